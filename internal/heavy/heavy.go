@@ -1,0 +1,196 @@
+// Package heavy sums weights by name in bounded memory, and keeps the heavy
+// names whatever the order in which they come.
+//
+// A table is exact until it first fills up. It then drops its lighter half and
+// puts a filter in front: an array of cells, each an upper bound on the weight
+// that any one name hashing there has lost. A name without a row only adds to
+// its cell, until that passes the bar and the name is given a row. So no name
+// without a row weighs more than the bar, and each row knows how much weight
+// it may have missed.
+package heavy
+
+import (
+	"iter"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+)
+
+const (
+	cellsPerRow     = 2
+	nameBytesPerRow = 96
+)
+
+// A Row is what a [Table] knows of one name. Its true weight lies between
+// Weight and Weight+Missed.
+type Row[V any] struct {
+	hash       uint64
+	start, end uint32
+	Weight     int64
+	Missed     int64
+	Value      V
+}
+
+// A Table holds a value of type V for each heavy name. Equal sequences of
+// calls give equal tables.
+type Table[V any] struct {
+	limit   int
+	rows    []Row[V]
+	names   []byte
+	index   []uint32 // open addressing: 1 + the row's position, or 0
+	shift   uint
+	scatter uint64 // random, so that chosen names cannot crowd the index
+	cells   []int64
+	bar     int64
+}
+
+// New returns a table that is exact up to limit names, or fewer if they
+// average over 96 bytes.
+func New[V any](limit int) *Table[V] {
+	t := &Table[V]{limit: max(limit, 2), scatter: rand.Uint64() | 1}
+	t.reindex(64)
+	return t
+}
+
+// Hash returns the hash of a name that [Table.Add] uses.
+func Hash(name []byte) uint64 { return xxh3.Hash(name) }
+
+// Add adds weight, which must be positive, to a name. It returns the name's
+// value, valid until the next call, or nil if the name is too light to keep.
+func (t *Table[V]) Add(name []byte, weight int64) *V {
+	return t.AddHashed(Hash(name), name, weight)
+}
+
+// AddHashed is [Table.Add] for a caller that has a well-mixed hash of the name.
+func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
+	// The cell of a name that has a row is kept over the bar, so light names skip the index.
+	if t.cells != nil {
+		if cell := t.cell(hash); *cell+weight <= t.bar {
+			*cell += weight
+			return nil
+		}
+	}
+	mask := uint64(len(t.index) - 1)
+	for i := t.home(hash); t.index[i] != 0; i = (i + 1) & mask {
+		if row := &t.rows[t.index[i]-1]; row.hash == hash && string(t.names[row.start:row.end]) == string(name) {
+			row.Weight += weight
+			return &row.Value
+		}
+	}
+	return t.insert(hash, name, weight)
+}
+
+// occupied marks a cell that some row hashes to; the rest of the cell is its bound.
+const occupied = 1 << 62
+
+func (t *Table[V]) cell(hash uint64) *int64 {
+	i, _ := bits.Mul64(hash, uint64(len(t.cells)))
+	return &t.cells[i]
+}
+
+func (t *Table[V]) home(hash uint64) uint64 { return hash * t.scatter >> (t.shift & 63) }
+
+func (t *Table[V]) insert(hash uint64, name []byte, weight int64) *V {
+	if len(t.rows) >= t.limit || len(t.rows) > 1 && len(t.names)+len(name) > t.limit*nameBytesPerRow && t.halvingHelps(name) {
+		t.dropLighterHalf()
+	}
+	var missed int64
+	if t.cells != nil {
+		cell := t.cell(hash)
+		if missed = *cell &^ occupied; missed+weight <= t.bar {
+			*cell += weight
+			return nil
+		}
+		*cell |= occupied
+	}
+	start := len(t.names)
+	t.names = append(t.names, name...)
+	t.rows = append(t.rows, Row[V]{hash: hash, start: uint32(start), end: uint32(len(t.names)), Weight: weight, Missed: missed})
+	if 2*len(t.rows) > len(t.index) {
+		t.reindex(2 * len(t.index))
+	} else {
+		t.link(len(t.rows) - 1)
+	}
+	return &t.rows[len(t.rows)-1].Value
+}
+
+// halvingHelps keeps one huge name from costing the table its exactness.
+func (t *Table[V]) halvingHelps(name []byte) bool {
+	return len(t.names) > t.limit*nameBytesPerRow/2+len(name)
+}
+
+func (t *Table[V]) dropLighterHalf() {
+	if t.cells == nil {
+		t.cells = make([]int64, t.limit*cellsPerRow)
+	}
+	bounds := make([]int64, len(t.rows))
+	for i := range t.rows {
+		bounds[i] = t.rows[i].Weight + t.rows[i].Missed
+	}
+	slices.Sort(bounds)
+	cut := bounds[(len(bounds)-1)/2]
+
+	var filtered int64
+	for i := range t.cells {
+		t.cells[i] &^= occupied
+		filtered += t.cells[i]
+	}
+	kept, names := t.rows[:0], t.names[:0]
+	for _, row := range t.rows {
+		cell := t.cell(row.hash)
+		if bound := row.Weight + row.Missed; bound <= cut {
+			*cell = max(*cell&^occupied, bound) | *cell&occupied
+			continue
+		}
+		*cell |= occupied
+		start := len(names)
+		names = append(names, t.names[row.start:row.end]...)
+		row.start, row.end = uint32(start), uint32(len(names))
+		kept = append(kept, row)
+	}
+	t.rows, t.names = kept, names
+	t.reindex(len(t.index))
+	// A bar well over the average cell keeps a flood of unique names out of the rows.
+	t.bar = max(t.bar, cut, 4*(filtered/int64(len(t.cells))))
+}
+
+func (t *Table[V]) reindex(size int) {
+	if size == len(t.index) {
+		clear(t.index)
+	} else {
+		t.index = make([]uint32, size)
+	}
+	t.shift = uint(64 - bits.TrailingZeros(uint(size)))
+	for i := range t.rows {
+		t.link(i)
+	}
+}
+
+func (t *Table[V]) link(row int) {
+	i := t.home(t.rows[row].hash)
+	for t.index[i] != 0 {
+		i = (i + 1) & uint64(len(t.index)-1)
+	}
+	t.index[i] = uint32(row + 1)
+}
+
+// Bound returns the most that a name without a row can weigh, which is also
+// the most that any row has missed. It is 0 while the table is exact.
+func (t *Table[V]) Bound() int64 { return t.bar }
+
+// Len returns the number of rows.
+func (t *Table[V]) Len() int { return len(t.rows) }
+
+// All yields each name and its row, oldest first. Both are valid until the
+// next call to Add.
+func (t *Table[V]) All() iter.Seq2[[]byte, *Row[V]] {
+	return func(yield func([]byte, *Row[V]) bool) {
+		for i := range t.rows {
+			if row := &t.rows[i]; !yield(t.names[row.start:row.end], row) {
+				return
+			}
+		}
+	}
+}

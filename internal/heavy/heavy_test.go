@@ -1,0 +1,66 @@
+package heavy
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestExactUpToTheLimit(t *testing.T) {
+	table := New[int](1000)
+	for i := range 3000 {
+		*table.Add(fmt.Append(nil, i%1000), 7)++
+	}
+	assert.Zero(t, table.Bound())
+	assert.Equal(t, 1000, table.Len())
+	for _, row := range table.All() {
+		assert.Equal(t, []int64{21, 0, 3}, []int64{row.Weight, row.Missed, int64(row.Value)})
+	}
+}
+
+func TestBoundsHoldInAnyOrder(t *testing.T) {
+	var names []string
+	for i := range 100_000 {
+		names = append(names, fmt.Sprint("light", i))
+	}
+	for i := range 20_000 {
+		names = append(names, fmt.Sprint("heavy", i%10), fmt.Sprint("middling", i%700))
+	}
+	for seed := range uint64(4) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		if seed > 0 { // the first round has the heavy names last
+			random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+		}
+		table, truth, total := New[struct{}](512), map[string]int64{}, int64(0)
+		for _, name := range names {
+			weight := 1 + random.Int64N(100)
+			table.Add([]byte(name), weight)
+			truth[name] += weight
+			total += weight
+		}
+		require.LessOrEqual(t, table.Len(), 512)
+		require.Less(t, table.Bound(), total/100)
+		for name, row := range table.All() {
+			require.LessOrEqual(t, row.Weight, truth[string(name)])
+			require.GreaterOrEqual(t, row.Weight+row.Missed, truth[string(name)])
+			require.LessOrEqual(t, row.Missed, table.Bound())
+			delete(truth, string(name))
+		}
+		for name, weight := range truth {
+			require.LessOrEqual(t, weight, table.Bound(), name)
+			require.NotContains(t, name, "heavy")
+		}
+	}
+}
+
+func TestLongNamesStayBounded(t *testing.T) {
+	table := New[struct{}](1000)
+	for i := range 5000 {
+		table.Add(fmt.Append(nil, strings.Repeat("x", 10_000), i), int64(i+1))
+	}
+	assert.Less(t, cap(table.names), 4*1000*nameBytesPerRow)
+}

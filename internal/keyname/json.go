@@ -1,0 +1,57 @@
+package keyname
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"unicode/utf8"
+)
+
+// Bytes is a string that survives JSON whatever it holds: UTF-8 is written as
+// a JSON string, and anything else as {"hex": "..."}.
+type Bytes string
+
+type hexForm struct {
+	Hex string `json:"hex"`
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (b Bytes) MarshalJSON() ([]byte, error) {
+	if utf8.ValidString(string(b)) {
+		return json.Marshal(string(b))
+	}
+	return json.Marshal(hexForm{hex.EncodeToString([]byte(b))})
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (b *Bytes) UnmarshalJSON(data []byte) error {
+	if len(data) == 0 || data[0] != '{' {
+		return json.Unmarshal(data, (*string)(b))
+	}
+	var form hexForm
+	if err := json.Unmarshal(data, &form); err != nil {
+		return err
+	}
+	raw, err := hex.DecodeString(form.Hex)
+	*b = Bytes(raw)
+	return err
+}
+
+// Text is a name, prefix or pattern in a report. It holds the raw bytes, and
+// appears in JSON as a plain string, escaped if it is not UTF-8.
+type Text string
+
+// MarshalJSON implements [json.Marshaler].
+func (t Text) MarshalJSON() ([]byte, error) {
+	return json.Marshal(UTF8(string(t)))
+}
+
+// String returns the form that a terminal may show.
+func (t Text) String() string { return Display(string(t)) }
+
+// UTF8 returns name itself if it is valid UTF-8, and its escaped form if not.
+func UTF8(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	return Escape(name)
+}

@@ -1,0 +1,112 @@
+// Package units reads sizes as redis.conf does, and writes sizes, counts and
+// times for people.
+package units
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var sizeUnits = map[string]int64{
+	"": 1, "b": 1,
+	"k": 1e3, "kb": 1 << 10, "kib": 1 << 10,
+	"m": 1e6, "mb": 1 << 20, "mib": 1 << 20,
+	"g": 1e9, "gb": 1 << 30, "gib": 1 << 30,
+	"t": 1e12, "tb": 1 << 40, "tib": 1 << 40,
+}
+
+// ParseSize reads a size such as 1m (10^6), 1mb or 1MiB (2^20) or 1.5gb.
+func ParseSize(text string) (int64, error) {
+	trimmed := strings.ToLower(strings.TrimSpace(text))
+	suffix := strings.TrimLeft(trimmed, "0123456789.")
+	unit, known := sizeUnits[strings.TrimSpace(suffix)]
+	number, ok := new(big.Rat).SetString(trimmed[:len(trimmed)-len(suffix)])
+	if !known || !ok {
+		return 0, fmt.Errorf("%q is not a size; write it like 4096, 10kb, 1mb or 1.5gb", text)
+	}
+	number.Mul(number, new(big.Rat).SetInt64(unit))
+	size := new(big.Int).Quo(number.Num(), number.Denom())
+	if !size.IsInt64() {
+		return 0, fmt.Errorf("the size %q is too large", text)
+	}
+	return size.Int64(), nil
+}
+
+// Size writes a number of bytes, such as "812 B" or "12.2 MiB".
+func Size(bytes int64) string {
+	if -1024 < bytes && bytes < 1024 {
+		return strconv.FormatInt(bytes, 10) + " B"
+	}
+	value, prefixes := float64(bytes)/1024, "KMGTPE"
+	for math.Abs(value) >= 1023.95 {
+		value, prefixes = value/1024, prefixes[1:]
+	}
+	return strconv.FormatFloat(value, 'f', 1, 64) + " " + prefixes[:1] + "iB"
+}
+
+// Count writes a number with commas between its thousands.
+func Count(n int64) string {
+	text := strconv.FormatInt(n, 10)
+	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// Of writes a count with its noun, such as "1 key" or "4,000 entries".
+func Of(n int64, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ry"), strings.HasSuffix(noun, "ly"):
+		noun = noun[:len(noun)-1] + "ies"
+	case strings.HasSuffix(noun, "sh"), strings.HasSuffix(noun, "x"), strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
+
+// Percent writes part as a share of whole. Only none and all read "0%" and "100%".
+func Percent(part, whole int64) string {
+	switch {
+	case part == 0 || whole == 0:
+		return "0%"
+	case part == whole:
+		return "100%"
+	}
+	share := 100 * float64(part) / float64(whole)
+	switch {
+	case share > 0 && share < 0.05:
+		return "<0.1%"
+	case share >= 99.95 && share < 100:
+		return ">99.9%"
+	}
+	return strconv.FormatFloat(share, 'f', 1, 64) + "%"
+}
+
+// Span writes a number of seconds in the largest unit that it holds twice.
+func Span(seconds int64) string {
+	for _, unit := range []struct {
+		name    string
+		seconds int64
+	}{{"year", 31557600}, {"day", 86400}, {"hour", 3600}, {"minute", 60}} {
+		if seconds >= 2*unit.seconds {
+			return Of(int64(math.Round(float64(seconds)/float64(unit.seconds))), unit.name)
+		}
+	}
+	return Of(seconds, "second")
+}
+
+// Time writes a Unix time to the second, in UTC, or its year alone if that is past 9999.
+func Time(unixSeconds int64) string {
+	t := time.Unix(unixSeconds, 0).UTC()
+	if t.Year() > 9999 {
+		return "year " + Count(int64(t.Year()))
+	}
+	return t.Format("2006-01-02 15:04:05 UTC")
+}

@@ -1,0 +1,221 @@
+package parser
+
+import (
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Options adjust a [Reader]. The zero value is ready to use.
+type Options struct {
+	// ReadAhead reads and checksums the input on a goroutine of its own. Call
+	// [Reader.Close] if you stop before the end.
+	ReadAhead bool
+	// OnRecord, if set, receives each record that is neither a key nor one of
+	// its prefixes. The record is valid only during the call.
+	OnRecord func(*Record)
+}
+
+// A Reader returns the keys of a dump in file order. Its first error sticks.
+type Reader struct {
+	file window
+	base int64 // offset of file.buf[0]
+	err  error
+
+	entry        Entry
+	valuePending bool
+	lastKey      []byte
+	keyBuffers   [2][]byte // the current key and the last good one, in turn
+	keysRead     uint
+
+	options Options
+	started bool
+	feed    feed
+	chunk   *chunk
+	info    Info
+
+	meanings      [256]meaning
+	templates     map[uint64][]Text
+	templateBytes int64
+
+	visitor Visitor
+	content content
+	scratch scratch
+}
+
+// scratch holds what is lent to the caller, so that nothing is allocated per key.
+type scratch struct {
+	name, value, extra []byte
+	lengths            [512]int64
+	block              Block
+	element            Element
+	record             Record
+	stream             Stream
+	group              Group
+	pending            Pending
+	consumer           Consumer
+	fields             []Text // of a stream node
+	fieldBytes         []byte
+}
+
+// NewReader returns a Reader of the dump in src, which needs no buffering.
+func NewReader(src io.Reader) *Reader { return NewReaderOptions(src, Options{}) }
+
+// NewReaderOptions is [NewReader] with options.
+func NewReaderOptions(src io.Reader, options Options) *Reader {
+	r := &Reader{options: options, feed: feed{src: src}}
+	r.file.refill = r.refillFile
+	r.content.refill = r.refillContent
+	r.keyBuffers = [2][]byte{make([]byte, 0, shortString), make([]byte, 0, shortString)}
+	return r
+}
+
+// Info describes the dump. It fills in as reading goes on.
+func (r *Reader) Info() *Info { return &r.info }
+
+// Close stops reading ahead, without waiting for a read that is under way. It
+// does not close the source.
+func (r *Reader) Close() error {
+	r.feed.close()
+	r.feed.stop = nil
+	r.fail(errors.New("the reader is closed"))
+	return nil
+}
+
+// Next returns the next key with its value measured. It returns io.EOF at the
+// verified end of the dump.
+func (r *Reader) Next() (*Entry, error) {
+	entry, err := r.NextKey()
+	if err != nil {
+		return nil, err
+	}
+	if err := r.ReadValue(nil); err != nil {
+		return nil, err
+	}
+	return entry, nil
+}
+
+// NextKey is [Reader.Next], but stops before the value. If the caller does not
+// then call [Reader.ReadValue], the value is skipped.
+func (r *Reader) NextKey() (*Entry, error) {
+	if r.valuePending {
+		_ = r.ReadValue(nil) // its error sticks
+	} else if !r.started {
+		r.start()
+	}
+	e := &r.entry
+	e.HasExpiry, e.ExpiresMs, e.Idle, e.Freq, e.Metadata = false, 0, Absent, Absent, 0
+	e.Offset = r.offset()
+	for prefixed := false; r.err == nil; {
+		start := r.offset()
+		code := r.file.u8()
+		if r.err != nil {
+			break
+		}
+		r.info.Seen[code] = true
+		if meaning := r.meanings[code]; meaning.isKey {
+			e.Type, e.Layout = meaning.typ, meaning.layout
+			if r.readKeyName(); r.err != nil {
+				break
+			}
+			e.ValueOffset, r.valuePending = r.offset(), true
+			return e, nil
+		}
+		if r.readPrefix(code) {
+			prefixed = true
+			continue
+		}
+		r.readRecord(code, start)
+		if !prefixed {
+			e.Offset = r.offset()
+		}
+	}
+	return nil, r.err
+}
+
+func (r *Reader) start() {
+	r.started = true
+	if r.err == nil {
+		r.readHeader()
+	}
+	if r.err == nil && r.options.ReadAhead {
+		r.feed.readAhead()
+	}
+}
+
+func (r *Reader) readKeyName() {
+	buffer := &r.keyBuffers[r.keysRead&1]
+	if ahead := r.file.buf[r.file.pos:]; len(ahead) > shortString && ahead[0] < shortString {
+		// Copying a fixed size is quicker than copying the right one.
+		*(*[shortString]byte)((*buffer)[:shortString]) = [shortString]byte(ahead[1:])
+		r.entry.Key = (*buffer)[:ahead[0]]
+		r.file.pos += 1 + int(ahead[0])
+		return
+	}
+	r.entry.Key = r.readName(buffer, "key name")
+}
+
+// readName reads a string that has to be held whole.
+func (r *Reader) readName(buffer *[]byte, what string) []byte {
+	head := r.readStringHead()
+	if head.size > MaxKeyLength {
+		r.fail(fmt.Errorf("%w: a %s of %d bytes, where at most %d are read", ErrLimit, what, head.size, MaxKeyLength))
+		return nil
+	}
+	var text Text
+	r.readStringBody(head, &text, buffer, AllBytes)
+	return text.Bytes
+}
+
+// ReadValue reads the value of the key that [Reader.NextKey] returned, and
+// completes its Entry. The visitor may be nil.
+func (r *Reader) ReadValue(visitor Visitor) error {
+	if r.err != nil {
+		return r.err
+	}
+	if !r.valuePending {
+		return errors.New("parser: ReadValue must follow NextKey")
+	}
+	e := &r.entry
+	e.Elements, e.Largest, e.IsInt, e.Int = 0, Absent, false, 0
+	e.Module, e.Backlog, e.HasCursor, e.Cursor = "", Backlog{}, false, 0
+	if e.Layout == LayoutString {
+		r.readStringValue(visitor)
+	} else {
+		if r.visitor = visitor; visitor == nil {
+			r.visitor = NopVisitor{}
+		}
+		r.readCollection()
+	}
+	if r.err != nil {
+		return r.err
+	}
+	e.Disk = r.offset() - e.Offset
+	r.lastKey, r.valuePending = e.Key, false
+	r.keysRead++
+	return nil
+}
+
+func (r *Reader) readCollection() {
+	switch r.entry.Layout {
+	case LayoutHashZipmap:
+		r.readBlock(Zipmap)
+	case LayoutSetIntset:
+		r.readBlock(Intset)
+	case LayoutListZiplist, LayoutZSetZiplist, LayoutHashZiplist:
+		r.readBlock(Ziplist)
+	case LayoutHashTTLListpack:
+		r.file.skip(8) // the earliest deadline, which may be stale
+		r.readBlock(Listpack)
+	case LayoutHashListpack, LayoutZSetListpack, LayoutSetListpack, LayoutHashTTLListpackRC, LayoutTemplateListpack:
+		r.readBlock(Listpack)
+	case LayoutQuicklistZiplists, LayoutQuicklist:
+		r.readQuicklist()
+	case LayoutStream1, LayoutStream2, LayoutStream3, LayoutStream4, LayoutStream5:
+		r.readStream()
+	case LayoutModule, LayoutDragonflyJSON, LayoutKeyDBCron:
+		r.readOpaque()
+	default:
+		r.readTable()
+	}
+}

@@ -1,0 +1,119 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+)
+
+// rawReader is the bottom layer: a file or pipe, with its bytes counted.
+type rawReader struct {
+	source io.Reader
+	count  *atomic.Int64 // may be nil
+}
+
+func (r rawReader) Read(p []byte) (int, error) {
+	n, err := r.source.Read(p)
+	if r.count != nil {
+		r.count.Add(int64(n))
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = &layerError{withoutPath(err)}
+	}
+	return n, err
+}
+
+// layerError is an error that already names its layer, so those above pass it on as it is.
+type layerError struct{ error }
+
+func (e *layerError) Unwrap() error { return e.error }
+
+// blame words an error of the layer called format. The result never wraps
+// io.ErrUnexpectedEOF, which callers of io.ReadFull take for a clean end.
+func blame(format string, err error) error {
+	if layerErr, ok := errors.AsType[*layerError](err); ok {
+		return layerErr
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return &layerError{fmt.Errorf("%s data is %w", format, ErrCut)}
+	}
+	return &layerError{fmt.Errorf("%s data is corrupt (%w)", format, err)}
+}
+
+// layerReader reads a decoder, wording its first error and repeating it from then on.
+type layerReader struct {
+	format  string
+	decoder io.Reader
+	err     error
+}
+
+func (r *layerReader) Read(p []byte) (n int, _ error) {
+	if r.err == nil {
+		if n, r.err = r.decoder.Read(p); r.err != nil && r.err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
+			r.err = blame(r.format, r.err)
+		}
+	}
+	return n, r.err
+}
+
+// peeked is a reader whose first bytes have been looked at. It replays them and
+// then reads straight into the caller's buffer.
+type peeked struct {
+	head []byte // what is left to replay
+	err  error  // what ended the head early
+	rest io.Reader
+}
+
+// peek reads the first headSize bytes of r, or all of them if there are fewer.
+func peek(r io.Reader) *peeked {
+	p := &peeked{head: make([]byte, 0, headSize), rest: r}
+	for len(p.head) < headSize && p.err == nil {
+		var n int
+		n, p.err = r.Read(p.head[len(p.head):headSize])
+		p.head = p.head[:len(p.head)+n]
+	}
+	return p
+}
+
+// failure returns the error that ended the head, unless that was the end of the data.
+func (p *peeked) failure() error {
+	if errors.Is(p.err, io.EOF) {
+		return nil
+	}
+	return p.err
+}
+
+func (p *peeked) Read(buf []byte) (int, error) {
+	if len(p.head) > 0 {
+		n := copy(buf, p.head)
+		p.head = p.head[n:]
+		return n, nil
+	}
+	if p.err != nil {
+		return 0, p.err
+	}
+	return p.rest.Read(buf)
+}
+
+// failingReader stands for something that cannot be read.
+type failingReader struct{ err error }
+
+func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
+
+// expectZeros reads r to its end, and fails if it holds anything but padding.
+func expectZeros(r io.Reader) error {
+	_, err := io.Copy(zeroChecker{}, r)
+	return err
+}
+
+type zeroChecker struct{}
+
+func (zeroChecker) Write(p []byte) (int, error) {
+	for _, b := range p {
+		if b != 0 {
+			return 0, errors.New("other data follows its end")
+		}
+	}
+	return len(p), nil
+}

@@ -43,8 +43,9 @@ type Info struct {
 	AOF        bool // the dump opens an append-only file, and so lacks the writes logged after it
 	Cluster    bool // the dump has slot records, as cluster nodes write from Redis 7.4 and Valkey 8.0
 
-	Seen    [256]bool // the type bytes and opcodes that occurred
-	Modules []string  // the module types that occurred in values or module data, up to 256
+	HighestDB int
+	Seen      [256]bool // the type bytes and opcodes that occurred
+	Modules   []string  // the module types that occurred in values or module data, up to 256
 
 	Checksum Checksum
 	CRC      uint64 // of the content, even if the file stores none

@@ -59,7 +59,7 @@ func (r *Reader) readRecord(code byte, start int64) {
 		if db > math.MaxInt32 {
 			r.corrupt("database number %d", db)
 		} else if r.err == nil {
-			r.entry.DB = int(db)
+			r.entry.DB, r.info.HighestDB = int(db), max(r.info.HighestDB, int(db))
 		}
 	case code == OpResize:
 		r.skipNumbers(2)

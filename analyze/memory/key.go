@@ -1,0 +1,114 @@
+package memory
+
+import "github.com/rdblens/rdblens/parser"
+
+const (
+	dictEntrySize = 24
+	deadlineSize  = 8
+	embstrHeader  = 3 + 1 // an sdshdr8 and the terminator
+	// From this length of name, an object always has room for a deadline.
+	longName       = 128
+	sharedIntegers = 10000
+)
+
+// key is the cost of a key's name and object, without what the object points to.
+func (m *Model) key(e *parser.Entry) cost {
+	if len(e.Key) >= shortLengths {
+		return m.keyCost(int64(len(e.Key)), e.HasExpiry)
+	}
+	if e.HasExpiry {
+		return m.keys[1][len(e.Key)]
+	}
+	return m.keys[0][len(e.Key)]
+}
+
+func (m *Model) keyCost(name int64, hasTTL bool) cost {
+	switch m.keyLayout {
+	case keyInObject:
+		return allocation(m.objectHead(name, hasTTL || name >= longName), m.roundsKeyObject)
+	case keyInEntry:
+		return exact(sizeClass(2*pointerSize+1+m.sdsSize(name)) + objectSize)
+	}
+	entry := cost{dictEntrySize + m.cluster.reportedKeyLinks, dictEntrySize + m.cluster.keyLinks}
+	return entry.plus(m.sds(name)).plus(exact(objectSize))
+}
+
+// objectHead returns the bytes of a robj followed by its deadline, the size of
+// the name's header, and the name.
+func (m *Model) objectHead(name int64, hasTTL bool) int64 {
+	size := objectSize + 1 + m.sdsSize(name)
+	if hasTTL {
+		size += deadlineSize
+	}
+	return size
+}
+
+// stringKey is the cost of a whole key whose value is a string.
+func (m *Model) stringKey(e *parser.Entry) (cost, Encoding) {
+	key := m.key(e)
+	if e.IsInt {
+		// A dump that records each key's use comes from a server that shares no objects.
+		if m.sharesIntegers && uint64(e.Int) < sharedIntegers && (m.reencodes || e.Idle == parser.Absent && e.Freq == parser.Absent) {
+			key.real -= objectSize
+		}
+		return key, Int
+	}
+	if e.Elements <= m.embedLimit {
+		if m.embed == embedByValue {
+			return key.plus(exact(-objectSize)).plus(m.embstr(e.Elements)), Embstr
+		}
+		if size, fits := m.embeddedKey(int64(len(e.Key)), e.Elements, e.HasExpiry); fits {
+			return allocation(size, m.roundsKeyObject), Embstr
+		}
+	}
+	return key.plus(m.sds(e.Elements)), Raw
+}
+
+// embstr is the cost of a robj that holds its string and nothing else.
+func (m *Model) embstr(length int64) cost {
+	if m.roundsEmbstr {
+		return exact(sizeClass(objectSize + embstrHeader + length))
+	}
+	return cost{objectSize + 2 + length, sizeClass(objectSize + m.resizableSDSSize(length))}
+}
+
+// embeddedKey returns the bytes of an object that holds both name and value, and
+// whether the server would make one.
+func (m *Model) embeddedKey(name, value int64, hasTTL bool) (size int64, fits bool) {
+	size = m.objectHead(name, false) + embstrHeader + value
+	deadline := int64(0)
+	if hasTTL {
+		deadline = deadlineSize
+	}
+	if m.embed == embedByLengths {
+		return size + deadline, name+value <= m.embedLimit
+	}
+	needed := size
+	if m.embed == embedCompact {
+		needed -= pointerSize
+		size = m.objectHead(name, false) - pointerSize + max(pointerSize, embstrHeader+value)
+	}
+	// The deadline is set afterwards, in place if the size class leaves room for it.
+	if needed <= m.embedLimit && size+deadline <= sizeClass(size) {
+		return size + deadline, true
+	}
+	return size + deadline, needed+deadline <= m.embedLimit
+}
+
+// element is the cost of a member of a set, or of a field or value that stands alone.
+func (m *Model) element(length int64) cost {
+	if uint64(length) < shortLengths {
+		return m.elements[length]
+	}
+	return m.elementCost(length)
+}
+
+func (m *Model) elementCost(length int64) cost {
+	switch {
+	case !m.boxesElements:
+		return m.sds(length)
+	case length <= m.embedLimit:
+		return m.embstr(length)
+	}
+	return m.sds(length).plus(exact(objectSize))
+}

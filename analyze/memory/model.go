@@ -1,0 +1,103 @@
+package memory
+
+import (
+	"strings"
+
+	"github.com/rdblens/rdblens/parser"
+)
+
+// Options say which server to size keys for. With neither field set, that is the
+// server that wrote the dump, and each key keeps the encoding that the file shows.
+// Otherwise keys are sized as the server holds them after loading the dump.
+type Options struct {
+	Target string  `json:"target,omitempty"`
+	Config *Config `json:"config,omitempty"`
+}
+
+// Equal reports whether two sets of options give the same sizes and verdicts.
+func (o Options) Equal(other Options) bool {
+	if o.Config == nil || other.Config == nil {
+		return o == other
+	}
+	return o.Target == other.Target && *o.Config == *other.Config
+}
+
+func (o Options) reencodes() bool { return o != Options{} }
+
+// configFor returns the configuration in force. Without one, a dump from a
+// cluster node is taken to go to a cluster node.
+func (o Options) configFor(info *parser.Info) Config {
+	if o.Config != nil {
+		return *o.Config
+	}
+	config := DefaultConfig()
+	config.Cluster = info.Cluster
+	return config
+}
+
+// A Model is one release under one configuration. It is safe for concurrent use.
+type Model struct {
+	release
+	config    Config
+	reencodes bool
+	note      string
+
+	// Costs by length, for the lengths that most strings have.
+	elements [shortLengths]cost
+	members  [shortLengths]cost // of a sorted set, in 1/fraction bytes
+	keys     [2][shortLengths]cost
+}
+
+const shortLengths = 256
+
+// NewModel returns the model for a dump whose header has been read.
+func NewModel(info *parser.Info, opts Options) (*Model, error) {
+	r, note, err := chooseRelease(info, opts.Target)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{release: *r, config: opts.configFor(info), reencodes: opts.reencodes()}
+	if !r.checked {
+		note += " The model of " + Title(r.name) + " was never checked against a server."
+	}
+	if info.Bits == 32 && opts.Target == "" {
+		note += " A 32-bit server wrote the dump, but sizes are those of a 64-bit one."
+	}
+	m.note = strings.TrimSpace(note)
+	if !m.config.Cluster {
+		m.cluster = clusterLayout{}
+	}
+	if m.config.evictsByUse() {
+		m.sharesIntegers = false
+	}
+	for length := range int64(shortLengths) {
+		m.elements[length], m.members[length] = m.elementCost(length), m.memberCost(length)
+		m.keys[0][length], m.keys[1][length] = m.keyCost(length, false), m.keyCost(length, true)
+	}
+	return m, nil
+}
+
+// A Description names a model for a report.
+type Description struct {
+	Name string `json:"name"`
+	// Note says why sizes deserve less trust than usual, if they do.
+	Note    string `json:"note,omitempty"`
+	Cluster bool   `json:"cluster,omitempty"`
+	// EmptyServer is about the used_memory of this server with no keys.
+	EmptyServer int64 `json:"empty_server_bytes"`
+}
+
+// Describe names the model.
+func (m *Model) Describe() Description {
+	d := Description{Name: m.name, Note: m.note, Cluster: m.config.Cluster, EmptyServer: m.empty}
+	if d.Cluster {
+		d.EmptyServer = m.emptyCluster
+	}
+	return d
+}
+
+// SettingName returns a setting's directive as the model's release spells it.
+func (m *Model) SettingName(s Setting) string { return s.NameIn(m.name) }
+
+// SettingValue returns a setting's value under the model's configuration.
+func (m *Model) SettingValue(s Setting) int64 { return m.config.Value(s) }

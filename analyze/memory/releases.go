@@ -1,0 +1,219 @@
+package memory
+
+import (
+	"sync"
+
+	"github.com/rdblens/rdblens/parser"
+)
+
+// A release is all that sets one series of a server apart from the others.
+type release struct {
+	name       string
+	checked    bool // against a real server, by this package's tests
+	rdbVersion int  // that it writes, and the newest that it loads
+
+	// What MEMORY USAGE reports with the allocator's rounding.
+	roundsStrings, roundsTinyStrings, roundsEmbstr, roundsBlobs, roundsKeyObject, roundsHashEntries bool
+
+	fixedStringHeader     bool
+	sds8Limit, sds16Limit int64 // lengths from which a string needs the next header
+
+	keyLayout      keyLayout
+	embed          embedRule
+	embedLimit     int64
+	sharesIntegers bool // values from 0 to 9,999 need no object of their own
+
+	quicklists, listpacks, smallListpacks bool // the last: sets and lists can be a bare listpack
+	boxesElements                         bool // each element of a table is a string object
+	quicklistSize, quicklistNodeSize      int64
+
+	buckets         bool  // tables are Valkey's 64-byte buckets, not chains of dictEntry
+	tableSize       int64 // sizeof(dict) or sizeof(hashtable)
+	tableMetadata   int64 // after that struct, in sets and hashes
+	bareSetEntries  bool  // a member that is alone in its bucket needs no dictEntry
+	bareEntries     bool  // nor does a key, field or sorted set member
+	presizesOnSpill bool  // a packed value that outgrows its limits gets a table of the right size
+	reservesAll     bool  // a hash that spills while loading then asks for room for all its fields, not the rest
+	hashEntry       hashEntryLayout
+	fieldTTLs       fieldTTLLayout
+	listpackExSize  int64
+
+	skiplistHead     cost // zset, zskiplist and the head node
+	skiplistNodeSize int64
+	embedsMembers    bool // in their skiplist nodes
+
+	stream             streamLayout
+	arrays, vectorSets bool
+
+	cluster clusterLayout
+	// The used_memory of a server with no keys.
+	empty, emptyCluster int64
+}
+
+type keyLayout uint8
+
+const (
+	keyApart    keyLayout = iota // dictEntry, sds and robj are three blocks
+	keyInEntry                   // the name is inside the dictEntry
+	keyInObject                  // name and deadline are inside the robj
+)
+
+// An embedRule says what must fit embedLimit for a string to be an embstr.
+type embedRule uint8
+
+const (
+	embedByValue   embedRule = iota // the value's length
+	embedByLengths                  // the lengths of name and value
+	embedByObject                   // the whole object
+	embedCompact                    // the whole object, in which the value replaces the pointer to it
+)
+
+type hashEntryLayout uint8
+
+const (
+	fieldApart       hashEntryLayout = iota // field and value are two sds strings
+	fieldWithFlags                          // the field is an mstr
+	fieldWithPointer                        // the field's block also points to the value
+	fieldWithValue                          // and holds the value itself if it is short
+)
+
+type fieldTTLLayout uint8
+
+const (
+	noFieldTTLs fieldTTLLayout = iota
+	ebuckets                   // Redis: packed as triples, or an ExpireMeta on each field
+	volatileSet                // Valkey: always a table, with an index of time windows
+)
+
+type streamLayout struct {
+	size, groupSize, pendingSize, consumerSize int64
+
+	measuresTrees bool // radix trees are reported as allocated, not guessed from their node counts
+	countsAll     bool // name trees and the index of pending entries are reported too
+	idempotency   bool
+}
+
+type clusterLayout struct {
+	keyLinks, reportedKeyLinks int64 // bytes in each dictEntry that chain the keys of a slot
+	nameIndex                  bool  // a radix tree holds every name again, after its slot
+	slotTables                 bool  // each slot has tables of its own
+	perTable, perSlot          int64
+	databases                  bool // other than 0
+}
+
+// history lists each release by what it changed from the one that it follows.
+var history = []struct {
+	name, follows string
+	checked       bool
+	change        func(*release)
+}{
+	{"redis-3.0", "", false, func(r *release) {
+		r.rdbVersion, r.empty, r.emptyCluster = 6, 820_000, 1_400_000
+		r.fixedStringHeader, r.embedLimit, r.sharesIntegers, r.boxesElements = true, 39, true, true
+		r.tableSize, r.skiplistHead, r.skiplistNodeSize = 96, exact(688), 24
+		r.cluster.nameIndex = true
+	}},
+	{"redis-3.2", "redis-3.0", false, func(r *release) {
+		r.rdbVersion = 7
+		r.fixedStringHeader, r.sds8Limit, r.sds16Limit, r.embedLimit = false, 256, 65536, 44
+		r.quicklists, r.quicklistSize, r.quicklistNodeSize = true, 40, 32
+	}},
+	{"redis-4.0", "redis-3.2", false, func(r *release) {
+		r.rdbVersion, r.boxesElements = 8, false
+		r.skiplistHead.reported = 48 - r.tableSize // it leaves out the head node and the dict
+	}},
+	{"redis-5.0", "redis-4.0", false, func(r *release) {
+		r.rdbVersion, r.skiplistHead = 9, exact(48+1280)
+		r.stream = streamLayout{groupSize: 32, pendingSize: 24, consumerSize: 24}
+	}},
+	{"redis-6.0", "redis-5.0", false, func(r *release) {
+		r.skiplistHead = exact(688)
+	}},
+	{"redis-6.2", "redis-6.0", true, func(r *release) {
+		r.empty = 870_000
+		r.roundsStrings, r.roundsTinyStrings, r.stream.size = true, true, 40
+	}},
+	{"redis-7.0", "redis-6.2", true, func(r *release) {
+		r.rdbVersion, r.empty, r.emptyCluster = 10, 890_000, 1_610_000
+		r.roundsEmbstr, r.roundsBlobs, r.listpacks, r.presizesOnSpill = true, true, true, true
+		r.tableSize, r.quicklistNodeSize, r.stream.size, r.stream.groupSize = 56, 40, 80, 40
+		r.cluster = clusterLayout{keyLinks: 16, reportedKeyLinks: 16}
+	}},
+	{"redis-7.2", "redis-7.0", true, func(r *release) {
+		r.rdbVersion, r.smallListpacks, r.bareSetEntries = 11, true, true
+		r.stream.consumerSize, r.cluster.reportedKeyLinks = 32, 8
+	}},
+	{"redis-7.4", "redis-7.2", true, func(r *release) {
+		r.rdbVersion, r.empty, r.emptyCluster = 12, 970_000, 2_300_000
+		r.hashEntry, r.fieldTTLs, r.listpackExSize = fieldWithFlags, ebuckets, 32
+		r.cluster = clusterLayout{slotTables: true, perTable: 64}
+	}},
+	{"redis-8.0", "redis-7.4", false, func(r *release) {
+		r.vectorSets, r.cluster.perSlot = true, 2560
+	}},
+	{"redis-8.2", "redis-8.0", false, func(r *release) {
+		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByObject, 64, true
+		r.sds8Limit, r.sds16Limit, r.sharesIntegers, r.bareEntries = 253, 65531, false, true
+	}},
+	{"redis-8.4", "redis-8.2", false, func(r *release) {
+		r.roundsBlobs, r.roundsTinyStrings, r.roundsKeyObject = false, false, false
+		r.quicklistSize, r.tableMetadata, r.skiplistHead = 48, 8, exact(696)
+		r.stream = streamLayout{size: 112, groupSize: 56, pendingSize: 64, consumerSize: 32, measuresTrees: true, countsAll: true}
+	}},
+	{"redis-8.6", "redis-8.4", true, func(r *release) {
+		r.rdbVersion, r.empty, r.emptyCluster = 13, 730_000, 2_280_000
+		r.embed, r.embedLimit, r.roundsKeyObject = embedByLengths, 41, true
+		r.hashEntry, r.listpackExSize, r.reservesAll = fieldWithValue, 24, true
+		r.skiplistNodeSize, r.embedsMembers = 16, true
+		r.stream.size, r.stream.idempotency = 160, true
+		r.cluster.perTable, r.cluster.perSlot = 64, 2560
+	}},
+	{"redis-8.8", "redis-8.6", true, func(r *release) {
+		r.rdbVersion, r.arrays, r.stream.groupSize, r.cluster.perSlot = 14, true, 64, 96
+	}},
+	{"valkey-7.2", "redis-7.2", false, func(*release) {}},
+	{"valkey-8.0", "valkey-7.2", false, func(r *release) {
+		r.empty, r.emptyCluster = 950_000, 2_300_000
+		r.keyLayout, r.cluster = keyInEntry, clusterLayout{slotTables: true, perTable: 64}
+	}},
+	{"valkey-8.1", "valkey-8.0", false, func(r *release) {
+		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByObject, 64, true
+		r.sds8Limit, r.sds16Limit, r.sharesIntegers = 253, 65531, false
+		r.buckets, r.tableSize, r.hashEntry, r.roundsHashEntries = true, 72, fieldWithPointer, true
+		r.stream.measuresTrees, r.cluster.perTable = true, 96
+	}},
+	{"valkey-9.0", "valkey-8.1", true, func(r *release) {
+		r.rdbVersion, r.empty, r.emptyCluster = 80, 880_000, 2_720_000
+		r.hashEntry, r.fieldTTLs, r.tableMetadata, r.cluster.databases = fieldWithValue, volatileSet, 8, true
+	}},
+	{"valkey-9.1", "valkey-9.0", true, func(r *release) {
+		r.empty, r.emptyCluster = 910_000, 2_740_000
+		r.embed, r.embedLimit, r.tableSize = embedCompact, 128, 80
+		r.skiplistHead, r.skiplistNodeSize, r.embedsMembers = cost{16 + 528, 16 + 640}, 17, true
+	}},
+}
+
+// releases returns every release, oldest first within each product.
+var releases = sync.OnceValue(func() []release {
+	all := make([]release, len(history))
+	for i, step := range history {
+		for _, earlier := range all[:i] {
+			if earlier.name == step.follows {
+				all[i] = earlier
+			}
+		}
+		all[i].name, all[i].checked = step.name, step.checked
+		step.change(&all[i])
+	}
+	return all
+})
+
+// firstValkeyRDB is the first RDB version under Valkey's own magic word.
+const firstValkeyRDB = 80
+
+func (r *release) magic() string {
+	if r.rdbVersion >= firstValkeyRDB {
+		return parser.MagicValkey
+	}
+	return parser.MagicRedis
+}

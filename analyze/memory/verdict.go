@@ -1,0 +1,102 @@
+package memory
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/parser"
+)
+
+// Verdict says whether the server that the options describe would load a dump
+// that has been read to its end. The reason is why not, or else a condition that
+// the dump cannot show to be met, or else empty.
+func Verdict(info *parser.Info, opts Options) (loads bool, reason string) {
+	r, _, err := chooseRelease(info, opts.Target)
+	if err != nil {
+		return false, err.Error()
+	}
+	config := opts.configFor(info)
+	if opts.Target != "" {
+		reason = r.formatRefusal(info, &config)
+	}
+	if reason == "" && opts.reencodes() {
+		reason = r.databaseRefusal(info, &config)
+	}
+	if reason != "" {
+		return false, reason
+	}
+	if missing := r.missingModules(info); missing != "" {
+		if opts.reencodes() && !config.LoadsModules {
+			return false, "the dump has data of module type " + missing + ", and the server loads no module"
+		}
+		return true, "the server must load the module for type " + missing
+	}
+	if config.AppendOnly {
+		return true, "start with appendonly no, or the server reads its append-only file and ignores the dump"
+	}
+	return true, ""
+}
+
+func (r *release) formatRefusal(info *parser.Info, config *Config) string {
+	server := Title(r.name)
+	relaxed := config.RelaxedVersions && r.buckets
+	isForeign := info.Magic == parser.MagicRedis && r.magic() == parser.MagicValkey && info.RDBVersion > lastSharedRDB
+	switch {
+	case info.Magic == parser.MagicValkey && r.magic() != parser.MagicValkey && !relaxed:
+		return fmt.Sprintf("the dump is in Valkey's own format (RDB version %d), which %s cannot read", info.RDBVersion, server)
+	case isForeign && !relaxed:
+		return fmt.Sprintf("the dump has RDB version %d, and %s reads Redis's only up to %d", info.RDBVersion, server, lastSharedRDB)
+	case info.RDBVersion > r.rdbVersion && !relaxed:
+		return fmt.Sprintf("the dump has RDB version %d, and %s reads only up to %d", info.RDBVersion, server, r.rdbVersion)
+	}
+	for code, seen := range info.Seen {
+		if seen && !r.reads(code, info) {
+			return fmt.Sprintf("the dump has records of type %d, which %s cannot read", code, server)
+		}
+	}
+	return ""
+}
+
+// lastSharedRDB is the last RDB version from before Redis and Valkey parted.
+const lastSharedRDB = 11
+
+// reads reports whether the release knows a type byte or opcode in the dump's meaning of it.
+func (r *release) reads(code int, info *parser.Info) bool {
+	isOwn := info.Magic == r.magic() && info.Server != parser.ServerDragonfly
+	switch {
+	case code == parser.OpFunctionRC:
+		return r.name == "redis-7.0"
+	case code == parser.OpSlotInfo:
+		return r.rdbVersion > lastSharedRDB
+	case code > parser.OpSlotInfo:
+		return true
+	case code >= parser.OpTemplate, code > int(parser.LayoutStream3) && code <= int(parser.LayoutTemplateTable):
+		return isOwn && r.rdbVersion > lastSharedRDB
+	case code >= int(parser.LayoutSetListpack):
+		return code <= int(parser.LayoutStream3) && r.smallListpacks
+	}
+	return code < int(parser.LayoutHashListpack) || r.listpacks
+}
+
+func (r *release) databaseRefusal(info *parser.Info, config *Config) string {
+	databases, setting := config.Databases, "databases"
+	switch {
+	case config.Cluster && r.cluster.databases:
+		databases, setting = config.ClusterDatabases, "cluster-databases"
+	case config.Cluster && info.HighestDB > 0:
+		return fmt.Sprintf("the dump has database %d, and in cluster mode %s has only database 0", info.HighestDB, Title(r.name))
+	}
+	if int64(info.HighestDB) >= databases {
+		return fmt.Sprintf("the dump has database %d, and the setting %s is only %d", info.HighestDB, setting, databases)
+	}
+	return ""
+}
+
+// missingModules lists the dump's module types that are not built into the release.
+func (r *release) missingModules(info *parser.Info) string {
+	missing := slices.DeleteFunc(slices.Clone(info.Modules), func(name string) bool {
+		return name == "vectorset" && r.vectorSets
+	})
+	return strings.Join(missing, ", ")
+}

@@ -47,6 +47,7 @@ type Reader struct {
 type scratch struct {
 	name, value, extra []byte
 	lengths            [512]int64
+	batch              Batch
 	block              Block
 	element            Element
 	record             Record

@@ -64,7 +64,8 @@ func (r *Reader) readGroup() {
 	}
 	e.Backlog.Groups++
 	e.Backlog.Pending += s.group.Pending
-	e.Backlog.Lag = max(e.Backlog.Lag, s.group.lag(&s.stream))
+	s.group.Lag = s.group.lag(&s.stream)
+	e.Backlog.Lag = max(e.Backlog.Lag, s.group.Lag)
 	r.visitor.Group(&s.group)
 	for range s.group.Pending {
 		s.pending = Pending{ID: rawID(&r.file), DeliveredMs: int64(r.file.u64()), Deliveries: r.readNumber()}
@@ -81,7 +82,7 @@ func (r *Reader) readGroup() {
 	}
 }
 
-// lag returns how many entries the group has yet to read, or 0 if that is not recorded.
+// lag returns how many entries the group has yet to read, or Absent if that is not recorded.
 func (g *Group) lag(stream *Stream) int64 {
 	switch {
 	case !g.LastDelivered.Less(stream.LastID):
@@ -89,7 +90,7 @@ func (g *Group) lag(stream *Stream) int64 {
 	case g.LastDelivered == StreamID{}, g.LastDelivered.Less(stream.FirstID):
 		return stream.Length
 	case g.EntriesRead == Absent, g.LastDelivered.Less(stream.MaxDeletedID):
-		return 0
+		return Absent
 	}
 	return min(max(int64(stream.EntriesAdded)-g.EntriesRead, 0), stream.Length)
 }

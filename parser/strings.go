@@ -2,6 +2,7 @@ package parser
 
 import (
 	"encoding/binary"
+	"errors"
 	"io"
 	"math"
 	"math/bits"
@@ -162,7 +163,10 @@ func (r *Reader) copyStringValue(head stringHead, out io.Writer) {
 	for left := head.size; left > 0 && r.err == nil; {
 		piece := content.piece(left)
 		left -= int64(len(piece))
-		if _, err := out.Write(piece); err != nil {
+		if _, err := out.Write(piece); errors.Is(err, SkipRest) {
+			r.closeContent()
+			return
+		} else if err != nil {
 			r.fail(err)
 		}
 	}

@@ -29,18 +29,27 @@ func (r *Reader) readTable() {
 	}
 	e.Elements = t.count
 	detail := r.visitor.Table(t.count)
-	switch {
-	case detail != NoElements:
-		r.readTableElements(t, detail)
-	case e.Layout == LayoutSetTable || e.Layout == LayoutListTable:
-		r.readLengths(t.count, 1, 0)
-	case e.Layout == LayoutHashTable:
-		r.readLengths(t.count, 2, 0)
-	case e.Layout == LayoutZSetTable:
-		r.readLengths(t.count, 1, 8)
-	default:
+	strings, gap := plainShape(e.Layout)
+	if strings > 0 && detail == NoElements {
+		r.readLengths(t.count, strings, gap)
+	} else if batches, ok := r.visitor.(BatchVisitor); ok && strings > 0 {
+		r.readBatches(t, detail, batches, strings, gap)
+	} else {
 		r.readTableElements(t, detail)
 	}
+}
+
+// plainShape describes the tables whose elements are just strings and then gap bytes.
+func plainShape(layout Layout) (strings, gap int) {
+	switch layout {
+	case LayoutSetTable, LayoutListTable:
+		return 1, 0
+	case LayoutHashTable:
+		return 2, 0
+	case LayoutZSetTable:
+		return 1, 8
+	}
+	return 0, 0
 }
 
 func (r *Reader) readTableHead() (t table) {

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"errors"
 	"io"
 	"math"
 	"strconv"
@@ -10,7 +11,7 @@ import (
 // valid only during the call. Embed [NopVisitor] to implement a part of it.
 type Visitor interface {
 	// String announces a string value. Its bytes go to the writer returned, in
-	// pieces, unless that is nil. A write error stops the Reader.
+	// pieces, unless that is nil. A write error other than [SkipRest] stops the Reader.
 	String(size int64) io.Writer
 
 	// Table announces a value that is stored element by element. The count is
@@ -43,6 +44,9 @@ type Visitor interface {
 	Producer(name []byte)
 	Produced(message []byte, id StreamID)
 }
+
+// SkipRest is the write error by which a [Visitor] declines the rest of a string.
+var SkipRest = errors.New("skip the rest of the string") //nolint:revive,staticcheck // A signal, named as fs.SkipDir is.
 
 // Detail is how much a [Visitor] wants of each element: NoElements, or the
 // length of the longest string whose bytes it needs.
@@ -131,6 +135,7 @@ type Group struct {
 	Name          []byte
 	LastDelivered StreamID
 	EntriesRead   int64 // or Absent
+	Lag           int64 // entries that it has yet to read, or Absent if the dump does not show it
 	Pending       int64
 }
 

@@ -1,0 +1,94 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// FOLD moves lane forward by the distance in X8 and adds the register next.
+#define FOLD(lane, next) \
+	MOVO      lane, X9        \
+	PCLMULQDQ $0x00, X8, lane \
+	PCLMULQDQ $0x11, X8, X9   \
+	PXOR      next, lane      \
+	PXOR      X9, lane
+
+#define FOLD_INPUT(lane, offset) \
+	MOVOU offset(SI), X10 \
+	FOLD(lane, X10)
+
+// func foldBlocks(out *[16]byte, crc uint64, p []byte)
+TEXT ·foldBlocks(SB), NOSPLIT, $0-40
+	MOVQ  out+0(FP), DI
+	MOVQ  crc+8(FP), X9
+	MOVQ  p_base+16(FP), SI
+	MOVQ  p_len+24(FP), CX
+	MOVOU 0(SI), X0
+	MOVOU 16(SI), X1
+	MOVOU 32(SI), X2
+	MOVOU 48(SI), X3
+	MOVOU 64(SI), X4
+	MOVOU 80(SI), X5
+	MOVOU 96(SI), X6
+	MOVOU 112(SI), X7
+	PXOR  X9, X0
+	MOVOU ·by128(SB), X8
+
+next:
+	ADDQ $128, SI
+	SUBQ $128, CX
+	JZ   merge
+	FOLD_INPUT(X0, 0)
+	FOLD_INPUT(X1, 16)
+	FOLD_INPUT(X2, 32)
+	FOLD_INPUT(X3, 48)
+	FOLD_INPUT(X4, 64)
+	FOLD_INPUT(X5, 80)
+	FOLD_INPUT(X6, 96)
+	FOLD_INPUT(X7, 112)
+	JMP  next
+
+merge:
+	MOVOU ·by16(SB), X8
+	FOLD(X0, X1)
+	FOLD(X0, X2)
+	FOLD(X0, X3)
+	FOLD(X0, X4)
+	FOLD(X0, X5)
+	FOLD(X0, X6)
+	FOLD(X0, X7)
+	MOVOU X0, (DI)
+	RET
+
+// FOLD_WIDE is FOLD_INPUT for four lanes at once. 0x96 is a three-way XOR.
+#define FOLD_WIDE(lanes, offset) \
+	VPCLMULQDQ $0x11, Z8, lanes, Z9    \
+	VPCLMULQDQ $0x00, Z8, lanes, lanes \
+	VPTERNLOGQ $0x96, offset(SI), Z9, lanes
+
+// func foldWideBlocks(out *[256]byte, crc uint64, p []byte)
+TEXT ·foldWideBlocks(SB), NOSPLIT, $0-40
+	MOVQ            out+0(FP), DI
+	VMOVQ           crc+8(FP), X9
+	MOVQ            p_base+16(FP), SI
+	MOVQ            p_len+24(FP), CX
+	VPXORQ          0(SI), Z9, Z0
+	VMOVDQU64       64(SI), Z1
+	VMOVDQU64       128(SI), Z2
+	VMOVDQU64       192(SI), Z3
+	VBROADCASTI32X4 ·by256(SB), Z8
+
+next:
+	ADDQ $256, SI
+	SUBQ $256, CX
+	JZ   store
+	FOLD_WIDE(Z0, 0)
+	FOLD_WIDE(Z1, 64)
+	FOLD_WIDE(Z2, 128)
+	FOLD_WIDE(Z3, 192)
+	JMP  next
+
+store:
+	VMOVDQU64 Z0, 0(DI)
+	VMOVDQU64 Z1, 64(DI)
+	VMOVDQU64 Z2, 128(DI)
+	VMOVDQU64 Z3, 192(DI)
+	VZEROUPPER
+	RET

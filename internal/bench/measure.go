@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A result is the runs of one row on one workload.
+type result struct {
+	row
+	workload  string
+	args      []string
+	wall, cpu []time.Duration
+	peak      int64 // bytes of resident memory
+	floor     int64 // the least peak that could have been seen
+	err       error
+}
+
+func (w *workload) measure(rows []row) []*result {
+	results := make([]*result, len(rows))
+	for i, r := range rows {
+		results[i] = &result{row: r, workload: fmt.Sprintf("%s (%s)", w.name, formatBytes(w.size))}
+		results[i].args, results[i].err = w.expand(r.command)
+	}
+	for round := range w.runs {
+		log.Printf("%s: round %d of %d", w.name, round+1, w.runs)
+		for _, r := range results {
+			if r.err == nil {
+				r.err = r.runOnce(w.dump)
+			}
+		}
+	}
+	floor := inheritedPeak()
+	for _, r := range results {
+		r.floor = floor
+	}
+	return results
+}
+
+// runOnce runs the command, with its output sent to the null device.
+func (r *result) runOnce(dump string) error {
+	var stderr bytes.Buffer
+	cmd := exec.Command(r.args[0], r.args[1:]...)
+	cmd.Stderr = &stderr
+	start := time.Now()
+	if r.piped {
+		cat := exec.Command("cat", dump)
+		pipe, err := cat.StdoutPipe()
+		if err != nil {
+			return err
+		}
+		if err := cat.Start(); err != nil {
+			return err
+		}
+		defer func() {
+			_ = pipe.Close()
+			_ = cat.Wait() // if it fails, the command sees a cut dump
+		}()
+		cmd.Stdin = pipe
+	}
+	err := cmd.Run()
+	wall := time.Since(start)
+	if breach := r.mayBreach && cmd.ProcessState.ExitCode() == 1; err != nil && !breach {
+		message, _, _ := strings.Cut(stderr.String(), "\n")
+		return fmt.Errorf("%w %s", err, message)
+	}
+	r.wall = append(r.wall, wall)
+	r.cpu = append(r.cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+	r.peak = max(r.peak, peakMemory(cmd.ProcessState))
+	return nil
+}
+
+// inheritedPeak is the peak memory of a command that uses next to none. A child
+// starts with its parent's peak, so a figure this low is only an upper bound.
+func inheritedPeak() int64 {
+	cmd := exec.Command("true")
+	if cmd.Run() != nil {
+		return 0
+	}
+	return peakMemory(cmd.ProcessState)
+}
+
+func median(times []time.Duration) time.Duration {
+	sorted := slices.Sorted(slices.Values(times))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}

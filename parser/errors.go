@@ -25,6 +25,7 @@ var (
 // The limits, past which a dump is refused with [ErrLimit].
 const (
 	MaxKeyLength     = 16 << 20
+	MaxDB            = 1<<20 - 1
 	MaxTemplateBytes = 32 << 20 // of all hash templates together
 )
 

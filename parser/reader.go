@@ -39,6 +39,7 @@ type Reader struct {
 	templateBytes int64
 
 	visitor Visitor
+	watcher Visitor
 	content content
 	scratch scratch
 }
@@ -180,6 +181,9 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 	e := &r.entry
 	e.Elements, e.Largest, e.IsInt, e.Int = 0, Absent, false, 0
 	e.Module, e.Backlog, e.HasCursor, e.Cursor = "", Backlog{}, false, 0
+	if r.watcher != nil {
+		visitor = r.withWatcher(visitor)
+	}
 	if e.Layout == LayoutString {
 		r.readStringValue(visitor)
 	} else {

@@ -1,9 +1,6 @@
 package parser
 
-import (
-	"fmt"
-	"math"
-)
+import "fmt"
 
 // A Record is a part of a dump that belongs to no key.
 type Record struct {
@@ -56,8 +53,8 @@ func (r *Reader) readRecord(code byte, start int64) {
 		r.readTrailer()
 	case code == OpSelectDB:
 		db := r.readNumber()
-		if db > math.MaxInt32 {
-			r.corrupt("database number %d", db)
+		if db > MaxDB {
+			r.fail(fmt.Errorf("%w: database number %d, where at most %d is read", ErrLimit, db, MaxDB))
 		} else if r.err == nil {
 			r.entry.DB, r.info.HighestDB = int(db), max(r.info.HighestDB, int(db))
 		}

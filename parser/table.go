@@ -132,14 +132,17 @@ func (r *Reader) readTableElements(t table, detail Detail) {
 		e.Largest = max(e.Largest, s.element.Name.Len+s.element.Value.Len)
 		if detail != NoElements {
 			r.visitor.Element(&s.element)
-			continue
+		} else {
+			r.visitor.Lengths(s.element.appendLengths(s.lengths[:0], e.Type == TypeHash))
 		}
-		lengths := append(s.lengths[:0], s.element.Name.Len)
-		if e.Type == TypeHash {
-			lengths = append(lengths, s.element.Value.Len)
-		}
-		r.visitor.Lengths(lengths)
 	}
+}
+
+func (e *Element) appendLengths(lengths []int64, withValue bool) []int64 {
+	if withValue {
+		return append(lengths, e.Name.Len, e.Value.Len)
+	}
+	return append(lengths, e.Name.Len)
 }
 
 func (r *Reader) readTableElement(t *table, i int64, detail Detail) {

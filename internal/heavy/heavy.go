@@ -65,12 +65,8 @@ func (t *Table[V]) Add(name []byte, weight int64) *V {
 
 // AddHashed is [Table.Add] for a caller that has a well-mixed hash of the name.
 func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
-	// The cell of a name that has a row is kept over the bar, so light names skip the index.
-	if t.cells != nil {
-		if cell := t.cell(hash); *cell+weight <= t.bar {
-			*cell += weight
-			return nil
-		}
+	if t.Filter(hash, weight) {
+		return nil
 	}
 	mask := uint64(len(t.index) - 1)
 	for i := t.home(hash); t.index[i] != 0; i = (i + 1) & mask {
@@ -80,6 +76,21 @@ func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
 		}
 	}
 	return t.insert(hash, name, weight)
+}
+
+// Filter is the first step of [Table.AddHashed], for a caller whose names are
+// costly to build. If it reports true, the weight has been added.
+func (t *Table[V]) Filter(hash uint64, weight int64) bool {
+	if t.cells == nil {
+		return false
+	}
+	// The cell of a name that has a row is kept over the bar, so light names skip the index.
+	cell := t.cell(hash)
+	if *cell+weight > t.bar {
+		return false
+	}
+	*cell += weight
+	return true
 }
 
 // occupied marks a cell that some row hashes to; the rest of the cell is its bound.

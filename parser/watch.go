@@ -78,3 +78,17 @@ func (t *tee) Nacked(id StreamID)             { t.both(func(v Visitor) { v.Nacke
 func (t *tee) Idempotency(secs, size uint64)  { t.both(func(v Visitor) { v.Idempotency(secs, size) }) }
 func (t *tee) Producer(name []byte)           { t.both(func(v Visitor) { v.Producer(name) }) }
 func (t *tee) Produced(m []byte, id StreamID) { t.both(func(v Visitor) { v.Produced(m, id) }) }
+
+func (t *tee) Batch(batch *Batch) {
+	for i, visitor := range t.visitors {
+		if t.details[i] == NoElements {
+			visitor.Lengths(batch.Lengths)
+		} else if batches, ok := visitor.(BatchVisitor); ok {
+			batches.Batch(batch)
+		} else {
+			for j := range batch.Len() {
+				visitor.Element(batch.Element(j))
+			}
+		}
+	}
+}

@@ -53,7 +53,7 @@ func yieldToDump(aof *entry, folders map[string][]*entry) {
 			return
 		}
 		folder = path.Dir(folder)
-	} else if bareName(name) != "appendonly.aof" {
+	} else if bareName(name) != defaultAOFName {
 		return
 	}
 	var dumps []*entry

@@ -93,7 +93,7 @@ func (d *directoryScan) examine(e *entry) {
 
 // probe reads a file as far as its first dump or report.
 func (d *directoryScan) probe(e *entry, name string) {
-	wanted := namedLikeTar(e.path) || namedLikeAOFBase(e.path)
+	wanted := promisesData(e.path)
 	file, err := os.Open(name)
 	if err != nil {
 		if e.settle(withoutPath(err)); !wanted {

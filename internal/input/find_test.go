@@ -76,18 +76,23 @@ func TestAppendOnlyDirectory(t *testing.T) {
 		"old/appendonly.aof": dump + commands,
 		"old/dump.rdb":       dump,
 
+		"log/appendonly.aof": commands,
+		"own/users.base.rdb": dump,
+
 		"lost/appendonly.aof.manifest": manifestText,
 
 		"resp/a b.1.base.aof": commands,
 		"resp/a b.manifest":   `file "a b.1.base.aof" seq 1 type b` + "\r\n",
 	}, func(t *testing.T, o outcome) {
 		const base = "alone/appendonlydir/appendonly.aof.2.base.rdb"
-		assert.Equal(t, []string{base, "both/dump.rdb", "old/dump.rdb"}, names(o.content))
+		assert.Equal(t, []string{base, "both/dump.rdb", "old/dump.rdb", "own/users.base.rdb"}, names(o.content))
 		assert.Equal(t, dump, o.content[base])
 		assert.True(t, o.streams[base].AOFBase)
 		assert.False(t, o.streams["both/dump.rdb"].AOFBase)
 		assert.Contains(t, o.skipped["alone/appendonlydir/appendonly.aof.2.incr.aof"], "later writes")
-		assert.Len(t, o.failed, 2)
+		assert.False(t, o.streams["own/users.base.rdb"].AOFBase)
+		assert.Len(t, o.failed, 3)
+		assert.ErrorContains(t, o.failed["log/appendonly.aof"], "no RDB snapshot")
 		assert.ErrorContains(t, o.failed["lost/appendonly.aof.manifest"], "is missing")
 		assert.ErrorContains(t, o.failed["resp/a b.1.base.aof"], "no RDB snapshot")
 	})

@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+const (
+	digits         = "0123456789"
+	defaultAOFName = "appendonly.aof"
+)
+
 // wrapperExtensions are those that backup scripts add to a file's own.
 var wrapperExtensions = []string{
 	".gz", ".gzip", ".zst", ".zstd", ".lz4", ".bz2", ".xz", ".lzma", ".lz", ".zip", ".7z", ".rar", ".lzo",
@@ -19,7 +24,7 @@ var tarExtensions = []string{".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst"}
 func bareName(name string) string {
 	name = strings.ToLower(path.Base(name))
 	for {
-		shorter := strings.TrimRight(name, "0123456789-_:.")
+		shorter := strings.TrimRight(name, digits+"-_:.")
 		if ext := path.Ext(name); slices.Contains(wrapperExtensions, ext) {
 			shorter = strings.TrimSuffix(name, ext)
 		} else if slices.Contains(tarExtensions, ext) {
@@ -38,13 +43,21 @@ func namedLikeTar(name string) bool { return slices.Contains(tarExtensions, path
 
 // namedLikeAOF matches every part of an append-only file: base, increments and the single file of Redis 6.
 func namedLikeAOF(name string) bool {
-	bare := bareName(name)
-	return path.Ext(bare) == ".aof" || strings.HasSuffix(bare, ".base.rdb")
+	return path.Ext(bareName(name)) == ".aof" || namedLikeAOFBase(name)
 }
 
-// namedLikeAOFBase matches the base file of Redis 7 and later, in either form.
+// namedLikeAOFBase matches NAME.SEQUENCE.base.rdb and .base.aof, of Redis 7 and later.
 func namedLikeAOFBase(name string) bool {
-	return namedLikeAOF(name) && strings.Contains(bareName(name), ".base.")
+	bare := bareName(name)
+	numbered := strings.TrimSuffix(strings.TrimSuffix(bare, ".base.rdb"), ".base.aof")
+	stem := strings.TrimRight(numbered, digits)
+	return numbered != bare && stem != numbered && strings.HasSuffix(stem, ".")
+}
+
+// promisesData reports whether a file with this name stands for a server's
+// data, so that it is a damaged shard if it holds anything else.
+func promisesData(name string) bool {
+	return namedLikeDump(name) || namedLikeTar(name) || namedLikeAOFBase(name) || bareName(name) == defaultAOFName
 }
 
 func namedLikeManifest(name string) bool { return path.Ext(name) == ".manifest" }

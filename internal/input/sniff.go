@@ -1,7 +1,9 @@
 package input
 
 import (
+	"archive/tar"
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -30,19 +32,29 @@ func isDump(head []byte) bool {
 	if len(head) < rdbHeaderSize {
 		return false
 	}
-	product := string(bytes.TrimRight(head[:rdbHeaderSize], "0123456789"))
+	product := string(bytes.TrimRight(head[:rdbHeaderSize], digits))
 	return product == "REDIS" || product == "VALKEY"
 }
 
-// isTar recognises the ustar, pax and GNU formats.
+// hasTarMagic recognises the ustar, pax and GNU formats, even with a damaged header.
+func hasTarMagic(head []byte) bool {
+	return len(head) > tarMagicOffset && startsWith(head[tarMagicOffset:], "ustar\x00", "ustar  \x00")
+}
+
+// isTar also wants the header's checksum to match, since any other format may
+// hold those few letters at that place.
 func isTar(head []byte) bool {
-	return len(head) > tarMagicOffset && startsWith(head[tarMagicOffset:], "ustar\x00", "ustar ") && !isDump(head)
+	if len(head) < headSize || !hasTarMagic(head) {
+		return false
+	}
+	_, err := tar.NewReader(bytes.NewReader(head)).Next()
+	return !errors.Is(err, tar.ErrHeader)
 }
 
 // isCommandLog recognises an append-only file without a snapshot: a RESP array, or a timestamp annotation.
 func isCommandLog(head []byte) bool {
 	return startsWith(head, "#TS:") ||
-		startsWith(head, "*") && startsWith(bytes.TrimLeft(head[1:], "0123456789"), "\r\n$")
+		startsWith(head, "*") && startsWith(bytes.TrimLeft(head[1:], digits), "\r\n$")
 }
 
 // jsonOpening reports whether head starts a JSON object, and whether that opens as our reports do.
@@ -58,7 +70,7 @@ func jsonOpening(head []byte) (object, report bool) {
 		}
 		object = true
 	}
-	return true, strings.IndexAny(strings.TrimLeft(text, space), "0123456789") == 0
+	return true, strings.IndexAny(strings.TrimLeft(text, space), digits) == 0
 }
 
 // refusals lists wrappers that are recognised but not read, with a command that

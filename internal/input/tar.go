@@ -111,10 +111,7 @@ func (t *tarScan) readMember(header *tar.Header, body *layerReader) {
 
 func (t *tarScan) unwrapMember(e *entry, body *layerReader) {
 	e.aofBase = namedLikeAOFBase(e.path)
-	it := item{
-		name: t.nameOf(e), layers: t.archive.layers + 1, aofBase: e.aofBase,
-		wanted: namedLikeDump(e.path) || namedLikeTar(e.path) || e.aofBase,
-	}
+	it := item{name: t.nameOf(e), layers: t.archive.layers + 1, aofBase: e.aofBase, wanted: promisesData(e.path)}
 	err := t.walker.unwrap(it, body, func(s Stream) error {
 		if e.kind = s.Kind; s.Kind == Dump && !e.isAOF() {
 			t.emitted[e] = true

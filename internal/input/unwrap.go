@@ -80,6 +80,8 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 		stream.Kind = Report
 	case in.failure() != nil:
 		return in.failure()
+	case hasTarMagic(in.head):
+		return w.readTar(it, in, emit)
 	case !it.wanted:
 		return errForeign
 	case isCommandLog(in.head):

@@ -28,6 +28,7 @@ func TestWrappersGiveThePlainBytes(t *testing.T) {
 		"zstd frames":             zst(front) + skippableFrame + zst(back),
 		"zstd after skippable":    strings.Repeat(skippableFrame, 20) + zst(dump),
 		"lz4 frames":              skippableFrame + lz4Of(front) + lz4Of(back),
+		"tar magic by chance":     "\x50\x2a\x4d\x18\xff\x00\x00\x00" + strings.Repeat("x", 249) + "ustar\x00" + zst(dump),
 		"VCS lz4":                 "VCS\x01\x01\x00\x01" + lz4Of(dump),
 		"VCS zstd":                "VCS\x01\x02\x00\x01" + zst(dump),
 		"compressed twice":        zst(gz(dump)),
@@ -60,7 +61,7 @@ func TestEveryCutIsAnErrorEvenIfTheDumpIsNotRead(t *testing.T) {
 		from  int // anything shorter has no magic, and is for the parser to refuse
 	}{
 		"gzip": {gz(dump), 2}, "zstd": {zst(dump), 4}, "lz4": {lz4Of(dump), 4},
-		"tar": {archive, tarMagicOffset + 6}, "tar.gz": {gz(archive), 2},
+		"tar": {archive, tarMagicOffset + 8}, "tar.gz": {gz(archive), 2},
 	} {
 		for n := c.from; n < len(c.whole); n++ {
 			err := stdinFile(strings.NewReader(c.whole[:n])).Each(Options{}, ignore)

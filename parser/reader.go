@@ -24,6 +24,7 @@ type Reader struct {
 
 	entry        Entry
 	valuePending bool
+	onlyLengths  bool // see OnlyLengths
 	lastKey      []byte
 	keyBuffers   [2][]byte // the current key and the last good one, in turn
 	keysRead     uint

@@ -39,6 +39,14 @@ func (r *Reader) readTable() {
 	}
 }
 
+// OnlyLengths lets a [Visitor] say, from its Element method, that it wants the
+// rest of a table through Lengths, which is much faster. While another visitor
+// watches the value, it has no effect.
+func (r *Reader) OnlyLengths() {
+	_, watched := r.visitor.(*tee)
+	r.onlyLengths = !watched
+}
+
 // plainShape describes the tables whose elements are just strings and then gap bytes.
 func plainShape(layout Layout) (strings, gap int) {
 	switch layout {
@@ -125,7 +133,15 @@ func largestElement(lengths []int64, strings int) (largest int64) {
 
 func (r *Reader) readTableElements(t table, detail Detail) {
 	e, s := &r.entry, &r.scratch
+	r.onlyLengths = false
 	for i := range t.count {
+		if r.onlyLengths {
+			if strings, gap := plainShape(e.Layout); strings > 0 {
+				r.readLengths(t.count-i, strings, gap)
+				return
+			}
+			detail = NoElements
+		}
 		if r.readTableElement(&t, i, detail); r.err != nil {
 			return
 		}

@@ -14,6 +14,8 @@ type Config struct {
 	ZSetValue     int64 `json:"zset_max_listpack_value"`
 	ListSize      int64 `json:"list_max_listpack_size"`
 	CompressDepth int64 `json:"list_compress_depth"`
+	ArraySlice    int64 `json:"array_slice_size"`
+	ArraySparse   int64 `json:"array_sparse_kmax"`
 
 	MaxMemory    int64  `json:"maxmemory"`
 	Policy       string `json:"maxmemory_policy"`
@@ -34,7 +36,7 @@ type Config struct {
 func DefaultConfig() Config {
 	return Config{
 		HashEntries: 512, HashValue: 64, SetEntries: 128, SetValue: 64, IntsetEntries: 512,
-		ZSetEntries: 128, ZSetValue: 64, ListSize: -2,
+		ZSetEntries: 128, ZSetValue: 64, ListSize: -2, ArraySlice: 4096, ArraySparse: 10,
 		Policy: "noeviction", LFULogFactor: 10, Databases: 16, ClusterDatabases: 1, ReplicaBuffer: 256 << 20,
 	}
 }

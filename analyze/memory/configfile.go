@@ -138,6 +138,10 @@ func (p *configParser) apply(name, value string) (err error) {
 		c.ListSize, err = parseNumber(value, math.MinInt32)
 	case "list-compress-depth":
 		c.CompressDepth, err = parseNumber(value, 0)
+	case "array-slice-size":
+		c.ArraySlice, err = parseNumber(value, 1)
+	case "array-sparse-kmax":
+		c.ArraySparse, err = parseNumber(value, 0)
 	case "lfu-log-factor":
 		c.LFULogFactor, err = parseNumber(value, 0)
 	case "databases":

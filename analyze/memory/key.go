@@ -43,6 +43,11 @@ func (m *Model) objectHead(name int64, hasTTL bool) int64 {
 	return size
 }
 
+func (m *Model) sizeString(e *parser.Entry, size *Size) {
+	c, encoding := m.stringKey(e)
+	*size = Size{Memory: c.reported, Allocated: c.real, Encoding: encoding, Rough: e.Metadata > 0}
+}
+
 // stringKey is the cost of a whole key whose value is a string.
 func (m *Model) stringKey(e *parser.Entry) (cost, Encoding) {
 	key := m.key(e)

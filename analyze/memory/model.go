@@ -39,16 +39,22 @@ func (o Options) configFor(info *parser.Info) Config {
 type Model struct {
 	release
 	config    Config
+	limits    [SettingCount]int64
 	reencodes bool
 	note      string
 
 	// Costs by length, for the lengths that most strings have.
-	elements [shortLengths]cost
-	members  [shortLengths]cost // of a sorted set, in 1/fraction bytes
-	keys     [2][shortLengths]cost
+	elements    [shortLengths]cost
+	members     [shortLengths]cost // of a sorted set, in 1/fraction bytes
+	fields      [shortLengths]field
+	keys        [2][shortLengths]cost
+	inlinePairs [inlinePair + 1]cost
 }
 
-const shortLengths = 256
+const (
+	shortLengths = 256
+	noLimit      = 1 << 60 // small enough to double
+)
 
 // NewModel returns the model for a dump whose header has been read.
 func NewModel(info *parser.Info, opts Options) (*Model, error) {
@@ -72,7 +78,14 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 	}
 	for length := range int64(shortLengths) {
 		m.elements[length], m.members[length] = m.elementCost(length), m.memberCost(length)
+		m.fields[length] = m.fieldCost(length, false)
 		m.keys[0][length], m.keys[1][length] = m.keyCost(length, false), m.keyCost(length, true)
+	}
+	for size := range m.inlinePairs {
+		m.inlinePairs[size] = allocation(int64(size), m.roundsHashEntries)
+	}
+	for s := range m.limits {
+		m.limits[s] = min(m.config.Value(Setting(s)), noLimit)
 	}
 	return m, nil
 }

@@ -14,6 +14,7 @@ type release struct {
 
 	// What MEMORY USAGE reports with the allocator's rounding.
 	roundsStrings, roundsTinyStrings, roundsEmbstr, roundsBlobs, roundsKeyObject, roundsHashEntries bool
+	samples                                                                                         bool // it scales up the average element, and does not keep a running total
 
 	fixedStringHeader     bool
 	sds8Limit, sds16Limit int64 // lengths from which a string needs the next header
@@ -24,26 +25,32 @@ type release struct {
 	sharesIntegers bool // values from 0 to 9,999 need no object of their own
 
 	quicklists, listpacks, smallListpacks bool // the last: sets and lists can be a bare listpack
+	bareNodes                             bool // a list element larger than a node is not packed
 	boxesElements                         bool // each element of a table is a string object
 	quicklistSize, quicklistNodeSize      int64
 
-	buckets         bool  // tables are Valkey's 64-byte buckets, not chains of dictEntry
-	tableSize       int64 // sizeof(dict) or sizeof(hashtable)
-	tableMetadata   int64 // after that struct, in sets and hashes
-	bareSetEntries  bool  // a member that is alone in its bucket needs no dictEntry
-	bareEntries     bool  // nor does a key, field or sorted set member
-	presizesOnSpill bool  // a packed value that outgrows its limits gets a table of the right size
-	reservesAll     bool  // a hash that spills while loading then asks for room for all its fields, not the rest
-	hashEntry       hashEntryLayout
-	fieldTTLs       fieldTTLLayout
-	listpackExSize  int64
+	buckets            bool  // tables are Valkey's 64-byte buckets, not chains of dictEntry
+	tableSize          int64 // sizeof(dict) or sizeof(hashtable)
+	hashMetadata       int64 // after that struct in a hash, and reported
+	hiddenMetadata     int64 // after it in a set or hash, and not reported
+	bareSetEntries     bool  // a member that is alone in its slot needs no dictEntry
+	bareEntries        bool  // nor does a key, field or sorted set member
+	reportsBareEntries bool
+	// Whether a packed value that outgrows its limits gets a table of the right size.
+	presizesHashes, presizesZSets bool
+	reservesAll                   bool // a hash that does so while loading then asks for room for all its fields, not the rest
 
+	hashEntry                    hashEntryLayout
+	fieldTTLs                    fieldTTLLayout
+	fieldTTLSize, listpackExSize int64
+
+	shortestScores   bool // packed scores have as few digits as will do, not 17
 	skiplistHead     cost // zset, zskiplist and the head node
 	skiplistNodeSize int64
 	embedsMembers    bool // in their skiplist nodes
 
-	stream             streamLayout
-	arrays, vectorSets bool
+	stream     streamLayout
+	vectorSets bool
 
 	cluster clusterLayout
 	// The used_memory of a server with no keys.
@@ -88,9 +95,9 @@ const (
 type streamLayout struct {
 	size, groupSize, pendingSize, consumerSize int64
 
-	measuresTrees bool // radix trees are reported as allocated, not guessed from their node counts
-	countsAll     bool // name trees and the index of pending entries are reported too
-	idempotency   bool
+	measuresTrees                bool // radix trees are reported as allocated, not guessed from their node counts
+	countsAll                    bool // name trees and the index of pending entries are reported too
+	idempotency, countsProducers bool
 }
 
 type clusterLayout struct {
@@ -111,7 +118,7 @@ var history = []struct {
 		r.rdbVersion, r.empty, r.emptyCluster = 6, 820_000, 1_400_000
 		r.fixedStringHeader, r.embedLimit, r.sharesIntegers, r.boxesElements = true, 39, true, true
 		r.tableSize, r.skiplistHead, r.skiplistNodeSize = 96, exact(688), 24
-		r.cluster.nameIndex = true
+		r.samples, r.cluster.nameIndex = true, true
 	}},
 	{"redis-3.2", "redis-3.0", false, func(r *release) {
 		r.rdbVersion = 7
@@ -135,17 +142,19 @@ var history = []struct {
 	}},
 	{"redis-7.0", "redis-6.2", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 10, 890_000, 1_610_000
-		r.roundsEmbstr, r.roundsBlobs, r.listpacks, r.presizesOnSpill = true, true, true, true
+		r.roundsEmbstr, r.roundsBlobs, r.listpacks, r.presizesHashes = true, true, true, true
 		r.tableSize, r.quicklistNodeSize, r.stream.size, r.stream.groupSize = 56, 40, 80, 40
 		r.cluster = clusterLayout{keyLinks: 16, reportedKeyLinks: 16}
 	}},
 	{"redis-7.2", "redis-7.0", true, func(r *release) {
 		r.rdbVersion, r.smallListpacks, r.bareSetEntries = 11, true, true
+		r.presizesZSets, r.shortestScores = true, true
 		r.stream.consumerSize, r.cluster.reportedKeyLinks = 32, 8
 	}},
 	{"redis-7.4", "redis-7.2", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 12, 970_000, 2_300_000
-		r.hashEntry, r.fieldTTLs, r.listpackExSize = fieldWithFlags, ebuckets, 32
+		r.hashEntry, r.fieldTTLs, r.fieldTTLSize, r.listpackExSize = fieldWithFlags, ebuckets, 18, 32
+		r.bareNodes = true
 		r.cluster = clusterLayout{slotTables: true, perTable: 64}
 	}},
 	{"redis-8.0", "redis-7.4", false, func(r *release) {
@@ -157,23 +166,24 @@ var history = []struct {
 	}},
 	{"redis-8.4", "redis-8.2", false, func(r *release) {
 		r.roundsBlobs, r.roundsTinyStrings, r.roundsKeyObject = false, false, false
-		r.quicklistSize, r.tableMetadata, r.skiplistHead = 48, 8, exact(696)
+		r.samples, r.quicklistSize, r.hiddenMetadata, r.skiplistHead = false, 48, 8, exact(696)
 		r.stream = streamLayout{size: 112, groupSize: 56, pendingSize: 64, consumerSize: 32, measuresTrees: true, countsAll: true}
 	}},
 	{"redis-8.6", "redis-8.4", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 13, 730_000, 2_280_000
 		r.embed, r.embedLimit, r.roundsKeyObject = embedByLengths, 41, true
-		r.hashEntry, r.listpackExSize, r.reservesAll = fieldWithValue, 24, true
+		r.hashEntry, r.fieldTTLSize, r.listpackExSize, r.reservesAll = fieldWithValue, 16, 24, true
 		r.skiplistNodeSize, r.embedsMembers = 16, true
 		r.stream.size, r.stream.idempotency = 160, true
 		r.cluster.perTable, r.cluster.perSlot = 64, 2560
 	}},
 	{"redis-8.8", "redis-8.6", true, func(r *release) {
-		r.rdbVersion, r.arrays, r.stream.groupSize, r.cluster.perSlot = 14, true, 64, 96
+		r.rdbVersion, r.cluster.perSlot = 14, 96
+		r.stream.groupSize, r.stream.countsProducers = 64, true
 	}},
 	{"valkey-7.2", "redis-7.2", false, func(*release) {}},
 	{"valkey-8.0", "valkey-7.2", false, func(r *release) {
-		r.empty, r.emptyCluster = 950_000, 2_300_000
+		r.empty, r.emptyCluster, r.bareNodes, r.reportsBareEntries = 950_000, 2_300_000, true, true
 		r.keyLayout, r.cluster = keyInEntry, clusterLayout{slotTables: true, perTable: 64}
 	}},
 	{"valkey-8.1", "valkey-8.0", false, func(r *release) {
@@ -184,7 +194,8 @@ var history = []struct {
 	}},
 	{"valkey-9.0", "valkey-8.1", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 80, 880_000, 2_720_000
-		r.hashEntry, r.fieldTTLs, r.tableMetadata, r.cluster.databases = fieldWithValue, volatileSet, 8, true
+		r.hashEntry, r.fieldTTLs, r.fieldTTLSize, r.hashMetadata = fieldWithValue, volatileSet, 8, 8
+		r.cluster.databases = true
 	}},
 	{"valkey-9.1", "valkey-9.0", true, func(r *release) {
 		r.empty, r.emptyCluster = 910_000, 2_740_000

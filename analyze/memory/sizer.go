@@ -7,7 +7,9 @@ type Size struct {
 	Memory    int64 // what MEMORY USAGE key SAMPLES 0 says
 	Allocated int64
 	Encoding  Encoding
-	Rough     bool // the value has no model, and counts as its size in the dump
+	// Rough marks a module's value, which counts as its size in the dump, or a
+	// key to which a module has attached data of unknown size.
+	Rough     bool
 	FieldTTLs bool // some of its fields can expire
 	Near      Near
 }
@@ -22,24 +24,75 @@ type Near struct {
 
 // A Sizer sizes one key after another. It is not safe for concurrent use.
 type Sizer struct {
-	parser.NopVisitor
-	model *Model
+	model      *Model
+	collection collection
+	list       list
+	stream     stream
+	array      array
 }
 
 // NewSizer returns a Sizer for the model.
-func NewSizer(m *Model) *Sizer { return &Sizer{model: m} }
+func NewSizer(m *Model) *Sizer {
+	s := &Sizer{model: m}
+	s.collection.model, s.list.model, s.stream.model, s.array.model = m, m, m, m
+	return s
+}
 
 // Measure reads the value of the key that r.NextKey has just returned, and sizes the key.
 func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
-	if err := r.ReadValue(nil); err != nil {
-		return err
-	}
-	if e.Layout == parser.LayoutString {
-		c, encoding := s.model.stringKey(e)
-		*size = Size{Memory: c.reported, Allocated: c.real, Encoding: encoding}
+	if e.Type == parser.TypeString {
+		if err := r.ReadValue(nil); err != nil {
+			return err
+		}
+		s.model.sizeString(e, size)
 		return nil
 	}
-	c := s.model.key(e).plus(exact(e.Offset + e.Disk - e.ValueOffset))
-	*size = Size{Memory: c.reported, Allocated: c.real, Rough: true}
+	if err := r.ReadValue(s.begin(r, e)); err != nil {
+		return err
+	}
+	s.finish(e, size)
 	return nil
+}
+
+// begin returns the visitor for a value. Given the Reader, it may tell that to
+// stop giving elements.
+func (s *Sizer) begin(r *parser.Reader, e *parser.Entry) parser.Visitor {
+	switch e.Type {
+	case parser.TypeSet, parser.TypeZSet, parser.TypeHash:
+		s.collection.begin(r, e)
+		return &s.collection
+	case parser.TypeList:
+		s.list.begin(e)
+		return &s.list
+	case parser.TypeStream:
+		s.stream.begin()
+		return &s.stream
+	case parser.TypeArray:
+		s.array.begin()
+		return &s.array
+	default:
+		return parser.NopVisitor{}
+	}
+}
+
+func (s *Sizer) finish(e *parser.Entry, size *Size) {
+	*size = Size{Rough: e.Metadata > 0}
+	key := s.model.key(e)
+	var value cost
+	switch e.Type {
+	case parser.TypeString:
+		s.model.sizeString(e, size)
+		return
+	case parser.TypeSet, parser.TypeZSet, parser.TypeHash:
+		value = s.collection.finish(key, size)
+	case parser.TypeList:
+		value, size.Encoding = s.list.finish(key)
+	case parser.TypeStream:
+		value, size.Encoding = s.stream.finish(), Stream
+	case parser.TypeArray:
+		value, size.Encoding = s.array.finish(), SlicedArray
+	default:
+		value, size.Rough = exact(e.Offset+e.Disk-e.ValueOffset), true
+	}
+	size.Memory, size.Allocated = key.reported+value.reported, key.real+value.real
 }

@@ -1,0 +1,90 @@
+package memory
+
+import "github.com/rdblens/rdblens/parser"
+
+// table returns the cost of the value as a hash table or skiplist.
+func (c *collection) table(key cost) (cost, Encoding) {
+	m, g := c.model, c.load()
+	head, elements, encoding := sizeOf(m.tableSize), c.elements, Hashtable
+	bare := m.bareEntries
+	switch c.typ {
+	case parser.TypeZSet:
+		head, elements, encoding = head.plus(m.skiplistHead), elements.whole(), Skiplist
+	case parser.TypeSet:
+		head.real, bare = sizeClass(m.tableSize+m.hiddenMetadata), m.bareSetEntries
+	default:
+		head = cost{m.tableSize + m.hashMetadata, sizeClass(m.tableSize + m.hashMetadata + m.hiddenMetadata)}
+		if c.hasTTLs() {
+			head.add(c.deadlines.cost(&m.release))
+		}
+	}
+	arrays := c.arrays.cost(&g, bare)
+	if bare && m.reportsBareEntries {
+		arrays.reported = arrays.real
+	}
+	total := head.plus(arrays).plus(elements)
+	if !m.buckets && c.typ != parser.TypeZSet {
+		total.reported -= m.averagingLoss(key, total.reported, elements.reported+dictEntrySize*c.count, c.count)
+	}
+	return total, encoding
+}
+
+// load replays the steps by which rdbLoadObject fills the table.
+func (c *collection) load() growth {
+	m, n := c.model, c.count
+	g := growth{release: &m.release}
+	// spill moves the first k elements out of a packed value.
+	spill := func(k int64) {
+		if c.typ == parser.TypeSet || c.typ == parser.TypeHash && m.presizesHashes || m.presizesZSets {
+			g.reserve(k)
+		}
+		g.insert(k)
+	}
+	reserve := func(room int64) {
+		if room > leastDictSlots || m.buckets {
+			g.reserve(room)
+		}
+	}
+	withEbuckets := c.hasTTLs() && m.fieldTTLs == ebuckets
+	switch k := c.firstLong; {
+	case c.inBlock && c.loadsBlock():
+		spill(n)
+	case c.typ == parser.TypeSet && !m.smallListpacks && n <= m.limits[IntsetEntries]:
+		spill(c.integers)
+		g.reserve(n)
+	case withEbuckets && n > c.entryLimit: // it gets no room in advance
+	case c.typ != parser.TypeHash, n > c.entryLimit, k >= n, c.hasTTLs() && !withEbuckets:
+		g.reserve(n)
+	case withEbuckets:
+		spill(k)
+		reserve(m.roomAfterSpill(n, k))
+	default:
+		spill(k)
+		g.insert(1)
+		reserve(m.roomAfterSpill(n, k))
+	}
+	g.insert(n - g.count)
+	return g
+}
+
+// roomAfterSpill is what a hash of n fields asks for after it meets one that is too long at position k.
+func (r *release) roomAfterSpill(n, k int64) int64 {
+	if r.reservesAll {
+		return n
+	}
+	return n - k - 1
+}
+
+// averagingLoss returns the byte that MEMORY USAGE sometimes loses: it divides
+// the elements' share of a value by their number, and multiplies it back.
+func (r *release) averagingLoss(key cost, value, elements, n int64) int64 {
+	if !r.samples || n == 0 {
+		return 0
+	}
+	object := int64(objectSize)
+	if r.keyLayout == keyInObject {
+		object = key.reported
+	}
+	averaged := float64(float64(elements) / float64(n) * float64(n))
+	return object + value - int64(float64(object+value-elements)+averaged)
+}

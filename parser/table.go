@@ -216,6 +216,9 @@ func (r *Reader) readArrayElement(detail Detail) {
 	case ArrayFloat:
 		element.Score = math.Float64frombits(r.file.u64())
 		s.name = strconv.AppendFloat(s.name[:0], element.Score, 'f', -1, 64)
+		if element.Score == math.Trunc(element.Score) {
+			s.name = append(s.name, ".0"...) // as it was written, or it would be stored as an integer
+		}
 		element.Name.setBytes(s.name)
 	default:
 		r.corrupt("array element tag %d", tag)

@@ -14,6 +14,7 @@ type collection struct {
 	reader *parser.Reader
 	typ    parser.Type
 	layout parser.Layout
+	grown  bool // by commands, not by loading a dump
 
 	kept   bool // the value is a block that stays as the file has it
 	format parser.BlockFormat
@@ -21,7 +22,7 @@ type collection struct {
 
 	contents
 	deadlines deadlineIndex
-	arrays    growthCache
+	arrays    *growthCache // or nil
 }
 
 // contents is what is known of the elements so far.
@@ -198,7 +199,7 @@ func (c *collection) finish(key cost, size *Size) (value cost) {
 		return value
 	}
 	past, needs, possible := c.limitPassed()
-	if possible && past == NoSetting && (c.model.reencodes || c.inBlock) {
+	if possible && past == NoSetting && (c.model.reencodes || c.inBlock || c.grown) {
 		value, size.Encoding = c.repacked()
 		return value
 	}

@@ -47,6 +47,7 @@ func (c *collection) load() growth {
 	}
 	withEbuckets := c.hasTTLs() && m.fieldTTLs == ebuckets
 	switch k := c.firstLong; {
+	case c.grown:
 	case c.inBlock && c.loadsBlock():
 		spill(n)
 	case c.typ == parser.TypeSet && !m.smallListpacks && n <= m.limits[IntsetEntries]:

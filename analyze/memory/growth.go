@@ -63,6 +63,9 @@ type growthCache [256]struct {
 }
 
 func (c *growthCache) cost(g *growth, bare bool) cost {
+	if c == nil {
+		return g.cost(bare)
+	}
 	entry := &c[uint8(g.count)]
 	if entry.growth != *g || entry.bare != bare {
 		entry.growth, entry.bare, entry.cost = *g, bare, g.cost(bare)

@@ -2,13 +2,11 @@ package memory
 
 import (
 	"bytes"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -70,36 +68,6 @@ func sizeDump(t testing.TB, path string, opts Options) (map[keyID]Size, Restore)
 	return sizes, tally.Restore()
 }
 
-// readAnswers reads a table of answers, and the growth of used_memory that it opens with.
-func readAnswers(t testing.TB, path string) (answers map[keyID]answer, restore int64) {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	answers = map[keyID]answer{}
-	var columns []string
-	for line := range strings.Lines(string(text)) {
-		if strings.HasPrefix(line, "#") {
-			_, _ = fmt.Sscanf(line, "# dataset_bytes=%d", &restore)
-			continue
-		}
-		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-		if columns == nil {
-			columns = cells
-			continue
-		}
-		row := map[string]string{}
-		for i, cell := range cells {
-			row[columns[i]] = cell
-		}
-		db, errDB := strconv.Atoi(row["db"])
-		name, errName := hex.DecodeString(row["key_hex"])
-		memory, errMemory := strconv.ParseInt(row["memory"], 10, 64)
-		require.NoError(t, errors.Join(errDB, errName, errMemory))
-		answers[keyID{db, string(name)}] = answer{row["encoding"], memory}
-	}
-	return answers, restore
-}
-
 // accuracy sums up how far sizes are from a server's answers.
 type accuracy struct {
 	keys, exact, close int
@@ -149,4 +117,9 @@ func seriesOf(t testing.TB, name string) string {
 	target, err := ParseTarget(name)
 	require.NoError(t, err)
 	return target
+}
+
+func readInfo(t testing.TB, path string) *parser.Info {
+	t.Helper()
+	return eachKey(t, path, func(r *parser.Reader, _ *parser.Entry) { require.NoError(t, r.ReadValue(nil)) })
 }

@@ -57,8 +57,6 @@ func mstrSize(length int64) int64 {
 	switch {
 	case length < tinyString:
 		return 1 + length + 1
-	case length < 1<<8:
-		return 2 + length + 1
 	case length < 1<<16:
 		return 3 + length + 1
 	}

@@ -70,8 +70,14 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 		note += " A 32-bit server wrote the dump, but sizes are those of a 64-bit one."
 	}
 	m.note = strings.TrimSpace(note)
+	if patch, ok := r.patchThatWrote(info); ok && r.stream.roundsNodesFrom > 0 {
+		m.stream.roundsNodes = patch >= r.stream.roundsNodesFrom
+	}
 	if !m.config.Cluster {
 		m.cluster = clusterLayout{}
+	}
+	if !info.Cluster {
+		m.cluster.makesExpiryTables = false
 	}
 	if m.config.evictsByUse() {
 		m.sharesIntegers = false

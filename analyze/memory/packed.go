@@ -1,10 +1,7 @@
 package memory
 
 import (
-	"bytes"
-	"math"
 	"math/bits"
-	"strconv"
 
 	"github.com/rdblens/rdblens/parser"
 )
@@ -96,49 +93,6 @@ func (p *packer) addToZiplist(size int64) {
 		p.previous = 5 + size
 	}
 	p.size += p.previous
-}
-
-// addScore appends a sorted set's score, as an integer if its text spells one.
-func (p *packer) addScore(score float64, shortest bool) {
-	magnitude := math.Abs(score)
-	switch whole := score == math.Trunc(score); {
-	case math.IsNaN(score), math.IsInf(score, 1):
-		p.addString(int64(len("inf")))
-	case math.IsInf(score, -1):
-		p.addString(int64(len("-inf")))
-	case score == 0 && math.Signbit(score) && !p.listpack:
-		p.addString(int64(len("-0")))
-	case whole && (magnitude < 1e17 || p.listpack && magnitude <= 1<<62):
-		p.addInt(int64(score))
-	case shortest:
-		length, plain := shortestLength(magnitude)
-		if plain && whole && magnitude < 1<<63 {
-			p.addInt(int64(score))
-		} else if score < 0 {
-			p.addString(1 + length)
-		} else {
-			p.addString(length)
-		}
-	default:
-		var buffer [32]byte
-		p.addString(int64(len(strconv.AppendFloat(buffer[:0], score, 'g', 17, 64))))
-	}
-}
-
-// shortestLength returns the length of a positive number as fpconv_dtoa writes it,
-// and whether that is without an exponent.
-func shortestLength(x float64) (length int64, plain bool) {
-	var buffer [32]byte
-	mantissa, tail, _ := bytes.Cut(strconv.AppendFloat(buffer[:0], x, 'e', -1, 64), []byte("e"))
-	exponent, _ := strconv.Atoi(string(tail))
-	digits := max(len(mantissa)-1, 1)
-	switch scale := exponent - digits + 1; {
-	case scale >= 0 && exponent < digits+7:
-		return int64(digits + scale), true
-	case scale < 0 && (scale > -7 || -4 < exponent && exponent < 4):
-		return int64(max(digits, 1-scale) + 1), true
-	}
-	return int64(len(mantissa) + len("e+") + len(bytes.TrimLeft(tail[1:], "0"))), false
 }
 
 // intsetSize returns the bytes of an intset of n members that need up to width bits.

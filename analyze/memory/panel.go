@@ -6,33 +6,38 @@ import "github.com/rdblens/rdblens/parser"
 // safe for concurrent use.
 type Panel struct {
 	sizers []*Sizer
+	sizes  []Size
 	fanOut fanOut
 }
 
 // NewPanel returns a Panel of the models.
 func NewPanel(models []*Model) *Panel {
-	p := new(Panel)
+	p := &Panel{sizes: make([]Size, len(models))}
 	for _, m := range models {
 		p.sizers = append(p.sizers, NewSizer(m))
 	}
 	return p
 }
 
-// Measure is like [Sizer.Measure], with one size for each model.
-func (p *Panel) Measure(r *parser.Reader, e *parser.Entry, sizes []Size) error {
+// Watch returns the visitor that must see the key's value, or nil if none need.
+func (p *Panel) Watch(e *parser.Entry) parser.Visitor {
+	if e.Type == parser.TypeString {
+		return nil
+	}
 	p.fanOut.all = p.fanOut.all[:0]
-	if e.Type != parser.TypeString {
-		for _, s := range p.sizers {
-			p.fanOut.all = append(p.fanOut.all, s.begin(nil, e))
-		}
+	for _, s := range p.sizers {
+		p.fanOut.all = append(p.fanOut.all, s.begin(nil, e))
 	}
-	if err := r.ReadValue(&p.fanOut); err != nil {
-		return err
-	}
+	return &p.fanOut
+}
+
+// Sizes returns the key's size under each model, once its value has been read.
+// They are valid until the next call.
+func (p *Panel) Sizes(e *parser.Entry) []Size {
 	for i, s := range p.sizers {
-		s.finish(e, &sizes[i])
+		s.finish(e, &p.sizes[i])
 	}
-	return nil
+	return p.sizes
 }
 
 // A fanOut passes on the calls that sizing needs.

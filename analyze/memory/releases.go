@@ -44,7 +44,7 @@ type release struct {
 	fieldTTLs                    fieldTTLLayout
 	fieldTTLSize, listpackExSize int64
 
-	shortestScores   bool // packed scores have as few digits as will do, not 17
+	shortestScores   bool // packed scores have about as few digits as will do, not 17
 	skiplistHead     cost // zset, zskiplist and the head node
 	skiplistNodeSize int64
 	embedsMembers    bool // in their skiplist nodes
@@ -95,6 +95,9 @@ const (
 type streamLayout struct {
 	size, groupSize, pendingSize, consumerSize int64
 
+	roundsNodes bool
+	// The patch release from which roundsNodes holds, if it changed within the series.
+	roundsNodesFrom              int
 	measuresTrees                bool // radix trees are reported as allocated, not guessed from their node counts
 	countsAll                    bool // name trees and the index of pending entries are reported too
 	idempotency, countsProducers bool
@@ -104,6 +107,7 @@ type clusterLayout struct {
 	keyLinks, reportedKeyLinks int64 // bytes in each dictEntry that chain the keys of a slot
 	nameIndex                  bool  // a radix tree holds every name again, after its slot
 	slotTables                 bool  // each slot has tables of its own
+	makesExpiryTables          bool  // a slot record creates the expiry table, even if that stays empty
 	perTable, perSlot          int64
 	databases                  bool // other than 0
 }
@@ -115,7 +119,7 @@ var history = []struct {
 	change        func(*release)
 }{
 	{"redis-3.0", "", false, func(r *release) {
-		r.rdbVersion, r.empty, r.emptyCluster = 6, 820_000, 1_400_000
+		r.rdbVersion, r.empty, r.emptyCluster = 6, 820_000, 1_530_000
 		r.fixedStringHeader, r.embedLimit, r.sharesIntegers, r.boxesElements = true, 39, true, true
 		r.tableSize, r.skiplistHead, r.skiplistNodeSize = 96, exact(688), 24
 		r.samples, r.cluster.nameIndex = true, true
@@ -139,17 +143,19 @@ var history = []struct {
 	{"redis-6.2", "redis-6.0", true, func(r *release) {
 		r.empty = 870_000
 		r.roundsStrings, r.roundsTinyStrings, r.stream.size = true, true, 40
+		r.stream.roundsNodesFrom = 12
 	}},
 	{"redis-7.0", "redis-6.2", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 10, 890_000, 1_610_000
 		r.roundsEmbstr, r.roundsBlobs, r.listpacks, r.presizesHashes = true, true, true, true
 		r.tableSize, r.quicklistNodeSize, r.stream.size, r.stream.groupSize = 56, 40, 80, 40
+		r.stream.roundsNodes, r.stream.roundsNodesFrom = true, 10
 		r.cluster = clusterLayout{keyLinks: 16, reportedKeyLinks: 16}
 	}},
 	{"redis-7.2", "redis-7.0", true, func(r *release) {
 		r.rdbVersion, r.smallListpacks, r.bareSetEntries = 11, true, true
 		r.presizesZSets, r.shortestScores = true, true
-		r.stream.consumerSize, r.cluster.reportedKeyLinks = 32, 8
+		r.stream.consumerSize, r.stream.roundsNodesFrom, r.cluster.reportedKeyLinks = 32, 0, 8
 	}},
 	{"redis-7.4", "redis-7.2", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 12, 970_000, 2_300_000
@@ -158,7 +164,7 @@ var history = []struct {
 		r.cluster = clusterLayout{slotTables: true, perTable: 64}
 	}},
 	{"redis-8.0", "redis-7.4", false, func(r *release) {
-		r.vectorSets, r.cluster.perSlot = true, 2560
+		r.vectorSets, r.cluster.perSlot = true, 2496
 	}},
 	{"redis-8.2", "redis-8.0", false, func(r *release) {
 		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByObject, 64, true
@@ -175,10 +181,10 @@ var history = []struct {
 		r.hashEntry, r.fieldTTLSize, r.listpackExSize, r.reservesAll = fieldWithValue, 16, 24, true
 		r.skiplistNodeSize, r.embedsMembers = 16, true
 		r.stream.size, r.stream.idempotency = 160, true
-		r.cluster.perTable, r.cluster.perSlot = 64, 2560
+		r.cluster.makesExpiryTables = true
 	}},
 	{"redis-8.8", "redis-8.6", true, func(r *release) {
-		r.rdbVersion, r.cluster.perSlot = 14, 96
+		r.rdbVersion, r.cluster.perSlot = 14, 32
 		r.stream.groupSize, r.stream.countsProducers = 64, true
 	}},
 	{"valkey-7.2", "redis-7.2", false, func(*release) {}},

@@ -3,15 +3,18 @@
 package memory
 
 import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
-
-const shared = "../../../shared/"
 
 func TestTruthDumps(t *testing.T) {
 	dumps, _ := filepath.Glob(shared + "truth/*.rdb")
@@ -49,4 +52,34 @@ func TestCasesAsWritten(t *testing.T) {
 			}
 		})
 	}
+}
+
+// readAnswers reads a table of answers, and the growth of used_memory that it opens with.
+func readAnswers(t testing.TB, path string) (answers map[keyID]answer, restore int64) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	answers = map[keyID]answer{}
+	var columns []string
+	for line := range strings.Lines(string(text)) {
+		if strings.HasPrefix(line, "#") {
+			_, _ = fmt.Sscanf(line, "# dataset_bytes=%d", &restore)
+			continue
+		}
+		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+		if columns == nil {
+			columns = cells
+			continue
+		}
+		row := map[string]string{}
+		for i, cell := range cells {
+			row[columns[i]] = cell
+		}
+		db, errDB := strconv.Atoi(row["db"])
+		name, errName := hex.DecodeString(row["key_hex"])
+		memory, errMemory := strconv.ParseInt(row["memory"], 10, 64)
+		require.NoError(t, errors.Join(errDB, errName, errMemory))
+		answers[keyID{db, string(name)}] = answer{row["encoding"], memory}
+	}
+	return answers, restore
 }

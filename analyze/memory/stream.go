@@ -14,18 +14,21 @@ type stream struct {
 
 	nodes, groups, pending, consumers, owned, producers radixTree
 
-	inGroup, inConsumer bool
-	messages            int64 // of the current producer
-	allPending          idList
+	begun, inGroup, inConsumer bool
+	messages                   int64 // of the current producer
+	allPending                 idList
 }
 
 func (s *stream) begin() {
-	s.total = cost{s.model.stream.size, sizeClass(s.model.stream.size)}
+	if s.begun { // a filter dropped the last stream after it was read
+		s.finish()
+	}
+	s.total, s.begun = sizeOf(s.model.stream.size), true
 }
 
 func (s *stream) Block(block *parser.Block) parser.Detail {
 	s.nodes.addID(block.ID)
-	s.total.add(s.model.blob(block.Size))
+	s.total.add(allocation(block.Size, s.model.stream.roundsNodes))
 	return parser.NoElements
 }
 
@@ -107,6 +110,7 @@ func (s *stream) closeProducer() {
 
 func (s *stream) finish() cost {
 	layout := &s.model.stream
+	s.begun = false
 	s.closeGroup()
 	s.closeProducer()
 	s.total.add(s.nodes.finish(&s.model.release))

@@ -207,6 +207,9 @@ func (m *Model) keyspace(e entries) (parts Parts) {
 		index := table(e.withFieldTTLs)
 		parts.ExpiryTables += index
 	}
+	if m.cluster.makesExpiryTables && e.withTTL == 0 {
+		parts.SlotTables += m.cluster.perTable
+	}
 	parts.SlotTables += m.cluster.perSlot
 	return parts
 }
@@ -214,6 +217,6 @@ func (m *Model) keyspace(e entries) (parts Parts) {
 // nameIndexSize estimates the radix tree in which a cluster node up to Redis 6.2
 // keeps each name again. Its shape depends on the names themselves.
 func nameIndexSize(keys, nameBytes int64) int64 {
-	const nodesPerKey = 40
-	return keys*nodesPerKey + nameBytes/2
+	const nodesPerKey = 32
+	return keys*nodesPerKey + nameBytes
 }

@@ -90,6 +90,13 @@ func chooseRelease(info *parser.Info, target string) (r *release, note string, e
 	return r, note, nil
 }
 
+// patchThatWrote returns the patch level of the dump's server, if that is of this release.
+func (r *release) patchThatWrote(info *parser.Info) (patch int, ok bool) {
+	rest, ok := strings.CutPrefix(info.Server+"-"+info.Version, r.name+".")
+	patch, err := strconv.Atoi(rest)
+	return patch, ok && err == nil
+}
+
 // nearestRelease returns the last release up to the wanted one, or else the product's first.
 func nearestRelease(wanted series) (nearest *release, same bool) {
 	all := releases()

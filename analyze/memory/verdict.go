@@ -82,6 +82,8 @@ func (r *release) reads(code int, info *parser.Info) bool {
 func (r *release) databaseRefusal(info *parser.Info, config *Config) string {
 	databases, setting := config.Databases, "databases"
 	switch {
+	case !config.Cluster && info.Magic == parser.MagicValkey && info.Seen[parser.OpSlotImport]:
+		return "the dump was saved while slots were being imported, so only a cluster node can load it"
 	case config.Cluster && r.cluster.databases:
 		databases, setting = config.ClusterDatabases, "cluster-databases"
 	case config.Cluster && info.HighestDB > 0:

@@ -1,0 +1,229 @@
+//go:build servers
+
+package memory
+
+import (
+	"flag"
+	"net"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/testserver"
+)
+
+var seed = flag.Uint64("seed", 1, "of the random keys that real servers write")
+
+const (
+	lowLimits = `hash-max-ziplist-entries 20
+		hash-max-ziplist-value 24
+		set-max-intset-entries 100
+		zset-max-ziplist-entries 10
+		zset-max-ziplist-value 16
+		list-max-ziplist-size 16`
+	highLimits = `hash-max-ziplist-entries 1000
+		hash-max-ziplist-value 300
+		set-max-intset-entries 900
+		zset-max-ziplist-entries 600
+		zset-max-ziplist-value 300
+		list-max-ziplist-size -4`
+	cluster = "cluster-enabled yes\ncluster-require-full-coverage no"
+)
+
+func TestEachServerLoadsItsOwnDump(t *testing.T) {
+	for _, server := range testserver.Releases {
+		t.Run(server, func(t *testing.T) {
+			t.Parallel()
+			dump := writeCorpus(t, server, *seed)
+			configs := map[string]string{
+				"default": "", "low": lowLimits, "high": highLimits, "cluster": cluster,
+				"compressed": "list-compress-depth 2", "lfu": "maxmemory 1gb\nmaxmemory-policy allkeys-lfu",
+			}
+			if server >= "redis-7.2" {
+				configs["low"] += "\nset-max-listpack-entries 10\nset-max-listpack-value 16"
+				configs["high"] += "\nset-max-listpack-entries 600\nset-max-listpack-value 300"
+			}
+			if server >= "redis-8.8" && server < "valkey" {
+				configs["low"] += "\narray-slice-size 256\narray-sparse-kmin 1\narray-sparse-kmax 3"
+			}
+			for name, config := range configs {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					checkLoad(t, dump, server, config)
+				})
+			}
+			t.Run("saved by a cluster node", func(t *testing.T) {
+				t.Parallel()
+				node := testserver.New(t, server, testserver.Options{Dump: dump, Args: argsOf(t, server, cluster)})
+				_, err := node.Do("SAVE")
+				require.NoError(t, err)
+				checkLoad(t, node.DumpPath(), server, cluster)
+			})
+		})
+	}
+}
+
+func TestNewerServersLoadOlderDumps(t *testing.T) {
+	for _, writer := range testserver.Releases {
+		t.Run(writer, func(t *testing.T) {
+			t.Parallel()
+			dump := writeCorpus(t, writer, *seed+1)
+			info := readInfo(t, dump)
+			for _, loader := range testserver.Releases {
+				if loads, _ := Verdict(info, Options{Target: seriesOf(t, loader)}); loads && loader != writer {
+					t.Run(loader, func(t *testing.T) { checkLoad(t, dump, loader, "") })
+				}
+			}
+		})
+	}
+}
+
+// checkLoad loads a dump into a real server and compares what it says with the model.
+func checkLoad(t *testing.T, dump, server, configText string) {
+	t.Helper()
+	config, err := ParseConfig(strings.NewReader(configText))
+	require.NoError(t, err)
+	sizes, restore := sizeDump(t, dump, Options{Target: seriesOf(t, server), Config: config})
+
+	empty := testserver.New(t, server, testserver.Options{Args: argsOf(t, server, configText)})
+	loaded := testserver.New(t, server, testserver.Options{Dump: dump, Args: argsOf(t, server, configText)})
+	used := usedMemory(t, loaded) - usedMemory(t, empty)
+	if config.Cluster {
+		claimSlots(t, loaded)
+	}
+
+	a := compare(t, sizes, askServer(t, loaded, sizes))
+	t.Logf("%v; restore %+.2f%%", a, 100*float64(restore.Bytes-used)/float64(used))
+	// This corpus is mostly small tables, where chance counts most.
+	assert.GreaterOrEqual(t, a.share(a.close), 0.92)
+	assert.LessOrEqual(t, a.worst, 0.20)
+	assert.InEpsilon(t, used, restore.Bytes, 0.005)
+}
+
+// argsOf turns a configuration into arguments. A cluster node gets a free port
+// on the loopback interface for its bus.
+func argsOf(t *testing.T, server, config string) (args []string) {
+	t.Helper()
+	if strings.Contains(config, cluster) {
+		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		require.NoError(t, err)
+		defer listener.Close()
+		port := listener.Addr().(*net.TCPAddr).Port
+		args = []string{"--bind", "127.0.0.1", "--cluster-port", strconv.Itoa(port)}
+		if server < "redis-7" { // its bus is always 10000 above its own port
+			args[2], args[3] = "--port", strconv.Itoa(port-10000)
+		}
+	}
+	for line := range strings.Lines(config) {
+		args = append(args, strings.Fields("--"+strings.TrimSpace(line))...)
+	}
+	return args
+}
+
+func usedMemory(t *testing.T, s *testserver.Server) int64 {
+	t.Helper()
+	_, err := s.Info() // the first call allocates its own statistics
+	require.NoError(t, err)
+	time.Sleep(300 * time.Millisecond) // for the server's timer to finish resizing tables
+	info, err := s.Info()
+	require.NoError(t, err)
+	used, err := strconv.ParseInt(info["used_memory"], 10, 64)
+	require.NoError(t, err)
+	return used
+}
+
+func askServer(t *testing.T, s *testserver.Server, keys map[keyID]Size) map[keyID]answer {
+	t.Helper()
+	var ids []keyID
+	var commands [][]any
+	for id := range keys {
+		ids = append(ids, id)
+		commands = append(commands, []any{"SELECT", id.db},
+			[]any{"MEMORY", "USAGE", id.name, "SAMPLES", 0}, []any{"OBJECT", "ENCODING", id.name})
+	}
+	replies, err := s.Pipeline(commands)
+	require.NoError(t, err)
+	answers := map[keyID]answer{}
+	for i, id := range ids {
+		answers[id] = answer{memory: replies[3*i+1].(int64), encoding: replies[3*i+2].(string)}
+	}
+	return answers
+}
+
+// claimSlots gives a lone cluster node the slots that it has not taken for its keys.
+func claimSlots(t *testing.T, s *testserver.Server) {
+	t.Helper()
+	ranges, err := s.Do("CLUSTER", "SLOTS")
+	require.NoError(t, err)
+	var owned [clusterSlots]bool
+	for _, r := range ranges.([]any) {
+		for slot := r.([]any)[0].(int64); slot <= r.([]any)[1].(int64); slot++ {
+			owned[slot] = true
+		}
+	}
+	command := []any{"CLUSTER", "ADDSLOTS"}
+	for slot := range clusterSlots {
+		if !owned[slot] {
+			command = append(command, slot)
+		}
+	}
+	_, err = s.Do(command...)
+	require.NoError(t, err)
+	require.Eventually(t, func() bool {
+		state, _ := s.Text("CLUSTER", "INFO")
+		return strings.Contains(state, "cluster_state:ok")
+	}, 20*time.Second, 50*time.Millisecond)
+}
+
+func TestVerdictsMatchServers(t *testing.T) {
+	dumps, _ := filepath.Glob(shared + "formats/*.rdb")
+	old, _ := filepath.Glob(shared + "public/*/*.rdb")
+	require.NotEmpty(t, dumps)
+	for _, server := range testserver.Releases {
+		t.Run(server, func(t *testing.T) {
+			t.Parallel()
+			configs := []string{""}
+			if strings.HasPrefix(server, "valkey") {
+				configs = append(configs, "rdb-version-check relaxed")
+			}
+			for _, dump := range slices.Concat(dumps, old) {
+				// Redis 8.8 refuses a stream in this one whose length is wrong, which only its entries show.
+				if filepath.Base(dump) == "stream_listpacks_1.rdb" {
+					continue
+				}
+				for _, config := range configs {
+					checkVerdict(t, dump, server, config)
+				}
+			}
+			twoDatabases := fixtures.Path("types/" + server + ".rdb")
+			for _, config := range []string{"databases 3", "databases 4", cluster} {
+				checkVerdict(t, twoDatabases, server, config)
+			}
+			if strings.HasPrefix(server, "valkey") {
+				checkVerdict(t, twoDatabases, server, cluster+"\ncluster-databases 4")
+				checkVerdict(t, shared+"formats/valkey-9.0.3-slot-import.rdb", server, cluster)
+			}
+		})
+	}
+}
+
+func checkVerdict(t *testing.T, dump, server, configText string) {
+	t.Helper()
+	config, err := ParseConfig(strings.NewReader(configText))
+	require.NoError(t, err)
+	loads, reason := Verdict(readInfo(t, dump), Options{Target: seriesOf(t, server), Config: config})
+	s, err := testserver.Start(server, testserver.Options{Dump: dump, Args: argsOf(t, server, configText)})
+	if err == nil {
+		s.Close()
+	} else {
+		require.ErrorIs(t, err, testserver.ErrRefused)
+	}
+	assert.Equal(t, err == nil, loads, "%s with %q: %s\n%v", filepath.Base(dump), configText, reason, err)
+}

@@ -1,0 +1,5 @@
+//go:build shared || servers
+
+package memory
+
+const shared = "../../../shared/"

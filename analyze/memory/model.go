@@ -108,11 +108,8 @@ type Description struct {
 
 // Describe names the model.
 func (m *Model) Describe() Description {
-	d := Description{Name: m.name, Note: m.note, Cluster: m.config.Cluster, EmptyServer: m.empty}
-	if d.Cluster {
-		d.EmptyServer = m.emptyCluster
-	}
-	return d
+	cluster := m.config.Cluster
+	return Description{Name: m.name, Note: m.note, Cluster: cluster, EmptyServer: FootprintOf(m.name, nil, cluster).Empty}
 }
 
 // SettingName returns a setting's directive as the model's release spells it.

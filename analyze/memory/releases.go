@@ -55,6 +55,7 @@ type release struct {
 	cluster clusterLayout
 	// The used_memory of a server with no keys.
 	empty, emptyCluster int64
+	replBacklog         int64 // by default
 }
 
 type keyLayout uint8
@@ -122,7 +123,7 @@ var history = []struct {
 		r.rdbVersion, r.empty, r.emptyCluster = 6, 820_000, 1_530_000
 		r.fixedStringHeader, r.embedLimit, r.sharesIntegers, r.boxesElements = true, 39, true, true
 		r.tableSize, r.skiplistHead, r.skiplistNodeSize = 96, exact(688), 24
-		r.samples, r.cluster.nameIndex = true, true
+		r.samples, r.cluster.nameIndex, r.replBacklog = true, true, 1<<20
 	}},
 	{"redis-3.2", "redis-3.0", false, func(r *release) {
 		r.rdbVersion = 7
@@ -190,6 +191,7 @@ var history = []struct {
 	{"valkey-7.2", "redis-7.2", false, func(*release) {}},
 	{"valkey-8.0", "valkey-7.2", false, func(r *release) {
 		r.empty, r.emptyCluster, r.bareNodes, r.reportsBareEntries = 950_000, 2_300_000, true, true
+		r.replBacklog = 10 << 20
 		r.keyLayout, r.cluster = keyInEntry, clusterLayout{slotTables: true, perTable: 64}
 	}},
 	{"valkey-8.1", "valkey-8.0", false, func(r *release) {

@@ -34,7 +34,7 @@ func (s Setting) String() string { return settingNames[s] }
 
 // NameIn returns the setting's directive as the named release spells it.
 func (s Setting) NameIn(target string) string {
-	if latest(func(r *release) bool { return r.name == target && !r.listpacks }) != nil {
+	if r := named(target); r != nil && !r.listpacks {
 		return strings.Replace(s.String(), "listpack", "ziplist", 1)
 	}
 	return s.String()

@@ -69,13 +69,13 @@ func Title(name string) string {
 func chooseRelease(info *parser.Info, target string) (r *release, note string, err error) {
 	if target != "" {
 		name, err := ParseTarget(target)
-		return latest(func(r *release) bool { return r.name == name }), "", err
+		return named(name), "", err
 	}
 	const developmentBuild = 255
 	wrote, ok := parseSeries(info.Server + "-" + info.Version)
 	switch {
 	case info.Server == parser.ServerDragonfly:
-		r = latest(func(r *release) bool { return r.name == "redis-7.4" })
+		r = named("redis-7.4")
 		return r, "Dragonfly has no model, so sizes are those of " + Title(r.name) + ".", nil
 	case !ok || wrote.major == developmentBuild:
 		r = releaseOfFormat(info)

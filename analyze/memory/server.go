@@ -1,0 +1,50 @@
+package memory
+
+// A Footprint is what a server needs beside its keys and their tables.
+type Footprint struct {
+	Empty         int64 // about its used_memory with no keys
+	ReplBacklog   int64
+	ReplicaBuffer int64 // the most that it holds for a replica that lags, or 0 for no limit
+}
+
+// FootprintOf returns the footprint of a known release. A nil config has the defaults.
+func FootprintOf(target string, config *Config, cluster bool) Footprint {
+	r := named(target)
+	if r == nil {
+		return Footprint{}
+	}
+	if config == nil {
+		config = new(DefaultConfig())
+	}
+	f := Footprint{Empty: r.empty, ReplBacklog: r.replBacklog, ReplicaBuffer: config.ReplicaBuffer}
+	if cluster {
+		f.Empty = r.emptyCluster
+	}
+	if config.ReplBacklog > 0 {
+		f.ReplBacklog = config.ReplBacklog
+	}
+	return f
+}
+
+// ClusterOverhead estimates what a release would add in cluster mode to keys
+// that were sized without it.
+func ClusterOverhead(target string, keys, nameBytes, slots int64) int64 {
+	r := named(target)
+	switch {
+	case r == nil:
+		return 0
+	case r.cluster.nameIndex:
+		return nameIndexSize(keys, nameBytes)
+	}
+	return keys*r.cluster.keyLinks + slots*(r.cluster.perSlot+2*r.cluster.perTable)
+}
+
+// IsChecked reports whether a release's model was checked against a real server.
+func IsChecked(target string) bool {
+	r := named(target)
+	return r != nil && r.checked
+}
+
+func named(target string) *release {
+	return latest(func(r *release) bool { return r.name == target })
+}

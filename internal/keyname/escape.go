@@ -26,6 +26,48 @@ func Display(name string) string {
 	return `"` + Escape(name) + `"`
 }
 
+// AppendDisplay appends the [Display] form of a name.
+func AppendDisplay(dst, name []byte) []byte {
+	if isSimple(name) && len(name) > 0 && name[0] != ' ' && name[len(name)-1] != ' ' {
+		return append(dst, name...)
+	}
+	return append(dst, Display(string(name))...)
+}
+
+// isSimple reports whether a name is printable ASCII with no quote or backslash.
+func isSimple(name []byte) bool {
+	var special byte
+	for _, c := range name {
+		special |= isSpecial[c]
+	}
+	return special == 0
+}
+
+var isSpecial = func() (special [256]byte) {
+	for c := range special {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			special[c] = 1
+		}
+	}
+	return special
+}()
+
+// Printable returns a sentence with whatever a terminal would act on escaped, and nothing else changed.
+func Printable(text string) string {
+	var out strings.Builder
+	for i := 0; i < len(text); {
+		size := printableSize(text[i:])
+		if size == 0 {
+			size = 1
+			out.WriteString(Escape(text[i : i+1]))
+		} else {
+			out.WriteString(text[i : i+size])
+		}
+		i += size
+	}
+	return out.String()
+}
+
 func isPlain(name string) bool {
 	if name == "" || name[0] == '"' || name[0] == ' ' || name[len(name)-1] == ' ' {
 		return false

@@ -3,6 +3,7 @@ package keyname
 import (
 	"encoding/hex"
 	"encoding/json"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -17,7 +18,7 @@ type hexForm struct {
 // MarshalJSON implements [json.Marshaler].
 func (b Bytes) MarshalJSON() ([]byte, error) {
 	if utf8.ValidString(string(b)) {
-		return json.Marshal(string(b))
+		return AppendJSON(nil, []byte(b)), nil
 	}
 	return json.Marshal(hexForm{hex.EncodeToString([]byte(b))})
 }
@@ -42,7 +43,7 @@ type Text string
 
 // MarshalJSON implements [json.Marshaler].
 func (t Text) MarshalJSON() ([]byte, error) {
-	return json.Marshal(UTF8(string(t)))
+	return AppendJSON(nil, []byte(t)), nil
 }
 
 // String returns the form that a terminal may show.
@@ -54,4 +55,28 @@ func UTF8(name string) string {
 		return name
 	}
 	return Escape(name)
+}
+
+// AppendJSON appends a name as a JSON string, in the form that [UTF8] gives.
+func AppendJSON(dst, name []byte) []byte {
+	if isSimple(name) {
+		return append(append(append(dst, '"'), name...), '"')
+	}
+	if !utf8.Valid(name) {
+		name = []byte(Escape(string(name)))
+	}
+	dst = append(dst, '"')
+	for len(name) > 0 {
+		r, size := utf8.DecodeRune(name)
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r <= 0xffff && !unicode.IsGraphic(r): // JSON is read in terminals too
+			dst = append(dst, '\\', 'u', hexDigits[r>>12], hexDigits[r>>8&15], hexDigits[r>>4&15], hexDigits[r&15])
+		default:
+			dst = append(dst, name[:size]...)
+		}
+		name = name[size:]
+	}
+	return append(dst, '"')
 }

@@ -1,0 +1,134 @@
+package analyze
+
+import (
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	batchKeys      = 1024
+	batchNameBytes = 64 << 10
+	batchesAhead   = 12
+)
+
+// A batch is a run of keys that owns their names, so that it can outlive the Scanner's next step.
+type batch struct {
+	keys    []Key
+	names   []byte
+	extras  []Extra
+	readers atomic.Int32
+}
+
+func (b *batch) fill(s *Scanner) error {
+	if b.keys == nil || cap(b.names) > 4*batchNameBytes {
+		b.keys, b.names = make([]Key, batchKeys), make([]byte, 0, batchNameBytes+batchNameBytes/4)
+	}
+	if s.stopped.Load() {
+		b.keys = b.keys[:0]
+		return ErrStopped
+	}
+	keys, names := b.keys[:batchKeys], b.names[:0]
+	b.extras = b.extras[:0]
+	count := 0
+	var err error
+	for ; count < len(keys) && len(names) < batchNameBytes; count++ {
+		k := &keys[count]
+		if err = s.Next(k); err != nil {
+			break
+		}
+		start := len(names)
+		names = append(names, k.Name...)
+		k.Name = names[start:]
+		if k.Extra != nil {
+			b.extras = append(b.extras, *k.Extra)
+			k.Extra = &b.extras[len(b.extras)-1]
+		}
+	}
+	b.keys, b.names = keys[:count], names
+	return err
+}
+
+// A Lane takes every key in file order, a batch at a time. The keys are shared
+// with other lanes, and valid only during the call.
+type Lane func(keys []Key)
+
+// ErrStopped is what [Scanner.Run] returns after [Scanner.Stop].
+var ErrStopped = errors.New("stopped before the end")
+
+// Stop ends [Scanner.Run] early. A Lane may call it.
+func (s *Scanner) Stop() { s.stopped.Store(true) }
+
+// Run reads the rest of the dump into the lanes that newLanes returns, which it
+// calls once the model is known. In parallel, each lane has a goroutine; since
+// each still sees the same keys in the same order, results do not change. It
+// returns nil at the verified end of the dump.
+func (s *Scanner) Run(parallel bool, newLanes func() []Lane) error {
+	if err := s.run(parallel, newLanes); err != io.EOF { //nolint:errorlint // Only io.EOF itself means a verified end.
+		return err
+	}
+	return nil
+}
+
+func (s *Scanner) run(parallel bool, newLanes func() []Lane) error {
+	b := new(batch)
+	err := b.fill(s)
+	if s.model == nil {
+		return err
+	}
+	lanes := newLanes()
+	if parallel && err == nil {
+		return s.runParallel(b, lanes)
+	}
+	for {
+		for _, lane := range lanes {
+			lane(b.keys)
+		}
+		if err != nil {
+			return err
+		}
+		err = b.fill(s)
+	}
+}
+
+func (s *Scanner) runParallel(b *batch, lanes []Lane) (err error) {
+	free, queues := make(chan *batch, batchesAhead), make([]chan *batch, len(lanes))
+	for range batchesAhead - 1 {
+		free <- new(batch)
+	}
+	var running, inFlight sync.WaitGroup
+	for i, lane := range lanes {
+		queues[i] = make(chan *batch, batchesAhead)
+		running.Go(func() {
+			for b := range queues[i] {
+				lane(b.keys)
+				if b.readers.Add(-1) == 0 {
+					free <- b
+					inFlight.Done()
+				}
+			}
+		})
+	}
+	for {
+		b.readers.Store(int32(len(lanes)))
+		inFlight.Add(1)
+		for _, queue := range queues {
+			queue <- b
+		}
+		if err != nil {
+			break
+		}
+		if len(b.names) > 4*batchNameBytes {
+			inFlight.Wait() // hold one huge name at a time
+			b.keys, b.names = nil, nil
+		}
+		b = <-free
+		err = b.fill(s)
+	}
+	for _, queue := range queues {
+		close(queue)
+	}
+	running.Wait()
+	return err
+}

@@ -1,0 +1,130 @@
+package analyze
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// longestExample is how much of a name a family keeps, so that thousands of
+// families of long names stay small.
+const longestExample = 256
+
+// FamilyStats are the figures of one shape of name, or of a family of them.
+type FamilyStats struct {
+	Tally
+	WithoutTTL    Tally                   `json:"without_ttl"`
+	Types         [parser.TypeCount]int64 `json:"types"` // keys of each parser.Type
+	LargestMemory int64                   `json:"largest_memory"`
+	LargestName   exampleName             `json:"largest_name"`
+	Flags         []Flagged               `json:"flags,omitempty"` // ordered by Flag
+}
+
+// Flagged sums the keys of a family that have one fault.
+type Flagged struct {
+	Flag string `json:"flag"` // a rule, or for the encoding rule the setting that the keys are just past
+	Tally
+	Stake int64 `json:"stake"`           // what the rule adds up, such as bytes saved or entries pending
+	Needs int64 `json:"needs,omitempty"` // the setting's value that would fit them all
+	Score int64 `json:"score"`           // Worst's part of Stake
+	Worst Key   `json:"worst"`
+}
+
+// exampleName is a name in a buffer that can be reused.
+type exampleName []byte
+
+func (n exampleName) MarshalJSON() ([]byte, error) { return keyname.Bytes(n).MarshalJSON() }
+
+func (n *exampleName) UnmarshalJSON(data []byte) error {
+	var name keyname.Bytes
+	err := name.UnmarshalJSON(data)
+	*n = exampleName(name)
+	return err
+}
+
+// Weight is the figure by which families are ranked and kept.
+func (f *FamilyStats) Weight() int64 { return f.Memory }
+
+// Count is the number of keys.
+func (f *FamilyStats) Count() int64 { return f.Keys }
+
+// Merge adds other to f, and keeps no reference to it.
+func (f *FamilyStats) Merge(other *FamilyStats) {
+	f.Add(other.Tally)
+	f.WithoutTTL.Add(other.WithoutTTL)
+	for typ, keys := range other.Types {
+		f.Types[typ] += keys
+	}
+	f.offerLargest(other.LargestMemory, other.LargestName)
+	for i := range other.Flags {
+		more := &other.Flags[i]
+		sum := f.sumsOf(more.Flag)
+		sum.add(more.Tally, more.Stake, more.Score, &more.Worst)
+		sum.Needs = max(sum.Needs, more.Needs)
+	}
+}
+
+func (f *FamilyStats) count(k *Key) {
+	f.Tally.count(k)
+	lasting := 1 - int64(oneIf(k.HasExpiry))
+	f.WithoutTTL.Keys += lasting
+	f.WithoutTTL.Memory += lasting * k.Memory
+	f.Types[k.Type]++
+	if k.Memory >= f.LargestMemory {
+		f.offerLargest(k.Memory, head(k.Name, longestExample+1))
+	}
+}
+
+func (f *FamilyStats) offerLargest(memory int64, name []byte) {
+	if memory > f.LargestMemory || memory == f.LargestMemory && bytes.Compare(name, f.LargestName) < 0 {
+		f.LargestMemory, f.LargestName = memory, append(f.LargestName[:0], name...)
+	}
+}
+
+// flagKey counts one key towards a fault, and returns the fault's sums.
+func (f *FamilyStats) flagKey(flag string, k *Key, stake int64) *Flagged {
+	sum := f.sumsOf(flag)
+	sum.add(Tally{1, k.Memory}, stake, stake, k)
+	return sum
+}
+
+func (f *FamilyStats) sumsOf(flag string) *Flagged {
+	if sum := f.Flagged(flag); sum != nil {
+		return sum
+	}
+	at, _ := slices.BinarySearchFunc(f.Flags, flag, func(a Flagged, flag string) int { return cmp.Compare(a.Flag, flag) })
+	f.Flags = slices.Insert(f.Flags, at, Flagged{Flag: flag, Score: -1})
+	return &f.Flags[at]
+}
+
+// Flagged returns the sums of the keys that have a flag, or nil.
+func (f *FamilyStats) Flagged(flag string) *Flagged {
+	for i := range f.Flags {
+		if f.Flags[i].Flag == flag {
+			return &f.Flags[i]
+		}
+	}
+	return nil
+}
+
+func (f *Flagged) add(keys Tally, stake, score int64, worst *Key) {
+	f.Add(keys)
+	f.Stake += min(stake, math.MaxInt64-f.Stake)
+	if score > f.Score || score == f.Score && compareNames(worst, &f.Worst) < 0 {
+		f.setWorst(score, *worst)
+	}
+}
+
+func (f *Flagged) setWorst(score int64, worst Key) {
+	if len(worst.Name) > longestExample {
+		extra := worst.Details()
+		extra.NameCut = true
+		worst.Name, worst.Extra = worst.Name[:longestExample], &extra
+	}
+	f.Score = score
+	f.Worst.CopyFrom(&worst)
+}

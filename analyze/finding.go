@@ -1,0 +1,150 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+// The rules that findings come from.
+const (
+	RuleBigKey        = "big-key"
+	RuleBigString     = "big-string"
+	RuleBigElement    = "big-element"
+	RuleHotKey        = "hot-key"
+	RuleBigAndHot     = "big-and-hot"
+	RuleNoTTL         = "no-ttl"
+	RuleExpirySpike   = "expiry-spike"
+	RuleExpired       = "expired"
+	RuleFarExpiry     = "far-expiry"
+	RuleCold          = "cold"
+	RuleStreamBacklog = "stream-backlog"
+	RuleEncoding      = "encoding"
+	RuleSlotSkew      = "slot-skew"
+	RuleShardSkew     = "shard-skew"
+	RuleDoubleCount   = "double-count"
+)
+
+// Rules lists every rule.
+var Rules = []string{
+	RuleBigKey, RuleBigString, RuleBigElement, RuleHotKey, RuleBigAndHot, RuleNoTTL, RuleExpirySpike, RuleExpired,
+	RuleFarExpiry, RuleCold, RuleStreamBacklog, RuleEncoding, RuleSlotSkew, RuleShardSkew, RuleDoubleCount,
+}
+
+// The severities of a finding.
+const (
+	Notice  = "notice"
+	Warning = "warning"
+)
+
+// A Finding is one thing that is wrong, with its evidence and remedy. Names in
+// its sentences are already escaped for a terminal.
+type Finding struct {
+	Rule     string       `json:"rule"`
+	Severity string       `json:"severity"`
+	Subject  keyname.Text `json:"subject"` // a key, pattern, slot or source
+	Message  string       `json:"message"`
+	Advice   string       `json:"advice"`
+	Command  string       `json:"command,omitempty"` // a next step, safe to paste into a shell
+	Tally                 // of the keys concerned
+	// Stake ranks findings of one severity: the bytes concerned, times their hits if they are hot.
+	Stake int64 `json:"stake"`
+	// CoveredBy names another rule whose finding says this too, about the same keys.
+	CoveredBy string `json:"covered_by,omitempty"`
+}
+
+// findingsPerRule keeps thousands of unrelated keys from making thousands of findings.
+const findingsPerRule = 50
+
+func (r *Report) findings() []Finding {
+	var all []Finding
+	j := newJudge(r)
+	for i := range r.Families.Rows {
+		family := &r.Families.Rows[i]
+		all = j.judgeFamily(all, family.Pattern, &family.Stats)
+	}
+	all = j.judgeFamily(all, OtherRow, &r.Families.Other)
+	all = slices.Concat(all, j.spikeFindings(), j.slotSkew(), j.shardSkew(), j.doubleCounts())
+	SortFindings(all)
+
+	findings, listed, rest := []Finding{}, map[string]int{}, map[string][]Finding{}
+	for _, finding := range all {
+		if listed[finding.Rule]++; listed[finding.Rule] <= findingsPerRule {
+			findings = append(findings, finding)
+		} else {
+			rest[finding.Rule] = append(rest[finding.Rule], finding)
+		}
+	}
+	for _, rule := range Rules {
+		if len(rest[rule]) > 0 {
+			findings = append(findings, foldFindings(rest[rule]))
+		}
+	}
+	SortFindings(findings)
+	return findings
+}
+
+// SortFindings puts warnings first, and then what has most at stake.
+func SortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(strings.Compare(b.Severity, a.Severity), cmp.Compare(b.Stake, a.Stake),
+			strings.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))
+	})
+}
+
+func foldFindings(findings []Finding) Finding {
+	folded := Finding{Rule: findings[0].Rule, Severity: findings[0].Severity, Subject: OtherRow, Advice: findings[0].Advice}
+	for _, finding := range findings {
+		folded.Add(finding.Tally)
+	}
+	folded.Message = fmt.Sprintf("%s of this kind, over %s (%s)",
+		units.Of(int64(len(findings)), "smaller finding"), units.Of(folded.Keys, "key"), units.Size(folded.Memory))
+	return folded
+}
+
+// A judge applies the rules to one report.
+type judge struct {
+	*Summary
+	spikes               []SpikeRow
+	typicalHits, allHits int64
+}
+
+func newJudge(r *Report) *judge {
+	j := &judge{Summary: r.Summary, spikes: r.Spikes}
+	counters := r.Distributions.Freq
+	toMedian := (counters.Total().Keys + 1) / 2
+	for _, bucket := range counters {
+		hits := int64(estimateHits(int(bucket.From), j.Settings.lfuLogFactor()))
+		j.allHits += hits * bucket.Keys
+		if toMedian > 0 {
+			j.typicalHits = hits
+		}
+		toMedian -= bucket.Keys
+	}
+	return j
+}
+
+// atLeast reports whether part is at least a percentage of whole.
+func atLeast(part, whole int64, percent float64) bool {
+	return float64(part)*100 >= float64(whole)*percent
+}
+
+func warningIf(serious bool) string {
+	if serious {
+		return Warning
+	}
+	return Notice
+}
+
+// Mention returns a name as it stands in a sentence: escaped, and cut if it is long.
+func Mention[Name ~string | ~[]byte](name Name) string {
+	const longest = 120
+	if len(name) > longest {
+		return keyname.Display(strings.ToValidUTF8(string(name[:longest]), "")) + "…"
+	}
+	return keyname.Display(string(name))
+}

@@ -1,0 +1,121 @@
+package analyze
+
+import (
+	"errors"
+	"io"
+	"math"
+	"sync/atomic"
+
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// ErrNoSaveTime refuses to tell live keys from expired ones in a dump that does not say when it was saved.
+var ErrNoSaveTime = errors.New("the dump does not record when it was saved, so --ttl cannot tell live keys from expired ones")
+
+// A Scanner yields the keys of one dump that pass the filter, sized by the
+// memory model. Every command reads dumps through one.
+type Scanner struct {
+	// Select, if set, is asked about each key before its value is read, and can pass it over.
+	Select func(*parser.Entry) bool
+	// Watch, if set, may return a visitor to see inside a value while it is sized.
+	Watch func(*parser.Entry) parser.Visitor
+
+	reader   *parser.Reader
+	settings *Settings
+	matcher  *matcher
+	entry    *parser.Entry
+	keysRead int64
+	stopped  atomic.Bool
+
+	model *memory.Model
+	sizer *memory.Sizer
+	size  memory.Size
+	extra Extra
+	hits  [256]int32
+}
+
+// NewScanner returns a Scanner of the dump in src. Close it if options.ReadAhead is set.
+func NewScanner(src io.Reader, settings Settings, options parser.Options) (*Scanner, error) {
+	matcher, err := settings.compile()
+	if err != nil {
+		return nil, err
+	}
+	s := &Scanner{reader: parser.NewReaderOptions(src, options), settings: &settings, matcher: matcher}
+	for counter := range s.hits {
+		s.hits[counter] = estimateHits(counter, settings.lfuLogFactor())
+	}
+	return s, nil
+}
+
+// Close stops reading ahead.
+func (s *Scanner) Close() { _ = s.reader.Close() }
+
+// Info describes the dump as far as it has been read.
+func (s *Scanner) Info() *parser.Info { return s.reader.Info() }
+
+// Entry returns the parser's view of the key that Next last gave.
+func (s *Scanner) Entry() *parser.Entry { return s.entry }
+
+// Model returns the memory model in use. It is nil until Next has been called.
+func (s *Scanner) Model() *memory.Model { return s.model }
+
+// Now returns the time at which the dump was saved, or 0.
+func (s *Scanner) Now() Time { return Time(s.Info().SavedAt) }
+
+// Next fills in the next key, whose Name and Extra are valid until the next
+// call. It returns io.EOF at the verified end of the dump.
+func (s *Scanner) Next(key *Key) error {
+	for {
+		entry, err := s.reader.NextKey()
+		if s.model == nil {
+			if err := s.start(err == nil); err != nil {
+				return err
+			}
+		}
+		if err != nil {
+			return err
+		}
+		s.entry = entry
+		s.keysRead++
+		if s.matcher != nil && !s.matcher.passesEntry(entry) || s.Select != nil && !s.Select(entry) {
+			continue
+		}
+		if s.Watch != nil {
+			s.reader.Watch(s.Watch(entry))
+		}
+		if err := s.sizer.Measure(s.reader, entry, &s.size); err != nil {
+			return err
+		}
+		s.fill(key, entry)
+		if s.matcher == nil || s.matcher.passesKey(key, s.Now()) {
+			return nil
+		}
+	}
+}
+
+// start chooses the model, once the fields ahead of the first key are known.
+func (s *Scanner) start(hasKeys bool) error {
+	if ttl := s.settings.Filter.TTL; hasKeys && s.Now() == 0 && (ttl == TTLLive || ttl == TTLExpired) {
+		return ErrNoSaveTime
+	}
+	model, err := memory.NewModel(s.Info(), s.settings.Sizing)
+	if err == nil {
+		s.model, s.sizer = model, memory.NewSizer(model)
+	}
+	return err
+}
+
+func (s *Scanner) fill(k *Key, e *parser.Entry) {
+	size := &s.size
+	k.Name, k.DB, k.Type, k.Encoding = e.Key, int32(e.DB), e.Type, size.Encoding
+	k.Memory, k.Allocated, k.Disk = size.Memory, size.Allocated, e.Disk
+	k.Elements, k.Largest = e.Elements, e.Largest
+	k.HasExpiry, k.ExpiresMs = e.HasExpiry, e.ExpiresMs
+	k.Idle, k.Freq, k.Hits = int32(min(e.Idle, math.MaxInt32)), int16(e.Freq), s.hits[uint8(max(e.Freq, 0))]
+	k.Rough, k.FieldTTLs, k.Extra = size.Rough, size.FieldTTLs, nil
+	if e.Type == parser.TypeModule || e.Backlog.Groups > 0 || size.Near.Saving > 0 {
+		s.extra = Extra{Module: e.Module, Backlog: e.Backlog, Near: size.Near}
+		k.Extra = &s.extra
+	}
+}

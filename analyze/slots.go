@@ -1,0 +1,60 @@
+package analyze
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// A SlotRow tallies the keys of one cluster slot.
+type SlotRow struct {
+	Slot int `json:"slot"`
+	Tally
+}
+
+// Slots lists the slots that hold keys, in ascending order.
+type Slots []SlotRow
+
+// Largest returns the n slots with the most memory.
+func (s Slots) Largest(n int) []SlotRow {
+	largest := make([]SlotRow, 0, min(n, len(s))+1)
+	for _, row := range s {
+		at, _ := slices.BinarySearchFunc(largest, row, func(a, b SlotRow) int {
+			return cmp.Or(cmp.Compare(b.Memory, a.Memory), cmp.Compare(a.Slot, b.Slot))
+		})
+		largest = head(slices.Insert(largest, at, row), n)
+	}
+	return largest
+}
+
+func (s Slots) plus(other Slots) Slots {
+	return mergeRows(s, other, func(row *SlotRow) int { return row.Slot }, func(to, from *SlotRow) { to.Add(from.Tally) })
+}
+
+// MarshalJSON writes each row as [slot, keys, memory], since there are thousands.
+func (s Slots) MarshalJSON() ([]byte, error) {
+	rows := make([][3]int64, len(s))
+	for i, row := range s {
+		rows[i] = [3]int64{int64(row.Slot), row.Keys, row.Memory}
+	}
+	return json.Marshal(rows)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (s *Slots) UnmarshalJSON(data []byte) error {
+	var rows [][3]int64
+	if err := json.Unmarshal(data, &rows); err != nil {
+		return err
+	}
+	*s = make(Slots, len(rows))
+	for i, row := range rows {
+		if row[0] < 0 || row[0] >= keyname.Slots || i > 0 && row[0] <= rows[i-1][0] {
+			return fmt.Errorf("slot %d is out of place", row[0])
+		}
+		(*s)[i] = SlotRow{int(row[0]), Tally{row[1], row[2]}}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package analyze
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// Options say how to make a [Summary]. Unlike [Settings], they never stand in the way of merging.
+type Options struct {
+	Name     string // of the dump
+	Keep     int    // length of the lists of keys, if over MinKept
+	Parallel bool   // read, parse and analyze on separate goroutines
+	// Lanes, if set, returns further lanes that see every key of the same pass.
+	Lanes func(*Scanner) []Lane
+}
+
+// A collector reduces keys to its part of a Summary. Each runs as one Lane.
+type collector interface {
+	add(keys []Key)
+	finish(*Summary)
+}
+
+// Summarize reads a dump in one pass. If the dump is damaged, it returns the
+// error together with a Summary of what was read, which is marked incomplete.
+// The Summary is nil only if the settings cannot be applied.
+func Summarize(src io.Reader, settings Settings, options Options) (*Summary, error) {
+	scanner, err := NewScanner(src, settings, parser.Options{ReadAhead: options.Parallel})
+	if err != nil {
+		return nil, err
+	}
+	defer scanner.Close()
+	summary := &Summary{Settings: settings, Kept: max(options.Keep, MinKept), Sources: make([]SourceSummary, 1)}
+	var collectors []collector
+	err = scanner.Run(options.Parallel, func() (lanes []Lane) {
+		collectors = []collector{
+			newFamilyCollector(&settings, scanner.Now()),
+			newPrefixCollector(&settings),
+			newTotalsCollector(summary.Kept, scanner.Now()),
+			newSlotCollector(scanner.Model(), scanner.Now()),
+		}
+		for _, c := range collectors {
+			lanes = append(lanes, c.add)
+		}
+		if options.Lanes != nil {
+			lanes = append(lanes, options.Lanes(scanner)...)
+		}
+		return lanes
+	})
+	if collectors == nil {
+		return nil, err
+	}
+	for _, c := range collectors {
+		c.finish(summary)
+	}
+	source := &summary.Sources[0]
+	source.Source = scanner.Describe(options.Name, err)
+	source.Tally, source.RestoreBytes = Tally{summary.Totals.Keys, summary.Totals.Memory}, summary.Restore.Bytes
+	source.KeysRead, source.ReplID = scanner.keysRead, keyname.UTF8(scanner.Info().ReplID)
+	if err == nil {
+		source.CRC = fmt.Sprintf("%016x", scanner.Info().CRC)
+	}
+	return summary, err
+}
+
+// Unreadable returns the empty, incomplete Summary of an input that could not
+// be opened. The settings must be valid.
+func Unreadable(name string, cause error, settings Settings) *Summary {
+	summary, _ := Summarize(strings.NewReader(""), settings, Options{Name: name})
+	summary.Sources[0].Error = keyname.UTF8(cause.Error())
+	return summary
+}
+
+// Fail marks the summary of one dump as incomplete, for damage found outside
+// the dump itself, as in the archive around it.
+func (s *Summary) Fail(cause error) {
+	if source := &s.Sources[len(s.Sources)-1]; source.Error == "" {
+		source.Error = keyname.UTF8(cause.Error())
+	}
+}

@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/outfile"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+// A flagValue is a flag that hands its text to a function.
+type flagValue struct {
+	kind    string // the placeholder in help
+	initial string
+	set     func(string) error
+}
+
+func (v flagValue) Type() string          { return v.kind }
+func (v flagValue) String() string        { return v.initial }
+func (v flagValue) Set(text string) error { return v.set(text) }
+
+func sizeValue(target *int64) flagValue {
+	value := flagValue{kind: "SIZE", set: func(text string) (err error) {
+		*target, err = units.ParseSize(text)
+		return err
+	}}
+	if *target != 0 {
+		value.initial = units.Size(*target)
+	}
+	return value
+}
+
+// countValue takes a decimal number from least up.
+func countValue[N int | int64](target *N, least N) flagValue {
+	value := flagValue{kind: "N", set: func(text string) error {
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || n < int64(least) {
+			return fmt.Errorf("want a whole number from %d up", least)
+		}
+		*target = N(n)
+		return nil
+	}}
+	if *target != 0 {
+		value.initial = fmt.Sprint(*target)
+	}
+	return value
+}
+
+func textValue[Text ~string](kind string, target *Text) flagValue {
+	return flagValue{kind, string(*target), func(text string) error {
+		*target = Text(text)
+		return nil
+	}}
+}
+
+// listValue collects each use of a flag. Commas are not special, since names may hold them.
+func listValue[Text ~string](kind string, target *[]Text) flagValue {
+	return flagValue{kind: kind, set: func(text string) error {
+		*target = append(*target, Text(text))
+		return nil
+	}}
+}
+
+// commaValue calls add for each item of a comma-separated list.
+func commaValue(kind string, add func(string) error) flagValue {
+	return flagValue{kind: kind, set: func(text string) error {
+		for item := range strings.SplitSeq(text, ",") {
+			if err := add(strings.TrimSpace(item)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
+func (c *call) addOutputFlags() {
+	c.flags.VarP(textValue("FORMAT", &c.format), "format", "f",
+		strings.Join(c.command.formats, ", ")+"; by default "+c.command.formats[0]+", or as -o's extension says")
+	c.flags.VarP(textValue("FILE", &c.outputPath), "output", "o", "write to FILE, whole or not at all")
+	c.flags.Var(countValue(&c.threads, 1), "threads", "cores to use, by default all; the output is the same for any N")
+	c.flags.BoolVarP(&c.quiet, "quiet", "q", false, "show no progress and no remarks")
+}
+
+func (c *call) addTopFlag() {
+	c.flags.VarP(countValue(&c.top, 1), "top", "n", "length of each list; by default 10 in text and 100 otherwise")
+}
+
+func (c *call) addDBFlag() {
+	filter := &c.settings.Filter
+	c.flags.Var(commaValue("N", func(text string) error {
+		var db int
+		err := countValue(&db, 0).Set(text)
+		filter.DBs = append(filter.DBs, db)
+		return err
+	}), "db", "only this database; repeatable")
+}
+
+func (c *call) addFilterFlags() {
+	filter := &c.settings.Filter
+	c.flags.Var(listValue("GLOB", &filter.Match), "match", "only names that match, as in SCAN MATCH; repeatable")
+	c.flags.Var(listValue("GLOB", &filter.Exclude), "exclude", "leave out names that match; repeatable")
+	c.flags.Var(listValue("RE", &filter.Regex), "regex", "only names that match a regular expression; repeatable")
+	c.flags.Var(commaValue("TYPE", func(name string) error {
+		if typ, _ := analyze.ParseType(strings.ToLower(name)); strings.EqualFold(name, typ.String()) {
+			name = typ.String()
+		}
+		filter.Types = append(filter.Types, name)
+		return nil
+	}), "type", "only this type, as TYPE names it; repeatable")
+	c.addDBFlag()
+	c.flags.Var(sizeValue(&filter.MinMemory), "min-memory", "only keys of at least this size, such as 10kb")
+	c.flags.Var(countValue(&filter.MinElements, 0), "min-elements", "only keys with at least N elements")
+	c.flags.Var(textValue("STATE", &filter.TTL), "ttl", "only keys whose TTL is none, live or expired")
+}
+
+func (c *call) addSizingFlags() {
+	c.flags.Var(flagValue{kind: "SERVER", set: func(text string) (err error) {
+		c.settings.Sizing.Target, err = memory.ParseTarget(text)
+		return err
+	}}, "target", "size keys for another server, such as redis-7.2 or valkey-9.1")
+	c.flags.Var(textValue("FILE", &c.configPath), "config", "size keys under this redis.conf or valkey.conf")
+}
+
+func (c *call) addPatternFlag() {
+	c.flags.Var(listValue("GLOB", &c.settings.Patterns), "pattern", "name a key family of your own; repeatable")
+}
+
+// addSummaryFlags adds every flag that shapes a summary.
+func (c *call) addSummaryFlags() {
+	s := &c.settings
+	c.addFilterFlags()
+	c.addSizingFlags()
+	c.addPatternFlag()
+	c.flags.Var(textValue("TEXT", &s.Separator), "separator", "what ends a prefix")
+	c.flags.Var(countValue(&s.Depth, 0), "depth", "levels of prefixes")
+	c.flags.Var(sizeValue(&s.MaxKeyMemory), "max-key-memory", "a key over this size is big; 0 for no limit")
+	c.flags.Var(countValue(&s.MaxElements, 0), "max-elements", "a collection over N elements is big; 0 for no limit")
+	c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
+}
+
+// settleFlags checks the common flags against each other and fills in their defaults.
+func (c *call) settleFlags() error {
+	if c.threads == 0 {
+		c.threads = runtime.GOMAXPROCS(0)
+	}
+	if c.outputPath == "-" {
+		c.outputPath = ""
+	} else if c.outputPath == "" && c.flags.Changed("output") {
+		return usagef("--output needs a file name")
+	}
+	if err := c.settleFormat(); err != nil {
+		return err
+	}
+	if c.top == 0 {
+		if c.top = analyze.MinKept; c.format == "text" {
+			c.top = 10
+		}
+	}
+	if err := c.settings.Validate(); err != nil {
+		return usagef("%w", err)
+	}
+	if !c.flags.Changed("config") {
+		return nil
+	}
+	if err := c.refuseOverwriting(c.configPath); err != nil {
+		return err
+	}
+	config, err := memory.ReadConfig(c.configPath)
+	if c.settings.Sizing.Config = config; err == nil || errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return usagef("--config: %w", err)
+}
+
+var formatByExtension = map[string]string{
+	".txt": "text", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet",
+	".html": "html", ".htm": "html", ".prom": "prometheus", ".resp": "resp", ".rdb": "rdb",
+}
+
+func (c *call) settleFormat() error {
+	formats := c.command.formats
+	if len(formats) == 0 {
+		return nil
+	}
+	origin := "--format"
+	if c.format = strings.ToLower(c.format); c.format == "" {
+		origin, c.format = "the extension of "+keyname.Display(c.outputPath), formatByExtension[strings.ToLower(filepath.Ext(c.outputPath))]
+	}
+	if c.format == "" || c.format == "table" && formats[0] == "text" {
+		c.format = formats[0]
+	}
+	if slices.Contains(formats, c.format) {
+		return nil
+	}
+	if err := c.refuseOverwriting(c.args...); err != nil {
+		return err
+	}
+	return usagef("%s asks for %s, but %s writes %s", origin, c.format, c.command.name, strings.Join(formats, ", "))
+}
+
+func (c *call) refuseOverwriting(inputs ...string) error {
+	if c.outputPath != "" && outfile.Clashes(c.outputPath, inputs, c.stdin) {
+		return usagef("the output %s is also an input", keyname.Display(c.outputPath))
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/output"
+)
+
+func keysCommand() *command {
+	cmd := &command{
+		name: "keys", args: "DUMP...", minArgs: 1,
+		summary: "one row per key",
+		details: "Lists each key with its type, encoding, length, memory and deadline, in the order of the file.\n" +
+			"Rows stream out before the checksum is reached, so check the exit status.",
+		examples: []string{
+			"rdblens keys dump.rdb --min-memory 100kb",
+			"rdblens keys dump.rdb --match 'session:*' --ttl none -o sessions.csv",
+			"rdblens keys -f jsonl dump.rdb | jq -r 'select(.elements > 1000) | .key'",
+		},
+		setup: func(c *call) func() error {
+			c.addFilterFlags()
+			c.addSizingFlags()
+			c.addPatternFlag()
+			return c.listKeys
+		},
+	}
+	for _, format := range output.KeyFormats {
+		cmd.formats = append(cmd.formats, format.Name)
+	}
+	return cmd
+}
+
+func (c *call) listKeys() error {
+	format := output.KeyFormats[slices.Index(c.command.formats, c.format)]
+	if err := c.refuseTerminal(); err != nil && format.Binary {
+		return err
+	}
+	files, err := c.findInputs(input.Dump, c.args)
+	if err != nil {
+		return err
+	}
+	return c.emit(publicFile, func(w io.Writer) error {
+		rows := format.New(w, &c.settings)
+		if _, err := c.eachDump(files, func(d dump) error { return c.writeKeys(d, rows) }); err != nil {
+			return err
+		}
+		return rows.Close(len(c.damage) == 0)
+	})
+}
+
+func (c *call) writeKeys(d dump, rows output.KeyWriter) error {
+	var writeErr error
+	readErr := d.Run(c.threads > 1, func() []analyze.Lane {
+		source := output.KeySource{Name: keyname.UTF8(d.name), OneOfMany: d.oneOfMany, SavedAt: d.Now()}
+		return []analyze.Lane{func(keys []analyze.Key) {
+			if writeErr == nil {
+				if writeErr = rows.Write(source, keys); writeErr != nil {
+					d.Stop()
+				}
+			}
+		}}
+	})
+	if note := d.Describe(d.name, readErr).Model.Note; note != "" {
+		c.remark("%s: %s", keyname.Display(d.name), note)
+	}
+	return cmp.Or(writeErr, readErr)
+}

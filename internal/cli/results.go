@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/outfile"
+	"github.com/rdblens/rdblens/output"
+)
+
+// The permissions of output files, before the umask.
+const (
+	publicFile  fs.FileMode = 0o666
+	privateFile fs.FileMode = 0o600 // for files that hold values
+)
+
+// emit has produce write the command's output, to stdout or to the output
+// file. If any input was damaged by the time it returns, the file is kept
+// under its partial name. If it fails, nothing is kept.
+func (c *call) emit(perm fs.FileMode, produce func(io.Writer) error) error {
+	if c.outputPath == "" {
+		if isTerminal(c.stdout) {
+			c.stopProgress()
+		}
+		return produce(c.stdout)
+	}
+	file, err := outfile.Create(c.outputPath, perm)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := produce(file); err != nil {
+		return err
+	}
+	if len(c.damage) == 0 {
+		return file.Commit()
+	}
+	if err := file.CommitPartial(); err != nil || file.Direct() {
+		return err
+	}
+	return fmt.Errorf("what could be read is in %s", keyname.Display(c.outputPath+outfile.PartialSuffix))
+}
+
+// write writes a finished result in the chosen format.
+func write[Result any](c *call, formats output.Formats[Result], result Result, style output.Style) error {
+	c.stopProgress()
+	return c.emit(publicFile, func(w io.Writer) error { return formats.Named(c.format).Write(w, result, style) })
+}
+
+// style returns the text style that the flags and the terminal call for.
+func (c *call) style() (style output.Style) {
+	style.Color = c.toTerminal() && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	if c.flags.Changed("top") {
+		style.Rows = c.top
+	}
+	return style
+}
+
+func (c *call) toTerminal() bool { return c.outputPath == "" && isTerminal(c.stdout) }
+
+// refuseTerminal keeps binary output off the screen.
+func (c *call) refuseTerminal() error {
+	if c.toTerminal() {
+		return usagef("%s is not for a terminal; use -o FILE or a pipe", c.format)
+	}
+	return nil
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,235 @@
+package output
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+const barWidth = 10
+
+type reportPage struct {
+	page
+	*analyze.Report
+}
+
+// ReportText writes a report for a terminal, most important first.
+func ReportText(w io.Writer, report *analyze.Report, style Style) error {
+	p := &reportPage{page{Style: style}, report}
+	p.damage(p.Sources)
+	p.sources(p.Sources)
+	p.overview()
+	if p.Totals.Keys > 0 {
+		p.findings(p.Findings)
+		p.families()
+		p.keys("Biggest keys", p.Biggest)
+		p.access()
+		p.types()
+		p.prefixes()
+		if p.All {
+			p.details()
+		} else if len(p.Databases) > 1 {
+			p.databases(p.rows())
+		}
+	}
+	p.notes(p.Notes)
+	if !p.All && p.Totals.Keys > 0 {
+		p.line("\n%s", p.paint(dim, "--all adds the top keys of each type, encodings, distributions, slots and the restore's parts."))
+	}
+	return p.writeTo(w)
+}
+
+func (p *reportPage) overview() {
+	t, rough := &p.Totals, p.Totals.Rough > 0
+	restore := memoryOf(p.Capacity.Bytes, rough) + " to restore"
+	var models []string
+	for _, source := range p.Sources {
+		if title := keyname.Printable(memory.Title(source.Model.Name)); source.Model.Name != "" && !slices.Contains(models, title) {
+			models = append(models, title)
+		}
+	}
+	if len(models) > 0 {
+		restore += " on " + strings.Join(models, ", ")
+	}
+	if used := p.Summary.UsedMemory(); used > 0 && p.Filter == "" {
+		restore += "   " + units.Size(used) + " used-mem"
+	}
+	p.line("%s   %s by MEMORY USAGE   %s", p.paint(bold, units.Of(t.Keys, "key")), p.paint(bold, memoryOf(t.Memory, rough)), restore)
+	if t.Keys > 0 {
+		p.wrapped("", 0, "", p.expiryLine())
+	}
+	if p.Filter != "" {
+		p.wrapped("", 0, "", "Only keys that pass "+p.Filter)
+	}
+}
+
+func (p *reportPage) expiryLine() string {
+	t := &p.Totals
+	parts := []string{fmt.Sprintf("%s without TTL (%s)", units.Count(t.WithoutTTL), units.Size(t.WithoutTTLMemory))}
+	if t.Expired > 0 {
+		parts = append(parts, fmt.Sprintf("%s expired (%s)", units.Count(t.Expired), units.Size(t.ExpiredMemory)))
+	}
+	var due int64
+	for _, horizon := range []struct {
+		name    string
+		seconds int64
+	}{{"an hour", 3600}, {"a day", 86400}} {
+		before := due
+		for _, point := range p.Expiry {
+			if point.Within <= horizon.seconds {
+				due = point.Memory
+			}
+		}
+		if due > before {
+			parts = append(parts, units.Size(due)+" expires within "+horizon.name)
+		}
+	}
+	return strings.Join(parts, "   ")
+}
+
+func (p *reportPage) share(memory, largest int64) string {
+	return fmt.Sprintf("%s %6s", bar(memory, largest, barWidth), units.Percent(memory, p.Totals.Memory))
+}
+
+func (p *reportPage) families() {
+	t := newTable("Key families", "<type", "keys", "memory", "<share", "average", "no TTL")
+	var rest analyze.Tally
+	largest := slices.MaxFunc(append([]analyze.PatternRow{{}}, p.Patterns...), func(a, b analyze.PatternRow) int { return cmp.Compare(a.Memory, b.Memory) })
+	hidden := int64(0)
+	for i, row := range p.Patterns {
+		if i >= p.rows() && !row.Folded && len(p.Patterns) > p.rows()+1 {
+			rest.Add(row.Tally)
+			hidden++
+			continue
+		}
+		t.add(row.Pattern.String(), typesOf(&row), units.Count(row.Keys), bounded(row.Memory, row.RowError, row.Types["module"] > 0),
+			p.share(row.Memory, largest.Memory), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys))
+	}
+	if hidden > 0 {
+		t.add("… "+units.Of(hidden, "more family"), "", units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, largest.Memory))
+	}
+	p.table(t)
+}
+
+func typesOf(row *analyze.PatternRow) string {
+	if names := slices.Collect(maps.Keys(row.Types)); len(names) == 1 {
+		return names[0]
+	}
+	return "mixed"
+}
+
+// bounded marks a figure that may have missed something with a plus.
+func bounded(bytes int64, bound analyze.RowError, rough bool) string {
+	if bound.Error > 0 && !bound.Folded {
+		return "+" + memoryOf(bytes, rough)
+	}
+	return memoryOf(bytes, rough)
+}
+
+func (p *reportPage) keys(title string, keys []analyze.Key) {
+	t := newTable(title, "db", "<type", "<encoding", "elements", "memory", "largest element", "<dump")
+	for i := range keys {
+		k := &keys[i]
+		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), k.Encoding.String(), optional(k.Elements, units.Count),
+			memoryOf(k.Memory, k.Rough), optional(k.Largest, units.Size), sourceOf(k))
+	}
+	p.table(t)
+}
+
+func (p *reportPage) dbOf(k *analyze.Key) string {
+	if len(p.Databases) == 1 && k.DB == 0 {
+		return ""
+	}
+	return fmt.Sprint(k.DB)
+}
+
+func sourceOf(k *analyze.Key) string {
+	source := k.Details().Source
+	if source == "" {
+		return ""
+	}
+	name := []rune(keyname.Display(source))
+	const longest = 16
+	if len(name) > longest {
+		return "…" + string(name[len(name)-longest+1:])
+	}
+	return string(name)
+}
+
+// access lists the hottest and coldest keys, briefly unless more were asked for.
+func (p *reportPage) access() {
+	n := 5
+	if p.All || p.Rows != 0 {
+		n = p.rows()
+	}
+	p.heat("Hottest keys", head(p.Hottest, n))
+	if p.All {
+		p.heat("Costliest keys (size × hits)", p.Costliest)
+	}
+	p.heat("Coldest keys", head(p.Coldest, n))
+}
+
+func (p *reportPage) heat(title string, keys []analyze.Key) {
+	t := newTable(title, "db", "<type", "memory", "LFU counter", "recent hits", "idle", "<dump")
+	for i := range keys {
+		k, hits := &keys[i], ""
+		if k.Freq != analyze.Absent {
+			hits = "≈" + units.Count(int64(k.Hits))
+		}
+		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), memoryOf(k.Memory, k.Rough),
+			optional(int64(k.Freq), units.Count), hits, optional(int64(k.Idle), units.Span), sourceOf(k))
+	}
+	p.table(t)
+}
+
+func (p *reportPage) types() {
+	t := newTable("Types", "keys", "memory", "average", "elements", "average", "<biggest")
+	for _, row := range p.Types {
+		biggest, elements, average := "", "", ""
+		if top := p.Summary.Top[row.Type]; len(top) > 0 {
+			biggest = shorten(keyname.Display(string(top[0].Name)), 28)
+		}
+		if len(p.Summary.Longest[row.Type]) > 0 {
+			elements, average = units.Count(row.Elements), units.Count(row.AverageElements)
+		}
+		t.add(row.Type, units.Count(row.Keys), memoryOf(row.Memory, row.Rough > 0), units.Size(row.AverageMemory), elements, average, biggest)
+	}
+	p.table(t)
+}
+
+// prefixes draws the largest prefixes as a tree, and sums the rest of the first level.
+func (p *reportPage) prefixes() {
+	if len(p.Summary.Prefixes) == 0 {
+		return
+	}
+	shown := slices.DeleteFunc(slices.Clone(p.Prefixes), func(row analyze.PrefixRow) bool {
+		return row.Folded || row.Depth > 1 && row.Keys == 1
+	})
+	shown = head(shown, p.rows())
+	t, rest := newTable("Prefixes", "keys", "memory", "<share"), p.Summary.Prefixes[0].Total
+	var branch func(parent keyname.Text, depth int)
+	branch = func(parent keyname.Text, depth int) {
+		for _, row := range shown {
+			if row.Depth == depth && strings.HasPrefix(string(row.Prefix), string(parent)) {
+				t.add(strings.Repeat("  ", depth-1)+row.Prefix.String(), units.Count(row.Keys), bounded(row.Memory, row.RowError, false),
+					p.share(row.Memory, shown[0].Memory))
+				if branch(row.Prefix, depth+1); depth == 1 {
+					rest = rest.Less(row.Tally)
+				}
+			}
+		}
+	}
+	branch("", 1)
+	if rest.Keys > 0 {
+		t.add(analyze.OtherRow, units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, max(rest.Memory, p.Prefixes[0].Memory)))
+	}
+	p.table(t)
+}

@@ -1,0 +1,124 @@
+package output
+
+import (
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+// damage opens a page with a line for each source that was not read whole.
+func (p *page) damage(sources []analyze.Source) {
+	damaged := false
+	for _, source := range sources {
+		if source.Error != "" {
+			p.wrapped(p.paint(red, "INCOMPLETE")+"  ", 12, "", keyname.Display(source.Name)+": "+keyname.Printable(source.Error))
+			damaged = true
+		}
+	}
+	if damaged {
+		p.line("%12sThe figures below cover only what was read, and no checksum vouches for all of it.\n", "")
+	}
+}
+
+// sources says what was read: in a line for one dump, in a table for several.
+func (p *page) sources(sources []analyze.Source) {
+	if len(sources) == 1 {
+		p.line("%s   %s", p.paint(bold, keyname.Display(sources[0].Name)), describeSource(&sources[0]))
+		return
+	}
+	t := newTable(units.Of(int64(len(sources)), "dump"), "<server", "<saved", "<checksum", "keys", "memory")
+	for _, s := range sources {
+		t.add(keyname.Display(s.Name), s.Product(), savedAt(&s), checksumState(&s), units.Count(s.Keys), units.Size(s.Memory))
+	}
+	start := p.text.Len()
+	p.table(t)
+	text := p.text.Bytes()
+	p.text.Truncate(len(append(text[:start], text[start+1:]...))) // no blank line above it
+}
+
+func describeSource(s *analyze.Source) string {
+	var parts []string
+	if s.Product() != "" {
+		parts = append(parts, s.Product())
+	}
+	if s.SavedAt != 0 {
+		parts = append(parts, "saved "+savedAt(s))
+	}
+	return strings.Join(append(parts, "checksum "+checksumState(s)), ", ")
+}
+
+func savedAt(s *analyze.Source) string {
+	if s.SavedAt == 0 {
+		return ""
+	}
+	return units.Time(int64(s.SavedAt))[:len("2006-01-02 15:04")] + " UTC"
+}
+
+func checksumState(s *analyze.Source) string {
+	if s.Error != "" && s.Checksum == "absent" {
+		return "not reached"
+	}
+	return keyname.Printable(string(s.Checksum))
+}
+
+// findings lists the first few findings, or with Style.All every one.
+func (p *page) findings(findings []analyze.Finding) {
+	const notices = 3
+	p.heading("Findings")
+	if len(findings) == 0 {
+		p.line("  %s", p.paint(green, "Nothing stands out."))
+	}
+	shown, noticesShown, hidden := 0, 0, map[string]int64{}
+	advised := map[string]bool{}
+	for _, f := range findings {
+		switch {
+		case p.All:
+		case f.CoveredBy != "":
+			continue
+		case shown == p.rows() || f.Severity == analyze.Notice && noticesShown == notices:
+			hidden[f.Severity]++
+			continue
+		}
+		shown++
+		label := p.paint(yellow, "warning") + "  "
+		if f.Severity == analyze.Notice {
+			label = p.paint(cyan, "notice") + "   "
+			noticesShown++
+		}
+		p.wrapped("  "+label, 11, "", f.Message)
+		if !advised[f.Advice] {
+			advised[f.Advice] = true
+			p.wrapped(strings.Repeat(" ", 11), 11, dim, f.Advice)
+		}
+		if f.Command != "" {
+			p.line("%11s%s", "", p.paint(green, f.Command)) // never wrapped, so that it can be pasted
+		}
+	}
+	var more []string
+	for _, severity := range []string{analyze.Warning, analyze.Notice} {
+		if hidden[severity] > 0 {
+			more = append(more, units.Of(hidden[severity], "more "+severity))
+		}
+	}
+	if len(more) > 0 {
+		p.line("  %s", p.paint(dim, strings.Join(more, " and ")+": see --all"))
+	}
+}
+
+// memoryOf marks a rough figure with a tilde.
+func memoryOf(bytes int64, rough bool) string {
+	if rough {
+		return "~" + units.Size(bytes)
+	}
+	return units.Size(bytes)
+}
+
+// optional formats a figure, or leaves its cell empty if it is absent.
+func optional(figure int64, format func(int64) string) string {
+	if figure == analyze.Absent {
+		return ""
+	}
+	return format(figure)
+}

@@ -106,7 +106,7 @@ func (j *judge) nextStep(k *Key) string {
 
 // listCommand returns the command that lists a family's keys.
 func (j *judge) listCommand(family, flags string) string {
-	word, quoted := keyname.Argument(pattern.AsGlob(family))
+	word, quoted := keyname.Argument(pattern.AsGlob(family, j.Settings.PatternOptions()))
 	if quoted || len(j.Sources) > 1 {
 		return ""
 	}

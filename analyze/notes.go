@@ -22,7 +22,7 @@ func (r *Report) notes() []string {
 	}
 	if !r.Families.Exact {
 		notes = append(notes, fmt.Sprintf("Names take over %s shapes, so small families are folded into %s. Each of those, "+
-			"and what any listed family missed, is at most %s.", units.Count(pattern.MaxShapes), OtherRow, units.Size(r.Families.Bound)))
+			"and what any listed family missed, is at most %s.", units.Count(pattern.ExactShapes), OtherRow, units.Size(r.Families.Bound)))
 	}
 	var missed int64
 	for _, row := range r.Prefixes {

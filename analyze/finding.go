@@ -142,7 +142,7 @@ func warningIf(serious bool) string {
 
 // Mention returns a name as it stands in a sentence: escaped, and cut if it is long.
 func Mention[Name ~string | ~[]byte](name Name) string {
-	const longest = 120
+	const longest = 80
 	if len(name) > longest {
 		return keyname.Display(strings.ToValidUTF8(string(name[:longest]), "")) + "…"
 	}

@@ -43,7 +43,7 @@ func (j *judge) noTTL(pattern string, family *FamilyStats) *Finding {
 func (j *judge) expired(f *Finding, g group) {
 	// Servers let about a tenth of their expiring keys linger.
 	f.Severity = warningIf(g.Keys >= 100 && atLeast(g.Memory, j.Totals.Memory, 25))
-	f.Message = g.say(fmt.Sprintf("(%s) is past its deadline but still held", units.Size(g.Worst.Memory)), "are past their deadline", "the largest,")
+	f.Message = g.say(fmt.Sprintf("is past its deadline but still held (%s)", sizeOf(&g.Worst)), "are past their deadline", "the largest,")
 	f.Advice = "A restore drops them. On the live server, a SCAN of all keys frees them, and a higher hz keeps up better."
 	if j.sourceOf(&g.Worst).atLeast(6, 0) {
 		f.Advice = "A restore drops them. On the live server, a SCAN of all keys frees them, and a higher active-expire-effort keeps up better."

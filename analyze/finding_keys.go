@@ -163,7 +163,7 @@ func (j *judge) cold(f *Finding, g group) {
 		return
 	}
 	f.Severity = warningIf(atLeast(g.Memory, j.Totals.Memory, 25))
-	f.Message = g.say(fmt.Sprintf("(%s) has been idle for %s", units.Size(g.Worst.Memory), units.Span(int64(g.Worst.Idle))),
+	f.Message = g.say(fmt.Sprintf("has been idle for %s (%s)", units.Span(int64(g.Worst.Idle)), sizeOf(&g.Worst)),
 		"have been idle for over "+units.Span(coldSeconds), "the largest,")
 	f.Advice = "Move such keys to cheaper storage, or give them a TTL that each access renews. " + j.removalAdvice(&g.Worst)
 }

@@ -135,7 +135,7 @@ func bounded(bytes int64, bound analyze.RowError, rough bool) string {
 }
 
 func (p *reportPage) keys(title string, keys []analyze.Key) {
-	t := newTable(title, "db", "<type", "<encoding", "elements", "memory", "largest element", "<dump")
+	t := newTable(title, "db", "<type", "<encoding", "elements", "memory", "largest", "<dump")
 	for i := range keys {
 		k := &keys[i]
 		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), k.Encoding.String(), optional(k.Elements, units.Count),

@@ -23,7 +23,7 @@ func (t *table) add(name string, cells ...string) {
 
 const (
 	gap         = "  "
-	longestName = 300 // columns
+	longestName = pageWidth - len(gap)
 )
 
 func (p *page) table(t *table) {

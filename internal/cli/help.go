@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+
+	"github.com/spf13/pflag"
 )
 
 // version is set by the release script. Other builds take theirs from the Go toolchain.
@@ -54,7 +56,21 @@ func (c *call) writeCommandHelp() error {
 }
 
 func (c *call) describeCommand(text *strings.Builder) {
-	fmt.Fprintf(text, "\nFlags of %s:\n%s\nExamples:\n", c.command.name, c.flags.FlagUsagesWrapped(100))
+	fmt.Fprintf(text, "\nFlags of %s:\n", c.command.name)
+	c.flags.VisitAll(func(flag *pflag.Flag) {
+		name, usage := "    --"+flag.Name, flag.Usage
+		if flag.Shorthand != "" {
+			name = "-" + flag.Shorthand + ", --" + flag.Name
+		}
+		if flag.NoOptDefVal == "" {
+			name += " " + flag.Value.Type()
+			if flag.DefValue != "" && flag.DefValue != "0" {
+				usage += " (default " + flag.DefValue + ")"
+			}
+		}
+		fmt.Fprintf(text, "  %-27s %s\n", name, usage)
+	})
+	text.WriteString("\nExamples:\n")
 	for _, example := range c.command.examples {
 		fmt.Fprintf(text, "  %s\n", example)
 	}

@@ -1,0 +1,142 @@
+package inspect
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/rdblens/rdblens/parser"
+)
+
+// Compression estimates what an application would save by compressing each
+// value on its own, and storing it as it is where that saves nothing.
+type Compression struct {
+	Codec      string `json:"codec"`
+	Bytes      int64  `json:"bytes"` // of all values, without field names
+	Compressed int64  `json:"compressed_bytes"`
+	Saving     int64  `json:"saving_bytes"`
+	// Sampled is how many bytes were really compressed. Values shorter than ShortestCompressed never are.
+	Sampled int64 `json:"sampled_bytes"`
+	// Reach is set if the sample of a string comes from only its first Reach bytes.
+	Reach int64 `json:"sampled_from_first_bytes,omitempty"`
+}
+
+// ShortestCompressed is the length from which a value is worth a compressor's header.
+const ShortestCompressed = parser.BatchedLength
+
+const (
+	samplePieces = 16       // a long value is sampled in this many places
+	valueSample  = 64 << 10 // bytes, of one element
+	classSample  = 1 << 20  // bytes, of one size class or of a string
+	classValues  = 128
+	stringReach  = 16 << 20 // a string in LZF has to be expanded from its start
+)
+
+// A valueSampler samples each size class apart, so that a few huge values among many small ones are not missed.
+type valueSampler struct {
+	shortBytes int64
+	classes    [64]struct {
+		values, bytes int64
+		sample        *sample
+	}
+}
+
+func (v *valueSampler) add(value []byte) {
+	size := int64(len(value))
+	if size < ShortestCompressed {
+		v.shortBytes += size
+		return
+	}
+	class := &v.classes[classOf(size)]
+	if class.sample == nil {
+		class.sample = newSample(min(classValues, classSample/min(valueSample, 1<<min(classOf(size), 30))))
+	}
+	if class.values == class.sample.next {
+		pieces := newSpread(size, valueSample)
+		_, _ = pieces.Write(value) // it only ever says that it has had enough
+		class.sample.take(pieces.taken)
+	}
+	class.values++
+	class.bytes += size
+}
+
+func (v *valueSampler) estimate() *Compression {
+	c := newEstimate(v.shortBytes)
+	for _, class := range v.classes {
+		if class.sample != nil {
+			c.add(class.bytes, class.sample.items...)
+		}
+	}
+	return &c.Compression
+}
+
+// A spread takes evenly spaced pieces of the bytes written to it.
+type spread struct {
+	size, piece, written int64
+	taken                []byte
+}
+
+func newSpread(size, budget int64) *spread {
+	if size <= budget {
+		return &spread{size: size, piece: size}
+	}
+	return &spread{size: size, piece: budget / samplePieces}
+}
+
+func (s *spread) Write(p []byte) (int, error) {
+	end := s.written + int64(len(p))
+	for s.piece > 0 {
+		taken := int64(len(s.taken))
+		from := taken/s.piece*(s.size-s.piece)/(samplePieces-1) + taken%s.piece
+		if taken == min(s.size, samplePieces*s.piece) {
+			return len(p), parser.SkipRest
+		}
+		if from >= end {
+			break
+		}
+		s.taken = append(s.taken, p[from-s.written:min(end, from+s.piece-taken%s.piece)-s.written]...)
+	}
+	s.written = end
+	return len(p), nil
+}
+
+func estimateString(size int64, pieces *spread) *Compression {
+	if size < ShortestCompressed {
+		return &newEstimate(size).Compression
+	}
+	c := newEstimate(0)
+	c.add(size, pieces.taken)
+	if pieces.size < size {
+		c.Reach = pieces.size
+	}
+	return &c.Compression
+}
+
+type estimate struct {
+	Compression
+	encoder *zstd.Encoder
+	out     bytes.Buffer
+}
+
+func newEstimate(shortBytes int64) *estimate {
+	return &estimate{Compression: Compression{Codec: "zstd", Bytes: shortBytes, Compressed: shortBytes}}
+}
+
+// add counts size bytes that compress as well as the samples do.
+func (e *estimate) add(size int64, samples ...[]byte) {
+	if e.encoder == nil {
+		// These options are valid, which leaves no error.
+		e.encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(classSample))
+	}
+	var plain, packed int
+	for _, sample := range samples {
+		e.out.Grow(len(sample))
+		plain += len(sample)
+		packed += min(len(sample), len(e.encoder.EncodeAll(sample, e.out.AvailableBuffer())))
+	}
+	e.Sampled += int64(plain)
+	e.Bytes += size
+	e.Compressed += int64(math.Round(float64(size) * float64(packed) / float64(plain)))
+	e.Saving = e.Bytes - e.Compressed
+}

@@ -1,0 +1,97 @@
+package traffic
+
+import (
+	_ "embed"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// commandTable has a line for each command or CONTAINER|SUBCOMMAND: its name,
+// and then its key specs, or "custom" where the server's specs are incomplete.
+// A spec is one of
+//
+//	read|write,begin,keyword,range,last,share,step
+//	read|write,begin,keyword,counted,countAt,first,step
+//
+//go:embed commands.txt
+var commandTable string
+
+// A command is what the table knows of one command or subcommand.
+type command struct {
+	id          int
+	name        string // "GET", "XINFO STREAM"
+	specs       []keySpec
+	custom      customFinder
+	subcommands map[string]*command
+	reach       int // no argument after this one bears on the keys, or on wholeValue
+	wholeValue  *wholeValueRule
+}
+
+type commandSet struct {
+	all    []*command
+	byName map[string]*command
+}
+
+var knownCommands = sync.OnceValue(func() *commandSet {
+	set := &commandSet{byName: map[string]*command{}}
+	for row := range strings.Lines(commandTable) {
+		if words := strings.Fields(row); words[0] != "#" {
+			set.add(words[0], words[1:])
+		}
+	}
+	for i := range wholeValueRules {
+		rule := &wholeValueRules[i]
+		rule.bit = 1 << i
+		set.byName[rule.command].wholeValue = rule
+	}
+	return set
+})
+
+func (s *commandSet) add(name string, specs []string) {
+	c := &command{id: len(s.all), name: strings.ReplaceAll(name, "|", " "), reach: wholeValueReach}
+	s.all = append(s.all, c)
+	for _, text := range specs {
+		if text == "custom" {
+			c.custom, c.reach = customFinders[name], math.MaxInt
+			break
+		}
+		spec := parseKeySpec(text)
+		c.specs, c.reach = append(c.specs, spec), max(c.reach, spec.reach())
+	}
+	parent, sub, isSub := strings.Cut(name, "|")
+	if !isSub {
+		s.byName[name] = c
+		return
+	}
+	container := s.byName[parent] // sorted ahead of its subcommands
+	if container.subcommands == nil {
+		container.subcommands = map[string]*command{}
+	}
+	container.subcommands[sub] = c
+}
+
+func parseKeySpec(text string) keySpec {
+	parts := strings.Split(text, ",")
+	number := func(i int) int {
+		n, _ := strconv.Atoi(parts[i]) // the generator writes only numbers here
+		return n
+	}
+	spec := keySpec{read: parts[0] == "read", begin: number(1), keyword: parts[2], step: number(6)}
+	if spec.counted = parts[3] == "counted"; spec.counted {
+		spec.countAt, spec.first = number(4), number(5)
+	} else {
+		spec.last, spec.share = number(4), number(5)
+	}
+	return spec
+}
+
+func upperCase(word []byte) []byte {
+	for i, c := range word {
+		if 'a' <= c && c <= 'z' {
+			word[i] = c - 'a' + 'A'
+		}
+	}
+	return word
+}

@@ -1,0 +1,66 @@
+package traffic
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/heavy"
+)
+
+// Families are learned from this much of the start of a capture.
+const (
+	learningHits  = 50_000
+	learningBytes = 4 << 20
+)
+
+// A familyCounter counts hits by key family. Peaks cannot be added up after
+// the fact, so it holds back the first hits until it has learned the families
+// from them, and then keeps to those.
+type familyCounter struct {
+	options   pattern.Options
+	held      []heldHit
+	heldNames []byte
+	familyOf  func([]byte) []byte
+	table     *heavy.Table[usage]
+}
+
+type heldHit struct {
+	tick    int64
+	nameEnd int32 // in heldNames
+	read    bool
+}
+
+func newFamilyCounter(options pattern.Options) *familyCounter {
+	return &familyCounter{options: options, table: heavy.New[usage](ExactFamilies)}
+}
+
+func (c *familyCounter) count(name []byte, tick int64, read bool) {
+	if c.familyOf != nil {
+		if family := c.table.Add(c.familyOf(name), 1); family != nil {
+			family.count(tick, read)
+		}
+		return
+	}
+	c.heldNames = append(c.heldNames, name...)
+	if c.held = append(c.held, heldHit{tick, int32(len(c.heldNames)), read}); len(c.held) == learningHits || len(c.heldNames) > learningBytes {
+		c.settle()
+	}
+}
+
+// settle ends the learning, if it is still going on.
+func (c *familyCounter) settle() {
+	if c.familyOf != nil {
+		return
+	}
+	names, start := make([][]byte, len(c.held)), int32(0)
+	for i, hit := range c.held {
+		names[i], start = c.heldNames[start:hit.nameEnd], hit.nameEnd
+	}
+	distinct := slices.CompactFunc(slices.SortedFunc(slices.Values(names), bytes.Compare), bytes.Equal)
+	c.familyOf = pattern.FromNames(distinct, c.options)
+	for i, hit := range c.held {
+		c.count(names[i], hit.tick, hit.read)
+	}
+	c.held, c.heldNames = nil, nil
+}

@@ -1,0 +1,47 @@
+package traffic
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+const writtenKeyAdvice = "Most of its hits are writes, which no cache or replica takes over. " +
+	"Batch them in the application, or spread them over several keys and combine those on reading."
+
+func hotKeyFindings(hot []Key, maxRate float64) []analyze.Finding {
+	findings := []analyze.Finding{}
+	for i := range hot {
+		key := &hot[i]
+		finding := analyze.Finding{
+			Rule: analyze.RuleHotKey, Severity: analyze.Warning, Subject: key.Key, Message: describeHot(key, maxRate),
+			Advice: analyze.HotKeyAdvice, Tally: analyze.Tally{Keys: 1}, Stake: key.Hits,
+		}
+		if 2*key.Reads < key.Hits {
+			finding.Advice = writtenKeyAdvice
+		}
+		if key.Size != nil {
+			finding.Memory, finding.Stake = key.Memory, bytesTouched(key.Hits, key.Memory)
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+func describeHot(key *Key, maxRate float64) string {
+	name := analyze.Mention(key.Key)
+	if key.DB != 0 {
+		name += fmt.Sprint(" in db ", key.DB)
+	}
+	message := fmt.Sprintf("%s peaks at %s a second, over the limit of %v (%s in all, %s reads)", name,
+		units.Of(int64(math.Ceil(key.Peak)), "hit"), maxRate, units.Count(key.Hits), units.Percent(key.Reads, key.Hits))
+	switch {
+	case key.Size != nil:
+		return message + " and takes " + units.Size(key.Memory)
+	case key.Absent:
+		return message + " and is not in the dump, so its reads may all be misses"
+	}
+	return message
+}

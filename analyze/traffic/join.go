@@ -1,0 +1,101 @@
+package traffic
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/shortlist"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// A join holds what the dumps say of the keys in a capture.
+type join struct {
+	sizes map[string]*Size // by key id, for the listed keys; nil until one is found
+	// late has the whole-value calls of hot keys that came after Tally.whole had filled.
+	late    map[uint64]wholeUse
+	touched *shortlist.List[WholeValue]
+}
+
+func (t *Tally) newJoin() *join {
+	j := &join{
+		sizes: map[string]*Size{}, late: map[uint64]wholeUse{},
+		touched: shortlist.New(t.options.Top, func(a, b WholeValue) int {
+			return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), a.KeyName.compare(b.KeyName))
+		}),
+	}
+	listed, hot, _ := t.rankKeys()
+	for _, key := range append(listed, hot...) {
+		j.sizes[key.id()] = nil
+	}
+	for id, row := range t.keys.All() {
+		if hash := heavy.Hash(id); row.Value.whole.calls > t.whole[hash].calls {
+			j.late[hash] = row.Value.whole
+		}
+	}
+	return j
+}
+
+// Join reads a dump to its end for the sizes of the captured keys, and returns
+// what stopped it short, if anything. It must follow the last call to Read.
+// A key that several dumps hold counts as it is in the first.
+func (t *Tally) Join(scanner *analyze.Scanner) error {
+	if t.join == nil {
+		t.join = t.newJoin()
+	}
+	var (
+		j      = t.join
+		hash   uint64
+		whole  wholeUse
+		wanted bool
+		key    analyze.Key
+		err    error
+	)
+	scanner.Select = func(e *parser.Entry) bool {
+		t.id = appendKeyID(t.id[:0], e.DB, e.Key)
+		hash = heavy.Hash(t.id)
+		whole = cmp.Or(j.late[hash], t.whole[hash])
+		size, listed := j.sizes[string(t.id)]
+		wanted = listed && size == nil
+		return wanted || whole.calls > 0
+	}
+	for err = scanner.Next(&key); err == nil; err = scanner.Next(&key) {
+		if wanted {
+			size := sizeOf(&key)
+			j.sizes[string(t.id)] = &size
+		}
+		j.rank(&key, whole)
+		delete(j.late, hash)
+		delete(t.whole, hash)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func sizeOf(key *analyze.Key) Size {
+	return Size{Type: key.TypeName(), Elements: max(key.Elements, 0), Memory: key.Memory}
+}
+
+func bytesTouched(calls, memory int64) int64 {
+	if calls > 0 && memory > math.MaxInt64/calls {
+		return math.MaxInt64
+	}
+	return calls * memory
+}
+
+func (j *join) rank(key *analyze.Key, whole wholeUse) {
+	calls := int64(whole.calls)
+	bytes := bytesTouched(calls, key.Memory)
+	if bar := j.touched.Bar(); bar != nil && bytes < bar.Bytes {
+		return
+	}
+	if commands := whole.commandsOn(key.Type); commands != nil {
+		j.touched.Add(WholeValue{newKeyName(int(key.DB), keyname.Text(key.Name)), commands, calls, bytes, sizeOf(key)})
+	}
+}

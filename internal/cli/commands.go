@@ -25,6 +25,8 @@ func commands() []*command {
 	return []*command{
 		reportCommand(),
 		keysCommand(),
+		inspectCommand(),
+		trafficCommand(),
 		completionCommand(),
 	}
 }

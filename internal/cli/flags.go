@@ -104,11 +104,16 @@ func (c *call) addDBFlag() {
 	}), "db", "only this database; repeatable")
 }
 
-func (c *call) addFilterFlags() {
+func (c *call) addNameFlags() {
 	filter := &c.settings.Filter
 	c.flags.Var(listValue("GLOB", &filter.Match), "match", "only names that match, as in SCAN MATCH; repeatable")
 	c.flags.Var(listValue("GLOB", &filter.Exclude), "exclude", "leave out names that match; repeatable")
 	c.flags.Var(listValue("RE", &filter.Regex), "regex", "only names that match a regular expression; repeatable")
+}
+
+func (c *call) addFilterFlags() {
+	filter := &c.settings.Filter
+	c.addNameFlags()
 	c.flags.Var(commaValue("TYPE", func(name string) error {
 		if typ, _ := analyze.ParseType(strings.ToLower(name)); strings.EqualFold(name, typ.String()) {
 			name = typ.String()

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/inspect"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/output"
+)
+
+func inspectCommand() *command {
+	return &command{
+		name: "inspect", args: "DUMP KEY", minArgs: 2, maxArgs: 2, formats: output.InspectFormats.Names(),
+		summary: "inside one key",
+		details: "Shows one key's largest elements, their sizes, field names and TTLs, scores, stream groups,\n" +
+			"and what compression would save. KEY is a name, or a name in the escaped form that rdblens prints.",
+		examples: []string{
+			"rdblens inspect dump.rdb leaderboard:global",
+			"rdblens inspect dump.rdb config:flags --db 2 --values",
+			`rdblens inspect dump.rdb '"odd\x00name"' -f json`,
+		},
+		setup: func(c *call) func() error {
+			c.addDBFlag()
+			values := c.flags.Bool("values", false, "show the start of values and members")
+			c.addTopFlag()
+			c.addSizingFlags()
+			return func() error { return c.inspect(*values) }
+		},
+	}
+}
+
+func (c *call) inspect(values bool) error {
+	files, err := c.findInputs(input.Dump, c.args[:1])
+	if err != nil {
+		return err
+	}
+	search := inspect.NewSearch(keyname.Candidates(c.args[1]), inspect.Options{DBs: c.settings.Filter.DBs, Top: c.top, Values: values})
+	c.settings.Filter.DBs = nil // the search looks in the others too, to say if the key is there
+	sources, err := c.eachDump(files, func(d dump) error { return search.Scan(d.Scanner, d.name) })
+	if err != nil {
+		return err
+	}
+	result := search.Result(sources)
+	if result.Key == nil {
+		if c.format != "text" {
+			err = write(c, output.InspectFormats, result, c.style())
+		}
+		return cmp.Or(err, missingKey(result))
+	}
+	if result.OtherCount > 0 && (c.format != "text" || c.outputPath != "") {
+		c.say("this is the key in db %d of %s; %s by that name not shown", result.Key.DB,
+			keyname.Display(result.Key.Details().Source), units.Of(result.OtherCount, "other"))
+	}
+	return write(c, output.InspectFormats, result, c.style())
+}
+
+func missingKey(result *inspect.Result) error {
+	var message strings.Builder
+	if fmt.Fprintf(&message, "no key %s", analyze.Mention(result.Wanted)); !result.Complete {
+		message.WriteString(" in what could be read")
+	}
+	for _, near := range result.Near {
+		fmt.Fprintf(&message, "\n  there is %s (%s, db %d)", analyze.Mention(near.Key), near.Type, near.DB)
+	}
+	return negativef("%s", &message)
+}

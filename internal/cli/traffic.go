@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/rdblens/rdblens/analyze/traffic"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/output"
+)
+
+func trafficCommand() *command {
+	return &command{
+		name: "traffic", args: "CAPTURE [DUMP...]", minArgs: 1, formats: output.TrafficFormats.Names(),
+		summary: "hot keys from a MONITOR capture, joined with their sizes",
+		details: "Counts the commands, clients, keys and key families in saved MONITOR output. With dumps, it adds\n" +
+			"sizes and ranks whole-value commands by the bytes that they touch. No argument but key names is printed.",
+		examples: []string{
+			"timeout 10 redis-cli MONITOR > capture.txt; rdblens traffic capture.txt",
+			"rdblens traffic capture.txt.gz dump.rdb --max-rate 500",
+		},
+		setup: func(c *call) func() error {
+			maxRate := 1000.0
+			c.flags.Var(rateValue(&maxRate), "max-rate", "a key over N hits in a second is hot; 0 for no limit")
+			c.addTopFlag()
+			c.addNameFlags()
+			c.addDBFlag()
+			c.addPatternFlag()
+			c.addSizingFlags()
+			return func() error { return c.traffic(maxRate) }
+		},
+	}
+}
+
+func rateValue(target *float64) flagValue {
+	return flagValue{"N", fmt.Sprint(*target), func(text string) (err error) {
+		if *target, err = strconv.ParseFloat(text, 64); err != nil || !(*target >= 0) {
+			return errors.New("want a number from 0 up")
+		}
+		return nil
+	}}
+}
+
+func (c *call) traffic(maxRate float64) error {
+	name, dumpArgs := c.args[0], c.args[1:]
+	if info, err := os.Stat(name); err == nil && info.IsDir() && name != input.Stdin {
+		return usagef("%s is a directory; name a capture first, and then any dumps", keyname.Display(name))
+	}
+	files, err := c.findInputs(input.Dump, c.args)
+	if err != nil {
+		return err
+	}
+	selected, err := c.settings.Filter.ByName()
+	if err != nil {
+		return err
+	}
+	tally := traffic.NewTally(traffic.Options{
+		Name: name, Top: c.top, MaxRate: maxRate, Patterns: c.settings.PatternOptions(), Select: selected, WithDumps: len(dumpArgs) > 0,
+	})
+	if err := files[0].Each(c.inputOptions(), func(stream input.Stream) error { return tally.Read(stream) }); err != nil {
+		name, cause := splitInputError(err, name)
+		if c.damaged(name, tally.Fail(cause)); tally.Empty() {
+			return nil // the error says all there is to say
+		}
+	}
+	sources, err := c.eachDump(files[1:], func(d dump) error { return tally.Join(d.Scanner) })
+	if err != nil {
+		return err
+	}
+	result := tally.Result(sources)
+	if result.Lines.Unreadable > 0 && (c.format != "text" || c.outputPath != "") {
+		c.remark("%s: %s", keyname.Display(name), result.Lines.DescribeUnreadable())
+	}
+	return write(c, output.TrafficFormats, result, c.style())
+}

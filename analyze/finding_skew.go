@@ -31,7 +31,7 @@ func (j *judge) slotSkew() (findings []Finding) {
 		f.Message = fmt.Sprintf("slot %d holds %s of all keys and %s of memory", slot.Slot,
 			units.Percent(slot.Keys, j.Totals.Keys), units.Percent(slot.Memory, j.Totals.Memory))
 		if tagged {
-			f.Message += ": " + describeTag(tag)
+			f.Message, f.Tally = f.Message+": "+describeTag(tag), tag.Tally
 		}
 		if !cluster {
 			f.Advice = "This matters only in a cluster. " + f.Advice

@@ -1,0 +1,213 @@
+package analyze_test
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/testdump"
+	"github.com/rdblens/rdblens/parser"
+)
+
+func summaryOf(t *testing.T, dump []byte) *analyze.Summary {
+	summary, err := analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{Name: "dump.rdb", Parallel: true})
+	require.NoError(t, err)
+	return summary
+}
+
+func reportOn(t *testing.T, summary *analyze.Summary) *analyze.Report {
+	report, err := analyze.NewReport(summary, analyze.MinKept)
+	require.NoError(t, err)
+	return report
+}
+
+func sumOf(t *testing.T, dumps ...[]byte) *analyze.Summary {
+	var merger analyze.Merger
+	for i, dump := range dumps {
+		summary := summaryOf(t, dump)
+		summary.Sources[0].Name = fmt.Sprint("shard", i)
+		require.NoError(t, merger.Add(summary))
+	}
+	return merger.Summary()
+}
+
+func asJSON(t *testing.T, value any) string {
+	text, err := json.Marshal(value)
+	require.NoError(t, err)
+	return string(text)
+}
+
+// randomShards deals the same random keys into a number of dumps.
+func randomShards(seed uint64, shards int) (dumps [][]byte) {
+	random, deal := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
+	builders := make([]*testdump.Builder, shards)
+	for i := range builders {
+		builders[i] = testdump.New()
+	}
+	forms := []string{"user:%d:fans", "user:%d:profile", "{t7}:order:%d", "cache/page/%d", "%d", "\xff\x00:%d"}
+	for i := range 6000 {
+		b := builders[deal.IntN(shards)].DB(random.IntN(3)).Freq(random.IntN(80)).Idle(random.IntN(1 << 23))
+		if random.IntN(2) == 0 {
+			b.TTL(random.Int64N(1<<random.IntN(31)) - 5)
+		}
+		if name := fmt.Sprintf(forms[random.IntN(len(forms))], i); random.IntN(10) == 0 {
+			b.Hash(name, 1+random.IntN(1<<random.IntN(11)))
+		} else {
+			b.String(name, random.IntN(1<<random.IntN(15)))
+		}
+	}
+	for _, b := range builders {
+		dumps = append(dumps, b.Bytes())
+	}
+	return dumps
+}
+
+func TestTotalsAndTopListsAreTheServers(t *testing.T) {
+	dump, err := os.ReadFile(fixtures.Path("lru.rdb"))
+	require.NoError(t, err)
+	report, truth := reportOn(t, summaryOf(t, dump)), fixtures.Answers("lru.rdb").Keys
+	slices.SortFunc(truth, func(a, b fixtures.Key) int {
+		return cmp.Or(cmp.Compare(b.Memory, a.Memory), strings.Compare(a.Name, b.Name))
+	})
+	var memory int64
+	for i, key := range truth {
+		if memory += key.Memory; i < analyze.MinKept {
+			require.Equal(t, key.Name, string(report.Biggest[i].Name))
+		}
+	}
+	assert.Equal(t, []int64{int64(len(truth)), memory}, []int64{report.Totals.Keys, report.Totals.Memory})
+}
+
+func TestThreadsAndChunkingChangeNothing(t *testing.T) {
+	dump := randomShards(1, 1)[0]
+	serial, err := analyze.Summarize(iotest.OneByteReader(bytes.NewReader(dump)), analyze.DefaultSettings(), analyze.Options{Name: "dump.rdb"})
+	require.NoError(t, err)
+	assert.Equal(t, asJSON(t, reportOn(t, serial)), asJSON(t, reportOn(t, summaryOf(t, dump))))
+}
+
+func TestSplitThenMergeEqualsOnePass(t *testing.T) {
+	for seed := range uint64(3) {
+		whole, merged := reportOn(t, summaryOf(t, randomShards(seed, 1)[0])), sumOf(t, randomShards(seed, 4)...)
+		merged.EachKey(func(k *analyze.Key) { k.Extra.Source = "" })
+		exact := func(r *analyze.Report) string {
+			return asJSON(t, []any{r.Totals, r.Types, r.Encodings, r.Databases, r.Top, r.Longest, r.Hottest, r.Costliest, r.Coldest,
+				r.Patterns, r.Distributions, r.Summary.Slots, r.Tags, r.Summary.Prefixes[0]})
+		}
+		require.Equal(t, exact(whole), exact(reportOn(t, merged)))
+	}
+}
+
+func TestRowsAddUpToTotals(t *testing.T) {
+	r := reportOn(t, sumOf(t, randomShards(7, 3)...))
+	sums := map[string]*analyze.Tally{"types": {}, "encodings": {}, "databases": {}, "patterns": {}, "slots": {}}
+	for _, row := range r.Types {
+		sums["types"].Add(row.Tally)
+	}
+	for _, row := range r.Encodings {
+		sums["encodings"].Add(row.Tally)
+	}
+	for _, row := range r.Databases {
+		sums["databases"].Add(row.Tally)
+	}
+	for _, row := range r.Patterns {
+		sums["patterns"].Add(row.Tally)
+	}
+	for _, row := range r.Summary.Slots {
+		sums["slots"].Add(row.Tally)
+	}
+	d, totals := r.Distributions, r.Totals
+	sums["sizes"], sums["idle"], sums["freq"], sums["ttl"] = new(d.Memory.Total()), new(d.Idle.Total()), new(d.Freq.Total()), new(d.TTL.Total())
+	sums["ttl"].Add(analyze.Tally{Keys: totals.WithoutTTL + totals.Expired, Memory: totals.WithoutTTLMemory + totals.ExpiredMemory})
+	for name, sum := range sums {
+		assert.Equal(t, analyze.Tally{Keys: 6000, Memory: totals.Memory}, *sum, name)
+	}
+}
+
+func TestTimesFallInTheirBuckets(t *testing.T) {
+	for _, seconds := range []int{1, 9, 10, 59, 60, 63, 64, 3599, 3600, 86399, 86400, 259199, 259200, 262144, 315575999, 315576000, 1 << 30} {
+		d := summaryOf(t, testdump.New().TTL(int64(seconds)).Idle(seconds).String("k", 1).Bytes()).Distributions
+		for _, bucket := range []analyze.Bucket{d.TTL[0], d.Idle[0]} {
+			assert.True(t, bucket.From <= int64(seconds) && (int64(seconds) < bucket.Below || bucket.Below == 0), "%d in %v", seconds, bucket)
+		}
+	}
+}
+
+func TestHeavyPrefixesSurviveAFloodOfOthers(t *testing.T) {
+	const light, heavy = 4 * analyze.ExactPrefixes, 2000
+	for _, heavyFirst := range []bool{true, false} {
+		b := testdump.New()
+		for i := range light + heavy {
+			if heavyFirst && i < heavy || !heavyFirst && i >= light {
+				b.String(fmt.Sprintf("heavy:%07d", i), 10)
+			} else {
+				b.String(fmt.Sprintf("%011d:x", i), 10)
+			}
+		}
+		r := reportOn(t, summaryOf(t, b.Bytes()))
+		first, last, perKey := r.Prefixes[0], r.Prefixes[len(r.Prefixes)-1], r.Totals.Memory/r.Totals.Keys
+		require.EqualValues(t, "heavy:", first.Prefix)
+		assert.LessOrEqual(t, first.Memory, heavy*perKey)
+		assert.GreaterOrEqual(t, first.Memory+first.Error, heavy*perKey)
+		assert.Less(t, first.Error, first.Memory/50)
+		require.True(t, last.Folded)
+		var sum analyze.Tally
+		for _, row := range r.Prefixes {
+			sum.Add(row.Tally)
+		}
+		assert.Equal(t, analyze.Tally{Keys: light + heavy, Memory: r.Totals.Memory}, sum)
+	}
+}
+
+func TestMergerRefusesWhatCannotAddUp(t *testing.T) {
+	replica := func(offset string) []byte {
+		return testdump.New().Aux("repl-id", "abc").Aux("repl-offset", offset).String("k", 1).Bytes()
+	}
+	filtered := summaryOf(t, testdump.New().String("other", 1).Bytes())
+	filtered.Settings.Filter.MinMemory = 1
+	for message, second := range map[string]*analyze.Summary{
+		"one is a copy":            summaryOf(t, replica("1")),
+		"one replication id":       summaryOf(t, replica("2")),
+		"a different --min-memory": filtered,
+	} {
+		var merger analyze.Merger
+		require.NoError(t, merger.Add(summaryOf(t, replica("1"))))
+		require.ErrorContains(t, merger.Add(second), message)
+		assert.EqualValues(t, 1, merger.Summary().Totals.Keys)
+	}
+}
+
+func TestDamageGivesAnIncompleteSummary(t *testing.T) {
+	dump := testdump.New().String("a", 1).String("b", 100).Bytes()
+	summary, err := analyze.Summarize(bytes.NewReader(dump[:len(dump)-20]), analyze.DefaultSettings(), analyze.Options{})
+	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+	assert.False(t, summary.Complete())
+	assert.EqualValues(t, 1, summary.Totals.Keys)
+	assert.Equal(t, parser.ChecksumAbsent, summary.Sources[0].Checksum)
+}
+
+func TestSummarizeDoesNotAllocatePerKey(t *testing.T) {
+	allocations := func(keys int) float64 {
+		b := testdump.New()
+		for i := range keys {
+			b.TTL(int64(i%100)).String(fmt.Sprint("session:", i), i%500)
+		}
+		dump := b.Bytes()
+		return testing.AllocsPerRun(1, func() {
+			_, _ = analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{})
+		})
+	}
+	assert.Less(t, allocations(60_000)-allocations(20_000), 400.0)
+}

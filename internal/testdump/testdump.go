@@ -1,0 +1,96 @@
+// Package testdump builds dumps of made-up keys for tests of the analysis,
+// where real servers would be too slow or cannot be made to show a fault.
+package testdump
+
+import (
+	"encoding/binary"
+	"strconv"
+
+	"github.com/rdblens/rdblens/internal/crc64"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// SavedAt is the time, in Unix seconds, at which these dumps claim to have been saved.
+const SavedAt = 1_800_000_000
+
+// A Builder writes a dump as Redis 7.2 would.
+type Builder struct{ dump []byte }
+
+// New starts a dump.
+func New() *Builder {
+	b := &Builder{[]byte("REDIS0011")}
+	return b.Aux("redis-ver", "7.2.11").Aux("ctime", strconv.Itoa(SavedAt))
+}
+
+func (b *Builder) number(n int) {
+	switch {
+	case n < 1<<6:
+		b.dump = append(b.dump, byte(n))
+	case n < 1<<14:
+		b.dump = binary.BigEndian.AppendUint16(b.dump, 0x4000|uint16(n))
+	default:
+		b.dump = binary.BigEndian.AppendUint32(append(b.dump, 0x80), uint32(n))
+	}
+}
+
+func (b *Builder) record(code byte, texts ...string) *Builder {
+	b.dump = append(b.dump, code)
+	b.texts(texts)
+	return b
+}
+
+func (b *Builder) texts(texts []string) {
+	for _, text := range texts {
+		b.number(len(text))
+		b.dump = append(b.dump, text...)
+	}
+}
+
+// Aux adds an aux field.
+func (b *Builder) Aux(name, value string) *Builder { return b.record(parser.OpAux, name, value) }
+
+// DB selects a database.
+func (b *Builder) DB(db int) *Builder {
+	b.record(parser.OpSelectDB).number(db)
+	return b
+}
+
+// TTL gives the next key a deadline, in seconds from SavedAt.
+func (b *Builder) TTL(seconds int64) *Builder {
+	b.dump = binary.LittleEndian.AppendUint64(append(b.dump, parser.OpExpiryMs), uint64(1000*(SavedAt+seconds)))
+	return b
+}
+
+// Freq gives the next key an LFU counter.
+func (b *Builder) Freq(counter int) *Builder {
+	b.dump = append(b.dump, parser.OpFreq, byte(counter))
+	return b
+}
+
+// Idle gives the next key an idle time.
+func (b *Builder) Idle(seconds int) *Builder {
+	b.record(parser.OpIdle).number(seconds)
+	return b
+}
+
+// String adds a string of size bytes.
+func (b *Builder) String(name string, size int) *Builder {
+	b.record(byte(parser.LayoutString), name).number(size)
+	b.dump = append(b.dump, make([]byte, size)...)
+	return b
+}
+
+// Hash adds a hash table of short fields.
+func (b *Builder) Hash(name string, fields int) *Builder {
+	b.record(byte(parser.LayoutHashTable), name).number(fields)
+	for i := range fields {
+		b.texts([]string{"f" + strconv.Itoa(i), "value"})
+	}
+	return b
+}
+
+// Bytes ends the dump and returns it.
+func (b *Builder) Bytes() []byte {
+	dump := b.record(parser.OpEnd).dump
+	return binary.LittleEndian.AppendUint64(dump, crc64.Update(0, dump))
+}

@@ -27,6 +27,8 @@ func commands() []*command {
 		keysCommand(),
 		inspectCommand(),
 		trafficCommand(),
+		diffCommand(),
+		trendCommand(),
 		completionCommand(),
 	}
 }

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/output"
+)
+
+func trendCommand() *command {
+	return &command{
+		name: "trend", args: "INPUT...", minArgs: 1, formats: output.TrendFormats.Names(),
+		summary: "growth over many nights, and when memory runs out",
+		details: "Shows the growth per day, overall and by key family, and the date when the fullest shard reaches --maxmemory.\n" +
+			"Give the saved reports or dumps of three nights or more, in any order. Shards saved within six hours are one night.",
+		examples: []string{
+			"rdblens trend reports/ --maxmemory 8gb",
+			"rdblens trend backups/*/dump.rdb.gz --config /etc/redis/redis.conf",
+		},
+		setup: func(c *call) func() error {
+			var maxMemory int64
+			c.flags.Var(sizeValue(&maxMemory), "maxmemory", "the limit of each shard; by default that of --config")
+			c.addTopFlag()
+			c.addSummaryFlags()
+			return func() error { return c.trend(maxMemory) }
+		},
+	}
+}
+
+func (c *call) trend(maxMemory int64) error {
+	files, err := c.findInputs(input.Report, c.args)
+	if err != nil {
+		return err
+	}
+	config := c.settings.Sizing.Config
+	if config != nil && maxMemory == 0 {
+		maxMemory = config.MaxMemory
+	}
+	var history analyze.History
+	sizedOtherwise := false
+	err = c.eachSummary(files, reading{answerable: []string{"config"}}, func(summary *analyze.Summary) error {
+		if saved := summary.Settings.Sizing.Config; config != nil && (saved == nil || *saved != *config) {
+			sizedOtherwise = true
+		}
+		if err := history.Add(summary); err != nil {
+			return usagef("%w", err)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	trend := history.Trend(maxMemory)
+	if sizedOtherwise {
+		trend.Notes = append(trend.Notes, "The reports keep the sizes that they were saved with; only maxmemory is taken from --config.")
+	}
+	return write(c, output.TrendFormats, trend, c.style())
+}

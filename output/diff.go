@@ -1,0 +1,148 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+// DiffFormats are the ways to write a comparison of two snapshots.
+var DiffFormats = Formats[*analyze.Diff]{
+	{"text", DiffText},
+	{"json", JSON[*analyze.Diff]},
+}
+
+// DiffText writes a comparison for a terminal.
+func DiffText(w io.Writer, d *analyze.Diff, style Style) error {
+	p := &page{Style: style}
+	p.damage(slices.Concat(d.Old.Sources, d.New.Sources))
+	p.diffSide("OLD", &d.Old)
+	p.diffSide("NEW", &d.New)
+	if d.Reversed {
+		p.line("%s", p.paint(yellow, "OLD is newer than NEW."))
+	}
+	p.line("%s", p.paint(bold, diffHeadline(d)))
+	if d.Filter != "" {
+		p.wrapped("", 0, "", "Only keys that pass "+d.Filter)
+	}
+	if len(d.Findings) > 0 {
+		p.findings(d.Findings)
+	}
+	changeTable(p, "Key families", "keys", d.Patterns, func(row analyze.PatternChange) (string, analyze.Change, string) {
+		return row.Pattern.String(), row.Change, keysChange(row.Change)
+	})
+	// The biggest keys of a type can be tiny, and then only repeat their family.
+	keys := slices.DeleteFunc(slices.Clone(d.Keys), func(row analyze.KeyChange) bool {
+		const slight = 4 << 10
+		return p.Rows == 0 && row.Growth < slight && row.Growth > -slight && (row.Status == analyze.StatusNew || row.Status == analyze.StatusGone)
+	})
+	changeTable(p, "Big keys", "elements", keys, func(row analyze.KeyChange) (string, analyze.Change, string) {
+		name, elements := row.Key.String(), ""
+		if row.DB != 0 {
+			name += fmt.Sprintf(" (db %d)", row.DB)
+		}
+		if row.ElementsBefore > 0 && row.ElementsAfter > 0 {
+			elements = countChange(row.ElementsBefore, row.ElementsAfter)
+		}
+		return name, row.Change, elements
+	})
+	changeTable(p, "Types", "keys", d.Types, func(row analyze.TypeChange) (string, analyze.Change, string) {
+		return row.Type, row.Change, keysChange(row.Change)
+	})
+	// A deeper prefix of one key would only repeat that key.
+	prefixes := slices.DeleteFunc(slices.Clone(d.Prefixes), func(row analyze.PrefixChange) bool {
+		single := func(keys *int64) bool { return keys == nil || *keys <= 1 }
+		return row.Depth > 1 && single(row.KeysBefore) && single(row.KeysAfter)
+	})
+	changeTable(p, "Prefixes", "keys", prefixes, func(row analyze.PrefixChange) (string, analyze.Change, string) {
+		return row.Prefix.String(), row.Change, keysChange(row.Change)
+	})
+	p.notes(d.Notes)
+	return p.writeTo(w)
+}
+
+func (p *page) diffSide(label string, side *analyze.DiffSide) {
+	first := &side.Sources[0]
+	name, about := keyname.Display(first.Name), describeSource(first)
+	if more := len(side.Sources) - 1; more > 0 {
+		name, about = fmt.Sprintf("%s and %d more", name, more), ""
+		if side.SavedAt != 0 {
+			about = "saved " + savedAt(&analyze.Source{SavedAt: side.SavedAt})
+		}
+	}
+	p.line("%s  %s   %s", p.paint(dim, label), p.paint(bold, name), about)
+}
+
+func diffHeadline(d *analyze.Diff) string {
+	before, after := &d.Old.Totals, &d.New.Totals
+	if !d.Complete {
+		return fmt.Sprintf("Read %s (%s) of OLD and %s (%s) of NEW; the overall change is unknown",
+			units.Of(before.Keys, "key"), units.Size(before.Memory), units.Of(after.Keys, "key"), units.Size(after.Memory))
+	}
+	change := signedSize(d.Totals.Growth)
+	if before.Memory > 0 && d.Totals.Growth != 0 {
+		change += fmt.Sprintf(", %+.1f%%", 100*float64(d.Totals.Growth)/float64(before.Memory))
+	}
+	return fmt.Sprintf("%s → %s (%s)   %s keys   %s → %s to restore", units.Size(before.Memory), units.Size(after.Memory), change,
+		keysChange(d.Totals), units.Size(d.Old.RestoreBytes), units.Size(d.New.RestoreBytes))
+}
+
+// changeTable lists the rows that changed most.
+func changeTable[Row analyze.Changer](p *page, title, counted string, rows []Row, describe func(Row) (name string, c analyze.Change, count string)) {
+	t := newTable(title, "growth", "before", "after", counted, "<")
+	shown, more := analyze.LargestChanges(rows, p.rows())
+	for _, row := range shown {
+		name, c, count := describe(row)
+		growth, status := signedSize(c.Growth), ""
+		if !c.Exact {
+			growth += " or more"
+		}
+		if c.Status == analyze.StatusNew || c.Status == analyze.StatusGone {
+			status = c.Status
+		}
+		t.add(name, growth, sideMemory(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost), sideMemory(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost), count, status)
+	}
+	if p.table(t); more > 0 {
+		p.line("%s%s", gap, p.paint(dim, "… and smaller changes: see --top"))
+	}
+}
+
+func sideMemory(memory *int64, atLeast, atMost int64) string {
+	switch {
+	case atMost > 0:
+		return "at most " + units.Size(atMost)
+	case memory != nil:
+		return units.Size(*memory)
+	case atLeast > 0:
+		return "at least " + units.Size(atLeast)
+	}
+	return "unknown"
+}
+
+func keysChange(c analyze.Change) string {
+	if !c.Exact {
+		return ""
+	}
+	return countChange(*c.KeysBefore, *c.KeysAfter)
+}
+
+func countChange(before, after int64) string {
+	if before == after {
+		return units.Count(after)
+	}
+	return units.Count(before) + " → " + units.Count(after)
+}
+
+func signedSize(bytes int64) string {
+	switch {
+	case bytes > 0:
+		return "+" + units.Size(bytes)
+	case bytes < 0:
+		return "-" + units.Size(-bytes)
+	}
+	return units.Size(0)
+}

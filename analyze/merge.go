@@ -135,6 +135,7 @@ func (s *Summary) eachFamily(visit func(*FamilyStats)) {
 }
 
 func (s *Summary) add(next *Summary) {
+	s.Releases = addReleases(s, next)
 	s.Sources = append(s.Sources, next.Sources...)
 	s.Totals.add(&next.Totals)
 	s.Encodings, s.Databases = mergeEncodings(s.Encodings, next.Encodings), mergeDatabases(s.Databases, next.Databases)

@@ -21,6 +21,7 @@ type Scanner struct {
 	// Watch, if set, may return a visitor to see inside a value while it is sized.
 	Watch func(*parser.Entry) parser.Visitor
 
+	passed   func(*Key) // if set, is told of each key that Next gives
 	reader   *parser.Reader
 	settings *Settings
 	matcher  *matcher
@@ -89,6 +90,9 @@ func (s *Scanner) Next(key *Key) error {
 		}
 		s.fill(key, entry)
 		if s.matcher == nil || s.matcher.passesKey(key, s.Now()) {
+			if s.passed != nil {
+				s.passed(key)
+			}
 			return nil
 		}
 	}

@@ -14,6 +14,7 @@ type Options struct {
 	Name     string // of the dump
 	Keep     int    // length of the lists of keys, if over MinKept
 	Parallel bool   // read, parse and analyze on separate goroutines
+	Compare  bool   // also size the keys for every release, in Summary.Releases
 	// Lanes, if set, returns further lanes that see every key of the same pass.
 	Lanes func(*Scanner) []Lane
 }
@@ -34,6 +35,10 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 	}
 	defer scanner.Close()
 	summary := &Summary{Settings: settings, Kept: max(options.Keep, MinKept), Sources: make([]SourceSummary, 1)}
+	var comparison *comparer
+	if options.Compare {
+		comparison = newComparer(scanner)
+	}
 	var collectors []collector
 	err = scanner.Run(options.Parallel, func() (lanes []Lane) {
 		collectors = []collector{
@@ -62,6 +67,9 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 	source.KeysRead, source.ReplID = scanner.keysRead, keyname.UTF8(scanner.Info().ReplID)
 	if err == nil {
 		source.CRC = fmt.Sprintf("%016x", scanner.Info().CRC)
+	}
+	if comparison != nil {
+		summary.Releases = comparison.finish()
 	}
 	return summary, err
 }

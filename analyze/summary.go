@@ -21,6 +21,7 @@ type Summary struct {
 	Encodings []EncodingRow  `json:"encodings"`
 	Databases []DatabaseRow  `json:"databases"`
 	Restore   memory.Restore `json:"restore"`
+	Releases  []ReleaseRow   `json:"-"` // only with Options.Compare, and never saved
 
 	Kept      int              `json:"kept"` // the most keys in each list below
 	Top       map[string][]Key `json:"top"`

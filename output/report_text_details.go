@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -24,7 +25,7 @@ func (p *reportPage) details() {
 	p.histogram("Idle time", d.Idle, units.Span)
 	p.expiry()
 	p.slots()
-	p.restoreParts()
+	p.restoreParts(&p.Capacity, p.Totals.Rough > 0)
 }
 
 func (p *reportPage) encodings() {
@@ -93,8 +94,8 @@ func (p *reportPage) slots() {
 	p.table(tags)
 }
 
-func (p *reportPage) restoreParts() {
-	t, parts := newTable("To restore", "memory", "share"), &p.Capacity.Parts
+func (p *page) restoreParts(restore *memory.Restore, rough bool) {
+	t, parts := newTable("To restore", "memory", "share"), &restore.Parts
 	for _, part := range []struct {
 		name  string
 		bytes int64
@@ -103,7 +104,7 @@ func (p *reportPage) restoreParts() {
 		{"expiry tables", parts.ExpiryTables}, {"slot tables", parts.SlotTables},
 	} {
 		if part.bytes > 0 {
-			t.add(part.name, units.Size(part.bytes), units.Percent(part.bytes, p.Capacity.Bytes))
+			t.add(part.name, memoryOf(part.bytes, rough && part.name == "values"), units.Percent(part.bytes, restore.Bytes))
 		}
 	}
 	p.table(t)

@@ -77,8 +77,8 @@ func TestVerdict(t *testing.T) {
 	}{
 		{parser.Info{Magic: "REDIS", RDBVersion: 11}, Options{Target: "valkey-9.1"}, ""},
 		{parser.Info{Magic: "REDIS", RDBVersion: 15, HighestDB: 99}, Options{}, ""},
-		{parser.Info{Magic: "REDIS", RDBVersion: 12}, Options{Target: "valkey-9.1"}, "only up to 11"},
-		{parser.Info{Magic: "REDIS", RDBVersion: 11}, Options{Target: "redis-7.0"}, "only up to 10"},
+		{parser.Info{Magic: "REDIS", RDBVersion: 12}, Options{Target: "valkey-9.1"}, "needs Redis 7.4 or later"},
+		{parser.Info{Magic: "REDIS", RDBVersion: 11}, Options{Target: "redis-7.0"}, "needs Redis 7.2 or later"},
 		{parser.Info{Magic: "VALKEY", RDBVersion: 80}, Options{Target: "redis-8.8"}, "Valkey's own format"},
 		{parser.Info{Magic: "REDIS", RDBVersion: 9, HighestDB: 16}, Options{Target: "redis-8.8"}, "databases is only 16"},
 		{parser.Info{Magic: "REDIS", RDBVersion: 9, HighestDB: 1}, Options{Config: &cluster}, "only database 0"},

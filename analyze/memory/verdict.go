@@ -45,14 +45,21 @@ func (r *release) formatRefusal(info *parser.Info, config *Config) string {
 	switch {
 	case info.Magic == parser.MagicValkey && r.magic() != parser.MagicValkey && !relaxed:
 		return fmt.Sprintf("the dump is in Valkey's own format (RDB version %d), which %s cannot read", info.RDBVersion, server)
-	case isForeign && !relaxed:
-		return fmt.Sprintf("the dump has RDB version %d, and %s reads Redis's only up to %d", info.RDBVersion, server, lastSharedRDB)
-	case info.RDBVersion > r.rdbVersion && !relaxed:
-		return fmt.Sprintf("the dump has RDB version %d, and %s reads only up to %d", info.RDBVersion, server, r.rdbVersion)
+	case (isForeign || info.RDBVersion > r.rdbVersion) && !relaxed:
+		return fmt.Sprintf("the dump has RDB version %d, which %s cannot read%s", info.RDBVersion, server, firstReader(info))
 	}
 	for code, seen := range info.Seen {
 		if seen && !r.reads(code, info) {
 			return fmt.Sprintf("the dump has records of type %d, which %s cannot read", code, server)
+		}
+	}
+	return ""
+}
+
+func firstReader(info *parser.Info) string {
+	for _, r := range releases() {
+		if r.magic() == info.Magic && r.rdbVersion >= info.RDBVersion {
+			return "; it needs " + Title(r.name) + " or later"
 		}
 	}
 	return ""

@@ -29,6 +29,7 @@ func commands() []*command {
 		trafficCommand(),
 		diffCommand(),
 		trendCommand(),
+		capacityCommand(),
 		completionCommand(),
 	}
 }

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/output"
+)
+
+func capacityCommand() *command {
+	return &command{
+		name: "capacity", args: "INPUT...", minArgs: 1, formats: output.CapacityFormats.Names(),
+		summary: "RAM to restore on a given server; how it spreads over N shards",
+		details: "Shows the memory that a server needs to load the dump, whether it would load it at all,\n" +
+			"and a maxmemory and machine size with their headroom itemised.",
+		examples: []string{
+			"rdblens capacity dump.rdb",
+			"rdblens capacity dump.rdb --target valkey-9.1 --config valkey.conf",
+			"rdblens capacity dump.rdb --compare",
+			"rdblens capacity backups/ --shards 6",
+		},
+		setup: func(c *call) func() error {
+			var options analyze.CapacityOptions
+			c.flags.BoolVar(&options.Compare, "compare", false, "add a table of what each release would need")
+			c.flags.Var(countValue(&options.Shards, 1), "shards", "show how the keys would spread over a cluster of N primaries")
+			c.addSizingFlags()
+			c.addFilterFlags()
+			c.addTopFlag()
+			c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
+			return func() error { return c.capacity(options) }
+		},
+	}
+}
+
+func (c *call) capacity(options analyze.CapacityOptions) error {
+	if options.Shards > analyze.MaxShards {
+		return usagef("--shards takes at most %d", analyze.MaxShards)
+	}
+	summary, err := c.summarize(c.args, reading{dump: func(stream input.Stream, how analyze.Options) (*analyze.Summary, error) {
+		how.Compare = options.Compare
+		return analyze.Summarize(stream, c.settings, how)
+	}})
+	if err != nil || summary.Unread() && c.format == "text" {
+		return err
+	}
+	options.Top = c.top
+	capacity, err := analyze.NewCapacity(summary, options)
+	if err != nil {
+		return usagef("%w", err)
+	}
+	return write(c, output.CapacityFormats, capacity, c.style())
+}

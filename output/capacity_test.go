@@ -1,0 +1,70 @@
+package output_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/output"
+)
+
+// writeCapacity writes the capacity of the first share of a fixture, with every section.
+func writeCapacity(t *testing.T, format, fixture, target string, share float64) string {
+	t.Helper()
+	dump, err := os.ReadFile(fixtures.Path(fixture))
+	require.NoError(t, err)
+	settings := analyze.DefaultSettings()
+	settings.Sizing.Target = target
+	summary, err := analyze.Summarize(bytes.NewReader(dump[:int(share*float64(len(dump)))]), settings, analyze.Options{Name: fixture, Compare: true})
+	require.Equal(t, share == 1, err == nil)
+	capacity, err := analyze.NewCapacity(summary, analyze.CapacityOptions{Compare: true, Shards: 40, Top: 100})
+	require.NoError(t, err)
+	var out bytes.Buffer
+	require.NoError(t, output.CapacityFormats.Named(format).Write(&out, capacity, output.Style{}))
+	return out.String()
+}
+
+func TestCapacityText(t *testing.T) {
+	text := writeCapacity(t, "text", "demo.rdb", "valkey-9.1", 1)
+	for _, want := range []string{
+		"to restore on Valkey 9.1", "Would not load: the dump has RDB version 14", "Redis 8.2 *",
+		"slots 0-409 ", "key show:1042:notes", "tag {studio}", "in redis.conf: maxmemory ",
+	} {
+		assert.Contains(t, text, want)
+	}
+	assert.Regexp(t, `(?s)^INCOMPLETE.*May not load`, writeCapacity(t, "text", "demo.rdb", "", 0.5))
+	assert.NotRegexp(t, `[\x00-\x09\x0b-\x1f]`, writeCapacity(t, "text", "odd-keys.rdb", "", 1))
+}
+
+func TestCapacityJSON(t *testing.T) {
+	var got struct {
+		RestoreBytes int64 `json:"restore_bytes"`
+		Loads        bool
+		Shards       []struct{ Keys, Memory int64 }
+		Releases     []struct {
+			Target string
+			Loads  bool
+		}
+	}
+	text := writeCapacity(t, "json", "demo.rdb", "", 1)
+	require.NoError(t, json.Unmarshal([]byte(text), &got))
+	assert.NotContains(t, text, "null")
+	truth := fixtures.Answers("demo.rdb")
+	assert.InEpsilon(t, truth.RestoreBytes, got.RestoreBytes, 0.005)
+	assert.True(t, got.Loads)
+	require.Len(t, got.Shards, 40)
+	keys := 0
+	for _, shard := range got.Shards {
+		keys += int(shard.Keys)
+	}
+	assert.Len(t, truth.Keys, keys)
+	for _, release := range got.Releases {
+		assert.Equal(t, release.Target == "redis-8.8", release.Loads, release.Target)
+	}
+}

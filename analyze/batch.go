@@ -10,13 +10,14 @@ import (
 const (
 	batchKeys      = 1024
 	batchNameBytes = 64 << 10
+	shortName      = 64
 	batchesAhead   = 12
 )
 
 // A batch is a run of keys that owns their names, so that it can outlive the Scanner's next step.
 type batch struct {
 	keys    []Key
-	names   []byte
+	names   []byte // of all the keys, end to end
 	extras  []Extra
 	readers atomic.Int32
 }
@@ -26,7 +27,7 @@ func (b *batch) fill(s *Scanner) error {
 		b.keys, b.names = make([]Key, batchKeys), make([]byte, 0, batchNameBytes+batchNameBytes/4)
 	}
 	if s.stopped.Load() {
-		b.keys = b.keys[:0]
+		b.keys, b.names = b.keys[:0], b.names[:0]
 		return ErrStopped
 	}
 	keys, names := b.keys[:batchKeys], b.names[:0]
@@ -39,7 +40,13 @@ func (b *batch) fill(s *Scanner) error {
 			break
 		}
 		start := len(names)
-		names = append(names, k.Name...)
+		if size := len(k.Name); size <= shortName && cap(k.Name) >= shortName && cap(names)-start >= shortName {
+			// Copying a fixed size is quicker than copying the right one.
+			*(*[shortName]byte)(names[start : start+shortName]) = [shortName]byte(k.Name[:shortName])
+			names = names[:start+size]
+		} else {
+			names = append(names, k.Name...)
+		}
 		k.Name = names[start:]
 		if k.Extra != nil {
 			b.extras = append(b.extras, *k.Extra)
@@ -54,6 +61,16 @@ func (b *batch) fill(s *Scanner) error {
 // with other lanes, and valid only during the call.
 type Lane func(keys []Key)
 
+// A batchLane is a Lane that also sees how the names are stored.
+type batchLane func(*batch)
+
+func batchLanes(lanes []Lane) (wrapped []batchLane) {
+	for _, lane := range lanes {
+		wrapped = append(wrapped, func(b *batch) { lane(b.keys) })
+	}
+	return wrapped
+}
+
 // ErrStopped is what [Scanner.Run] returns after [Scanner.Stop].
 var ErrStopped = errors.New("stopped before the end")
 
@@ -65,13 +82,17 @@ func (s *Scanner) Stop() { s.stopped.Store(true) }
 // each still sees the same keys in the same order, results do not change. It
 // returns nil at the verified end of the dump.
 func (s *Scanner) Run(parallel bool, newLanes func() []Lane) error {
+	return s.runBatches(parallel, func() []batchLane { return batchLanes(newLanes()) })
+}
+
+func (s *Scanner) runBatches(parallel bool, newLanes func() []batchLane) error {
 	if err := s.run(parallel, newLanes); err != io.EOF { //nolint:errorlint // Only io.EOF itself means a verified end.
 		return err
 	}
 	return nil
 }
 
-func (s *Scanner) run(parallel bool, newLanes func() []Lane) error {
+func (s *Scanner) run(parallel bool, newLanes func() []batchLane) error {
 	b := new(batch)
 	err := b.fill(s)
 	if s.model == nil {
@@ -83,7 +104,7 @@ func (s *Scanner) run(parallel bool, newLanes func() []Lane) error {
 	}
 	for {
 		for _, lane := range lanes {
-			lane(b.keys)
+			lane(b)
 		}
 		if err != nil {
 			return err
@@ -92,7 +113,7 @@ func (s *Scanner) run(parallel bool, newLanes func() []Lane) error {
 	}
 }
 
-func (s *Scanner) runParallel(b *batch, lanes []Lane) (err error) {
+func (s *Scanner) runParallel(b *batch, lanes []batchLane) (err error) {
 	free, queues := make(chan *batch, batchesAhead), make([]chan *batch, len(lanes))
 	for range batchesAhead - 1 {
 		free <- new(batch)
@@ -102,7 +123,7 @@ func (s *Scanner) runParallel(b *batch, lanes []Lane) (err error) {
 		queues[i] = make(chan *batch, batchesAhead)
 		running.Go(func() {
 			for b := range queues[i] {
-				lane(b.keys)
+				lane(b)
 				if b.readers.Add(-1) == 0 {
 					free <- b
 					inFlight.Done()

@@ -49,25 +49,24 @@ func newFamilyCollector(settings *Settings, now Time) *familyCollector {
 	return c
 }
 
-func (c *familyCollector) add(keys []Key) {
-	for i := range keys {
-		k := &keys[i]
+func (c *familyCollector) add(b *batch) {
+	for i := range b.keys {
+		k := &b.keys[i]
 		stats, shape, hash := c.shapes.Add(k.Name, k.Memory)
 		stats.count(k)
 		if k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Hits >= hotHits || k.Idle >= coldSeconds || k.Extra != nil {
 			c.flagFaults(stats, k)
 		}
-		switch {
-		case !k.HasExpiry:
-		case k.ExpiresMs <= c.nowMs:
-			stats.flagKey(RuleExpired, k, k.Memory)
-		default:
-			if k.ExpiresMs > c.farMs {
-				stats.flagKey(RuleFarExpiry, k, k.ExpiresMs/1000-int64(c.now))
+		if oneIf(k.HasExpiry)&(oneIf(k.ExpiresMs <= c.nowMs)|oneIf(k.ExpiresMs > c.farMs)) != 0 {
+			if k.ExpiresMs <= c.nowMs {
+				stats.flagKey(RuleExpired, k, k.Memory)
+				continue
 			}
-			c.deadlines.count(k, shape, hash)
+			stats.flagKey(RuleFarExpiry, k, k.ExpiresMs/1000-int64(c.now))
 		}
+		c.deadlines.note(k, shape, hash)
 	}
+	c.deadlines.flush()
 }
 
 func (c *familyCollector) flagFaults(stats *FamilyStats, k *Key) {

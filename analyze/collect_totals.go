@@ -43,8 +43,8 @@ func (c *totalsCollector) newTypeCounts() typeCounts {
 	return typeCounts{top: topList{limit: c.keep}, longest: topList{limit: c.keep}}
 }
 
-func (c *totalsCollector) add(keys []Key) {
-	for len(keys) > 0 {
+func (c *totalsCollector) add(b *batch) {
+	for keys := b.keys; len(keys) > 0; {
 		keys = keys[c.addDatabase(keys):]
 	}
 }

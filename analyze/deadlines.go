@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"encoding/binary"
-	"math/bits"
 	"slices"
 
 	"github.com/rdblens/rdblens/internal/heavy"
@@ -62,22 +61,48 @@ func (d Deadlines) regrouped(familyOf func(string) string) Deadlines {
 type deadlineCounter struct {
 	table *heavy.Table[Tally]
 	name  []byte
+
+	// The keys of one batch. Ref is the second, and Start and End give a part of shapes.
+	items, heavy []heavy.Item
+	noted        int
+	shapes       []byte
+	copied       [64]copiedShape
+}
+
+type copiedShape struct {
+	hash       uint64
+	start, end uint32
 }
 
 func newDeadlineCounter() deadlineCounter {
-	return deadlineCounter{table: heavy.New[Tally](exactDeadlines)}
+	return deadlineCounter{table: heavy.New[Tally](exactDeadlines), items: make([]heavy.Item, batchKeys)}
 }
 
-func (c *deadlineCounter) count(k *Key, shape []byte, shapeHash uint64) {
-	second, weight := uint64(k.ExpiresMs/1000), k.Memory+keyWeight
-	high, low := bits.Mul64(second^shapeHash, 0x9e3779b97f4a7c15)
-	if c.table.Filter(high^low, weight) {
-		return
+// note does the same work whether or not the key has a deadline, which is cheaper than finding out.
+func (c *deadlineCounter) note(k *Key, shape []byte, shapeHash uint64) {
+	copied := &c.copied[shapeHash%uint64(len(c.copied))]
+	if copied.hash != shapeHash {
+		start := len(c.shapes)
+		c.shapes = append(c.shapes, shape...)
+		*copied = copiedShape{shapeHash, uint32(start), uint32(len(c.shapes))}
 	}
-	c.name = append(binary.BigEndian.AppendUint64(c.name[:0], second), shape...)
-	if tally := c.table.AddHashed(high^low, c.name, weight); tally != nil {
-		tally.count(k)
+	second := k.ExpiresMs / 1000
+	c.items[c.noted] = heavy.Item{
+		Hash: heavy.Mix(uint64(second), shapeHash), Weight: k.Memory + keyWeight, Start: copied.start, End: copied.end, Ref: int(second),
 	}
+	c.noted += oneIf(k.HasExpiry)
+}
+
+func (c *deadlineCounter) flush() {
+	c.heavy = c.table.Sift(c.heavy[:0], c.items[:c.noted])
+	for _, item := range c.heavy {
+		c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Ref)), c.shapes[item.Start:item.End]...)
+		if tally := c.table.AddHashed(item.Hash, c.name, item.Weight); tally != nil {
+			tally.Add(Tally{1, item.Weight - keyWeight})
+		}
+	}
+	c.noted, c.shapes = 0, c.shapes[:0]
+	clear(c.copied[:])
 }
 
 func (c *deadlineCounter) byFamily(familyOf func(string) string) Deadlines {

@@ -68,7 +68,8 @@ func (k *Key) Slot() int {
 
 // ExpiredAt reports whether the key was past its deadline at a time, which is 0 if unknown.
 func (k *Key) ExpiredAt(now Time) bool {
-	return k.HasExpiry && now != 0 && k.ExpiresMs <= int64(now)*1000
+	// One branch that is seldom taken beats two that are a coin toss.
+	return oneIf(k.HasExpiry)&oneIf(k.ExpiresMs <= int64(now)*1000) != 0 && now != 0
 }
 
 // CopyFrom makes k a copy of other that borrows nothing from it, reusing k's own buffers.

@@ -80,21 +80,42 @@ func (r Ranked) plus(other Ranked) Ranked {
 type nameCounter struct {
 	table *heavy.Table[int64] // keys by name, weighted by memory
 	total Tally
+	heavy []heavy.Item
 }
 
 func newNameCounter(limit int) nameCounter { return nameCounter{table: heavy.New[int64](limit)} }
 
-func (c *nameCounter) count(name []byte, k *Key) {
-	c.total.count(k)
-	if keys := c.table.Add(name, k.Memory); keys != nil {
-		*keys++
+// count adds one key for each item, which gives its memory and a part of text to count it under.
+func (c *nameCounter) count(text []byte, items []heavy.Item) {
+	var memory int64
+	for i := range items {
+		item := &items[i]
+		item.Hash = heavy.Hash(text[item.Start:item.End])
+		memory += item.Weight
+	}
+	c.total.Add(Tally{int64(len(items)), memory})
+	c.heavy = c.table.Sift(c.heavy[:0], items)
+	for i := range c.heavy {
+		item := &c.heavy[i]
+		if keys := c.table.AddHashed(item.Hash, text[item.Start:item.End], item.Weight); keys != nil {
+			*keys++
+		}
 	}
 }
 
 func (c *nameCounter) ranked() Ranked {
-	ranked := Ranked{Rows: make([]NamedRow, 0, c.table.Len()), Total: c.total, Bound: c.table.Bound()}
+	ranked := Ranked{Rows: []NamedRow{}, Total: c.total, Bound: c.table.Bound()}
+	var weights []int64
+	for _, row := range c.table.All() {
+		weights = append(weights, row.Weight)
+	}
+	slices.Sort(weights)
 	for name, row := range c.table.All() {
-		ranked.Rows = append(ranked.Rows, NamedRow{keyname.Bytes(name), Tally{row.Value, row.Weight}, row.Missed})
+		if row.Weight < weights[max(len(weights)-keptRows, 0)] {
+			ranked.Bound = max(ranked.Bound, row.Weight+row.Missed)
+		} else {
+			ranked.Rows = append(ranked.Rows, NamedRow{keyname.Bytes(name), Tally{row.Value, row.Weight}, row.Missed})
+		}
 	}
 	return ranked.sorted()
 }

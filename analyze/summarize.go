@@ -21,7 +21,7 @@ type Options struct {
 
 // A collector reduces keys to its part of a Summary. Each runs as one Lane.
 type collector interface {
-	add(keys []Key)
+	add(*batch)
 	finish(*Summary)
 }
 
@@ -40,7 +40,7 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 		comparison = newComparer(scanner)
 	}
 	var collectors []collector
-	err = scanner.Run(options.Parallel, func() (lanes []Lane) {
+	err = scanner.runBatches(options.Parallel, func() (lanes []batchLane) {
 		collectors = []collector{
 			newFamilyCollector(&settings, scanner.Now()),
 			newPrefixCollector(&settings),
@@ -51,7 +51,7 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 			lanes = append(lanes, c.add)
 		}
 		if options.Lanes != nil {
-			lanes = append(lanes, options.Lanes(scanner)...)
+			lanes = append(lanes, batchLanes(options.Lanes(scanner))...)
 		}
 		return lanes
 	})

@@ -14,14 +14,9 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 )
 
-const (
-	cellsPerRow     = 2
-	nameBytesPerRow = 96
-)
+const nameBytesPerRow = 96
 
 // A Row is what a [Table] knows of one name. Its true weight lies between
 // Weight and Weight+Missed.
@@ -54,9 +49,6 @@ func New[V any](limit int) *Table[V] {
 	return t
 }
 
-// Hash returns the hash of a name that [Table.Add] uses.
-func Hash(name []byte) uint64 { return xxh3.Hash(name) }
-
 // Add adds weight, which must be positive, to a name. It returns the name's
 // value, valid until the next call, or nil if the name is too light to keep.
 func (t *Table[V]) Add(name []byte, weight int64) *V {
@@ -65,12 +57,9 @@ func (t *Table[V]) Add(name []byte, weight int64) *V {
 
 // AddHashed is [Table.Add] for a caller that has a well-mixed hash of the name.
 func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
-	if t.Filter(hash, weight) {
-		return nil
-	}
 	mask := uint64(len(t.index) - 1)
 	for i := t.home(hash); t.index[i] != 0; i = (i + 1) & mask {
-		if row := &t.rows[t.index[i]-1]; row.hash == hash && string(t.names[row.start:row.end]) == string(name) {
+		if row := &t.rows[t.index[i]-1]; row.hash == hash && equal(t.names[row.start:row.end], name) {
 			row.Weight += weight
 			return &row.Value
 		}
@@ -78,19 +67,32 @@ func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
 	return t.insert(hash, name, weight)
 }
 
-// Filter is the first step of [Table.AddHashed], for a caller whose names are
-// costly to build. If it reports true, the weight has been added.
-func (t *Table[V]) Filter(hash uint64, weight int64) bool {
+// An Item is a weight on its way into a table. Start, End and Ref are the caller's.
+type Item struct {
+	Hash       uint64
+	Weight     int64
+	Start, End uint32
+	Ref        int
+}
+
+// Sift adds the items that are too light for a row, and appends the others to
+// rest, for the caller to pass to [Table.AddHashed]. On a flood of unique names
+// it is much faster than that alone, since its cache misses overlap.
+func (t *Table[V]) Sift(rest, items []Item) []Item {
 	if t.cells == nil {
-		return false
+		return append(rest, items...)
 	}
-	// The cell of a name that has a row is kept over the bar, so light names skip the index.
-	cell := t.cell(hash)
-	if *cell+weight > t.bar {
-		return false
+	kept := len(rest)
+	rest = slices.Grow(rest, len(items))[:kept+len(items)]
+	for i := range items {
+		// The cell of a name that has a row is kept over the bar.
+		cell, weight := t.cell(items[i].Hash), items[i].Weight
+		over := (t.bar - *cell - weight) >> 63
+		*cell += weight &^ over
+		rest[kept] = items[i]
+		kept -= int(over)
 	}
-	*cell += weight
-	return true
+	return rest[:kept]
 }
 
 // occupied marks a cell that some row hashes to; the rest of the cell is its bound.
@@ -117,7 +119,7 @@ func (t *Table[V]) insert(hash uint64, name []byte, weight int64) *V {
 		*cell |= occupied
 	}
 	start := len(t.names)
-	t.names = append(t.names, name...)
+	t.names = append(slices.Grow(t.names, len(name)+Slack), name...)
 	t.rows = append(t.rows, Row[V]{hash: hash, start: uint32(start), end: uint32(len(t.names)), Weight: weight, Missed: missed})
 	if 2*len(t.rows) > len(t.index) {
 		t.reindex(2 * len(t.index))
@@ -134,7 +136,7 @@ func (t *Table[V]) halvingHelps(name []byte) bool {
 
 func (t *Table[V]) dropLighterHalf() {
 	if t.cells == nil {
-		t.cells = make([]int64, t.limit*cellsPerRow)
+		t.cells = make([]int64, t.limit)
 	}
 	bounds := make([]int64, len(t.rows))
 	for i := range t.rows {
@@ -164,7 +166,7 @@ func (t *Table[V]) dropLighterHalf() {
 	t.rows, t.names = kept, names
 	t.reindex(len(t.index))
 	// A bar well over the average cell keeps a flood of unique names out of the rows.
-	t.bar = max(t.bar, cut, 4*(filtered/int64(len(t.cells))))
+	t.bar = max(t.bar, 4*cut, 4*(filtered/int64(len(t.cells))))
 }
 
 func (t *Table[V]) reindex(size int) {

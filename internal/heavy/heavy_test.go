@@ -38,7 +38,9 @@ func TestBoundsHoldInAnyOrder(t *testing.T) {
 		table, truth, total := New[struct{}](512), map[string]int64{}, int64(0)
 		for _, name := range names {
 			weight := 1 + random.Int64N(100)
-			table.Add([]byte(name), weight)
+			if hash := Hash([]byte(name)); seed%2 == 0 || len(table.Sift(nil, []Item{{Hash: hash, Weight: weight}})) > 0 {
+				table.AddHashed(hash, []byte(name), weight)
+			}
 			truth[name] += weight
 			total += weight
 		}
@@ -63,4 +65,16 @@ func TestLongNamesStayBounded(t *testing.T) {
 		table.Add(fmt.Append(nil, strings.Repeat("x", 10_000), i), int64(i+1))
 	}
 	assert.Less(t, cap(table.names), 4*1000*nameBytesPerRow)
+}
+
+func TestWhatFollowsANameDoesNotMatter(t *testing.T) {
+	text := []byte(strings.Repeat("0123456789", 8))
+	for size := range 40 {
+		alone := append(make([]byte, 0, size), text[:size]...)
+		other := append(append([]byte{}, alone...), strings.Repeat("x", Slack)...)
+		assert.Equal(t, Hash(alone), Hash(text[:size]))
+		assert.True(t, equal(other[:size], text[:size]))
+		assert.False(t, equal(other[:size+1], text[:size+1]))
+		assert.NotEqual(t, Hash(other[:size+1]), Hash(text[:size+1]))
+	}
 }

@@ -44,8 +44,11 @@ func Slot(name []byte) (slot int, tag []byte) {
 	if tag = Tag(name); tag != nil {
 		name = tag
 	}
-	return int(crc16(name) % Slots), tag
+	return int(SlotOfPart(name)), tag
 }
+
+// SlotOfPart returns the slot of a hash tag, or of a name that has none.
+func SlotOfPart(part []byte) uint16 { return crc16(part) % Slots }
 
 func crc16(p []byte) (crc uint16) {
 	if len(p) < 8 {

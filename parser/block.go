@@ -83,6 +83,12 @@ func (r *Reader) readEntry(c *cursor, text *Text, buffer *[]byte, detail Detail)
 }
 
 func (r *Reader) readIntEntry(c *cursor) int64 {
+	// Most of a stream's entries are flags and small differences: one byte and its back-length.
+	if c.format == Listpack && c.pos+2 <= len(c.buf) && c.buf[c.pos] < 0x80 {
+		c.index++
+		c.pos += 2
+		return int64(c.buf[c.pos-2])
+	}
 	var text Text
 	if r.readEntry(c, &text, &r.scratch.extra, NoBytes); !text.IsInt {
 		r.corrupt("a packed block has text where a number belongs")

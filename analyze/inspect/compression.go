@@ -127,7 +127,8 @@ func newEstimate(shortBytes int64) *estimate {
 func (e *estimate) add(size int64, samples ...[]byte) {
 	if e.encoder == nil {
 		// These options are valid, which leaves no error.
-		e.encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(classSample))
+		e.encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(classSample),
+			zstd.WithAllLitEntropyCompression(true)) // as libzstd does, which halves hex text that has no repeats
 	}
 	var plain, packed int
 	for _, sample := range samples {

@@ -123,8 +123,10 @@ func TestStringIsSampledThroughout(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	dump := dumpOf(record(0, parser.LayoutString, "half", string(make([]byte, len(noise)))+string(noise)),
 		record(0, parser.LayoutString, "noise", string(noise)),
+		record(0, parser.LayoutString, "hex", fmt.Sprintf("%x", noise[:20_000])),
 		record(0, parser.LayoutString, "huge", string(make([]byte, stringReach+1))))
 	assert.InEpsilon(t, len(noise), search(t, "half", Options{}, dump).Compression.Saving, 0.02)
+	assert.InEpsilon(t, 20_000, search(t, "hex", Options{}, dump).Compression.Saving, 0.05)
 	assert.Zero(t, search(t, "noise", Options{}, dump).Compression.Saving)
 	assert.EqualValues(t, stringReach, search(t, "huge", Options{}, dump).Compression.Reach)
 }

@@ -15,7 +15,7 @@ const (
 	ExactKeys        = 100_000
 	ExactFamilies    = 10_000
 	ExactClients     = 20_000
-	ExactWholeValues = 850_000
+	ExactWholeValues = 400_000
 	exactUnknown     = 1000
 	linesListed      = 5
 )

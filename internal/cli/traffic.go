@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strconv"
 
 	"github.com/rdblens/rdblens/analyze/traffic"
@@ -57,11 +58,16 @@ func (c *call) traffic(maxRate float64) error {
 	if err != nil {
 		return err
 	}
+	// The tables hold no pointers, so collecting often is cheap, and it halves the peak while they grow.
+	defer debug.SetGCPercent(debug.SetGCPercent(15))
 	tally := traffic.NewTally(traffic.Options{
 		Name: name, Top: c.top, MaxRate: maxRate, Patterns: c.settings.PatternOptions(), Select: selected, WithDumps: len(dumpArgs) > 0,
 	})
 	if err := files[0].Each(c.inputOptions(), func(stream input.Stream) error { return tally.Read(stream) }); err != nil {
 		name, cause := splitInputError(err, name)
+		if errors.Is(cause, traffic.ErrNoCommands) && len(dumpArgs) > 0 {
+			cause = fmt.Errorf("%w, and is named before the dumps", cause)
+		}
 		if c.damaged(name, tally.Fail(cause)); tally.Empty() {
 			return nil // the error says all there is to say
 		}

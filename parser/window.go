@@ -103,7 +103,8 @@ func (w *window) skipPieces(n int64) {
 }
 
 // appendTo appends the next n bytes to dst. The length is only a claim, so dst
-// grows as bytes arrive, and to its full size once an eighth of them have.
+// grows as bytes arrive, and to its full size once a 32nd of them have, which
+// keeps the buffers that it outgrows small beside the last.
 func (w *window) appendTo(dst []byte, n int64) []byte {
 	for n > 0 {
 		piece := w.piece(n)
@@ -112,7 +113,7 @@ func (w *window) appendTo(dst []byte, n int64) []byte {
 		}
 		if len(piece) > cap(dst)-len(dst) {
 			room := int64(len(dst) + len(piece))
-			if n <= 8*room {
+			if n <= 32*room {
 				room = n
 			}
 			dst = slices.Grow(dst, int(room))

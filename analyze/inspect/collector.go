@@ -143,7 +143,7 @@ func (c *collector) noteDeadline(ms int64) {
 		t.EarliestMs = ms
 	}
 	t.EarliestMs, t.LatestMs = min(t.EarliestMs, ms), max(t.LatestMs, ms)
-	if ms < c.savedMs {
+	if ms <= c.savedMs {
 		t.Expired++
 	}
 }

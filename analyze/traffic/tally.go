@@ -12,7 +12,7 @@ import (
 
 // The number of distinct names up to which each list is exact.
 const (
-	ExactKeys        = 100_000
+	ExactKeys        = 75_000
 	ExactFamilies    = 10_000
 	ExactClients     = 20_000
 	ExactWholeValues = 400_000

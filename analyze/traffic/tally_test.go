@@ -151,7 +151,7 @@ func TestFloodOfKeysKeepsItsBound(t *testing.T) {
 	const flood = 2 * ExactKeys
 	capture.WriteString(monitorLine(0, 0, "HGETALL show:1042:notes"))
 	for i := range int64(flood) {
-		if capture.WriteString(monitorLine(i, 0, fmt.Sprint("GET item:", i))); i > ExactKeys && i%100 == 1 {
+		if capture.WriteString(monitorLine(i, 0, fmt.Sprint("GET item:", i))); i > ExactKeys && i%75 == 1 {
 			capture.WriteString(monitorLine(i, 0, "GET late"))
 		}
 	}

@@ -25,6 +25,7 @@ type familyCollector struct {
 	now       Time
 	shapes    *pattern.Table[FamilyStats, *FamilyStats]
 	deadlines deadlineCounter
+	oversize  Oversize
 
 	// A key under all of these has no fault that its size or deadline could show.
 	quietMemory, quietElements int64
@@ -72,6 +73,7 @@ func (c *familyCollector) add(b *batch) {
 func (c *familyCollector) flagFaults(stats *FamilyStats, k *Key) {
 	switch {
 	case c.settings.IsBig(k):
+		c.oversize.count(k, c.settings)
 		stats.flagKey(RuleBigKey, k, k.Memory)
 		if k.Largest >= bigElementBytes && 2*k.Largest > k.Memory {
 			stats.flagKey(RuleBigElement, k, k.Largest)
@@ -101,6 +103,7 @@ func (c *familyCollector) flagFaults(stats *FamilyStats, k *Key) {
 }
 
 func (c *familyCollector) finish(s *Summary) {
+	s.Oversize = c.oversize
 	s.Shapes = c.shapes.Snapshot()
 	s.Deadlines = c.deadlines.byFamily(c.shapes.Families().Of)
 }

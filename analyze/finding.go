@@ -60,7 +60,7 @@ type Finding struct {
 // findingsPerRule keeps thousands of unrelated keys from making thousands of findings.
 const findingsPerRule = 50
 
-func (r *Report) findings() []Finding {
+func (r *Report) allFindings() []Finding {
 	var all []Finding
 	j := newJudge(r)
 	for i := range r.Families.Rows {
@@ -70,9 +70,12 @@ func (r *Report) findings() []Finding {
 	all = j.judgeFamily(all, OtherRow, &r.Families.Other)
 	all = slices.Concat(all, j.spikeFindings(), j.slotSkew(), j.shardSkew(), j.doubleCounts())
 	SortFindings(all)
+	return all
+}
 
+func (r *Report) findings() []Finding {
 	findings, listed, rest := []Finding{}, map[string]int{}, map[string][]Finding{}
-	for _, finding := range all {
+	for _, finding := range r.allFindings() {
 		if listed[finding.Rule]++; listed[finding.Rule] <= findingsPerRule {
 			findings = append(findings, finding)
 		} else {

@@ -138,6 +138,7 @@ func (s *Summary) add(next *Summary) {
 	s.Releases = addReleases(s, next)
 	s.Sources = append(s.Sources, next.Sources...)
 	s.Totals.add(&next.Totals)
+	s.Oversize.add(next.Oversize)
 	s.Encodings, s.Databases = mergeEncodings(s.Encodings, next.Encodings), mergeDatabases(s.Databases, next.Databases)
 	s.Restore.Add(next.Restore)
 

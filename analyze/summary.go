@@ -18,6 +18,7 @@ type Summary struct {
 	Sources  []SourceSummary `json:"sources"`
 
 	Totals    Totals         `json:"totals"`
+	Oversize  Oversize       `json:"oversize"`
 	Encodings []EncodingRow  `json:"encodings"`
 	Databases []DatabaseRow  `json:"databases"`
 	Restore   memory.Restore `json:"restore"`

@@ -17,6 +17,8 @@ type Style struct {
 	Color bool
 	Rows  int  // how many rows to show of a long table; 0 for the default
 	All   bool // show every section and finding
+
+	Labels []Label // for every Prometheus series
 }
 
 // A Format writes one kind of result.
@@ -43,6 +45,7 @@ func (f Formats[Result]) Named(name string) Format[Result] { return f[slices.Ind
 var ReportFormats = Formats[*analyze.Report]{
 	{"text", ReportText},
 	{"json", ReportJSON},
+	{Prometheus, ReportPrometheus},
 }
 
 // JSON writes any result as indented JSON.

@@ -19,6 +19,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/outfile"
+	"github.com/rdblens/rdblens/output"
 )
 
 // The exit statuses.
@@ -58,6 +59,7 @@ type call struct {
 	configPath      string
 	format          string
 	outputPath      string
+	labels          []output.Label
 	top             int
 	threads         int
 	quiet           bool
@@ -98,7 +100,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer, limitThreads 
 		}
 		err = action()
 	}
-	return c.finish(err)
+	return c.finish(c.withdrawMetrics(args, err))
 }
 
 func (c *call) finish(err error) int {

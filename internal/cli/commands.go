@@ -25,6 +25,7 @@ func commands() []*command {
 	return []*command{
 		reportCommand(),
 		keysCommand(),
+		checkCommand(),
 		inspectCommand(),
 		trafficCommand(),
 		diffCommand(),

@@ -86,6 +86,9 @@ func (c *call) addOutputFlags() {
 	c.flags.VarP(textValue("FORMAT", &c.format), "format", "f",
 		strings.Join(c.command.formats, ", ")+"; by default "+c.command.formats[0]+", or as -o's extension says")
 	c.flags.VarP(textValue("FILE", &c.outputPath), "output", "o", "write to FILE, whole or not at all")
+	if c.writesMetrics() {
+		c.addLabelFlag()
+	}
 	c.flags.Var(countValue(&c.threads, 1), "threads", "cores to use, by default all; the output is the same for any N")
 	c.flags.BoolVarP(&c.quiet, "quiet", "q", false, "show no progress and no remarks")
 }

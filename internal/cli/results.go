@@ -23,6 +23,13 @@ const (
 // file. If any input was damaged by the time it returns, the file is kept
 // under its partial name. If it fails, nothing is kept.
 func (c *call) emit(perm fs.FileMode, produce func(io.Writer) error) error {
+	if c.format == output.Prometheus && len(c.damage) > 0 {
+		return nil // withdrawMetrics writes what there is to say
+	}
+	return c.deliver(perm, produce)
+}
+
+func (c *call) deliver(perm fs.FileMode, produce func(io.Writer) error) error {
 	if c.outputPath == "" {
 		if isTerminal(c.stdout) {
 			c.stopProgress()
@@ -37,7 +44,7 @@ func (c *call) emit(perm fs.FileMode, produce func(io.Writer) error) error {
 	if err := produce(file); err != nil {
 		return err
 	}
-	if len(c.damage) == 0 {
+	if len(c.damage) == 0 || c.format == output.Prometheus {
 		return file.Commit()
 	}
 	if err := file.CommitPartial(); err != nil || file.Direct() {
@@ -55,6 +62,7 @@ func write[Result any](c *call, formats output.Formats[Result], result Result, s
 // style returns the text style that the flags and the terminal call for.
 func (c *call) style() (style output.Style) {
 	style.Color = c.toTerminal() && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	style.Labels = c.labels
 	if c.flags.Changed("top") {
 		style.Rows = c.top
 	}

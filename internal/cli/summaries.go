@@ -19,6 +19,8 @@ type reading struct {
 	dump func(input.Stream, analyze.Options) (*analyze.Summary, error)
 	// answerable lists the flags in which a saved report may differ from the command line.
 	answerable []string
+	// admit, if set, may adjust or refuse the summary of a saved report. It is called for several at once.
+	admit func(*analyze.Summary) error
 }
 
 // summarize reads the arguments as the shards of one snapshot, and adds them up.
@@ -145,6 +147,11 @@ func (c *call) readSaved(stream input.Stream, how reading) outcome {
 	if len(flags) > 0 {
 		return outcome{fatal: usagef("%s was saved with a different --%s, and cannot answer for another; give the dump instead",
 			keyname.Display(stream.Name), strings.Join(flags, ", --"))}
+	}
+	if how.admit != nil {
+		if err := how.admit(summary); err != nil {
+			return outcome{fatal: usagef("%s: %w", keyname.Display(stream.Name), err)}
+		}
 	}
 	return outcome{summary: summary}
 }

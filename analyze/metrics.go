@@ -1,0 +1,80 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// longestLabel is how many bytes of a name a Series keeps.
+const longestLabel = 200
+
+// A Series is a group of keys as a monitoring system sees it. Its label is
+// printable UTF-8, unique in its list, and never the name of a key.
+type Series struct {
+	Label string
+	Tally
+	WithoutTTL int64
+}
+
+// PatternSeries returns the n largest families, and the rest as OtherRow.
+func (r *Report) PatternSeries(n int) []Series {
+	var all []Series
+	for _, row := range r.Patterns {
+		label := string(row.Pattern)
+		// One name can be there many times, in several databases or dumps.
+		if row.Keys < 2 || row.Pattern == row.LargestKey || !strings.ContainsAny(label, "*?[") {
+			label = OtherRow
+		}
+		all = append(all, Series{label, row.Tally, row.WithoutTTL})
+	}
+	return foldSeries(all, n)
+}
+
+// DatabaseSeries returns the n largest databases, and the rest as OtherRow.
+func (r *Report) DatabaseSeries(n int) []Series {
+	var all []Series
+	for _, row := range r.Databases {
+		all = append(all, Series{strconv.Itoa(row.DB), row.Tally, row.WithoutTTL})
+	}
+	return foldSeries(all, n)
+}
+
+// TypeSeries returns the n largest types, and the rest as OtherRow. They do not count WithoutTTL.
+func (r *Report) TypeSeries(n int) []Series {
+	var all []Series
+	for _, row := range r.Types {
+		all = append(all, Series{Label: row.Type, Tally: row.Tally})
+	}
+	return foldSeries(all, n)
+}
+
+func foldSeries(all []Series, n int) []Series {
+	merge := func() {
+		all = mergeRows(all, nil, func(s *Series) string { return s.Label }, func(to, from *Series) {
+			to.Add(from.Tally)
+			to.WithoutTTL += from.WithoutTTL
+		})
+	}
+	for i, series := range all {
+		label := keyname.Printable(keyname.UTF8(series.Label))
+		if len(label) > longestLabel {
+			label = strings.ToValidUTF8(label[:longestLabel], "") + "…"
+		}
+		all[i].Label = label
+	}
+	merge()
+	slices.SortStableFunc(all, func(a, b Series) int { return cmp.Compare(b.Memory, a.Memory) })
+	for i := range all {
+		if all[i].Label != OtherRow {
+			if n--; n < 0 {
+				all[i].Label = OtherRow
+			}
+		}
+	}
+	merge()
+	return all
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/output"
+)
+
+// clock is read for --max-age alone.
+var clock = time.Now
+
+func checkCommand() *command {
+	return &command{
+		name: "check", args: "INPUT...", minArgs: 1, formats: output.CheckFormats.Names(),
+		summary: "exit 1 if a limit is breached",
+		details: "Holds a backup against limits, and prints a few lines fit for an alert. 0 turns a limit off.\n" +
+			"The exit status is 0 if all is well, 1 for a breach, and 3 for damage, with or without a breach.",
+		examples: []string{
+			"rdblens check dump.rdb",
+			"rdblens check backups/ --expect-sources 3 --max-key-memory 10mb --allow 'leaderboard:*'",
+			"rdblens check tonight.json --baseline yesterday.json --max-growth 20 --max-shrink 10 --fail-on no-ttl",
+		},
+		setup: func(c *call) func() error {
+			limits, baseline := analyze.DefaultLimits(), []string{}
+			c.addLimitFlags(&limits, &baseline)
+			c.addTopFlag()
+			c.flags.Lookup("top").Usage = "breaches to list of each limit; by default 5 in text and 100 in JSON"
+			c.addSummaryFlags()
+			for _, unused := range []string{"separator", "depth"} {
+				c.flags.Lookup(unused).Hidden = true // accepted, so that report and check can share their flags
+			}
+			return func() error { return c.check(limits, baseline) }
+		},
+	}
+}
+
+func (c *call) addLimitFlags(l *analyze.Limits, baseline *[]string) {
+	c.flags.Var(countValue(&l.MinKeys, 0), analyze.LimitMinKeys, "the fewest keys in all; unless 0, no dump may be empty")
+	c.flags.Var(ageValue(&l.MaxAge), analyze.LimitMaxAge, "the oldest that any dump may be, such as 90m, 36h or 2d")
+	c.flags.BoolVar(&l.AllowUnverified, analyze.LimitUnverified, false, "pass a dump with no checksum, or an append-only file's snapshot alone")
+	c.flags.Var(sizeValue(&l.MaxString), analyze.LimitMaxString, "the longest that a string may be")
+	c.flags.Var(sizeValue(&l.MaxTotalMemory), analyze.LimitMaxTotalMemory, "the most memory that all keys may take")
+	c.flags.Var(countValue(&l.ExpectSources, 0), analyze.LimitExpectSources, "there must be exactly N dumps")
+	c.flags.Var(listValue("INPUT", baseline), "baseline", "an earlier dump or report to compare with; repeatable for its shards")
+	c.flags.Var(percentValue(&l.MaxGrowth), analyze.LimitMaxGrowth, "the most that memory may have grown since the baseline")
+	c.flags.Var(percentValue(&l.MaxShrink), analyze.LimitMaxShrink, "the most that memory may have shrunk since the baseline")
+	c.flags.Var(commaValue("RULE", func(rule string) error {
+		l.FailOn = append(l.FailOn, strings.ToLower(rule))
+		return nil
+	}), analyze.LimitFailOn, "a finding of this rule, such as no-ttl, is a breach; repeatable")
+	c.flags.Var(listValue("GLOB", &l.Allow), "allow", "exempt these keys from limits on single keys and from --fail-on; repeatable")
+}
+
+func percentValue(target *float64) flagValue {
+	return flagValue{kind: "PERCENT", set: func(text string) (err error) {
+		*target, err = strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, "%")), 64)
+		if err != nil || !(*target >= 0) || math.IsInf(*target, 0) {
+			return errors.New("want a percentage from 0 up, such as 20 or 2.5%")
+		}
+		return nil
+	}}
+}
+
+// ageValue takes what time.ParseDuration does, after an optional number of days.
+func ageValue(target *time.Duration) flagValue {
+	return flagValue{"AGE", strings.TrimSuffix(target.String(), "0m0s"), func(text string) error {
+		const day, mostDays = 24, 100_000
+		invalid := errors.New("want an age of a second or more with its unit, such as 90m, 36h or 2d, or 0 for no limit")
+		days, rest := "0", strings.ToLower(strings.TrimSpace(text))
+		if before, after, found := strings.Cut(rest, "d"); found {
+			days, rest = before, after+"0s"
+			if after != "" {
+				rest = after
+			}
+		}
+		count, daysErr := strconv.ParseFloat(days, 64)
+		more, err := time.ParseDuration(rest)
+		*target = time.Duration(count*day*float64(time.Hour)) + more
+		if daysErr != nil || err != nil || !(count >= 0 && count <= mostDays) || more < 0 || *target != 0 && *target < time.Second {
+			return invalid
+		}
+		return nil
+	}}
+}
+
+func (c *call) check(limits analyze.Limits, baselineArgs []string) error {
+	compares := c.flags.Changed(analyze.LimitMaxGrowth) || c.flags.Changed(analyze.LimitMaxShrink)
+	switch {
+	case len(baselineArgs) == 0 && (limits.MaxGrowth > 0 || limits.MaxShrink > 0):
+		return usagef("--max-growth and --max-shrink need a --baseline")
+	case len(baselineArgs) > 0 && !compares:
+		return usagef("--baseline needs --max-growth or --max-shrink")
+	case slices.Contains(baselineArgs, input.Stdin) && slices.Contains(c.args, input.Stdin):
+		return usagef("%w", input.ErrStdinTwice)
+	}
+	c.settings.Depth = 0 // no limit is about prefixes
+	checker, err := analyze.NewChecker(c.settings, limits, c.top)
+	if err != nil {
+		return usagef("%w", err)
+	}
+	var baseline *analyze.Summary
+	if len(baselineArgs) > 0 {
+		if baseline, err = c.summarize(baselineArgs, reading{answerable: analyze.ShapingFlags}); err != nil {
+			return err
+		}
+	}
+	summary, err := c.summarize(c.args, reading{
+		dump: func(stream input.Stream, options analyze.Options) (*analyze.Summary, error) {
+			return checker.Summarize(stream, options)
+		},
+		answerable: []string{"separator", "depth", analyze.LimitMaxKeyMemory, analyze.LimitMaxElements},
+		admit:      checker.Admit,
+	})
+	if err != nil {
+		return err
+	}
+	result, err := checker.Judge(summary, baseline, clock())
+	if err != nil {
+		return usagef("%w", err)
+	}
+	if err := write(c, output.CheckFormats, result, c.style()); err != nil || result.BreachCount == 0 || !result.Complete {
+		return err
+	}
+	if c.outputPath == "" {
+		return negativef("")
+	}
+	return negativef("%s; see %s", units.Of(result.BreachCount, "breach"), keyname.Display(c.outputPath))
+}

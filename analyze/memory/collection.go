@@ -216,7 +216,8 @@ var blockEncodings = [...]Encoding{parser.Listpack: Listpack, parser.Ziplist: Zi
 
 // isIntset reports whether the value's packed form is an intset.
 func (c *collection) isIntset() bool {
-	return c.typ == parser.TypeSet && c.integers == c.count && !(c.inBlock && c.format == parser.Listpack && c.loadsBlock())
+	staysListpack := c.inBlock && c.format == parser.Listpack && c.loadsBlock()
+	return c.typ == parser.TypeSet && c.integers == c.count && !staysListpack
 }
 
 // limitPassed returns the one limit that keeps the value from being packed, if

@@ -97,6 +97,6 @@ func FuzzParseConfig(f *testing.F) {
 		require.NoError(t, err)
 		var back Config
 		require.NoError(t, json.Unmarshal(saved, &back))
-		assert.True(t, Options{Config: config}.Equal(Options{Config: &back}))
+		assert.Equal(t, *config, back)
 	})
 }

@@ -70,7 +70,7 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 		note += " A 32-bit server wrote the dump, but sizes are those of a 64-bit one."
 	}
 	m.note = strings.TrimSpace(note)
-	if patch, ok := r.patchThatWrote(info); ok && r.stream.roundsNodesFrom > 0 {
+	if patch, ok := r.patchThatWrote(info); ok && opts.Target == "" && r.stream.roundsNodesFrom > 0 {
 		m.stream.roundsNodes = patch >= r.stream.roundsNodesFrom
 	}
 	if !m.config.Cluster {
@@ -111,9 +111,3 @@ func (m *Model) Describe() Description {
 	cluster := m.config.Cluster
 	return Description{Name: m.name, Note: m.note, Cluster: cluster, EmptyServer: FootprintOf(m.name, nil, cluster).Empty}
 }
-
-// SettingName returns a setting's directive as the model's release spells it.
-func (m *Model) SettingName(s Setting) string { return s.NameIn(m.name) }
-
-// SettingValue returns a setting's value under the model's configuration.
-func (m *Model) SettingValue(s Setting) int64 { return m.config.Value(s) }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/testserver"
+	"github.com/rdblens/rdblens/parser"
 )
 
 var seed = flag.Uint64("seed", 1, "of the random keys that real servers write")
@@ -100,6 +101,7 @@ func checkLoad(t *testing.T, dump, server, configText string) {
 	}
 
 	a := compare(t, sizes, askServer(t, loaded, sizes))
+	require.Len(t, sizes, a.keys)
 	t.Logf("%v; restore %+.2f%%", a, 100*float64(restore.Bytes-used)/float64(used))
 	// This corpus is mostly small tables, where chance counts most.
 	assert.GreaterOrEqual(t, a.share(a.close), 0.92)
@@ -152,7 +154,9 @@ func askServer(t *testing.T, s *testserver.Server, keys map[keyID]Size) map[keyI
 	require.NoError(t, err)
 	answers := map[keyID]answer{}
 	for i, id := range ids {
-		answers[id] = answer{memory: replies[3*i+1].(int64), encoding: replies[3*i+2].(string)}
+		if memory, loaded := replies[3*i+1].(int64); loaded { // or else it has expired
+			answers[id] = answer{memory: memory, encoding: replies[3*i+2].(string)}
+		}
 	}
 	return answers
 }
@@ -182,10 +186,42 @@ func claimSlots(t *testing.T, s *testserver.Server) {
 	}, 20*time.Second, 50*time.Millisecond)
 }
 
-func TestVerdictsMatchServers(t *testing.T) {
-	dumps, _ := filepath.Glob(shared + "formats/*.rdb")
+// sampleDumps returns small dumps of every layout, back to the first RDB version.
+func sampleDumps(t *testing.T) []string {
+	t.Helper()
+	recent, _ := filepath.Glob(shared + "formats/*.rdb")
 	old, _ := filepath.Glob(shared + "public/*/*.rdb")
-	require.NotEmpty(t, dumps)
+	require.NotEmpty(t, recent)
+	require.NotEmpty(t, old)
+	// Redis 8.8 refuses a stream in this one whose length is wrong, which only its entries show.
+	return slices.DeleteFunc(slices.Concat(recent, old), func(path string) bool { return filepath.Base(path) == "stream_listpacks_1.rdb" })
+}
+
+func TestServersLoadEveryLayout(t *testing.T) {
+	for _, server := range testserver.Releases {
+		t.Run(server, func(t *testing.T) {
+			t.Parallel()
+			opts := Options{Target: seriesOf(t, server), Config: new(DefaultConfig())}
+			for _, dump := range sampleDumps(t) {
+				info := readInfo(t, dump)
+				if loads, _ := Verdict(info, opts); !loads || !slices.Contains(info.Seen[:parser.LayoutArray+1], true) {
+					continue
+				}
+				if strings.HasSuffix(dump, "already-expired.rdb") {
+					continue // the server drops a field past its deadline, which the model counts
+				}
+				t.Run(filepath.Base(dump), func(t *testing.T) {
+					sizes, _ := sizeDump(t, dump, opts)
+					s := testserver.New(t, server, testserver.Options{Dump: dump})
+					a := compare(t, sizes, askServer(t, s, sizes))
+					assert.LessOrEqual(t, a.worst, 0.20, a.worstKey)
+				})
+			}
+		})
+	}
+}
+
+func TestVerdictsMatchServers(t *testing.T) {
 	for _, server := range testserver.Releases {
 		t.Run(server, func(t *testing.T) {
 			t.Parallel()
@@ -193,11 +229,7 @@ func TestVerdictsMatchServers(t *testing.T) {
 			if strings.HasPrefix(server, "valkey") {
 				configs = append(configs, "rdb-version-check relaxed")
 			}
-			for _, dump := range slices.Concat(dumps, old) {
-				// Redis 8.8 refuses a stream in this one whose length is wrong, which only its entries show.
-				if filepath.Base(dump) == "stream_listpacks_1.rdb" {
-					continue
-				}
+			for _, dump := range sampleDumps(t) {
 				for _, config := range configs {
 					checkVerdict(t, dump, server, config)
 				}

@@ -31,6 +31,8 @@ func commands() []*command {
 		diffCommand(),
 		trendCommand(),
 		capacityCommand(),
+		exportCommand(),
+		splitCommand(),
 		completionCommand(),
 	}
 }

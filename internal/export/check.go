@@ -1,0 +1,235 @@
+package export
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime/debug"
+	"unicode/utf8"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// A KeyError says that the format cannot carry a key.
+type KeyError struct {
+	Key    string
+	DB     int
+	Reason string
+}
+
+func (e *KeyError) Error() string {
+	return fmt.Sprintf("cannot export %s in database %d: %s", keyname.Display(e.Key), e.DB, e.Reason)
+}
+
+// A checker expands the chosen keys without writing them.
+type checker struct {
+	streamCheck
+	plan    *Plan
+	dump    *dump
+	entry   *parser.Entry
+	refusal string
+	text    textCheck
+
+	repeated map[uint64]bool    // hashes of names
+	firstIn  map[fullName]*dump // for the names with such a hash
+	last     struct {           // the last chosen key, for the records that follow it
+		name []byte
+		db   int
+		end  int64
+	}
+}
+
+type fullName struct {
+	db   int
+	name string
+}
+
+func (p *Plan) check() error {
+	const suspects = 1000 // of which all but a rare collision are real
+	c := &checker{plan: p, repeated: p.names.Find(suspects), firstIn: map[fullName]*dump{}}
+	c.streamCheck = streamCheck{features: &p.Features, ghosts: &p.ghosts, wanted: p.options.Format == RESP}
+	defer c.present.Close()
+	err := p.reread(c.checkDump)
+	if err = cmp.Or(p.spillErr(), c.present.Err(), err); err == nil && p.Keys == 0 {
+		return errors.Join(p.Damage...) // nothing was rescued
+	}
+	const worthReturning = 8 << 20
+	if p.largest > worthReturning {
+		debug.FreeOSMemory()
+	}
+	return err
+}
+
+func (c *checker) checkDump(d *dump, src io.Reader) error {
+	p := c.plan
+	c.dump, c.last.end = d, -1
+	var recordErr error
+	r := parser.NewReaderOptions(src, p.parserOptions(func(record *parser.Record) {
+		if recordErr == nil {
+			recordErr = c.checkRecord(record)
+		}
+	}))
+	defer r.Close()
+	err := p.eachChosen(d, r, func(e *parser.Entry) error {
+		err := c.checkKey(r, e)
+		if err != nil {
+			d.cut = e.Offset
+		}
+		return err
+	})
+	// Records that belong with the last key follow it, and a smaller dump needs those after all keys.
+	for more := err == nil; more; {
+		_, rest := r.NextKey()
+		if more = rest == nil && p.options.Format == RDB; !d.broken && !errors.Is(rest, io.EOF) {
+			err = rest
+		}
+	}
+	err = p.failed(d, err)
+	if err == nil && p.options.Format == RDB {
+		err = p.subset.admit(d)
+	}
+	if err == nil {
+		err = d.blame(recordErr)
+	}
+	return err
+}
+
+func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
+	p := c.plan
+	c.entry, c.refusal, c.text = e, "", textCheck{}
+	if e.Type == parser.TypeStream {
+		c.beginStream()
+	}
+	if err := r.ReadValue(c); err != nil {
+		return err
+	}
+	if reason := c.reasonToRefuse(); reason != "" {
+		return &KeyError{Key: string(e.Key), DB: e.DB, Reason: reason}
+	}
+	if !c.text.valid() {
+		c.dump.binary = put(c.dump.binary, e.Offset, true)
+	}
+	if e.Type == parser.TypeStream && len(c.runs) > 0 {
+		c.dump.ghosts = put(c.dump.ghosts, e.Offset, c.runs)
+	}
+	c.last.name, c.last.db, c.last.end = append(c.last.name[:0], e.Key...), e.DB, e.Offset+e.Disk
+	p.Keys++
+	p.largest = max(p.largest, e.Largest)
+	p.Features.Arrays = p.Features.Arrays || e.Type == parser.TypeArray
+	p.Features.Databases = p.Features.Databases || e.DB != 0
+	if p.options.Format == RDB {
+		p.subset.count(e)
+	}
+	return nil
+}
+
+func put[K comparable, V any](m map[K]V, key K, value V) map[K]V {
+	if m == nil {
+		m = map[K]V{}
+	}
+	m[key] = value
+	return m
+}
+
+const useRDB = "; use --format rdb, or --exclude the key"
+
+func (c *checker) reasonToRefuse() string {
+	e := c.entry
+	if len(c.repeated) > 0 && c.repeated[nameHash(e)] {
+		name := fullName{e.DB, string(e.Key)}
+		switch first := c.firstIn[name]; first {
+		case nil:
+			c.firstIn[name] = c.dump
+		case c.dump:
+			return "it occurs twice, and a server can hold only one; use --format jsonl, or --exclude the key"
+		default:
+			return "it is also in " + first.name + ", and a server can hold only one; export the dumps one by one, or --exclude the key"
+		}
+	}
+	switch {
+	case c.plan.options.Format == RDB:
+		return ""
+	case e.Type == parser.TypeModule:
+		return "only its module can read a value of type " + e.TypeName() + useRDB
+	case e.Metadata > 0:
+		return "it has metadata that only a module can read" + useRDB
+	case c.plan.options.Format == RESP:
+		return c.refusal
+	}
+	return ""
+}
+
+// checkRecord looks at a record that is not part of a key's own.
+func (c *checker) checkRecord(record *parser.Record) error {
+	memberTTL := record.Code == parser.OpAux && record.Offset == c.last.end &&
+		(string(record.Name) == "keydb-subexpire-key" || string(record.Name) == "keydb-subexpire-when")
+	switch {
+	case memberTTL && c.plan.options.Format == RDB:
+		c.last.end += record.Size
+		c.dump.keep(record)
+	case memberTTL:
+		return &KeyError{Key: string(c.last.name), DB: c.last.db, Reason: "it has KeyDB member TTLs" + useRDB}
+	case c.plan.options.Format == RDB:
+		return c.plan.subset.consider(c.dump, record)
+	}
+	return nil
+}
+
+func (c *checker) String(size int64) io.Writer {
+	if size > longestHeldString && c.plan.options.Format == JSONL {
+		return &c.text
+	}
+	return io.Discard
+}
+
+// Table asks for the bytes, since compressed ones are otherwise not expanded.
+func (c *checker) Table(int64) parser.Detail { return parser.AllBytes }
+
+func (c *checker) Block(block *parser.Block) parser.Detail {
+	c.plan.largest = max(c.plan.largest, block.Size)
+	if block.Format == parser.Bare {
+		return parser.AllBytes
+	}
+	return parser.NoBytes
+}
+
+func (c *checker) Element(element *parser.Element) {
+	switch {
+	case element.ExpiresMs != 0 && c.entry.Type == parser.TypeSet:
+		c.refusal = "no common command gives a set's members TTLs" + useRDB
+	case element.ExpiresMs != 0:
+		c.plan.Features.FieldTTLs = true
+	case math.IsNaN(element.Score):
+		c.refusal = "it has a score that is not a number, which servers refuse; use --format jsonl, or --exclude the key"
+	}
+}
+
+// A textCheck is told a string in pieces, and says whether it is UTF-8.
+type textCheck struct {
+	invalid bool
+	cut     [utf8.UTFMax]byte // the start of a character
+	cutLen  int
+}
+
+func (t *textCheck) valid() bool { return !t.invalid && t.cutLen == 0 }
+
+func (t *textCheck) Write(p []byte) (int, error) {
+	size := len(p)
+	for ; t.cutLen > 0 && len(p) > 0; p = p[1:] {
+		t.cut[t.cutLen] = p[0]
+		if t.cutLen++; utf8.FullRune(t.cut[:t.cutLen]) {
+			t.invalid, t.cutLen = t.invalid || !utf8.Valid(t.cut[:t.cutLen]), 0
+		}
+	}
+	for back := 1; back < utf8.UTFMax && back <= len(p); back++ {
+		if tail := p[len(p)-back:]; !utf8.FullRune(tail) {
+			t.cutLen, p = copy(t.cut[:], tail), p[:len(p)-back]
+			break
+		}
+	}
+	t.invalid = t.invalid || !utf8.Valid(p)
+	return size, nil
+}

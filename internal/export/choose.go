@@ -1,0 +1,112 @@
+package export
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/spill"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// A chooser is shown each key that passes the filter.
+type chooser func(*dump, *analyze.Scanner, *analyze.Key)
+
+// choose is the first pass. Keys that selects turns down, if it is set, are not even sized.
+func (p *Plan) choose(files []input.File, selects func(*parser.Entry) bool, choose chooser) error {
+	for _, file := range files {
+		in := &source{file: file}
+		p.inputs = append(p.inputs, in)
+		var failure error
+		err := file.Each(p.options.Input, func(stream input.Stream) error {
+			failure = p.scan(in, stream, selects, choose)
+			return failure
+		})
+		// Damage to a file's wrapping shows both in the dump that it hit, and here.
+		if failure == nil && err != nil && (len(in.dumps) == 0 || !in.dumps[len(in.dumps)-1].broken) {
+			failure = p.damage(err)
+		}
+		if err := cmp.Or(p.spillErr(), failure); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry) bool, choose chooser) error {
+	d := &dump{name: stream.Name, cut: math.MaxInt64}
+	if stream.Kind == input.Report {
+		return d.blame(ErrReport)
+	}
+	if in.file.Name == input.Stdin || in.file.Size < 0 {
+		d.spool, d.spoolAt = &p.spool, p.spool.Size()
+	}
+	in.dumps = append(in.dumps, d)
+	src := d.record(stream)
+	defer src.close()
+	scanner, err := analyze.NewScanner(src, p.options.Settings, p.parserOptions(nil))
+	if err != nil {
+		return err
+	}
+	defer scanner.Close()
+	scanner.Select = selects
+	var key analyze.Key
+	for err = scanner.Next(&key); err == nil; err = scanner.Next(&key) {
+		choose(d, scanner, &key)
+	}
+	if d.info = *scanner.Info(); stream.AOFBase || d.info.AOF {
+		p.AOFBases = append(p.AOFBases, d.name)
+	}
+	if err == io.EOF { //nolint:errorlint // A wrapped one is damage.
+		return nil
+	}
+	return p.failed(d, err)
+}
+
+// failed names the dump in err, or returns nil if that is damage to be salvaged.
+func (p *Plan) failed(d *dump, err error) error {
+	if _, damaged := errors.AsType[*parser.Error](err); !damaged || errors.Is(err, ErrChanged) {
+		return d.blame(err)
+	}
+	d.broken = true
+	return p.damage(d.blame(err))
+}
+
+func (p *Plan) damage(err error) error {
+	if !p.options.Salvage {
+		return err
+	}
+	p.Damage = append(p.Damage, err)
+	return nil
+}
+
+// want is the chooser of an export.
+func (p *Plan) want(d *dump, scanner *analyze.Scanner, key *analyze.Key) {
+	if key.ExpiredAt(scanner.Now()) && p.options.Settings.Filter.TTL != analyze.TTLExpired {
+		p.Expired++
+		return
+	}
+	if p.options.Format != JSONL {
+		p.names.Add(nameHash(scanner.Entry()))
+	}
+	p.add(d, scanner.Entry())
+}
+
+func (p *Plan) add(d *dump, e *parser.Entry) {
+	start, end := uint64(e.Offset), uint64(e.Offset+e.Disk)
+	if d.chosen.End == 0 {
+		d.chosen.Start = p.chosen.Len()
+	} else if last := p.chosen.Last(); last[1] == start {
+		last[1] = end
+		return
+	}
+	p.chosen.Add(spill.Row{start, end, uint64(e.DB)})
+	d.chosen.End = p.chosen.Len()
+}
+
+func nameHash(e *parser.Entry) uint64 { return xxh3.HashSeed(e.Key, uint64(e.DB)) }

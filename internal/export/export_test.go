@@ -1,0 +1,363 @@
+package export
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/testserver"
+	"github.com/rdblens/rdblens/parser"
+)
+
+var formats = []Format{JSONL, RESP, RDB}
+
+const redis72 = "REDIS0011"
+
+type line struct {
+	DB        int
+	Key, Type string
+	KeyHex    string `json:"key_hex"`
+	ExpiresMs int64  `json:"expires_ms"`
+	Value     json.RawMessage
+}
+
+func lines(t *testing.T, out []byte) (all []line) {
+	t.Helper()
+	require.True(t, utf8.Valid(out))
+	for raw := range bytes.Lines(out) {
+		var l line
+		require.NoError(t, json.Unmarshal(raw, &l), "%.300s", raw)
+		if l.KeyHex != "" {
+			name, err := hex.DecodeString(l.KeyHex)
+			require.NoError(t, err)
+			l.Key = string(name)
+		}
+		all = append(all, l)
+	}
+	return all
+}
+
+func decoded[T any](t *testing.T, raw json.RawMessage) (value T) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal(raw, &value))
+	return value
+}
+
+func names(t *testing.T, dump []byte) (all []string, info *parser.Info) {
+	t.Helper()
+	r := parser.NewReader(bytes.NewReader(dump))
+	for {
+		e, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return all, r.Info()
+		}
+		require.NoError(t, err)
+		all = append(all, string(e.Key))
+	}
+}
+
+func filtered(format Format, filter analyze.Filter) Options {
+	return Options{Format: format, Settings: analyze.Settings{Filter: filter}}
+}
+
+func fixtureNames() []string {
+	all := []string{"demo.rdb", "odd-keys.rdb"}
+	for _, release := range testserver.Releases {
+		all = append(all, "types/"+release+".rdb")
+	}
+	return all
+}
+
+func TestJSONLAgreesWithTheServer(t *testing.T) {
+	for _, name := range fixtureNames() {
+		var got, want []fixtures.Key
+		for _, l := range lines(t, export(t, Options{Format: JSONL}, fixtures.Path(name))) {
+			key := fixtures.Key{DB: l.DB, Name: l.Key, Type: l.Type, ExpiresMS: l.ExpiresMs}
+			switch l.Type {
+			case "string":
+				key.Elements = int64(len(decoded[keyname.Bytes](t, l.Value)))
+			case "stream":
+				key.Elements = int64(len(decoded[struct{ Entries []any }](t, l.Value).Entries))
+			default:
+				key.Elements = int64(len(decoded[[]any](t, l.Value)))
+			}
+			got = append(got, key)
+		}
+		for _, key := range fixtures.Answers(name).Keys {
+			key.Encoding, key.Memory = "", 0
+			want = append(want, key)
+		}
+		slices.SortFunc(got, func(a, b fixtures.Key) int { return 2*(a.DB-b.DB) + strings.Compare(a.Name, b.Name) })
+		require.Equal(t, want, got, name)
+	}
+}
+
+func TestJSONLIsLossless(t *testing.T) {
+	var ascii []byte
+	for c := range byte(128) {
+		ascii = append(ascii, c)
+	}
+	long := strings.Repeat("a\"é中😀\n", longestHeldString/8)
+	values := []string{"", string(ascii), "\xff\x00", "中文\u009b£", long, long + "\xf0\x9f", long + "\xffa"}
+	var records []string
+	for i, value := range values {
+		records = append(records, stringKey(fmt.Sprint("s", i), value), "\x01"+text(fmt.Sprint("l", i))+"\x02"+text(value)+text(value))
+	}
+	got := lines(t, export(t, Options{Format: JSONL}, saved(t, madeUp(redis72, records...))))
+	for i, value := range values {
+		want := keyname.Bytes(value)
+		assert.True(t, want == decoded[keyname.Bytes](t, got[2*i].Value), i)
+		assert.True(t, slices.Equal([]keyname.Bytes{want, want}, decoded[[]keyname.Bytes](t, got[2*i+1].Value)), i)
+	}
+}
+
+func TestJSONLScoresAndFieldTTLs(t *testing.T) {
+	zset := "\x05" + text("z") + "\x05"
+	for _, score := range []float64{math.Inf(1), math.Inf(-1), 0.1, 1e300, math.Copysign(0, -1)} {
+		zset += text("m") + word(math.Float64bits(score))
+	}
+	hash := "\x16" + text("h\xff") + "\x02" + text("a") + text("1") + word(5e6) + text("b") + text("2") + word(math.MaxUint64)
+	assert.Equal(t, `{"db":0,"key":"z","type":"zset","value":[{"member":"m","score":"inf"},{"member":"m","score":"-inf"},`+
+		`{"member":"m","score":0.1},{"member":"m","score":1e+300},{"member":"m","score":-0.0}]}`+"\n"+
+		`{"db":0,"key":"h\\xff","key_hex":"68ff","type":"hash","expires_ms":7000000,`+
+		`"value":[{"field":"a","value":"1","expires_ms":5000000},{"field":"b","value":"2"}]}`+"\n",
+		string(export(t, Options{Format: JSONL}, saved(t, madeUp("VALKEY080", zset, expiring(7e6)+hash)))))
+}
+
+func TestTextCheckAtEveryCut(t *testing.T) {
+	for _, sample := range []string{"aé中😀b", "😀😀", "a\xf0\x9f\x98", "\xe4\xb8a中", "\x80", "é\xed\xa0\x80", "\xf0\xf0\x9f\x98\x80"} {
+		for i := range len(sample) {
+			for j := i; j <= len(sample); j++ {
+				var check textCheck
+				for _, piece := range []string{sample[:i], sample[i:j], sample[j:]} {
+					_, _ = check.Write([]byte(piece))
+				}
+				require.Equal(t, utf8.ValidString(sample), check.valid(), "%q cut at %d and %d", sample, i, j)
+			}
+		}
+	}
+}
+
+func TestASmallerDumpHoldsTheChosenKeys(t *testing.T) {
+	filter := analyze.Filter{Types: []string{"hash", "stream", "string"}, MinMemory: 70}
+	for _, name := range fixtureNames() {
+		smaller := export(t, filtered(RDB, filter), fixtures.Path(name))
+		_, info := names(t, smaller)
+		assert.Equal(t, parser.ChecksumOK, info.Checksum)
+		want := export(t, filtered(JSONL, filter), fixtures.Path(name))
+		require.NotEmpty(t, want)
+		assert.True(t, bytes.Equal(want, export(t, Options{Format: JSONL}, saved(t, smaller))), name)
+	}
+}
+
+func TestASmallerDumpCannotPoseAsTheWhole(t *testing.T) {
+	library := "\xf5" + text("#!lua name=lib\nreturn")
+	path := saved(t, madeUp(redis72, aux("redis-ver", "7.2.1"), aux("repl-id", "abc"), aux("repl-offset", "9"),
+		aux("used-mem", "99"), aux("aof-base", "1"), library, "\xf4\x01\x02\x00", stringKey("a", "1"), stringKey("b", "2")))
+	for glob, want := range map[keyname.Bytes][]string{"a": {"a"}, "none": nil} {
+		smaller := export(t, filtered(RDB, analyze.Filter{Match: []keyname.Bytes{glob}}), path)
+		keys, info := names(t, smaller)
+		assert.Equal(t, want, keys)
+		assert.Contains(t, string(smaller), library)
+		assert.Equal(t, parser.Info{
+			Magic: "REDIS", RDBVersion: 11, Server: "redis", Version: "7.2.1", SavedAt: 1000,
+			Checksum: parser.ChecksumOK, Seen: info.Seen, CRC: info.CRC,
+		}, *info)
+	}
+}
+
+func TestSeveralDumpsIntoOne(t *testing.T) {
+	library := func(code string) string { return "\xf5" + text("#!lua name=lib\n"+code) }
+	first := saved(t, madeUp(redis72, library("x"), stringKey("a", "1")))
+	merged := export(t, Options{Format: RDB}, first, saved(t, madeUp(redis72, library("x"), stringKey("b", "1"), "\xfe\x01", stringKey("a", "1"))))
+	keys, _ := names(t, merged)
+	assert.Equal(t, []string{"a", "b", "a"}, keys)
+	assert.Equal(t, 1, bytes.Count(merged, []byte("name=lib")))
+
+	for _, other := range [][]byte{madeUp(redis72, library("y")), madeUp("REDIS0012"), madeUp("VALKEY080")} {
+		_, err := Prepare(files(t, first, saved(t, other)), Options{Format: RDB})
+		assert.ErrorIs(t, err, ErrIncompatible)
+	}
+}
+
+func TestWhatAFormatCannotCarryIsNamed(t *testing.T) {
+	key := text("odd")
+	for name, c := range map[string]struct {
+		dump     []byte
+		refusers []Format
+	}{
+		"module":       {madeUp(redis72, "\x07"+key+"\x81"+word(1)+"\x02\x01\x00"), []Format{JSONL, RESP}},
+		"metadata":     {madeUp("REDIS0014", "\xf3\x01abcd\x00"+stringKey("odd", "")), []Format{JSONL, RESP}},
+		"NaN":          {madeUp(redis72, "\x03"+key+"\x01"+text("m")+"\xfd"), []Format{RESP}},
+		"member TTL":   {madeUp("REDIS0009", aux("df-ver", "1"), "\x20"+key+"\x01"+text("m")+text("9")), []Format{RESP}},
+		"KeyDB":        {madeUp("REDIS0009", "\x02"+key+"\x01"+text("m"), aux("keydb-subexpire-key", "m")), []Format{JSONL, RESP}},
+		"a name twice": {madeUp(redis72, stringKey("odd", "1"), stringKey("b", ""), stringKey("odd", "2")), []Format{RESP, RDB}},
+	} {
+		path := saved(t, c.dump)
+		for _, format := range formats {
+			if slices.Contains(c.refusers, format) {
+				_, err := Prepare(files(t, path), Options{Format: format})
+				assert.ErrorContains(t, err, "cannot export odd in database 0", "%s as %s", name, format)
+			} else {
+				assert.Contains(t, string(export(t, Options{Format: format}, path)), "odd", "%s as %s", name, format)
+			}
+			export(t, filtered(format, analyze.Filter{Exclude: []keyname.Bytes{"odd"}}), path)
+		}
+	}
+}
+
+func TestExpiredKeysAreSkippedAndCounted(t *testing.T) {
+	path := saved(t, madeUp(redis72, expiring(999_999)+stringKey("gone", ""), expiring(1_000_001)+stringKey("alive", "")))
+	for _, format := range formats {
+		plan, out := exported(t, Options{Format: format}, files(t, path))
+		assert.Equal(t, []int64{1, 1}, []int64{plan.Keys, plan.Expired})
+		assert.Contains(t, string(out), "alive")
+		assert.NotContains(t, string(out), "gone")
+	}
+	assert.Contains(t, string(export(t, filtered(JSONL, analyze.Filter{TTL: analyze.TTLExpired}), path)), "gone")
+}
+
+func TestDamageStopsAllButSalvage(t *testing.T) {
+	good := []string{stringKey("a", "1"), stringKey("b", "2")}
+	whole := madeUp(redis72, append(good, stringKey("c", "3"))...)
+	flipped := bytes.Clone(whole)
+	flipped[len(flipped)-1] ^= 1
+	// These have a right checksum, and are wrong only on the inside.
+	badLZF := "\xc3\x03\x30\xe0\xff\xff"
+	for name, c := range map[string]struct {
+		dump []byte
+		want []string
+	}{
+		"cut":      {whole[:len(whole)-10], []string{"a", "b"}},
+		"checksum": {flipped, []string{"a", "b", "c"}},
+		"string":   {madeUp(redis72, append(good, "\x00"+text("c")+badLZF, stringKey("d", ""))...), []string{"a", "b"}},
+		"member":   {madeUp(redis72, append(good, "\x02"+text("c")+"\x01"+badLZF)...), []string{"a", "b"}},
+		"listpack": {madeUp(redis72, append(good, "\x14"+text("c")+text("\x0b\x00\x00\x00\x02\x00\x01\x01\xf9\x01\xff"))...), []string{"a", "b"}},
+	} {
+		path := saved(t, c.dump)
+		for _, format := range formats {
+			_, err := Prepare(files(t, path), Options{Format: format})
+			require.ErrorAs(t, err, new(*parser.Error), name)
+
+			plan, out := exported(t, Options{Format: format, Salvage: true}, files(t, path))
+			assert.Len(t, plan.Damage, 1, name)
+			assert.Len(t, c.want, int(plan.Keys), name)
+			switch format {
+			case RDB:
+				keys, info := names(t, out)
+				assert.Equal(t, c.want, keys, name)
+				assert.Equal(t, parser.ChecksumAbsent, info.Checksum)
+			case JSONL:
+				assert.Len(t, lines(t, out), len(c.want), name)
+			case RESP:
+				words, _ := commands(t, out)
+				assert.Len(t, words, 1+len(c.want), name)
+			}
+		}
+	}
+	_, err := Prepare(files(t, saved(t, []byte("no dump at all"))), Options{Format: RDB, Salvage: true})
+	assert.ErrorIs(t, err, parser.ErrNotDump)
+}
+
+func TestNoChangedByteIsWritten(t *testing.T) {
+	for _, format := range formats {
+		path := saved(t, madeUp(redis72, stringKey("key", "before")))
+		plan, err := Prepare(files(t, path), Options{Format: format})
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(path, madeUp(redis72, stringKey("key", "second")), 0o600))
+		var out bytes.Buffer
+		assert.ErrorIs(t, plan.Write(&out), ErrChanged)
+		assert.NotContains(t, out.String(), "second")
+		plan.Close()
+	}
+}
+
+func TestOutputIsTheSameHoweverTheDumpArrives(t *testing.T) {
+	path := fixtures.Path("demo.rdb")
+	plain, err := os.ReadFile(path)
+	require.NoError(t, err)
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	_, _ = zipper.Write(plain)
+	require.NoError(t, zipper.Close())
+	for _, format := range formats {
+		want := export(t, Options{Format: format}, path)
+		assert.True(t, bytes.Equal(want, export(t, Options{Format: format}, saved(t, zipped.Bytes()))))
+		for _, content := range [][]byte{plain, zipped.Bytes()} {
+			set, err := input.Find([]string{input.Stdin}, iotest.HalfReader(bytes.NewReader(content)))
+			require.NoError(t, err)
+			_, got := exported(t, Options{Format: format, Input: input.Options{SingleThreaded: true}}, set.Files)
+			assert.True(t, bytes.Equal(want, got))
+		}
+	}
+}
+
+func TestAFailedWriteIsReported(t *testing.T) {
+	for _, format := range formats {
+		plan, err := Prepare(files(t, fixtures.Path("demo.rdb")), Options{Format: format})
+		require.NoError(t, err)
+		reader, writer := io.Pipe()
+		require.NoError(t, reader.Close())
+		assert.Equal(t, io.ErrClosedPipe, plan.Write(writer))
+		plan.Close()
+	}
+}
+
+func TestCommandsAreBoundedAndStayInOneSlot(t *testing.T) {
+	odd := madeUp(redis72, stringKey("long", strings.Repeat("x", 3<<20)))
+	for _, name := range []string{"", "{}", "a}b", "{a", "{}{b}", "x{tag}y"} {
+		odd = madeUp(redis72, string(odd[len(redis72):len(odd)-9]), "\x02"+text(name)+"\x01"+text("m"))
+	}
+	for _, path := range []string{fixtures.Path("types/redis-8.8.0.rdb"), saved(t, odd)} {
+		words, raw := commands(t, export(t, Options{Format: RESP}, path))
+		for i, command := range words {
+			require.Less(t, len(command), 1100)
+			require.Less(t, len(raw[i]), 1<<20+1000)
+			if command[0] == "EVALSHA" {
+				want, _ := keyname.Slot([]byte(command[3]))
+				for _, key := range command[4 : 3+command[2][0]-'0'] {
+					slot, _ := keyname.Slot([]byte(key))
+					require.Equal(t, want, slot)
+				}
+			}
+		}
+	}
+}
+
+func TestSplitFindsOneKey(t *testing.T) {
+	path := saved(t, madeUp(redis72, stringKey("twice", ""), expiring(1)+stringKey("gone", ""),
+		stringKey("text", "abcdefg"), stringKey("text:shard:9", ""), "\xfe\x01", stringKey("twice", "")))
+	for key, want := range map[string]error{"twice": ErrAmbiguous, "gone": ErrNoKey, "tex": ErrNoKey} {
+		_, err := PrepareSplit(files(t, path), []string{key}, 2, Options{})
+		assert.ErrorIs(t, err, want)
+	}
+	_, err := PrepareSplit(files(t, fixtures.Path("demo.rdb")), []string{"plays:log"}, 2, Options{})
+	assert.ErrorIs(t, err, ErrCannotSplit)
+
+	split(t, path, "twice", 2, filtered(RESP, analyze.Filter{DBs: []int{1}}))
+	s, _ := split(t, path, "text", 5, Options{})
+	assert.EqualValues(t, 1, s.Taken)
+	var lengths []int64
+	for _, shard := range s.Shards {
+		lengths = append(lengths, shard.Elements)
+	}
+	assert.Equal(t, []int64{2, 2, 2, 1, 0}, lengths)
+}

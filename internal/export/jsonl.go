@@ -1,0 +1,169 @@
+package export
+
+import (
+	"bufio"
+	"io"
+	"math"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// longestHeldString is the longest string value that a writer reads whole
+// before writing it. Longer ones pass through in pieces.
+const longestHeldString = 1 << 20
+
+// A jsonlWriter writes each key as one line, element by element.
+type jsonlWriter struct {
+	parser.NopVisitor
+	jsonBuffer
+	dump   *dump
+	entry  *parser.Entry
+	held   heldString
+	closer string // ends a long string
+	nesting
+}
+
+func (p *Plan) writeJSONL(out *bufio.Writer) error {
+	w := &jsonlWriter{jsonBuffer: jsonBuffer{out: out}}
+	err := p.writeKeys(w)
+	w.flush()
+	return err
+}
+
+func (w *jsonlWriter) begin(d *dump, e *parser.Entry) {
+	w.dump, w.entry, w.closer = d, e, ""
+	w.int(`{"db":`, int64(e.DB))
+	if utf8.Valid(e.Key) {
+		w.bytes(`,"key":`, e.Key)
+	} else {
+		w.bytes(`,"key":`, []byte(keyname.Escape(string(e.Key))))
+		w.raw(`,"key_hex":"`)
+		w.hex(e.Key)
+		w.raw(`"`)
+	}
+	w.raw(`,"type":"`)
+	w.raw(e.Type.String())
+	w.raw(`"`)
+	if e.HasExpiry {
+		w.int(`,"expires_ms":`, e.ExpiresMs)
+	}
+	switch e.Type {
+	case parser.TypeString:
+	case parser.TypeStream:
+		w.raw(`,"value":{"entries":[`)
+	default:
+		w.raw(`,"value":[`)
+	}
+}
+
+func (w *jsonlWriter) end() error {
+	switch e := w.entry; {
+	case w.closer != "":
+		w.raw(w.closer)
+	case e.Type == parser.TypeString:
+		w.bytes(`,"value":`, w.held)
+	case e.Type == parser.TypeStream:
+		w.endStream()
+	case e.HasCursor:
+		w.uint(`],"next_index":`, e.Cursor+1)
+	default:
+		w.raw("]")
+	}
+	w.raw("}\n")
+	w.flushIfFull()
+	return w.err
+}
+
+func (w *jsonlWriter) String(size int64) io.Writer {
+	switch {
+	case size <= longestHeldString:
+		w.held = w.held[:0]
+		return &w.held
+	case w.dump.binary[w.entry.Offset]:
+		w.raw(`,"value":{"hex":"`)
+		w.closer = `"}`
+		return pieceWriter(w.hex)
+	}
+	w.raw(`,"value":"`)
+	w.closer = `"`
+	return pieceWriter(w.escaped)
+}
+
+func (w *jsonlWriter) Table(int64) parser.Detail         { return parser.AllBytes }
+func (w *jsonlWriter) Block(*parser.Block) parser.Detail { return parser.AllBytes }
+
+func (w *jsonlWriter) Element(element *parser.Element) {
+	w.separate()
+	switch name := element.Name.Bytes; w.entry.Type {
+	case parser.TypeHash:
+		w.bytes(`{"field":`, name)
+		w.bytes(`,"value":`, element.Value.Bytes)
+	case parser.TypeZSet:
+		w.bytes(`{"member":`, name)
+		w.score(element.Score)
+	case parser.TypeArray:
+		w.uint(`{"index":`, element.Index)
+		w.bytes(`,"value":`, name)
+	case parser.TypeStream:
+		w.bytes("[", name)
+		w.bytes(",", element.Value.Bytes)
+		w.raw("]")
+		return
+	default:
+		if element.ExpiresMs == 0 {
+			w.bytes("", name)
+			return
+		}
+		w.bytes(`{"member":`, name)
+	}
+	if element.ExpiresMs != 0 {
+		w.int(`,"expires_ms":`, element.ExpiresMs)
+	}
+	w.raw("}")
+}
+
+func (w *jsonlWriter) score(score float64) {
+	w.raw(`,"score":`)
+	if !math.IsInf(score, 0) && !math.IsNaN(score) {
+		w.buf = appendScore(w.buf, score)
+		return
+	}
+	w.buf = append(appendScore(append(w.buf, '"'), score), '"')
+}
+
+// appendScore writes the shortest text that reads back as the same number.
+func appendScore(b []byte, score float64) []byte {
+	const exact = 1 << 53
+	switch {
+	case math.IsNaN(score):
+		return append(b, "nan"...)
+	case math.IsInf(score, 1):
+		return append(b, "inf"...)
+	case math.IsInf(score, -1):
+		return append(b, "-inf"...)
+	case score == 0 && math.Signbit(score):
+		return append(b, "-0.0"...) // JSON readers take -0 for the integer
+	case math.Abs(score) < exact && score == math.Trunc(score):
+		return strconv.AppendInt(b, int64(score), 10)
+	case 1e-6 <= math.Abs(score) && math.Abs(score) < exact:
+		return strconv.AppendFloat(b, score, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(b, score, 'e', -1, 64)
+}
+
+type heldString []byte
+
+func (h *heldString) Write(p []byte) (int, error) {
+	*h = append(*h, p...)
+	return len(p), nil
+}
+
+type pieceWriter func([]byte)
+
+func (write pieceWriter) Write(p []byte) (int, error) {
+	write(p)
+	return len(p), nil
+}

@@ -1,0 +1,125 @@
+package export
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/parser"
+)
+
+var errEnough = errors.New("the rest is not needed")
+
+// reread visits each dump that has something to export, from its start.
+func (p *Plan) reread(visit func(*dump, io.Reader) error) error {
+	for _, in := range p.inputs {
+		left := in.dumps
+		next := func(src io.Reader) error {
+			d := left[0]
+			if left = left[1:]; !p.needs(d) {
+				return nil
+			}
+			replay := d.replay(src)
+			defer replay.close()
+			return visit(d, replay)
+		}
+		for len(left) > 0 && left[0].spool != nil {
+			if err := next(io.NewSectionReader(left[0].spool, left[0].spoolAt, left[0].size)); err != nil {
+				return err
+			}
+		}
+		if !slices.ContainsFunc(left, p.needs) {
+			continue
+		}
+		options := p.options.Input
+		options.OnSkip = nil
+		err := in.file.Each(options, func(stream input.Stream) error {
+			if err := next(stream); err != nil || slices.ContainsFunc(left, p.needs) {
+				return err
+			}
+			return errEnough
+		})
+		if err == nil {
+			return &input.Error{Name: in.file.Name, Err: ErrChanged}
+		} else if !errors.Is(err, errEnough) {
+			return err
+		}
+	}
+	return nil
+}
+
+// needs reports whether later passes read d. A smaller dump has a header and
+// functions even if it has no keys.
+func (p *Plan) needs(d *dump) bool {
+	return d.chosen.End > d.chosen.Start || p.options.Format == RDB && !d.broken
+}
+
+func (p *Plan) parserOptions(onRecord func(*parser.Record)) parser.Options {
+	return parser.Options{ReadAhead: !p.options.Input.SingleThreaded, OnRecord: onRecord}
+}
+
+// eachChosen stops r at the value of each chosen key.
+func (p *Plan) eachChosen(d *dump, r *parser.Reader, visit func(*parser.Entry) error) error {
+	for ranges := p.chosen.Scan(d.chosen); !ranges.Done && int64(ranges.Row[0]) < d.cut; {
+		e, err := r.NextKey()
+		switch {
+		case err != nil:
+			return err
+		case e.Offset >= d.cut:
+			return nil
+		case e.Offset < int64(ranges.Row[0]):
+			continue
+		}
+		if err := visit(e); err != nil {
+			return err
+		}
+		if e.Offset+e.Disk >= int64(ranges.Row[1]) {
+			ranges.Advance()
+		}
+	}
+	return nil
+}
+
+// A keyWriter writes one key after another, as the parser visits their values.
+type keyWriter interface {
+	parser.Visitor
+	begin(*dump, *parser.Entry)
+	end() error
+}
+
+func (p *Plan) writeKeys(w keyWriter) error {
+	return p.reread(func(d *dump, src io.Reader) error {
+		r := parser.NewReaderOptions(src, p.parserOptions(nil))
+		defer r.Close()
+		return d.blame(p.eachChosen(d, r, func(e *parser.Entry) error {
+			w.begin(d, e)
+			if err := r.ReadValue(w); err != nil {
+				return err
+			}
+			return w.end()
+		}))
+	})
+}
+
+func (d *dump) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, ErrChanged) {
+		err = ErrChanged // where the parser stood says nothing
+	}
+	return &input.Error{Name: d.name, Err: err}
+}
+
+// fingerprint stands for the dump's whole content.
+func (d *dump) fingerprint() uint64 {
+	var all []byte
+	for _, hash := range d.hashes {
+		all = binary.LittleEndian.AppendUint64(all, hash)
+	}
+	return xxh3.Hash(all)
+}

@@ -1,0 +1,63 @@
+package spill
+
+import (
+	"math/rand/v2"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTableAcrossMemoryAndFile(t *testing.T) {
+	var table Table
+	defer table.Close()
+	for round, size := range []int{3*rowsInMemory + 5, 0, rowsInMemory, rowsInMemory + 1} {
+		table.Reset()
+		row := func(i int) Row { return Row{uint64(i/3 + 1), uint64(i % 3 * 2), uint64(i), uint64(round)} }
+		for i := range size {
+			table.Add(row(i))
+		}
+		require.Equal(t, size, table.Len())
+		i := 0
+		for c := table.Scan(Span{0, size}); !c.Done; c.Advance() {
+			found, ok := table.Find(Row{c.Row[0], c.Row[1]})
+			_, between := table.Find(Row{c.Row[0], c.Row[1] + 1})
+			if c.Row != row(i) || !ok || found != row(i) || between {
+				t.Fatalf("row %d of %d: scanned %v, found %v", i, size, c.Row, found)
+			}
+			i++
+		}
+		require.Equal(t, size, i)
+		_, ok := table.Find(Row{})
+		require.False(t, ok)
+	}
+	require.NoError(t, table.Err())
+}
+
+func TestRepeatsAcrossMemoryAndFile(t *testing.T) {
+	var repeats Repeats
+	defer repeats.Close()
+	random := rand.New(rand.NewPCG(1, 2))
+	repeats.Add(0)
+	repeats.Add(1<<63 + 7)
+	repeats.Add(7)
+	for range 1_000_000 {
+		repeats.Add(random.Uint64())
+	}
+	require.Empty(t, repeats.Find(10))
+	repeats.Add(0)
+	repeats.Add(1<<63 + 7)
+	require.Equal(t, map[uint64]bool{0: true, 1<<63 + 7: true}, repeats.Find(10))
+	require.Positive(t, repeats.Size())
+	require.NoError(t, repeats.Err())
+}
+
+func TestAMissingFolderIsNamed(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "missing")
+	t.Setenv("TMPDIR", missing)
+	t.Setenv("TMP", missing)
+	var file File
+	file.Append([]byte("x"))
+	_, err := file.ReadAt(make([]byte, 1), 0)
+	require.ErrorContains(t, err, missing)
+}

@@ -48,6 +48,7 @@ func (c *collection) load() growth {
 	withEbuckets := c.hasTTLs() && m.fieldTTLs == ebuckets
 	switch k := c.firstLong; {
 	case c.grown:
+		g.twoMoves = c.typ == parser.TypeZSet && !m.embedsMembers
 	case c.inBlock && c.loadsBlock():
 		spill(n)
 	case c.typ == parser.TypeSet && !m.smallListpacks && n <= m.limits[IntsetEntries]:

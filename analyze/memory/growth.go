@@ -6,6 +6,7 @@ package memory
 type growth struct {
 	*release
 	count, slots int64
+	twoMoves     bool // each insert is preceded by a lookup, which moves a slot too
 	// During a resize: the old array, and the inserts that it takes to empty it.
 	oldCount, oldSlots, moves, movesLeft int64
 }
@@ -20,6 +21,9 @@ func (g *growth) reserve(n int64) {
 		g.oldCount, g.oldSlots, g.moves = g.count, g.slots, g.slots
 		if !g.buckets { // Redis passes over empty slots
 			g.moves = round(expectedOccupied(g.slots, g.count))
+		}
+		if g.twoMoves {
+			g.moves = (g.moves + 1) / 2
 		}
 		g.movesLeft = g.moves
 	}

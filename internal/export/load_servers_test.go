@@ -354,6 +354,10 @@ func TestSmallerDumpsOfEveryLayoutLoad(t *testing.T) {
 		parts := strings.SplitN(filepath.Base(dump), "-", 3)
 		release := parts[0] + "-" + parts[1]
 		smaller := saved(t, export(t, Options{Format: RDB}, dump))
+		if strings.Contains(dump, "slot-import") { // the original loads only into a cluster node
+			assert.Len(t, loadedKeys(t, release, smaller), 1)
+			continue
+		}
 		if strings.Contains(dump, "module") { // loading it needs a module that we do not have
 			keys, info := names(t, export(t, Options{Format: RDB}, dump))
 			assert.NotEmpty(t, keys)

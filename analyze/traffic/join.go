@@ -25,7 +25,7 @@ func (t *Tally) newJoin() *join {
 	j := &join{
 		sizes: map[string]*Size{}, late: map[uint64]wholeUse{},
 		touched: shortlist.New(t.options.Top, func(a, b WholeValue) int {
-			return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), a.KeyName.compare(b.KeyName))
+			return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), a.compare(b.KeyName))
 		}),
 	}
 	listed, hot, _ := t.rankKeys()

@@ -86,3 +86,19 @@ func TestSlot(t *testing.T) {
 		assert.Equal(t, want, got, name)
 	}
 }
+
+func TestCRCAgreesWithItsDefinition(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for round := range 5000 {
+		name := make([]byte, round%100)
+		var want uint16
+		for i := range name {
+			name[i] = byte(random.Uint32())
+			want ^= uint16(name[i]) << 8
+			for range 8 {
+				want = want<<1 ^ 0x1021*(want>>15)
+			}
+		}
+		require.Equal(t, []uint16{want, want}, []uint16{crc16(name), crc16Portable(name)}, "%x", name)
+	}
+}

@@ -1,29 +1,9 @@
 package keyname
 
-import (
-	"bytes"
-	"encoding/binary"
-)
+import "bytes"
 
 // Slots is the number of hash slots in a cluster.
 const Slots = 16384
-
-// crcTables[k][b] is the CRC-16/XMODEM of byte b followed by k zero bytes.
-var crcTables = func() (t [8][256]uint16) {
-	for b := range 256 {
-		crc := uint16(b) << 8
-		for range 8 {
-			crc = crc<<1 ^ 0x1021*(crc>>15)
-		}
-		t[0][b] = crc
-	}
-	for k := 1; k < 8; k++ {
-		for b, crc := range t[k-1] {
-			t[k][b] = crc<<8 ^ t[0][crc>>8]
-		}
-	}
-	return t
-}()
 
 // Tag returns the hash tag of a name, without its braces, or nil.
 func Tag(name []byte) []byte {
@@ -49,24 +29,3 @@ func Slot(name []byte) (slot int, tag []byte) {
 
 // SlotOfPart returns the slot of a hash tag, or of a name that has none.
 func SlotOfPart(part []byte) uint16 { return crc16(part) % Slots }
-
-func crc16(p []byte) (crc uint16) {
-	if len(p) < 8 {
-		for _, b := range p {
-			crc = crc<<8 ^ crcTables[0][byte(crc>>8)^b]
-		}
-		return crc
-	}
-	// Leading zeros leave this CRC at zero, so the odd bytes go first as one padded word.
-	odd := (len(p)-1)%8 + 1
-	word := binary.BigEndian.Uint64(p) >> (64 - 8*odd)
-	for p = p[odd:]; ; p = p[8:] {
-		t := &crcTables
-		crc = t[7][word>>56] ^ t[6][byte(word>>48)] ^ t[5][byte(word>>40)] ^ t[4][byte(word>>32)] ^
-			t[3][byte(word>>24)] ^ t[2][byte(word>>16)] ^ t[1][byte(word>>8)] ^ t[0][byte(word)]
-		if len(p) < 8 {
-			return crc
-		}
-		word = binary.BigEndian.Uint64(p) ^ uint64(crc)<<48
-	}
-}

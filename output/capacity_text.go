@@ -15,6 +15,7 @@ import (
 var CapacityFormats = Formats[*analyze.Capacity]{
 	{"text", CapacityText},
 	{"json", JSON[*analyze.Capacity]},
+	{"html", CapacityHTML},
 }
 
 type capacityPage struct {

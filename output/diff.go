@@ -14,6 +14,7 @@ import (
 var DiffFormats = Formats[*analyze.Diff]{
 	{"text", DiffText},
 	{"json", JSON[*analyze.Diff]},
+	{"html", DiffHTML},
 }
 
 // DiffText writes a comparison for a terminal.

@@ -46,6 +46,7 @@ var ReportFormats = Formats[*analyze.Report]{
 	{"text", ReportText},
 	{"json", ReportJSON},
 	{Prometheus, ReportPrometheus},
+	{"html", ReportHTML},
 }
 
 // JSON writes any result as indented JSON.

@@ -94,18 +94,25 @@ func (p *reportPage) slots() {
 	p.table(tags)
 }
 
+// A restorePart is one line of what a restore takes.
+type restorePart struct {
+	name  string
+	bytes int64
+	rough bool
+}
+
+func partsOf(restore *memory.Restore, rough bool) []restorePart {
+	parts := &restore.Parts
+	return slices.DeleteFunc([]restorePart{
+		{"values", parts.Values, rough}, {"key names", parts.KeyNames, false}, {"main tables", parts.MainTables, false},
+		{"expiry tables", parts.ExpiryTables, false}, {"slot tables", parts.SlotTables, false},
+	}, func(part restorePart) bool { return part.bytes <= 0 })
+}
+
 func (p *page) restoreParts(restore *memory.Restore, rough bool) {
-	t, parts := newTable("To restore", "memory", "share"), &restore.Parts
-	for _, part := range []struct {
-		name  string
-		bytes int64
-	}{
-		{"values", parts.Values}, {"key names", parts.KeyNames}, {"main tables", parts.MainTables},
-		{"expiry tables", parts.ExpiryTables}, {"slot tables", parts.SlotTables},
-	} {
-		if part.bytes > 0 {
-			t.add(part.name, memoryOf(part.bytes, rough && part.name == "values"), units.Percent(part.bytes, restore.Bytes))
-		}
+	t := newTable("To restore", "memory", "share")
+	for _, part := range partsOf(restore, rough) {
+		t.add(part.name, memoryOf(part.bytes, part.rough), units.Percent(part.bytes, restore.Bytes))
 	}
 	p.table(t)
 }

@@ -12,6 +12,7 @@ import (
 var TrendFormats = Formats[*analyze.Trend]{
 	{"text", TrendText},
 	{"json", JSON[*analyze.Trend]},
+	{"html", TrendHTML},
 }
 
 // TrendText writes a trend for a terminal.

@@ -1,0 +1,161 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// deepestBranch is how many separators of a pattern the tree follows.
+const deepestBranch = 8
+
+// A Branch is a part of the keyspace: a family, a prefix that several families
+// share, or what was too small for a branch of its own. Its children add up to it.
+type Branch struct {
+	Name keyname.Text // a pattern, a prefix or OtherRow; empty at the root
+	Tally
+	Families int64       // how many it holds, the report's folded row counting as none
+	Rough    bool        // some of its memory is a rough figure
+	Family   *PatternRow // set if the branch is one row of the report's patterns
+	Largest  []Key       // that family's largest keys, as far as the summary lists them
+	Children []*Branch   // largest first, with the folded one last
+}
+
+// Tree arranges the families by their prefixes. It keeps the n branches with
+// the most memory, and up to keysEach keys of each family.
+func (r *Report) Tree(n, keysEach int) *Branch {
+	leaves, byPattern := make([]*Branch, len(r.Patterns)), map[string]*Branch{}
+	for i := range r.Patterns {
+		row := &r.Patterns[i]
+		leaves[i] = &Branch{Name: row.Pattern, Tally: row.Tally, Family: row, Rough: row.Types["module"] > 0}
+		if !row.Folded {
+			leaves[i].Families, byPattern[string(row.Pattern)] = 1, leaves[i]
+		}
+	}
+	for _, key := range r.Summary.Biggest(r.Summary.Kept * len(r.Summary.Top)) {
+		if leaf := byPattern[r.Families.OfName(key.Name)]; leaf != nil && len(leaf.Largest) < keysEach {
+			leaf.Largest = append(leaf.Largest, key)
+		}
+	}
+	root := branchOver("", branchOut(leaves, 0, cmp.Or(string(r.Summary.Settings.Separator), ":"), deepestBranch))
+	root.prune(n)
+	return root
+}
+
+// branchOut groups families whose patterns agree up to an offset by what follows.
+func branchOut(leaves []*Branch, offset int, separator string, depth int) (branches []*Branch) {
+	groups := map[keyname.Text][]*Branch{}
+	for _, leaf := range leaves {
+		if at := strings.Index(string(leaf.Name[offset:]), separator); at < 0 || depth == 0 || leaf.Family.Folded {
+			branches = append(branches, leaf)
+		} else {
+			prefix := leaf.Name[:offset+at+len(separator)]
+			groups[prefix] = append(groups[prefix], leaf)
+		}
+	}
+	for prefix, group := range groups {
+		if len(group) > 1 {
+			group = branchOut(group, len(prefix), separator, depth-1)
+		}
+		if len(group) == 1 {
+			branches = append(branches, group[0])
+		} else {
+			branches = append(branches, branchOver(prefix, group))
+		}
+	}
+	slices.SortFunc(branches, func(a, b *Branch) int {
+		return cmp.Or(cmp.Compare(b.Memory, a.Memory), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Families, b.Families))
+	})
+	return branches
+}
+
+func branchOver(name keyname.Text, children []*Branch) *Branch {
+	sum := &Branch{Name: name, Children: children}
+	for _, child := range children {
+		sum.Add(child.Tally)
+		sum.Families += child.Families
+		sum.Rough = sum.Rough || child.Rough
+	}
+	return sum
+}
+
+// prune keeps the n largest branches below b, and folds the others into one for each parent.
+func (b *Branch) prune(n int) {
+	all := slices.Clone(b.Children)
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].Children...)
+	}
+	// The sort is stable, so a parent stays ahead of a child as large as itself.
+	slices.SortStableFunc(all, func(a, b *Branch) int { return cmp.Compare(b.Memory, a.Memory) })
+	kept := map[*Branch]bool{}
+	for _, branch := range head(all, n) {
+		kept[branch] = true
+	}
+	b.keep(kept)
+}
+
+func (b *Branch) keep(kept map[*Branch]bool) {
+	var shown, rest []*Branch
+	for _, child := range b.Children {
+		if kept[child] {
+			child.keep(kept)
+			shown = append(shown, child)
+		} else {
+			rest = append(rest, child)
+		}
+	}
+	if len(shown) > 0 && len(rest) > 0 {
+		folded := branchOver(OtherRow, rest)
+		folded.Children = nil
+		shown = append(shown, folded)
+	}
+	b.Children = shown
+}
+
+// Bins sums the slots in n ranges of equal width; n must divide the number of slots.
+func (s Slots) Bins(n int) []Bucket {
+	bins, width := make([]Bucket, n), keyname.Slots/n
+	for i := range bins {
+		bins[i].From, bins[i].Below = int64(i*width), int64((i+1)*width)
+	}
+	for _, row := range s {
+		bins[row.Slot/width].Add(row.Tally)
+	}
+	return bins
+}
+
+// PowersFilled returns a histogram by powers of two with its empty buckets put back.
+func (h Histogram) PowersFilled() Histogram {
+	return h.filled(func(from int64) int64 { return max(2*from, 1) })
+}
+
+// SpansFilled returns a histogram of seconds from zero on, with its empty buckets put back.
+func (h Histogram) SpansFilled() Histogram {
+	if len(h) > 0 && h[0].From > 0 {
+		h = append(Histogram{{Below: spanStarts[1]}}, h...)
+	}
+	return h.filled(func(from int64) int64 {
+		at, _ := slices.BinarySearch(spanStarts[:], from+1)
+		return spanStarts[at%len(spanStarts)]
+	})
+}
+
+func (h Histogram) filled(next func(from int64) int64) (all Histogram) {
+	for i, bucket := range h {
+		all = append(all, bucket)
+		for from := bucket.Below; i+1 < len(h) && from > 0 && from < h[i+1].From; from = next(from) {
+			all = append(all, Bucket{From: from, Below: next(from)})
+		}
+	}
+	return all
+}
+
+// Distinct joins lists of keys, each key once, with the most memory first.
+func Distinct(lists ...[]Key) []Key {
+	keys := slices.Concat(lists...)
+	order := func(a, b Key) int { return cmp.Or(cmp.Compare(b.Memory, a.Memory), compareNames(&a, &b)) }
+	slices.SortStableFunc(keys, order)
+	return slices.CompactFunc(keys, func(a, b Key) bool { return order(a, b) == 0 })
+}

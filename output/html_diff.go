@@ -1,0 +1,117 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/output/internal/web"
+)
+
+type diffHTML struct {
+	htmlPage
+	*analyze.Diff
+}
+
+// DiffHTML writes a comparison as one page.
+func DiffHTML(w io.Writer, diff *analyze.Diff, _ Style) error {
+	return web.Write(w, func(page *web.Page) {
+		p := diffHTML{htmlPage{page}, diff}
+		p.Head("Comparison", titleOf(p.Old.Sources)+" → "+titleOf(p.New.Sources), p.about(slices.Concat(p.Old.Sources, p.New.Sources)),
+			web.If(p.Reversed, web.Banner(web.Warning, "The order is reversed", "The first snapshot was saved after the second.")),
+			filterBanner(p.Filter), p.headline())
+		p.findingsSection(p.Findings)
+		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.",
+			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row analyze.PatternChange) (web.HTML, analyze.Change, string) {
+				name := web.Text(analyze.OtherRow)
+				if !row.Folded {
+					name = p.Name(string(row.Pattern))
+				}
+				return name + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysChange(row.Change)
+			}))
+		p.Section("keys", "Keys", "Big keys", "Those that changed most, of the biggest on either side.",
+			changeCard(p, "key-table", "Key", "Elements", p.Keys, func(row analyze.KeyChange) (web.HTML, analyze.Change, string) {
+				return p.Name(string(row.Key)) + web.If(row.DB != 0, web.F(" <small>db %d</small>", row.DB)), row.Change, elementsChange(row)
+			}))
+		p.Section("types", "Types", "Types", "",
+			changeCard(p, "type-table", "Type", "Keys", p.Types, func(row analyze.TypeChange) (web.HTML, analyze.Change, string) {
+				return web.Swatch(row.Type, row.Type), row.Change, keysChange(row.Change)
+			}))
+		p.Section("prefixes", "Prefixes", "Prefixes", "A key counts once at each depth.",
+			changeCard(p, "prefix-table", "Prefix", "Keys", p.Prefixes, func(row analyze.PrefixChange) (web.HTML, analyze.Change, string) {
+				return p.Name(string(row.Prefix)), row.Change, keysChange(row.Change)
+			}))
+		p.notes(p.Notes)
+	})
+}
+
+func elementsChange(row analyze.KeyChange) string {
+	if row.ElementsBefore > 0 && row.ElementsAfter > 0 {
+		return countChange(row.ElementsBefore, row.ElementsAfter)
+	}
+	return ""
+}
+
+func (p diffHTML) headline() web.HTML {
+	if !p.Complete {
+		return web.Banner(web.Plain, "No totals", web.Text(diffHeadline(p.Diff)+"."))
+	}
+	before, after := &p.Old.Totals, &p.New.Totals
+	rough := before.Rough+after.Rough > 0
+	size := func(id, label string, before, after int64) web.Stat {
+		remark := memoryOf(before, rough) + " → " + memoryOf(after, rough)
+		if before > 0 && before != after {
+			remark += fmt.Sprintf(" (%+.1f%%)", 100*float64(after-before)/float64(before))
+		}
+		return web.Stat{ID: id, Label: label, Text: signedSize(after - before), Value: after - before, Remark: remark}
+	}
+	keys := web.Stat{ID: "keys_growth", Label: "Keys", Value: after.Keys - before.Keys, Remark: countChange(before.Keys, after.Keys)}
+	if keys.Text = units.Count(keys.Value); keys.Value > 0 {
+		keys.Text = "+" + keys.Text
+	}
+	return web.Stats(size("growth", "By MEMORY USAGE", before.Memory, after.Memory),
+		size("restore_growth", "Memory to restore", p.Old.RestoreBytes, p.New.RestoreBytes), keys,
+		size("without_ttl_growth", "Never expires", before.WithoutTTLMemory, after.WithoutTTLMemory))
+}
+
+// growthCell is a bar to the right for growth, and to the left for a loss.
+func (p htmlPage) growthCell(bytes, largest int64, text string) web.Cell {
+	if bytes < 0 {
+		return p.Bar(bytes, largest, "signed first", text)
+	}
+	return p.Bar(bytes, largest, "signed second", text)
+}
+
+func largestChange[Row analyze.Changer](rows []Row) int64 {
+	return largestOf(rows, func(row Row) int64 { return max(row.Bytes(), -row.Bytes()) })
+}
+
+// changeCard lists the rows that changed most.
+func changeCard[Row analyze.Changer](p diffHTML, id, named, counted string, rows []Row, describe func(Row) (name web.HTML, c analyze.Change, count string)) web.HTML {
+	t := web.NewTable(id, "changes by "+named, "<"+named, "<Status?", counted+"?", "Before?", "After", "Growth")
+	t.Facet = "Status"
+	shown, more := analyze.LargestChanges(rows, p.Rows)
+	largest := largestChange(shown)
+	side := func(memory *int64, atLeast, atMost int64) web.Cell {
+		return web.Figure(max(valueOf(memory), atLeast, atMost), sideMemory(memory, atLeast, atMost))
+	}
+	for _, row := range shown {
+		name, c, count := describe(row)
+		growth := signedSize(c.Growth)
+		if !c.Exact {
+			growth += " or more"
+		}
+		t.Add(web.Cell{Markup: name}, web.Words(c.Status), web.Words(count), side(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost),
+			side(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost), p.growthCell(c.Growth, largest, growth))
+	}
+	return web.Card("", "", t.HTML(), leftOut(len(shown), len(shown)+more, "change"))
+}
+
+func valueOf(figure *int64) int64 {
+	if figure == nil {
+		return 0
+	}
+	return *figure
+}

@@ -1,0 +1,177 @@
+package output
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/output/internal/web"
+)
+
+// An htmlPage adds to a page the parts that several results share.
+type htmlPage struct{ *web.Page }
+
+func countCell(n int64) web.Cell { return web.Figure(n, units.Count(n)) }
+
+func sizeCell(bytes int64) web.Cell { return web.Figure(bytes, units.Size(bytes)) }
+
+func memoryCell(bytes int64, rough bool) web.Cell { return web.Figure(bytes, memoryOf(bytes, rough)) }
+
+func optionalCell(figure int64, format func(int64) string) web.Cell {
+	if figure == analyze.Absent {
+		return web.Cell{}
+	}
+	return web.Figure(figure, format(figure))
+}
+
+// percentCell sorts by parts per million.
+func percentCell(part, whole int64) web.Cell {
+	return web.Figure(int64(1e6*web.Fraction(part, whole)), units.Percent(part, whole))
+}
+
+func typeCell(series, name string) web.Cell { return web.Cell{Markup: web.Swatch(series, name)} }
+
+func labelCell(name string) web.Cell { return web.Cell{Markup: web.Label(name)} }
+
+func (p htmlPage) nameCell(name string) web.Cell { return web.Cell{Markup: p.Name(name)} }
+
+func plainNumber(n int64) string { return fmt.Sprint(n) }
+
+// largestOf returns the largest figure of any row, or 0.
+func largestOf[Row any](rows []Row, figure func(Row) int64) (largest int64) {
+	for _, row := range rows {
+		largest = max(largest, figure(row))
+	}
+	return largest
+}
+
+// leftOut says how much of a list the page has no room for.
+func leftOut(shown, all int, noun string) web.HTML {
+	return web.If(shown < all, web.Caption(fmt.Sprintf("This page lists %s of %s. The JSON has them all.",
+		units.Count(int64(shown)), units.Of(int64(all), noun))))
+}
+
+// sentences lists as many as there is room for.
+func (p htmlPage) sentences(list []string, noun string) web.HTML {
+	return web.List(head(list, p.Rows)) + leftOut(p.Rows, len(list), noun)
+}
+
+func titleOf(sources []analyze.Source) string {
+	if len(sources) == 1 {
+		return keyname.Display(sources[0].Name)
+	}
+	return units.Of(int64(len(sources)), "shard")
+}
+
+// about says what wrote the dumps and when, and whether they were read whole.
+func (p htmlPage) about(sources []analyze.Source) web.HTML {
+	var products, times, damage []string
+	unchecked := false
+	for _, s := range sources {
+		products, times = append(products, s.Product()), append(times, savedAt(&s))
+		unchecked = unchecked || s.Checksum != "ok"
+		if s.Error != "" {
+			damage = append(damage, keyname.Display(s.Name)+": "+s.Error)
+		}
+	}
+	facts := distinct(products)
+	if times = distinct(times); len(times) == 1 {
+		facts = append(facts, "saved "+times[0])
+	} else if len(times) > 1 {
+		facts = append(facts, "saved "+times[0]+" to "+times[len(times)-1])
+	}
+	badge, banner := web.Badge(web.Good, "Read whole, checksum ok"), web.HTML("")
+	if len(damage) > 0 {
+		badge = web.Badge(web.Bad, "Incomplete")
+		banner = web.Banner(web.Bad, "Incomplete: the figures cover only what was read, and no checksum vouches for all of it", p.sentences(damage, "error"))
+	} else if unchecked {
+		badge = web.Badge(web.Notice, "Read whole, checksum absent")
+	}
+	return web.F(`<p class="about">%s <span>%s</span></p>%s`, badge, strings.Join(facts, " · "), banner)
+}
+
+// distinct sorts texts, and drops repeats and the empty one.
+func distinct(texts []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool { return text == "" })
+}
+
+func filterBanner(filter string) web.HTML {
+	return web.If(filter != "", web.Banner(web.Notice, "Filtered", web.F(`Only keys that pass <code>%s</code> are counted.`, filter)))
+}
+
+func restoreStat(bytes int64, rough bool, models []memory.Description) web.Stat {
+	var titles []string
+	for _, model := range models {
+		if model.Name != "" {
+			titles = append(titles, memory.Title(model.Name)+string(web.If(model.Cluster, " in cluster mode")))
+		}
+	}
+	stat := web.Stat{ID: "restore_bytes", Label: "Memory to restore", Text: memoryOf(bytes, rough), Value: bytes}
+	if len(titles) > 0 {
+		stat.Remark = "on " + strings.Join(distinct(titles), ", ")
+	}
+	return stat
+}
+
+// findingsSection shows the first few as cards, and folds the others away.
+func (p htmlPage) findingsSection(findings []analyze.Finding) {
+	const inView = 4
+	var cards, repeats []web.HTML
+	for _, f := range head(findings, p.Rows) {
+		if f.CoveredBy == "" {
+			cards = append(cards, findingCard(&f))
+		} else {
+			repeats = append(repeats, findingCard(&f))
+		}
+	}
+	first := head(cards, inView)
+	p.Section("findings", "Findings", "Findings", countFindings(findings)+".", web.Grid(first...),
+		web.Folded(units.Of(int64(len(cards)-len(first)), "more finding"), web.Grid(cards[len(first):]...)),
+		web.Folded(units.Of(int64(len(repeats)), "finding")+" that others already cover", web.Grid(repeats...)),
+		leftOut(p.Rows, len(findings), "finding"))
+}
+
+func findingCard(f *analyze.Finding) web.HTML {
+	tone, rule := web.Notice, f.Rule
+	if f.Severity == analyze.Warning {
+		tone = web.Warning
+	}
+	if f.CoveredBy != "" {
+		rule += ", covered by " + f.CoveredBy
+	}
+	return web.F(`<article class="finding"><p class="about">%s <span>%s</span></p><h3>%s</h3>%s%s</article>`,
+		web.Badge(tone, f.Severity), rule, f.Message, web.Caption(f.Advice), web.Command(f.Command))
+}
+
+// countFindings counts those that no other covers, such as "6 warnings and 1 notice".
+func countFindings(findings []analyze.Finding) string {
+	counts := map[string]int64{}
+	for _, f := range findings {
+		if f.CoveredBy == "" {
+			counts[f.Severity]++
+		}
+	}
+	var parts []string
+	for _, severity := range []string{analyze.Warning, analyze.Notice} {
+		if counts[severity] > 0 {
+			parts = append(parts, units.Of(counts[severity], severity))
+		}
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (p htmlPage) restoreParts(restore *memory.Restore, rough bool) web.HTML {
+	t := web.NewTable("restore-table", "parts of the restore", "<Part", "Memory", "Share")
+	for _, part := range partsOf(restore, rough) {
+		t.Add(web.Words(part.name), memoryCell(part.bytes, part.rough), p.Bar(part.bytes, restore.Bytes, "first", units.Percent(part.bytes, restore.Bytes)))
+	}
+	return web.Card("What a restore takes", "used_memory after loading, less that of the empty server.", t.HTML())
+}
+
+func (p htmlPage) notes(notes []string) {
+	p.Section("notes", "Notes", "Notes", "What limits or explains these figures.", web.Card("", "", p.sentences(notes, "note")))
+}

@@ -1,0 +1,162 @@
+package output
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/output/internal/web"
+)
+
+func boundedCell(bytes int64, bound analyze.RowError, rough bool) web.Cell {
+	return web.Figure(bytes, bounded(bytes, bound, rough))
+}
+
+// foldedCell names the row of what has no row of its own.
+func foldedCell(bound analyze.RowError) web.Cell {
+	if bound.Error == 0 {
+		return web.Words(analyze.OtherRow)
+	}
+	return web.Cell{Markup: web.F(`%s <small class="m">none above %s</small>`, analyze.OtherRow, units.Size(bound.Error))}
+}
+
+func (p reportHTML) families() web.HTML {
+	t := web.NewTable("family-table", "key families", "<Family", "<Type?", "Keys", "Memory", "Share", "Average?", "Largest?", "No TTL?")
+	t.Facet = "Type"
+	largest := largestOf(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
+	var rest analyze.Tally
+	var hidden int64
+	for i, row := range p.Patterns {
+		if i >= p.Rows && !row.Folded {
+			rest.Add(row.Tally)
+			hidden++
+			continue
+		}
+		add, name, typ := t.AddSum, foldedCell(row.RowError), typesOf(&row)
+		if !row.Folded {
+			add, name = t.Add, p.nameCell(string(row.Pattern))
+		}
+		add(name, typeCell(typ, typ), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Types["module"] > 0),
+			p.share(row.Memory, largest, typ), sizeCell(row.AverageMemory), sizeCell(row.LargestMemory), percentCell(row.WithoutTTL, row.Keys))
+	}
+	if hidden > 0 {
+		t.AddSum(web.Words(units.Of(hidden, "more family")), web.Cell{}, countCell(rest.Keys), sizeCell(rest.Memory), p.share(rest.Memory, largest, "other"))
+	}
+	return web.Card("", "", t.HTML(), leftOut(len(p.Patterns)-int(hidden), len(p.Patterns), "family"))
+}
+
+// keyCells are the cells that open a key's row in any table, under keyColumns.
+func (p reportHTML) keyCells(k *analyze.Key, more ...web.Cell) []web.Cell {
+	var source, db web.Cell
+	if short := sourceOf(k); short != "" {
+		source = web.Words(short)
+	}
+	if len(p.Databases) > 1 || k.DB != 0 {
+		db = web.Figure(int64(k.DB), fmt.Sprint(k.DB))
+	}
+	return append([]web.Cell{p.nameCell(string(k.Name)), source, db, typeCell(k.Type.String(), k.TypeName())}, more...)
+}
+
+func keyTable(id, label string, more ...string) *web.Table {
+	return web.NewTable(id, label, append([]string{"<Key", "<Dump?", "DB", "<Type?"}, more...)...)
+}
+
+func (p reportHTML) bigKeys() web.HTML {
+	var lists [][]analyze.Key
+	each, cut := max(p.Rows/2, 1), false
+	for _, row := range p.Types {
+		top, longest := p.Top[row.Type], p.Longest[row.Type]
+		lists, cut = append(lists, head(top, each), head(longest, each)), cut || len(top) > each
+	}
+	t := keyTable("key-table", "biggest keys", "<Encoding?", "Elements", "Memory", "Largest element?", "Expires in?")
+	t.Facet = "Type"
+	for _, k := range analyze.Distinct(lists...) {
+		t.Add(p.keyCells(&k, web.Words(k.Encoding.String()), optionalCell(k.Elements, units.Count), memoryCell(k.Memory, k.Rough),
+			optionalCell(k.Largest, units.Size), p.expiresCell(&k))...)
+	}
+	return web.Card("", "", t.HTML(), web.If(cut, web.Caption(fmt.Sprintf("This page lists the first %d of each ranking. The JSON has them all.", each))))
+}
+
+func (p reportHTML) expiresCell(k *analyze.Key) web.Cell {
+	now := p.Summary.SavedAt()
+	switch left := k.ExpiresMs/1000 - int64(now); {
+	case !k.HasExpiry:
+		return web.Cell{}
+	case now == 0:
+		return web.Figure(left, units.Time(left))
+	case k.ExpiredAt(now):
+		return web.Figure(left, "expired")
+	default:
+		return web.Figure(left, units.Span(left))
+	}
+}
+
+// accessRows is how many hot or cold keys are listed.
+func (p reportHTML) accessRows() int { return max(p.Rows/2, 1) }
+
+func (p reportHTML) hottest() web.HTML {
+	t := keyTable("hot-table", "hottest keys", "Memory", "Counter?", "Hits")
+	for _, k := range head(p.Hottest, p.accessRows()) {
+		t.Add(p.keyCells(&k, memoryCell(k.Memory, k.Rough), countCell(int64(k.Freq)), web.Figure(int64(k.Hits), "≈"+units.Count(int64(k.Hits))))...)
+	}
+	return web.Card("Hottest keys", "Recent hits are estimated from the LFU counter.", t.HTML(), leftOut(p.accessRows(), len(p.Hottest), "key"))
+}
+
+func (p reportHTML) coldest() web.HTML {
+	t := keyTable("cold-table", "coldest keys", "Memory", "Idle")
+	for _, k := range head(p.Coldest, p.accessRows()) {
+		t.Add(p.keyCells(&k, memoryCell(k.Memory, k.Rough), optionalCell(int64(k.Idle), units.Span))...)
+	}
+	return web.Card("Coldest keys", "", t.HTML(), leftOut(p.accessRows(), len(p.Coldest), "key"))
+}
+
+func (p reportHTML) types() web.HTML {
+	t := web.NewTable("type-table", "types", "<Type", "Keys", "Average?", "Memory", "Share")
+	for _, row := range p.Types {
+		t.Add(typeCell(row.Type, row.Type), countCell(row.Keys), sizeCell(row.AverageMemory),
+			memoryCell(row.Memory, row.Rough > 0), p.share(row.Memory, p.Types[0].Memory, row.Type))
+	}
+	return web.Card("Memory by type", "", t.HTML())
+}
+
+func (p reportHTML) encodings() web.HTML {
+	t := web.NewTable("encoding-table", "encodings", "<Type", "<Encoding", "Keys?", "Memory", "Share")
+	for _, row := range p.Encodings {
+		t.Add(typeCell(row.Type, row.Type), web.Words(row.Encoding.String()), countCell(row.Keys),
+			memoryCell(row.Memory, row.Rough > 0), p.share(row.Memory, p.Encodings[0].Memory, row.Type))
+	}
+	return web.Card("Memory by encoding", "", t.HTML())
+}
+
+func (p reportHTML) prefixes() web.HTML {
+	t := web.NewTable("prefix-table", "prefixes", "<Prefix", "Depth?", "Keys", "Memory", "Share")
+	largest := largestOf(p.Prefixes, func(row analyze.PrefixRow) int64 { return row.Memory })
+	shown := 0
+	for i, row := range p.Prefixes {
+		add, name := t.AddSum, foldedCell(row.RowError)
+		if !row.Folded {
+			if i >= p.Rows/2 {
+				continue
+			}
+			add, name = t.Add, p.nameCell(string(row.Prefix))
+		}
+		shown++
+		add(name, countCell(int64(row.Depth)), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), p.share(row.Memory, largest, "first"))
+	}
+	return web.Card("Prefixes", "A key counts once at each depth.", t.HTML(), leftOut(shown, len(p.Prefixes), "prefix"))
+}
+
+func (p reportHTML) databases() web.HTML {
+	if len(p.Databases) == 1 && p.Databases[0].DB == 0 {
+		return ""
+	}
+	rows := slices.SortedStableFunc(slices.Values(p.Databases), func(a, b analyze.DatabaseRow) int { return cmp.Compare(b.Memory, a.Memory) })
+	t := web.NewTable("database-table", "databases", "<Database", "Keys", "No TTL?", "Memory", "Share")
+	for _, row := range head(rows, p.Rows) {
+		t.Add(web.Words(fmt.Sprint("db", row.DB)), countCell(row.Keys), percentCell(row.WithoutTTL, row.Keys), sizeCell(row.Memory),
+			p.share(row.Memory, rows[0].Memory, "first"))
+	}
+	return web.Card("Databases", "", t.HTML(), leftOut(p.Rows, len(rows), "database"))
+}

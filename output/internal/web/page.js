@@ -1,0 +1,197 @@
+// Adds zoom, sorting, search and copying to a page that already reads without them.
+// Names come from strangers: they are only ever read and set as text.
+
+const SHORT_TABLE = 12;
+
+/**
+ * @param {ParentNode} parent
+ * @param {string} selector
+ */
+function all(parent, selector) {
+  return /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ */
+function make(tag, properties) {
+  return Object.assign(document.createElement(tag), properties);
+}
+
+/**
+ * @param {Event} event
+ * @param {string} selector
+ */
+function target(event, selector) {
+  return /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest(selector));
+}
+
+/** @param {string} text */
+async function copy(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // A page served over plain HTTP, or in a sandboxed frame, has no clipboard API.
+    document.addEventListener("copy", (event) => {
+      event.clipboardData?.setData("text/plain", text);
+      event.preventDefault();
+    }, { once: true });
+    return document.execCommand("copy");
+  }
+}
+
+function addCopyButtons() {
+  const status = make("div", { className: "toast", role: "status" });
+  document.body.append(status);
+  let timer = 0;
+  for (const source of all(document, "[data-copy]")) {
+    const label = `Copy ${source.dataset.copy}`;
+    source.after(make("button", { className: "copy", title: label, ariaLabel: label }));
+  }
+  document.addEventListener("click", async (event) => {
+    const source = target(event, ".copy")?.previousElementSibling;
+    if (!source) return;
+    status.textContent = (await copy(source.textContent)) ? "Copied" : "The browser did not allow copying";
+    clearTimeout(timer);
+    timer = setTimeout(() => status.replaceChildren(), 1500);
+  });
+}
+
+/**
+ * Sorts by a column: figures largest first, words from A, and the other way round if it already was.
+ * @param {HTMLTableRowElement[]} rows
+ * @param {HTMLTableCellElement} title
+ */
+function sortRows(rows, title) {
+  const column = title.cellIndex;
+  const figures = rows.some((row) => row.cells[column].dataset.v);
+  const ascending = title.ariaSort ? title.ariaSort === "descending" : !figures;
+  for (const other of title.parentElement?.children ?? []) other.ariaSort = null;
+  title.ariaSort = ascending ? "ascending" : "descending";
+  const words = new Intl.Collator("en", { numeric: true });
+  rows.sort((first, second) => {
+    const a = first.cells[column], b = second.cells[column];
+    const emptyLast = Number(!a.textContent.trim()) - Number(!b.textContent.trim());
+    const order = figures ? Number(a.dataset.v) - Number(b.dataset.v) : words.compare(a.textContent, b.textContent);
+    return emptyLast || (ascending ? order : -order) || 0;
+  });
+}
+
+/**
+ * Makes a button for each value of a column.
+ * @param {string[]} values
+ * @param {(value: string) => void} choose is given "" for all of them
+ */
+function facetButtons(values, choose) {
+  const group = make("div", { className: "facets", role: "group", ariaLabel: "Filter" });
+  for (const value of values.length > 1 ? ["", ...values] : []) {
+    const button = make("button", { textContent: value || "all", ariaPressed: String(!value) });
+    button.onclick = () => {
+      for (const other of group.children) other.ariaPressed = String(other === button);
+      choose(value);
+    };
+    group.append(button);
+  }
+  return group;
+}
+
+/** @param {HTMLElement} frame */
+function enhanceTable(frame) {
+  const table = /** @type {HTMLTableElement} */ (frame.querySelector("table"));
+  const rows = [...table.tBodies[0].rows];
+  if (rows.length < 2) return;
+  const titles = [...table.rows[0].cells];
+  const facet = titles.findIndex((title) => "facet" in title.dataset);
+  const facetOf = (/** @type {HTMLTableRowElement} */ row) => row.cells[facet]?.textContent.trim() ?? "";
+  const long = rows.length > SHORT_TABLE + 4;
+  const search = make("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${table.ariaLabel}` });
+  const count = make("span", { role: "status" });
+  const more = make("button");
+  let chosen = "", expanded = !long;
+
+  function show() {
+    const wanted = search.value.toLowerCase();
+    const holds = (/** @type {Element} */ cell) => cell.matches(".l") && cell.textContent.toLowerCase().includes(wanted);
+    const found = rows.filter((row) => (!chosen || facetOf(row) === chosen) && (!wanted || [...row.cells].some(holds)));
+    const shown = new Set(expanded ? found : found.slice(0, SHORT_TABLE));
+    for (const row of rows) row.hidden = !shown.has(row);
+    count.textContent = found.length ? `${shown.size} of ${found.length} rows` : "No listed row matches";
+    more.textContent = expanded ? "Show fewer" : "Show all";
+    more.hidden = !long || found.length <= SHORT_TABLE;
+  }
+
+  for (const title of titles) {
+    const button = make("button", { textContent: title.textContent });
+    button.onclick = () => {
+      sortRows(rows, title);
+      table.tBodies[0].append(...rows);
+      show();
+    };
+    title.replaceChildren(button);
+  }
+  if (!long && facet < 0) return;
+  search.oninput = show;
+  more.onclick = () => {
+    expanded = !expanded;
+    show();
+    if (!expanded) more.scrollIntoView({ block: "nearest" });
+  };
+  const tools = make("div", { className: "tools" });
+  tools.append(search, facetButtons([...new Set(rows.map(facetOf))], (value) => {
+    chosen = value;
+    show();
+  }));
+  const foot = make("div", { className: "foot" });
+  foot.append(count, more);
+  frame.prepend(tools);
+  frame.append(foot);
+  show();
+}
+
+/** @param {HTMLElement} map */
+function enhanceTreemap(map) {
+  const panels = all(map, ".panel");
+  const [crumbs] = all(map, ".crumbs");
+  const parentOf = (/** @type {number} */ tile) => Number(panels[tile].dataset.parent);
+  let current = 0;
+
+  /** @param {number} tile */
+  function choose(tile) {
+    current = tile;
+    const view = document.getElementById(`view-${tile}`) ?? document.getElementById(`view-${parentOf(tile)}`);
+    for (const other of all(map, ".view")) other.hidden = other !== view;
+    for (const panel of panels) panel.hidden = panel !== panels[tile];
+    for (const area of all(map, ".tile")) area.classList.toggle("chosen", Number(area.dataset.tile) === tile);
+    crumbs.replaceChildren();
+    for (let step = tile; step >= 0; step = parentOf(step)) {
+      const crumb = make("button", { ariaCurrent: step === tile ? "location" : null });
+      crumb.append(make("bdi", { textContent: all(panels[step], "h3")[0].textContent }));
+      crumb.dataset.tile = String(step);
+      crumbs.prepend(crumb);
+    }
+  }
+
+  /** @param {number} tile */
+  function visit(tile) {
+    choose(tile);
+    all(panels[tile], "h3")[0].focus({ preventScroll: true });
+  }
+
+  for (const area of all(map, ".tile")) area.title = all(area, "p")[0].textContent;
+  map.addEventListener("click", (event) => {
+    const area = target(event, "[data-tile]");
+    if (area) visit(Number(area.dataset.tile));
+  });
+  map.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && current > 0) visit(parentOf(current));
+  });
+  choose(0);
+}
+
+document.documentElement.classList.add("scripted");
+all(document, ".table").forEach(enhanceTable);
+all(document, ".treemap").forEach(enhanceTreemap);
+addCopyButtons();

@@ -39,6 +39,7 @@ var KeyFormats = []KeyFormat{
 	{Name: "text", New: rowFormat{header: keyTextHeader, row: appendKeyText, incomplete: "INCOMPLETE: this list stops where the damage is\n"}.open},
 	{Name: "csv", New: rowFormat{header: keyCSVHeader, row: appendKeyCSV}.open},
 	{Name: "jsonl", New: rowFormat{row: appendKeyJSON}.open},
+	{Name: "parquet", Binary: true, New: newParquetWriter},
 }
 
 type rowFormat struct {

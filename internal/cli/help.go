@@ -58,6 +58,9 @@ func (c *call) writeCommandHelp() error {
 func (c *call) describeCommand(text *strings.Builder) {
 	fmt.Fprintf(text, "\nFlags of %s:\n", c.command.name)
 	c.flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
+		}
 		name, usage := "    --"+flag.Name, flag.Usage
 		if flag.Shorthand != "" {
 			name = "-" + flag.Shorthand + ", --" + flag.Name

@@ -18,6 +18,7 @@ type Branch struct {
 	Tally
 	Families int64       // how many it holds, the report's folded row counting as none
 	Rough    bool        // some of its memory is a rough figure
+	Missed   int64       // the most memory that its families may have missed
 	Family   *PatternRow // set if the branch is one row of the report's patterns
 	Largest  []Key       // that family's largest keys, as far as the summary lists them
 	Children []*Branch   // largest first, with the folded one last
@@ -31,17 +32,27 @@ func (r *Report) Tree(n, keysEach int) *Branch {
 		row := &r.Patterns[i]
 		leaves[i] = &Branch{Name: row.Pattern, Tally: row.Tally, Family: row, Rough: row.Types["module"] > 0}
 		if !row.Folded {
-			leaves[i].Families, byPattern[string(row.Pattern)] = 1, leaves[i]
+			leaves[i].Families, leaves[i].Missed, byPattern[string(row.Pattern)] = 1, row.Error, leaves[i]
 		}
 	}
 	for _, key := range r.Summary.Biggest(r.Summary.Kept * len(r.Summary.Top)) {
-		if leaf := byPattern[r.Families.OfName(key.Name)]; leaf != nil && len(leaf.Largest) < keysEach {
+		if leaf := byPattern[r.Families.OfName(key.Name)]; leaf != nil && len(leaf.Largest) < keysEach && key.Memory >= r.listedFrom(leaf.Family) {
 			leaf.Largest = append(leaf.Largest, key)
 		}
 	}
 	root := branchOver("", branchOut(leaves, 0, cmp.Or(string(r.Summary.Settings.Separator), ":"), deepestBranch))
 	root.prune(n)
 	return root
+}
+
+// listedFrom returns the memory above which every key of a family is in the summary's lists.
+func (r *Report) listedFrom(family *PatternRow) (least int64) {
+	for typ := range family.Types {
+		if keys := r.Summary.Top[typ]; len(keys) > 0 && len(keys) >= r.Summary.Kept {
+			least = max(least, keys[len(keys)-1].Memory)
+		}
+	}
+	return least
 }
 
 // branchOut groups families whose patterns agree up to an offset by what follows.
@@ -76,6 +87,7 @@ func branchOver(name keyname.Text, children []*Branch) *Branch {
 	for _, child := range children {
 		sum.Add(child.Tally)
 		sum.Families += child.Families
+		sum.Missed += child.Missed
 		sum.Rough = sum.Rough || child.Rough
 	}
 	return sum
@@ -112,50 +124,4 @@ func (b *Branch) keep(kept map[*Branch]bool) {
 		shown = append(shown, folded)
 	}
 	b.Children = shown
-}
-
-// Bins sums the slots in n ranges of equal width; n must divide the number of slots.
-func (s Slots) Bins(n int) []Bucket {
-	bins, width := make([]Bucket, n), keyname.Slots/n
-	for i := range bins {
-		bins[i].From, bins[i].Below = int64(i*width), int64((i+1)*width)
-	}
-	for _, row := range s {
-		bins[row.Slot/width].Add(row.Tally)
-	}
-	return bins
-}
-
-// PowersFilled returns a histogram by powers of two with its empty buckets put back.
-func (h Histogram) PowersFilled() Histogram {
-	return h.filled(func(from int64) int64 { return max(2*from, 1) })
-}
-
-// SpansFilled returns a histogram of seconds from zero on, with its empty buckets put back.
-func (h Histogram) SpansFilled() Histogram {
-	if len(h) > 0 && h[0].From > 0 {
-		h = append(Histogram{{Below: spanStarts[1]}}, h...)
-	}
-	return h.filled(func(from int64) int64 {
-		at, _ := slices.BinarySearch(spanStarts[:], from+1)
-		return spanStarts[at%len(spanStarts)]
-	})
-}
-
-func (h Histogram) filled(next func(from int64) int64) (all Histogram) {
-	for i, bucket := range h {
-		all = append(all, bucket)
-		for from := bucket.Below; i+1 < len(h) && from > 0 && from < h[i+1].From; from = next(from) {
-			all = append(all, Bucket{From: from, Below: next(from)})
-		}
-	}
-	return all
-}
-
-// Distinct joins lists of keys, each key once, with the most memory first.
-func Distinct(lists ...[]Key) []Key {
-	keys := slices.Concat(lists...)
-	order := func(a, b Key) int { return cmp.Or(cmp.Compare(b.Memory, a.Memory), compareNames(&a, &b)) }
-	slices.SortStableFunc(keys, order)
-	return slices.CompactFunc(keys, func(a, b Key) bool { return order(a, b) == 0 })
 }

@@ -36,34 +36,48 @@ func DiffText(w io.Writer, d *analyze.Diff, style Style) error {
 	changeTable(p, "Key families", "keys", d.Patterns, func(row analyze.PatternChange) (string, analyze.Change, string) {
 		return row.Pattern.String(), row.Change, keysChange(row.Change)
 	})
-	// The biggest keys of a type can be tiny, and then only repeat their family.
-	keys := slices.DeleteFunc(slices.Clone(d.Keys), func(row analyze.KeyChange) bool {
-		const slight = 4 << 10
-		return p.Rows == 0 && row.Growth < slight && row.Growth > -slight && (row.Status == analyze.StatusNew || row.Status == analyze.StatusGone)
-	})
+	keys := d.Keys
+	if p.Rows == 0 {
+		keys = notableKeys(keys)
+	}
 	changeTable(p, "Big keys", "elements", keys, func(row analyze.KeyChange) (string, analyze.Change, string) {
-		name, elements := row.Key.String(), ""
+		name := row.Key.String()
 		if row.DB != 0 {
 			name += fmt.Sprintf(" (db %d)", row.DB)
 		}
-		if row.ElementsBefore > 0 && row.ElementsAfter > 0 {
-			elements = countChange(row.ElementsBefore, row.ElementsAfter)
-		}
-		return name, row.Change, elements
+		return name, row.Change, elementsChange(row)
 	})
 	changeTable(p, "Types", "keys", d.Types, func(row analyze.TypeChange) (string, analyze.Change, string) {
 		return row.Type, row.Change, keysChange(row.Change)
 	})
-	// A deeper prefix of one key would only repeat that key.
-	prefixes := slices.DeleteFunc(slices.Clone(d.Prefixes), func(row analyze.PrefixChange) bool {
-		single := func(keys *int64) bool { return keys == nil || *keys <= 1 }
-		return row.Depth > 1 && single(row.KeysBefore) && single(row.KeysAfter)
-	})
-	changeTable(p, "Prefixes", "keys", prefixes, func(row analyze.PrefixChange) (string, analyze.Change, string) {
+	changeTable(p, "Prefixes", "keys", notablePrefixes(d.Prefixes), func(row analyze.PrefixChange) (string, analyze.Change, string) {
 		return row.Prefix.String(), row.Change, keysChange(row.Change)
 	})
 	p.notes(d.Notes)
 	return p.writeTo(w)
+}
+
+// notableKeys drops tiny keys that came or went: the biggest of a type can be tiny, and then only repeat their family.
+func notableKeys(keys []analyze.KeyChange) []analyze.KeyChange {
+	return slices.DeleteFunc(slices.Clone(keys), func(row analyze.KeyChange) bool {
+		const slight = 4 << 10
+		return row.Growth < slight && row.Growth > -slight && (row.Status == analyze.StatusNew || row.Status == analyze.StatusGone)
+	})
+}
+
+// notablePrefixes drops each deeper prefix of one key, which would only repeat that key.
+func notablePrefixes(prefixes []analyze.PrefixChange) []analyze.PrefixChange {
+	return slices.DeleteFunc(slices.Clone(prefixes), func(row analyze.PrefixChange) bool {
+		single := func(keys *int64) bool { return keys == nil || *keys <= 1 }
+		return row.Depth > 1 && single(row.KeysBefore) && single(row.KeysAfter)
+	})
+}
+
+func elementsChange(row analyze.KeyChange) string {
+	if row.ElementsBefore > 0 && row.ElementsAfter > 0 {
+		return countChange(row.ElementsBefore, row.ElementsAfter)
+	}
+	return ""
 }
 
 func (p *page) diffSide(label string, side *analyze.DiffSide) {

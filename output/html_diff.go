@@ -24,35 +24,31 @@ func DiffHTML(w io.Writer, diff *analyze.Diff, _ Style) error {
 			filterBanner(p.Filter), p.headline())
 		p.findingsSection(p.Findings)
 		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.",
-			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row analyze.PatternChange) (web.HTML, analyze.Change, string) {
+			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row analyze.PatternChange) (web.HTML, analyze.Change, web.Cell) {
 				name := web.Text(analyze.OtherRow)
 				if !row.Folded {
 					name = p.Name(string(row.Pattern))
 				}
-				return name + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysChange(row.Change)
+				return name + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysCell(row.Change)
 			}))
 		p.Section("keys", "Keys", "Big keys", "Those that changed most, of the biggest on either side.",
-			changeCard(p, "key-table", "Key", "Elements", p.Keys, func(row analyze.KeyChange) (web.HTML, analyze.Change, string) {
-				return p.Name(string(row.Key)) + web.If(row.DB != 0, web.F(" <small>db %d</small>", row.DB)), row.Change, elementsChange(row)
+			changeCard(p, "key-table", "Key", "Elements", notableKeys(p.Keys), func(row analyze.KeyChange) (web.HTML, analyze.Change, web.Cell) {
+				return p.Name(string(row.Key)) + web.If(row.DB != 0, web.F(" <small>db %d</small>", row.DB)), row.Change,
+					web.Figure(row.ElementsAfter, elementsChange(row))
 			}))
 		p.Section("types", "Types", "Types", "",
-			changeCard(p, "type-table", "Type", "Keys", p.Types, func(row analyze.TypeChange) (web.HTML, analyze.Change, string) {
-				return web.Swatch(row.Type, row.Type), row.Change, keysChange(row.Change)
+			changeCard(p, "type-table", "Type", "Keys", p.Types, func(row analyze.TypeChange) (web.HTML, analyze.Change, web.Cell) {
+				return web.Swatch(row.Type, row.Type), row.Change, keysCell(row.Change)
 			}))
 		p.Section("prefixes", "Prefixes", "Prefixes", "A key counts once at each depth.",
-			changeCard(p, "prefix-table", "Prefix", "Keys", p.Prefixes, func(row analyze.PrefixChange) (web.HTML, analyze.Change, string) {
-				return p.Name(string(row.Prefix)), row.Change, keysChange(row.Change)
+			changeCard(p, "prefix-table", "Prefix", "Keys", notablePrefixes(p.Prefixes), func(row analyze.PrefixChange) (web.HTML, analyze.Change, web.Cell) {
+				return p.Name(string(row.Prefix)), row.Change, keysCell(row.Change)
 			}))
 		p.notes(p.Notes)
 	})
 }
 
-func elementsChange(row analyze.KeyChange) string {
-	if row.ElementsBefore > 0 && row.ElementsAfter > 0 {
-		return countChange(row.ElementsBefore, row.ElementsAfter)
-	}
-	return ""
-}
+func keysCell(c analyze.Change) web.Cell { return web.Figure(valueOf(c.KeysAfter), keysChange(c)) }
 
 func (p diffHTML) headline() web.HTML {
 	if !p.Complete {
@@ -65,7 +61,7 @@ func (p diffHTML) headline() web.HTML {
 		if before > 0 && before != after {
 			remark += fmt.Sprintf(" (%+.1f%%)", 100*float64(after-before)/float64(before))
 		}
-		return web.Stat{ID: id, Label: label, Text: signedSize(after - before), Value: after - before, Remark: remark}
+		return web.Stat{ID: id, Label: label, Text: string(web.If(rough, "~")) + signedSize(after-before), Value: after - before, Remark: remark}
 	}
 	keys := web.Stat{ID: "keys_growth", Label: "Keys", Value: after.Keys - before.Keys, Remark: countChange(before.Keys, after.Keys)}
 	if keys.Text = units.Count(keys.Value); keys.Value > 0 {
@@ -89,7 +85,7 @@ func largestChange[Row analyze.Changer](rows []Row) int64 {
 }
 
 // changeCard lists the rows that changed most.
-func changeCard[Row analyze.Changer](p diffHTML, id, named, counted string, rows []Row, describe func(Row) (name web.HTML, c analyze.Change, count string)) web.HTML {
+func changeCard[Row analyze.Changer](p diffHTML, id, named, counted string, rows []Row, describe func(Row) (name web.HTML, c analyze.Change, count web.Cell)) web.HTML {
 	t := web.NewTable(id, "changes by "+named, "<"+named, "<Status?", counted+"?", "Before?", "After", "Growth")
 	t.Facet = "Status"
 	shown, more := analyze.LargestChanges(rows, p.Rows)
@@ -103,7 +99,7 @@ func changeCard[Row analyze.Changer](p diffHTML, id, named, counted string, rows
 		if !c.Exact {
 			growth += " or more"
 		}
-		t.Add(web.Cell{Markup: name}, web.Words(c.Status), web.Words(count), side(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost),
+		t.Add(web.Cell{Markup: name}, web.Words(c.Status), count, side(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost),
 			side(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost), p.growthCell(c.Growth, largest, growth))
 	}
 	return web.Card("", "", t.HTML(), leftOut(len(shown), len(shown)+more, "change"))

@@ -117,34 +117,42 @@ func restoreStat(bytes int64, rough bool, models []memory.Description) web.Stat 
 	return stat
 }
 
-// findingsSection shows the first few as cards, and folds the others away.
+// findingsSection shows the first few, and folds the others away.
 func (p htmlPage) findingsSection(findings []analyze.Finding) {
 	const inView = 4
-	var cards, repeats []web.HTML
+	var rows, repeats []web.HTML
 	for _, f := range head(findings, p.Rows) {
 		if f.CoveredBy == "" {
-			cards = append(cards, findingCard(&f))
+			rows = append(rows, findingRow(&f))
 		} else {
-			repeats = append(repeats, findingCard(&f))
+			repeats = append(repeats, findingRow(&f))
 		}
 	}
-	first := head(cards, inView)
-	p.Section("findings", "Findings", "Findings", countFindings(findings)+".", web.Grid(first...),
-		web.Folded(units.Of(int64(len(cards)-len(first)), "more finding"), web.Grid(cards[len(first):]...)),
-		web.Folded(units.Of(int64(len(repeats)), "finding")+" that others already cover", web.Grid(repeats...)),
-		leftOut(p.Rows, len(findings), "finding"))
+	first := head(rows, inView)
+	if len(rows) <= inView+2 {
+		first = rows
+	}
+	p.Section("findings", "Findings", "Findings", countFindings(findings), web.Card("", "", web.Join(first...),
+		web.Folded(units.Of(int64(len(rows)-len(first)), "more finding"), web.Join(rows[len(first):]...)),
+		web.Folded(units.Of(int64(len(repeats)), "finding")+" that others already cover", web.Join(repeats...)),
+		leftOut(p.Rows, len(findings), "finding")))
 }
 
-func findingCard(f *analyze.Finding) web.HTML {
-	tone, rule := web.Notice, f.Rule
+func findingRow(f *analyze.Finding) web.HTML {
+	tone, rule, message := web.Notice, f.Rule, web.Text(f.Message)
 	if f.Severity == analyze.Warning {
 		tone = web.Warning
 	}
 	if f.CoveredBy != "" {
 		rule += ", covered by " + f.CoveredBy
 	}
-	return web.F(`<article class="finding"><p class="about">%s <span>%s</span></p><h3>%s</h3>%s%s</article>`,
-		web.Badge(tone, f.Severity), rule, f.Message, web.Caption(f.Advice), web.Command(f.Command))
+	// A name written right to left would otherwise reorder the figures beside it.
+	subject := analyze.Mention(f.Subject)
+	if before, after, found := strings.Cut(" "+f.Message, " "+subject+" "); found {
+		message = web.F(`%s<bdi class="name">%s</bdi> %s`, (before + " ")[1:], subject, after)
+	}
+	return web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s%s</div></article>`,
+		web.Badge(tone, f.Severity), rule, message, web.Caption(f.Advice), web.Command(f.Command))
 }
 
 // countFindings counts those that no other covers, such as "6 warnings and 1 notice".

@@ -21,10 +21,11 @@ func ReportHTML(w io.Writer, report *analyze.Report, _ Style) error {
 		p.Head("Memory report", titleOf(p.Sources), p.about(p.Sources), filterBanner(p.Filter), p.headline(), p.verdict())
 		if p.Totals.Keys > 0 {
 			p.findingsSection(p.Findings)
-			p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory and grouped by prefix.", p.treemap())
-			p.Section("families", "Families", "Key families", "Names that differ only in their ids. Each key is in exactly one family.", p.families())
+			p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", p.treemap())
+			p.Section("families", "Families", "Key families", "Names that differ only in their ids. Each key is in exactly one family.",
+				p.families(), p.prefixes())
 			p.Section("keys", "Keys", "Biggest keys", "The keys of each type with the most memory, and with the most elements.", p.bigKeys())
-			p.Section("types", "Types", "Types and sizes", "", web.Grid(p.types(), p.encodings(), p.sizes(), p.elements(), p.prefixes(),
+			p.Section("types", "Types", "Types and sizes", "", web.Grid(p.types(), p.encodings(), p.sizes(), p.elements(),
 				p.restoreParts(&p.Capacity, p.Totals.Rough > 0), p.databases()))
 			p.Section("expiry", "Expiry", "Expiry", p.expiryCaption(), web.Grid(p.timeline(), p.spikes()))
 			p.Section("access", "Access", "Hot and cold keys", "", web.Grid(p.heat(), p.hottest(), p.idle(), p.coldest()))
@@ -77,7 +78,7 @@ func (p reportHTML) marks() (notes []string) {
 	if p.Totals.Rough > 0 {
 		notes = append(notes, "A figure marked ~ is rough.")
 	}
-	missed := max(largestOf(p.Patterns, func(row analyze.PatternRow) int64 { return row.Error }),
+	missed := max(largestOf(p.Patterns, func(row analyze.PatternRow) int64 { return missedBy(row.RowError) }),
 		largestOf(p.Prefixes, func(row analyze.PrefixRow) int64 { return missedBy(row.RowError) }),
 		largestOf(p.Tags, func(row analyze.TagRow) int64 { return missedBy(row.RowError) }))
 	if missed > 0 {

@@ -101,7 +101,7 @@ func memoryColumns(label string, buckets []analyze.Bucket, name func(analyze.Buc
 }
 
 func (p reportHTML) expiryCaption() string {
-	return strings.ReplaceAll((&reportPage{Report: p.Report}).expiryLine(), "   ", " · ")
+	return "Keys: " + strings.ReplaceAll((&reportPage{Report: p.Report}).expiryLine(), "   ", " · ")
 }
 
 // timeline plots the memory due to expire, with the part of each column that spikes make up.

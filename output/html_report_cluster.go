@@ -48,18 +48,11 @@ func (p reportHTML) slots() web.HTML {
 
 func (p reportHTML) tags() web.HTML {
 	t := web.NewTable("tag-table", "hash tags", "<Tag", "Slot", "Keys?", "Memory", "Share")
-	shown := 0
-	for i, row := range p.Tags {
-		add, name := t.AddSum, foldedCell(row.RowError)
-		if !row.Folded {
-			if i >= p.Rows/2 {
-				continue
-			}
-			add, name = t.Add, p.nameCell(string(row.Tag))
-		}
-		shown++
+	rows := headAndFolded(p.Tags, p.Rows/2, func(row analyze.TagRow) bool { return row.Folded })
+	for _, row := range rows {
+		add, name := p.opening(t, row.Tag, row.RowError)
 		add(name, optionalCell(int64(row.Slot), plainNumber), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false),
 			p.share(row.Memory, p.Totals.Memory, "first"))
 	}
-	return web.Card("Hash tags", "Keys with one tag share a slot.", t.HTML(), leftOut(shown, len(p.Tags), "tag"))
+	return web.Card("Hash tags", "Keys with one tag share a slot.", t.HTML(), leftOut(len(rows), len(p.Tags), "tag"))
 }

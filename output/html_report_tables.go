@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
@@ -14,12 +15,19 @@ func boundedCell(bytes int64, bound analyze.RowError, rough bool) web.Cell {
 	return web.Figure(bytes, bounded(bytes, bound, rough))
 }
 
-// foldedCell names the row of what has no row of its own.
-func foldedCell(bound analyze.RowError) web.Cell {
-	if bound.Error == 0 {
-		return web.Words(analyze.OtherRow)
+// opening returns the cell that names a row, and the way to add it: a folded row stays at the bottom.
+func (p reportHTML) opening(t *web.Table, name keyname.Text, bound analyze.RowError) (add func(...web.Cell), cell web.Cell) {
+	if !bound.Folded {
+		return t.Add, p.nameCell(string(name))
 	}
-	return web.Cell{Markup: web.F(`%s <small class="m">none above %s</small>`, analyze.OtherRow, units.Size(bound.Error))}
+	limit := web.If(bound.Error > 0, web.F(` <small>none above %s</small>`, units.Size(bound.Error)))
+	return t.AddSum, web.Cell{Markup: web.Text(analyze.OtherRow) + limit}
+}
+
+// headAndFolded returns the first n rows, and the folded ones that come after them.
+func headAndFolded[Row any](rows []Row, n int, folded func(Row) bool) []Row {
+	first := head(rows, n)
+	return slices.Concat(first, slices.DeleteFunc(slices.Clone(rows[len(first):]), func(row Row) bool { return !folded(row) }))
 }
 
 func (p reportHTML) families() web.HTML {
@@ -34,10 +42,8 @@ func (p reportHTML) families() web.HTML {
 			hidden++
 			continue
 		}
-		add, name, typ := t.AddSum, foldedCell(row.RowError), typesOf(&row)
-		if !row.Folded {
-			add, name = t.Add, p.nameCell(string(row.Pattern))
-		}
+		add, name := p.opening(t, row.Pattern, row.RowError)
+		typ := typesOf(&row)
 		add(name, typeCell(typ, typ), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Types["module"] > 0),
 			p.share(row.Memory, largest, typ), sizeCell(row.AverageMemory), sizeCell(row.LargestMemory), percentCell(row.WithoutTTL, row.Keys))
 	}
@@ -80,10 +86,12 @@ func (p reportHTML) bigKeys() web.HTML {
 }
 
 func (p reportHTML) expiresCell(k *analyze.Key) web.Cell {
-	now := p.Summary.SavedAt()
-	switch left := k.ExpiresMs/1000 - int64(now); {
-	case !k.HasExpiry:
+	if !k.HasExpiry {
 		return web.Cell{}
+	}
+	name := k.Details().Source
+	now := p.Sources[max(slices.IndexFunc(p.Sources, func(s analyze.Source) bool { return s.Name == name }), 0)].SavedAt
+	switch left := k.ExpiresMs/1000 - int64(now); {
 	case now == 0:
 		return web.Figure(left, units.Time(left))
 	case k.ExpiredAt(now):
@@ -133,19 +141,12 @@ func (p reportHTML) encodings() web.HTML {
 func (p reportHTML) prefixes() web.HTML {
 	t := web.NewTable("prefix-table", "prefixes", "<Prefix", "Depth?", "Keys", "Memory", "Share")
 	largest := largestOf(p.Prefixes, func(row analyze.PrefixRow) int64 { return row.Memory })
-	shown := 0
-	for i, row := range p.Prefixes {
-		add, name := t.AddSum, foldedCell(row.RowError)
-		if !row.Folded {
-			if i >= p.Rows/2 {
-				continue
-			}
-			add, name = t.Add, p.nameCell(string(row.Prefix))
-		}
-		shown++
+	rows := headAndFolded(p.Prefixes, p.Rows, func(row analyze.PrefixRow) bool { return row.Folded })
+	for _, row := range rows {
+		add, name := p.opening(t, row.Prefix, row.RowError)
 		add(name, countCell(int64(row.Depth)), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), p.share(row.Memory, largest, "first"))
 	}
-	return web.Card("Prefixes", "A key counts once at each depth.", t.HTML(), leftOut(shown, len(p.Prefixes), "prefix"))
+	return web.Card("Prefixes", "A key counts once at each depth.", t.HTML(), leftOut(len(rows), len(p.Prefixes), "prefix"))
 }
 
 func (p reportHTML) databases() web.HTML {

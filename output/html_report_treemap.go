@@ -25,10 +25,11 @@ func (p reportHTML) treemap() web.HTML {
 
 // tile turns a branch into a tile, and records the series that it uses.
 func (p reportHTML) tile(b *analyze.Branch, series map[string]bool) *web.Tile {
-	size, share := memoryOf(b.Memory, b.Rough), units.Percent(b.Memory, p.Totals.Memory)
-	tile := &web.Tile{Label: web.Label(string(b.Name)), Value: b.Memory, Series: "other"}
+	size, share := bounded(b.Memory, analyze.RowError{Error: b.Missed}, b.Rough), units.Percent(b.Memory, p.Totals.Memory)
+	tile := &web.Tile{Label: web.Label(string(b.Name)), Remark: units.Of(b.Keys, "key"), Value: b.Memory, Series: "other"}
 	if row := b.Family; row != nil {
-		size, tile.Series = bounded(b.Memory, row.RowError, b.Rough), typesOf(row)
+		tile.Series = typesOf(row)
+		tile.Remark += " · " + tile.Series
 		tile.Panel = web.Facts("Memory", size, "Share", share, "Keys", units.Count(b.Keys), "Average", units.Size(row.AverageMemory),
 			"No TTL", units.Percent(row.WithoutTTL, row.Keys), "Type", strings.Join(slices.Sorted(maps.Keys(row.Types)), ", ")) + p.largestKeys(b)
 	} else {

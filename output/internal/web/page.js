@@ -1,8 +1,6 @@
 // Adds zoom, sorting, search and copying to a page that already reads without them.
 // Names come from strangers: they are only ever read and set as text.
 
-const SHORT_TABLE = 12;
-
 /**
  * @param {ParentNode} parent
  * @param {string} selector
@@ -106,7 +104,8 @@ function enhanceTable(frame) {
   const titles = [...table.rows[0].cells];
   const facet = titles.findIndex((title) => "facet" in title.dataset);
   const facetOf = (/** @type {HTMLTableRowElement} */ row) => row.cells[facet]?.textContent.trim() ?? "";
-  const long = rows.length > SHORT_TABLE + 4;
+  const few = frame.closest(".grid") ? 6 : 10;
+  const long = rows.length > few + 5;
   const search = make("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${table.ariaLabel}` });
   const count = make("span", { role: "status" });
   const more = make("button");
@@ -116,11 +115,11 @@ function enhanceTable(frame) {
     const wanted = search.value.toLowerCase();
     const holds = (/** @type {Element} */ cell) => cell.matches(".l") && cell.textContent.toLowerCase().includes(wanted);
     const found = rows.filter((row) => (!chosen || facetOf(row) === chosen) && (!wanted || [...row.cells].some(holds)));
-    const shown = new Set(expanded ? found : found.slice(0, SHORT_TABLE));
+    const shown = new Set(expanded ? found : found.slice(0, few));
     for (const row of rows) row.hidden = !shown.has(row);
     count.textContent = found.length ? `${shown.size} of ${found.length} rows` : "No listed row matches";
     more.textContent = expanded ? "Show fewer" : "Show all";
-    more.hidden = !long || found.length <= SHORT_TABLE;
+    more.hidden = !long || found.length <= few;
   }
 
   for (const title of titles) {
@@ -132,7 +131,7 @@ function enhanceTable(frame) {
     };
     title.replaceChildren(button);
   }
-  if (!long && facet < 0) return;
+  if (!long && (facet < 0 || rows.length < 5)) return;
   search.oninput = show;
   more.onclick = () => {
     expanded = !expanded;
@@ -172,6 +171,7 @@ function enhanceTreemap(map) {
       crumb.dataset.tile = String(step);
       crumbs.prepend(crumb);
     }
+    if (tile === 0) crumbs.append(make("small", { textContent: "Choose an area to look inside" }));
   }
 
   /** @param {number} tile */

@@ -10,6 +10,7 @@ import (
 type Tile struct {
 	Label    HTML
 	Figures  string // shown under the label
+	Remark   string // shown under the figures where there is room
 	Value    int64
 	Series   string
 	Panel    HTML // shown beside the map when the tile is chosen
@@ -63,8 +64,8 @@ func (p *Page) tiles(tiles []*Tile, frames [2]box, nest bool) HTML {
 		if nest && len(tile.Children) > 0 && own[0].w*own[0].h > leastToNest {
 			inside = F(`<div class="inside">%s</div>`, p.tiles(tile.Children, [2]box{{w: own[0].w, h: own[0].h}, {w: own[1].w, h: own[1].h}}, false))
 		}
-		out = append(out, F(`<div class="tile %s %s%s" data-tile="%d"><p>%s <span>%s</span></p>%s</div>`,
-			tile.Series, place, If(inside != "", " group"), tile.id, tile.Label, tile.Figures, inside))
+		out = append(out, F(`<div class="tile %s %s%s" data-tile="%d"><p>%s <span>%s</span> <small>%s</small></p>%s</div>`,
+			tile.Series, place, If(inside != "", " group"), tile.id, tile.Label, tile.Figures, tile.Remark, inside))
 	}
 	return Join(out...)
 }

@@ -1,15 +1,19 @@
-// Package pattern groups key names into families such as user:*:fans.
 package pattern
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/internal/glob"
 )
 
-// Options configure naming. The zero value needs no configuration.
+// maxShapeBytes is where a longer shape is cut, to end in *.
+const maxShapeBytes = 256
+
+// Options configure naming. The zero value is the default.
 type Options struct {
 	// Globs name families of the user's own. The first that matches wins.
 	Globs []string
@@ -17,8 +21,10 @@ type Options struct {
 
 // A Namer applies the rules that need only the name itself.
 type Namer struct {
-	globs []*glob.Glob
-	shape []byte
+	window window
+	buffer [maxShapeBytes + 3*64]byte
+	globs  []*glob.Glob
+	named  []byte
 }
 
 // NewNamer returns a Namer, which is not safe for concurrent use.
@@ -30,23 +36,126 @@ func NewNamer(options Options) *Namer {
 	return n
 }
 
-// Shape returns name with each id replaced by *, or the first glob that it
-// matches. The result is valid until the next call.
+// Shape returns name with each id replaced by *, or else the first glob that
+// it matches. The result is valid until the next call.
 func (n *Namer) Shape(name []byte) []byte {
-	n.shape = n.shape[:0]
+	switch {
+	case len(n.globs) > 0:
+		return n.shapeAmongGlobs(name)
+	case len(name) > windowBytes:
+		return n.shapeByWindows(name)
+	}
+	n.window.length = len(name)
+	n.window.load(name)
+	return n.buffer[:n.write(0, n.window.ids())]
+}
+
+func (n *Namer) shapeAmongGlobs(name []byte) []byte {
 	for _, g := range n.globs {
 		if g.Match(name) {
-			n.shape = append(n.shape, g.String()...)
-			return n.shape
+			n.named = append(slices.Grow(n.named[:0], len(g.String())+hashPadding), g.String()...)
+			return n.named
 		}
 	}
-	for segment := range bytes.SplitSeq(name, []byte(":")) {
-		if len(segment) > 0 && len(bytes.Trim(segment, "0123456789abcdef-.")) == 0 && bytes.ContainsAny(segment, "0123456789") {
-			segment = []byte("*")
-		}
-		n.shape = append(append(n.shape, segment...), ':')
+	shape := n.shapeByWindows(name)
+	// The key a[bc] does not match the glob a[bc], and must not count under it.
+	for n.isGlob(shape) {
+		shape = append(shape, '*')
 	}
-	return n.shape[:len(n.shape)-1]
+	return shape
+}
+
+func (n *Namer) isGlob(shape []byte) bool {
+	return slices.ContainsFunc(n.globs, func(g *glob.Glob) bool { return g.String() == string(shape) })
+}
+
+// write puts the window in the buffer from position at, with a * for each run
+// of ids, and returns the position after it.
+func (n *Namer) write(at int, ids uint64) int {
+	w := &n.window
+	// Most names have one or two ids. Both rounds always run, to save a branch:
+	// a spare one finds the last bit, and writes past the end of the shape.
+	const last = 1 << 63
+	starts, ends := ids&^(ids<<1), ids<<1&^ids
+	final := at + w.length - bits.OnesCount64(ids) + bits.OnesCount64(starts)
+	from := 0
+	for range 2 {
+		*(*[64]byte)(n.buffer[at:]) = *(*[64]byte)(w.text[from&63:])
+		at += bits.TrailingZeros64(starts|last) - from
+		n.buffer[at] = '*'
+		at, from = at+1, bits.TrailingZeros64(ends|last)
+		starts, ends = starts&(starts-1), ends&(ends-1)
+	}
+	for {
+		*(*[64]byte)(n.buffer[at:]) = *(*[64]byte)(w.text[from&63:])
+		if starts == 0 {
+			return final
+		}
+		at += bits.TrailingZeros64(starts) - from
+		n.buffer[at] = '*'
+		at, from = at+1, bits.TrailingZeros64(ends)
+		starts, ends = starts&(starts-1), ends&(ends-1)
+	}
+}
+
+// shapeByWindows takes a name of any length.
+func (n *Namer) shapeByWindows(name []byte) []byte {
+	w, length := &n.window, 0
+	for len(name) > 0 && length <= maxShapeBytes {
+		start := length
+		w.length = windowLength(name)
+		if w.length > windowBytes {
+			n.buffer[length] = '*' // no word is that long
+			length++
+		} else {
+			w.load(name[:w.length])
+			length = n.write(length, w.ids())
+		}
+		name = name[w.length:]
+		length = n.joinIDs(start, length)
+	}
+	if length <= maxShapeBytes {
+		return n.buffer[:length]
+	}
+	length = maxShapeBytes - 1
+	for length > maxShapeBytes-utf8.UTFMax && !utf8.RuneStart(n.buffer[length]) {
+		length--
+	}
+	return append(bytes.TrimRight(n.buffer[:length], "*"), '*')
+}
+
+// windowLength chooses a cut that is unlikely to fall inside an id. It is over
+// windowBytes only for a single token.
+func windowLength(name []byte) int {
+	if len(name) <= windowBytes {
+		return len(name)
+	}
+	for _, delimiter := range []byte(":/|._") {
+		if at := bytes.LastIndexByte(name[:windowBytes], delimiter); at >= 0 {
+			return at + 1
+		}
+	}
+	for at := windowBytes - 1; at >= 0; at-- {
+		if !isAlnum(name[at]) {
+			return at + 1
+		}
+	}
+	end := windowBytes
+	for end < len(name) && isAlnum(name[end]) {
+		end++
+	}
+	return end
+}
+
+// joinIDs makes one id of two that a cut at position at left joined by - . or _.
+func (n *Namer) joinIDs(at, length int) int {
+	shape := n.buffer[:length]
+	for _, joint := range [2]int{at - 1, at} {
+		if joint > 0 && joint+1 < length && shape[joint-1] == '*' && shape[joint+1] == '*' && isOneOf(shape[joint], "-._") {
+			return joint + copy(shape[joint:], shape[joint+2:])
+		}
+	}
+	return length
 }
 
 // AsGlob returns a SCAN MATCH glob that covers a family. It may match keys of

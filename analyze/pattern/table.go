@@ -1,171 +1,175 @@
 package pattern
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-	"strings"
-
-	"github.com/zeebo/xxh3"
-
-	"github.com/rdblens/rdblens/internal/keyname"
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"math/rand/v2"
+	"unsafe"
 )
 
-// ExactShapes is the number of distinct shapes up to which results are exact.
+// ExactShapes is the number of distinct shapes up to which figures are exact
+// and do not depend on the order of the keys.
 const ExactShapes = 8192
 
-// Stats is a pointer to what the caller keeps for each shape.
+// Stats is a pointer to what the caller keeps for each shape. The zero S is empty.
 type Stats[S any] interface {
 	*S
 	Merge(*S)
-	Weight() int64
-	Count() int64
+	Weight() int64 // memory, or hits
+	Count() int64  // keys
 }
 
-// A Table counts shapes in bounded memory.
+// A Table counts shapes in bounded memory. Equal sequences of calls give equal
+// tables. It is not safe for concurrent use.
 type Table[S any, P Stats[S]] struct {
-	options Options
-	namer   *Namer
-	rows    map[string]*S
-	other   S
+	namer Namer
+	state Snapshot[S] // with rows in no order
+
+	slots   []slot // open addressing over state.Rows
+	shift   uint
+	scatter uint64 // random, so that chosen names cannot crowd the slots
+
+	rewritten     []byte
+	folded        []int64     // by hash, the most weight that one shape has in state.Other
+	taken         []takenCell // by hash, what rules took of shapes that they might spare
+	heaviestTaken int64
+}
+
+type slot struct {
+	hash uint64
+	row  int // 1 + the position in Rows, or 0
 }
 
 // NewTable returns an empty table.
 func NewTable[S any, P Stats[S]](options Options) *Table[S, P] {
-	return &Table[S, P]{options: options, namer: NewNamer(options), rows: map[string]*S{}}
+	t := &Table[S, P]{namer: *NewNamer(options), scatter: rand.Uint64() | 1}
+	t.state.Globs = convert[shapeText](options.Globs)
+	t.rewritten = make([]byte, 0, maxShapeBytes+hashPadding)
+	t.reindex()
+	return t
 }
 
-// Add returns the row that the caller must add the key to, its shape and a
-// hash of that. They are valid until the next call.
-func (t *Table[S, P]) Add(name []byte, _ int64) (stats *S, shape []byte, hash uint64) {
+// Add returns the row that the caller must add a key of the given weight to,
+// with the key's shape and a hash of that shape that is the same in every run.
+// They are valid until the next call.
+func (t *Table[S, P]) Add(name []byte, weight int64) (stats *S, shape []byte, hash uint64) {
 	shape = t.namer.Shape(name)
-	return t.row(shape), shape, xxh3.Hash(shape)
-}
-
-func (t *Table[S, P]) row(shape []byte) *S {
-	if stats := t.rows[string(shape)]; stats != nil {
-		return stats
+	hash = hashShape(shape)
+	if stats = t.find(shape, hash); stats != nil {
+		return stats, shape, hash
 	}
-	if len(t.rows) >= ExactShapes {
-		return &t.other
-	}
-	stats := new(S)
-	t.rows[string(shape)] = stats
-	return stats
+	return t.addNew(shape, hash, weight)
 }
 
-// A Snapshot is a Table as plain data.
-type Snapshot[S any] struct {
-	Globs []keyname.Bytes `json:"globs,omitempty"`
-	Rows  []Row[S]        `json:"rows"`
-	Other S               `json:"other"`
-	Bound int64           `json:"bound"`
-}
-
-// A Row is one shape of a Snapshot.
-type Row[S any] struct {
-	Shape  keyname.Bytes `json:"shape"`
-	Stats  S             `json:"stats"`
-	Missed int64         `json:"missed,omitempty"`
-}
-
-// Snapshot returns the table's contents, sorted by shape.
-func (t *Table[S, P]) Snapshot() Snapshot[S] {
-	s := Snapshot[S]{Rows: []Row[S]{}, Other: t.other, Bound: P(&t.other).Weight()}
-	for _, pattern := range t.options.Globs {
-		s.Globs = append(s.Globs, keyname.Bytes(pattern))
-	}
-	for _, shape := range slices.Sorted(maps.Keys(t.rows)) {
-		s.Rows = append(s.Rows, Row[S]{Shape: keyname.Bytes(shape), Stats: *t.rows[shape]})
-	}
-	return s
-}
-
-// Absorb adds a snapshot to the table.
-func (t *Table[S, P]) Absorb(s Snapshot[S]) {
-	for i := range s.Rows {
-		P(t.row([]byte(s.Rows[i].Shape))).Merge(&s.Rows[i].Stats)
-	}
-	P(&t.other).Merge(&s.Other)
-}
-
-// A Family is the keys that share a pattern.
-type Family[S any] struct {
-	Pattern string
-	Stats   S
-	Missed  int64
-}
-
-// Families is the final grouping.
-type Families[S any] struct {
-	Rows  []Family[S]
-	Other S
-	Bound int64
-	Exact bool
-
-	namer  *Namer
-	values map[string]int
-}
-
-// Families learns word-like ids and returns the families, heaviest first.
-func (t *Table[S, P]) Families() *Families[S] { return Align[S, P](t.Snapshot())[0] }
-
-// Of returns the family of a shape or of another grouping's pattern.
-func (f *Families[S]) Of(shape string) string {
-	for _, context := range contexts(shape) {
-		if f.values[context] >= 64 {
-			return context
-		}
-	}
-	return shape
-}
-
-// OfName returns the family of a key.
-func (f *Families[S]) OfName(name []byte) string { return f.Of(string(f.namer.Shape(name))) }
-
-func contexts(shape string) (all []string) {
-	segments := strings.Split(shape[:min(len(shape), 256)], ":")
-	for i, segment := range segments {
-		segments[i] = "*"
-		all = append(all, strings.Join(segments, ":"))
-		segments[i] = segment
-	}
-	return all
-}
-
-// Align groups several snapshots under the same family names.
-func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
-	values, seen := map[string]int{}, map[keyname.Bytes]bool{}
-	for _, s := range snapshots {
-		for _, row := range s.Rows {
-			if !seen[row.Shape] {
-				seen[row.Shape] = true
-				for _, context := range contexts(string(row.Shape)) {
-					values[context]++
-				}
+func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
+	for i := t.home(hash); t.slots[i].row != 0; i = (i + 1) & (len(t.slots) - 1) {
+		if s := t.slots[i]; s.hash == hash {
+			if row := &t.state.Rows[s.row-1]; string(row.Shape) == string(shape) {
+				return &row.Stats
 			}
 		}
 	}
-	var all []*Families[S]
-	for _, s := range snapshots {
-		var options Options
-		for _, pattern := range s.Globs {
-			options.Globs = append(options.Globs, string(pattern))
+	return nil
+}
+
+// addNew is Add for a shape that has no row.
+func (t *Table[S, P]) addNew(shape []byte, hash uint64, weight int64) (*S, []byte, uint64) {
+	var row Row[S]
+	pinned := len(t.namer.globs) > 0 && t.namer.isGlob(shape)
+	for i := 0; i < len(t.state.Rules) && !pinned; i++ {
+		rule := &t.state.Rules[i]
+		end, ok := rule.find(unsafe.String(unsafe.SliceData(shape), len(shape)))
+		if !ok {
+			continue
 		}
-		f := &Families[S]{Other: s.Other, Bound: s.Bound, Exact: s.Bound == 0, namer: NewNamer(options), values: values}
-		index := map[string]int{}
-		for i := range s.Rows {
-			pattern := f.Of(string(s.Rows[i].Shape))
-			if _, ok := index[pattern]; !ok {
-				index[pattern] = len(f.Rows)
-				f.Rows = append(f.Rows, Family[S]{Pattern: pattern})
+		if rule.Apart > 0 && !row.Learned && bytes.IndexByte(shape, '*') >= 0 {
+			if taken, busy := t.take(hash, weight); busy {
+				row.Taken = taken
+				break
 			}
-			P(&f.Rows[index[pattern]].Stats).Merge(&s.Rows[i].Stats)
 		}
-		slices.SortFunc(f.Rows, func(a, b Family[S]) int {
-			return cmp.Or(cmp.Compare(P(&b.Stats).Weight(), P(&a.Stats).Weight()), cmp.Compare(a.Pattern, b.Pattern))
-		})
-		all = append(all, f)
+		t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[end:]...)
+		shape, hash, row.Learned = t.rewritten, hashShape(t.rewritten), true
+		if stats := t.find(shape, hash); stats != nil {
+			return stats, shape, hash
+		}
 	}
-	return all
+	if t.folded != nil && !pinned {
+		if !t.admit(hash, weight) {
+			return &t.state.Other, shape, hash
+		}
+		row.Missed = *t.foldedCell(hash)
+	}
+	if len(t.state.Rows) >= ExactShapes {
+		t.makeRoom()
+		if stats := t.find(shape, hash); stats != nil {
+			return stats, shape, hash
+		}
+		return t.addNew(shape, hash, weight)
+	}
+	row.Shape = shapeText(shape)
+	t.state.Rows = append(t.state.Rows, row)
+	if 4*len(t.state.Rows) > len(t.slots) {
+		t.reindex()
+	} else {
+		t.link(len(t.state.Rows) - 1)
+	}
+	return &t.state.Rows[len(t.state.Rows)-1].Stats, shape, hash
+}
+
+func (t *Table[S, P]) home(hash uint64) int { return int(hash * t.scatter >> (t.shift & 63)) }
+
+func (t *Table[S, P]) reindex() {
+	if size := max(256, 1<<bits.Len(uint(max(4*len(t.state.Rows)-1, 0)))); size > len(t.slots) {
+		t.slots = make([]slot, size)
+	} else {
+		clear(t.slots)
+	}
+	t.shift = uint(64 - bits.TrailingZeros(uint(len(t.slots))))
+	for i := range t.state.Rows {
+		t.link(i)
+	}
+}
+
+func (t *Table[S, P]) link(row int) {
+	hash := hashText(t.state.Rows[row].Shape)
+	i := t.home(hash)
+	for t.slots[i].row != 0 {
+		i = (i + 1) & (len(t.slots) - 1)
+	}
+	t.slots[i] = slot{hash, row + 1}
+}
+
+func hashText(shape shapeText) uint64 {
+	var buffer [maxShapeBytes + hashPadding]byte
+	return hashShape(append(buffer[:0], shape...))
+}
+
+// hashPadding is the spare capacity that saves hashShape from copying.
+const hashPadding = 32
+
+// hashShape reads 32 bytes at a time and may zero the spare capacity of shape.
+// A general hash would branch on the length, which the processor cannot predict.
+func hashShape(shape []byte) uint64 {
+	n := len(shape)
+	if cap(shape)-n < hashPadding {
+		shape = append(make([]byte, 0, n+hashPadding), shape...)
+	}
+	shape = shape[:n+hashPadding]
+	*(*[32]byte)(shape[n:]) = [32]byte{}
+	hash := uint64(n)
+	for at := 0; ; at += 32 {
+		block, word := (*[32]byte)(shape[at:]), binary.LittleEndian.Uint64
+		hash = mix(word(block[:])^0x9e3779b97f4a7c15^hash, word(block[8:])^0xbf58476d1ce4e5b9) +
+			mix(word(block[16:])^0x94d049bb133111eb, word(block[24:])^0xd6e8feb86659fd93)
+		if at+32 >= n {
+			return mix(hash, 0x9e3779b97f4a7c15)
+		}
+	}
+}
+
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a, b)
+	return high ^ low
 }

@@ -1,0 +1,145 @@
+package pattern
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+)
+
+// A Family is the keys that share a pattern.
+type Family[S any] struct {
+	Pattern string
+	Stats   S
+	// Missed is the most weight that belongs here but was counted elsewhere.
+	Missed int64
+}
+
+// Families is the final grouping. Rows and Other add up to the totals.
+type Families[S any] struct {
+	Rows  []Family[S] // heaviest first, then by pattern
+	Other S           // the shapes that were folded
+	// Bound is the most that one folded shape weighs, or that one row missed.
+	Bound int64
+	// Exact says that nothing was folded or missed.
+	Exact bool
+
+	grouping *grouping
+	namer    *Namer
+}
+
+// Families learns the ids that look like words, and returns the families. The
+// table stays as it is.
+func (t *Table[S, P]) Families() *Families[S] { return Align[S, P](t.Snapshot())[0] }
+
+// Of returns the family of a shape that [Table.Add] returned, or of a pattern
+// from another grouping. For a folded shape, that family may have no row.
+func (f *Families[S]) Of(shape string) string { return f.grouping.of(shape).shape }
+
+// OfName returns the family of a key. It is not safe for concurrent use.
+func (f *Families[S]) OfName(name []byte) string { return f.Of(string(f.namer.Shape(name))) }
+
+// Align groups several snapshots under the same family names, by learning from them all.
+func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
+	keys := map[string]int64{}
+	var rules []Rule
+	var globs []string
+	for _, s := range snapshots {
+		rules = withRules(rules, s.Rules, 4*maxRules)
+		globs = append(globs, convert[string](s.Globs)...)
+		// The same keys come back night after night, so they are not added up.
+		for i := range s.Rows {
+			shape := string(s.Rows[i].Shape)
+			keys[shape] = max(keys[shape], P(&s.Rows[i].Stats).Count())
+		}
+	}
+	g := newGrouping(keys, rules, globs)
+	aligned := make([]*Families[S], len(snapshots))
+	for i := range snapshots {
+		aligned[i] = familiesOf[S, P](&snapshots[i], g)
+	}
+	return aligned
+}
+
+func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *grouping) *Families[S] {
+	f := &Families[S]{Bound: max(s.Bound, 0), grouping: g, namer: NewNamer(Options{Globs: convert[string](s.Globs)})}
+	P(&f.Other).Merge(&s.Other)
+	folded, positions := P(&f.Other).Weight(), map[string]int{}
+	for i := range s.Rows {
+		row := &s.Rows[i]
+		to := g.of(string(row.Shape))
+		if _, ok := positions[to.shape]; !ok {
+			positions[to.shape] = len(f.Rows)
+			f.Rows = append(f.Rows, Family[S]{Pattern: to.shape})
+		}
+		family := &f.Rows[positions[to.shape]]
+		P(&family.Stats).Merge(&row.Stats)
+		switch {
+		case to.learned:
+			family.Missed = max(family.Missed, folded)
+		case row.Taken > 0 && g.couldTake(to.shape):
+			family.Missed += row.Missed + row.Taken
+		default:
+			family.Missed += row.Missed
+		}
+		f.Bound = max(f.Bound, family.Missed)
+	}
+	f.Exact = f.Bound == 0 && P(&f.Other).Count() == 0
+	slices.SortFunc(f.Rows, func(a, b Family[S]) int {
+		return cmp.Or(cmp.Compare(P(&b.Stats).Weight(), P(&a.Stats).Weight()), cmp.Compare(a.Pattern, b.Pattern))
+	})
+	return f
+}
+
+// A grouping says which family each shape is in.
+type grouping struct {
+	known map[string]item // the family of each shape that was learned from, and of each family
+	rules []Rule
+}
+
+func newGrouping(keys map[string]int64, rules []Rule, globs []string) *grouping {
+	g := &grouping{known: make(map[string]item, len(keys))}
+	for _, pattern := range globs {
+		g.known[pattern] = item{shape: pattern}
+		delete(keys, pattern)
+	}
+	shapes := slices.Sorted(maps.Keys(keys))
+	items := make([]item, len(shapes))
+	for i, shape := range shapes {
+		items[i] = item{shape: shape, keys: keys[shape]}
+	}
+	l := learner{rules: rules, limit: math.MaxInt}
+	l.learn(items)
+	g.rules = l.rules
+	adoptStrays(items)
+	for _, it := range items {
+		g.known[it.shape] = item{shape: it.shape}
+	}
+	for i, it := range items {
+		g.known[shapes[i]] = it
+	}
+	return g
+}
+
+// of takes a shape the way that [Table.Add] does: through the rules, until it is known.
+func (g *grouping) of(shape string) item {
+	if family, ok := g.known[shape]; ok {
+		return family
+	}
+	for i := range g.rules {
+		if rewritten, ok := g.rules[i].apply(shape); ok {
+			if family, ok := g.known[rewritten]; ok {
+				return family
+			}
+			shape = rewritten
+		}
+	}
+	return item{shape: shape}
+}
+
+func (g *grouping) couldTake(shape string) bool {
+	return slices.ContainsFunc(g.rules, func(r Rule) bool {
+		_, ok := r.find(shape)
+		return ok
+	})
+}

@@ -1,0 +1,194 @@
+package pattern
+
+import "math/bits"
+
+// This file holds the rules that need only the name. A token is a run of ASCII
+// letters and digits. The common rules judge all the tokens of a window at
+// once, by arithmetic on masks: keys come in no order, so a branch on their
+// content would be mispredicted for nearly every key.
+
+// ids returns the mask of the bytes that belong to ids.
+func (w *window) ids() uint64 {
+	digit, hex := w.digit, w.digit|w.hexLetter
+	letter := w.upper | w.lower
+	token := digit | letter
+
+	// Each of these marks the last byte of so many in a row.
+	token2, hex2, digit2 := token&(token<<1), hex&(hex<<1), digit&(digit<<1)
+	token4, hex4, digit4 := token2&(token2<<2), hex2&(hex2<<2), digit2&(digit2<<2)
+	token8 := token4 & (token4 << 4)
+
+	// From here on a token is marked by the bit just past its end.
+	all := token << 1 &^ token
+	numbers := all &^ having(token, letter)
+	digests := all &^ having(token, token&^hex) & (token8<<1 | token4<<1&(token2<<5)&having(token, digit))
+	afterDigitAndLetter := (token + letter&(digit<<1)) ^ token
+	scrambled := having(token, afterDigitAndLetter&digit) & (token4 << 1) & (token << 5)
+	group := w.dash & (hex4 << 1) & (w.dash << 5)
+	uuid := group & (group << 5) & (group << 10)
+	ends := numbers | digests | scrambled | having(token, digit4) | uuid | uuid>>5 | uuid>>10
+
+	ids := ends >> 1
+	ids |= ids >> 1 & token
+	ids |= ids >> 2 & (token2 >> 1)
+	ids |= ids >> 4 & (token4 >> 3)
+	ids |= ids >> 8 & (token8 >> 7)
+	token16 := token8 & (token8 << 8)
+	ids |= ids >> 16 & (token16 >> 15)
+	ids |= ids >> 32 & (token16 >> 15) & (token16 >> 31)
+
+	// A whole name such as order12345 keeps its word, or nothing would be left.
+	if letter&(letter+1) == 0 && ids == span(0, w.length) && digit != 0 && letter&^hex != 0 && isWord(w.text[:bits.Len64(letter)]) {
+		return digit
+	}
+	if long := all & (token16 << 1) &^ ends; long != 0 {
+		ids |= w.randomTokens(long)
+	}
+	if w.upper&ids != 0 {
+		ids = w.widenBase64(ids)
+	}
+	if w.at != 0 {
+		ids |= w.emailAddresses()
+	}
+	groups := hex&^(hex4&(hex<<4)) | w.colon
+	groups &= groups << 1
+	groups &= groups << 2
+	if groups&(groups<<4)&(groups<<7) != 0 {
+		ids |= w.colonAddresses()
+	}
+
+	ids |= w.dash & (ids >> 1) & ((w.colon|w.joiner)<<1 | 1) // a minus sign
+	return ids | w.joiner&(ids<<1)&(ids>>1)                  // dates, IPv4 addresses, UUIDs
+}
+
+// having marks the end of each token that has one of the given bytes: adding
+// them sends a carry through the token and out of it.
+func having(token, bytes uint64) uint64 { return (token + bytes) &^ token }
+
+// span returns the mask of the bytes from start up to end.
+func span(start, end int) uint64 { return 1<<end - 1<<start }
+
+// runAround returns the bounds of the run of set bits that touches position at.
+func runAround(mask uint64, at int) (start, end int) {
+	return bits.Len64(^mask & span(0, at)), at + bits.TrailingZeros64(^(mask >> at))
+}
+
+func (w *window) tokens() uint64 { return w.digit | w.upper | w.lower }
+
+// randomTokens picks, among long tokens with few digits, those that are no run of words.
+func (w *window) randomTokens(ends uint64) (ids uint64) {
+	for ; ends != 0; ends &= ends - 1 {
+		start, end := runAround(w.tokens(), bits.TrailingZeros64(ends))
+		token := span(start, end)
+		upper, lower := w.upper&token, w.lower&token
+		oneCase := end-start >= 26 && (upper == 0 || lower == 0)
+		jumbled := 3*bits.OnesCount64(upper) >= end-start && bits.OnesCount64(upper&(lower<<1)) >= 3
+		if oneCase || jumbled {
+			ids |= token
+		}
+	}
+	return ids
+}
+
+// widenBase64 extends ids of mixed case over the rest of their base64 text,
+// stopping at words such as the prefix of sess_Zk3x-9Qa.
+func (w *window) widenBase64(ids uint64) uint64 {
+	const symbols = "-_+/="
+	tokens := w.tokens()
+	for mixed := having(tokens, w.upper&ids) & having(tokens, w.lower); mixed != 0; mixed &= mixed - 1 {
+		start, end := runAround(tokens, bits.TrailingZeros64(mixed))
+		for at := end; at < w.length && isOneOf(w.text[at], symbols); {
+			_, next := runAround(tokens, at+1)
+			if isWord(w.text[at+1 : next]) {
+				break
+			}
+			at, end = next, next
+		}
+		for at := start; at > 0 && isOneOf(w.text[at-1], symbols); {
+			previous, _ := runAround(tokens, at-1)
+			// A prefix may be as short as the v1 of v1_Zk3x9Qa.
+			if isWord(w.text[previous:at-1]) || previous == 0 && at <= 4 {
+				break
+			}
+			at, start = previous, previous
+		}
+		ids |= span(start, end)
+	}
+	return ids
+}
+
+// isWord reports whether a token is three or more letters in lower case,
+// upper case or camel case.
+func isWord[T string | []byte](token T) bool {
+	uppers := 0
+	for i := range len(token) {
+		if isUpper(token[i]) {
+			uppers++
+		} else if !isLower(token[i]) {
+			return false
+		}
+	}
+	if len(token) < 3 {
+		return false
+	}
+	for i := 0; uppers < len(token) && i < len(token); i++ {
+		if isUpper(token[i]) && (i+2 >= len(token) || isUpper(token[i+1]) || isUpper(token[i+2])) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *window) emailAddresses() (ids uint64) {
+	text := w.text[:w.length]
+	for signs := w.at; signs != 0; signs &= signs - 1 {
+		at := bits.TrailingZeros64(signs)
+		start, end, dotted := at, at+1, false
+		for start > 0 && (isAlnum(text[start-1]) || text[start-1] >= 0x80 || isOneOf(text[start-1], "._-+%'")) {
+			start--
+		}
+		for ; end < len(text) && (isAlnum(text[end]) || isOneOf(text[end], ".-")); end++ {
+			dotted = dotted || text[end] == '.'
+		}
+		if !dotted || start == at {
+			continue
+		}
+		// In reset_ann@example.com the first word more likely names the family.
+		for i := 1; start == 0 && i < at-1; i++ {
+			if text[i] == '_' {
+				start = i + 1
+			}
+		}
+		ids |= span(start, end)
+	}
+	return ids
+}
+
+// colonAddresses finds IPv6 and MAC addresses.
+func (w *window) colonAddresses() (ids uint64) {
+	tokens, hex := w.tokens(), w.digit|w.hexLetter
+	for at := 0; at < w.length; at++ {
+		start, end, groups, shortened := at, at, 0, false
+		for {
+			_, next := runAround(tokens, at)
+			if next == at && groups > 0 && w.colon>>at&1 != 0 && !shortened {
+				shortened = true
+			} else if next == at || next-at > 4 || span(at, next)&^hex != 0 {
+				at = next
+				break
+			} else {
+				end = next
+				groups++
+			}
+			if at = next; w.colon>>at&1 == 0 {
+				break
+			}
+			at++
+		}
+		// Groups of one character throughout are more likely a:1:b:2:c:3.
+		if groups >= 6 && end-start > 2*groups+3 || shortened && groups >= 3 {
+			ids |= span(start, end)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,332 @@
+package pattern
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// How many distinct values make a position one of ids.
+const (
+	manyValues      = 48   // if most have few keys, or digits
+	manyBusyValues  = 256  // if they are words with many keys each
+	bareFactor      = 4    // times as many if no word would be left in the family's name
+	manyBesideIDs   = 5    // if the position holds learned ids under another ending
+	manyLooseValues = 128  // if they do not even share what follows
+	certainValues   = 1024 // beyond doubt, whatever other shards hold
+
+	fewKeys      = 4
+	minApartKeys = 16
+	maxWords     = 48 // affixes or real words told apart at one position
+	maxInner     = 16 // affixes after a separator, where first names look just like them
+)
+
+// An item is a shape being learned from. Its shape is rewritten as rules are found.
+type item struct {
+	shape   string
+	keys    int64
+	learned bool // whether a rule has rewritten it
+}
+
+// A value is the text that some items have at one position.
+type value struct {
+	text string
+	keys int64
+}
+
+// A learner finds rules by walking shapes segment by segment from the left.
+// What it finds depends on the set of items, and not on their order.
+type learner struct {
+	rules []Rule
+	// least is the number of values that a rule needs on top of the usual tests.
+	least int
+	// early is set when more keys may follow, so that a rule would be forever.
+	early bool
+	// plainOnly confines rules to whole shapes with no other id, where the number of keys plays no part.
+	plainOnly bool
+	limit     int // on the number of rules
+}
+
+// add keeps a rule, and reports whether it was allowed to.
+func (l *learner) add(rule Rule) bool {
+	if len(l.rules) >= l.limit || l.plainOnly && (rule.Open || hasID(string(rule.Before+rule.After))) {
+		return false
+	}
+	l.rules = append(l.rules, rule)
+	return true
+}
+
+// learn applies the known rules to items, then finds and applies more.
+func (l *learner) learn(items []item) {
+	work := make([]*item, len(items))
+	for i := range items {
+		work[i] = &items[i]
+	}
+	l.rules = slices.Clone(l.rules)
+	for i := range l.rules {
+		l.rules[i].raiseApart(work)
+		rewrite(work, &l.rules[i])
+	}
+	if len(work) >= max(l.least, manyBesideIDs) {
+		l.visit(work, 0)
+	}
+}
+
+// raiseApart keeps a rule from sparing values that were only light when it was learned.
+func (r *Rule) raiseApart(items []*item) {
+	var spared []value
+	for _, it := range items {
+		if r.spares(it.shape, it.keys) {
+			if _, ok := r.find(it.shape); ok {
+				spared = append(spared, value{keys: it.keys})
+			}
+		}
+	}
+	if len(spared) > maxWords {
+		r.Apart = apartKeys(sortedKeys(spared), false)
+	}
+}
+
+func rewrite(items []*item, rule *Rule) {
+	// Keys are summed by shape, since earlier rules may have made many items alike.
+	var keys map[string]int64
+	if rule.Apart > 0 {
+		keys = map[string]int64{}
+		for _, it := range items {
+			if hasID(it.shape) && strings.HasPrefix(it.shape, string(rule.Before)) {
+				keys[it.shape] += it.keys
+			}
+		}
+	}
+	for _, it := range items {
+		if shape, ok := rule.apply(it.shape); ok && !rule.spares(it.shape, keys[it.shape]) {
+			it.shape, it.learned = shape, true
+		}
+	}
+}
+
+// visit learns from items that share their first at bytes.
+func (l *learner) visit(items []*item, at int) {
+	segment := func(it *item) string { return it.shape[at:min(segmentEnd(it.shape, at)+1, len(it.shape))] }
+	groups := groupBy(items, segment)
+	if len(groups) >= max(l.least, manyBesideIDs) && l.learnSegment(items, at) {
+		groups = groupBy(items, segment)
+	}
+	for _, group := range groups {
+		if text := segment(group[0]); len(group) >= max(l.least, manyBesideIDs) && text != "" && isSeparator(text[len(text)-1]) {
+			l.visit(group, at+len(text))
+		}
+	}
+}
+
+// learnSegment looks for ids in the segment that starts at position at, and
+// reports whether it found any.
+func (l *learner) learnSegment(items []*item, at int) bool {
+	before, known := items[0].shape[:at], len(l.rules)
+	contexts := groupBy(items, func(it *item) string { return following(it.shape, at) })
+	slices.SortStableFunc(contexts, func(a, b []*item) int { return cmp.Compare(len(b), len(a)) })
+	var loose []*item
+	for _, context := range contexts {
+		first := len(l.rules)
+		if len(context) >= manyBesideIDs {
+			after := following(context[0].shape, at)
+			open := hasWord(after) && isSeparator(after[len(after)-1])
+			l.learnValues(position{before, after, open}, valuesAt(context, at))
+		}
+		for i := first; i < len(l.rules); i++ {
+			rewrite(context, &l.rules[i])
+		}
+		if first == len(l.rules) && len(context) < manyValues {
+			loose = append(loose, context...)
+		}
+	}
+	l.learnLoose(items, loose, at)
+	return len(l.rules) > known
+}
+
+// following returns what comes after the segment at position at, through the
+// next segment that has a word.
+func following(shape string, at int) string {
+	start := segmentEnd(shape, at)
+	for end := start; end < len(shape); {
+		next := segmentEnd(shape, end+1)
+		if hasWord(shape[end:next]) {
+			return shape[start:min(next+1, len(shape))]
+		}
+		end = next
+	}
+	return shape[start:]
+}
+
+// A position is a place in a shape, known by the text around it.
+type position struct {
+	before, after string
+	open          bool
+}
+
+func (p position) bare() bool { return !hasWord(p.before) && !hasWord(p.after) }
+
+// learnValues adds rules for the values that one position takes.
+func (l *learner) learnValues(p position, values []value) {
+	if len(values) >= manyValues {
+		if p == (position{}) {
+			values = l.learnStems(values)
+		}
+		values = l.learnAffixed(p, values, leading)
+		values = l.learnAffixed(p, values, trailing)
+	}
+	if len(values) < max(l.least, manyBesideIDs) {
+		return
+	}
+	keys := sortedKeys(values)
+	if len(values) < l.needs(p, values, keys[len(keys)/2]) {
+		return
+	}
+	rule := Rule{Before: keyname.Bytes(p.before), After: keyname.Bytes(p.after), Open: p.open}
+	if !hasWord(p.after) && !numbered(values) {
+		rule.Apart = apartKeys(keys, p.bare())
+	}
+	if p.before == "" || !isSeparator(p.before[len(p.before)-1]) || p.bare() {
+		rule.Stops = unusedPunctuation(values)
+	}
+	l.add(rule)
+}
+
+// needs returns the number of values that would make a position one of ids.
+func (l *learner) needs(p position, values []value, medianKeys int64) int {
+	needs := manyBusyValues
+	switch {
+	case numbered(values):
+		return manyValues
+	case medianKeys > fewKeys:
+		if p.open && medianKeys < manyValues {
+			needs = manyValues // what follows may hold ids too, which only show when pooled
+		}
+	case p.before != "" && hasWord(p.after) && slices.ContainsFunc(l.rules, func(r Rule) bool { return string(r.Before) == p.before }):
+		return manyBesideIDs
+	default:
+		needs = manyValues
+	}
+	if p.bare() {
+		return needs * bareFactor
+	}
+	return needs
+}
+
+// numbered reports whether nearly all values are labels with a number, like tenant42.
+func numbered(values []value) bool {
+	count := 0
+	for _, v := range values {
+		if strings.ContainsAny(v.text, "0123456789") && !hasID(v.text) {
+			count++
+		}
+	}
+	return 10*count >= 9*len(values)
+}
+
+// learnLoose finds ids that are followed by ids still to be learned, as in
+// follow:alice:bob. Such items share no context with many others.
+func (l *learner) learnLoose(items, loose []*item, at int) {
+	before, needs := items[0].shape[:at], max(manyLooseValues, l.least)
+	if at == 0 {
+		if l.early {
+			return // the rule would take every name that comes later
+		}
+		needs *= bareFactor
+	}
+	if len(loose) < needs {
+		return
+	}
+	values := valuesAt(loose, at)
+	if len(values) < needs {
+		return
+	}
+	rule := Rule{Before: keyname.Bytes(before), Open: true, Apart: apartKeys(sortedKeys(values), !hasWord(before))}
+	for _, v := range valuesAt(items, at) {
+		if v.keys >= rule.Apart && len(rule.Words) < 4*maxWords {
+			rule.Words = append(rule.Words, keyname.Bytes(v.text))
+		}
+	}
+	if l.add(rule) {
+		rewrite(items, &rule)
+	}
+}
+
+// apartKeys returns the number of keys from which a value is a real word among
+// ids, given the keys of each value in order. The busiest of many users is the
+// end of a slope, while a real word stands across a gap. Where no word would be
+// left in the family's name, being well over the median is enough.
+func apartKeys(keys []int64, bare bool) int64 {
+	if bare {
+		return max(minApartKeys, 16*keys[len(keys)/2])
+	}
+	i := max(1, len(keys)-maxWords)
+	for i < len(keys) && keys[i] < max(minApartKeys, 8*keys[i-1]) {
+		i++
+	}
+	return max(minApartKeys, 8*keys[i-1])
+}
+
+// unusedPunctuation returns the delimiters that too few of the values contain
+// to be part of their ids.
+func unusedPunctuation(values []value) (unused keyname.Bytes) {
+	for _, delimiter := range []string{"-", ".", "/", "_"} {
+		count := 0
+		for _, v := range values {
+			if strings.Contains(v.text, delimiter) {
+				count++
+			}
+		}
+		if count < max(manyBesideIDs, len(values)/100) {
+			unused += keyname.Bytes(delimiter)
+		}
+	}
+	return unused
+}
+
+// valuesAt returns the distinct texts of the segment at position at, in order.
+func valuesAt(items []*item, at int) (values []value) {
+	text := func(it *item) string { return it.shape[at:segmentEnd(it.shape, at)] }
+	for _, group := range groupBy(items, text) {
+		v := value{text: text(group[0])}
+		for _, it := range group {
+			v.keys += it.keys
+		}
+		if v.text != "*" && v.text != "" {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func sortedKeys(values []value) []int64 {
+	keys := make([]int64, len(values))
+	for i, v := range values {
+		keys[i] = v.keys
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// groupBy returns the elements that share each key, in the order of the keys.
+func groupBy[T any](elements []T, key func(T) string) (groups [][]T) {
+	type keyed struct {
+		key     string
+		element T
+	}
+	sorted := make([]keyed, len(elements))
+	for i, element := range elements {
+		sorted[i] = keyed{key(element), element}
+	}
+	slices.SortFunc(sorted, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
+	flat, start := make([]T, len(sorted)), 0
+	for i := range sorted {
+		flat[i] = sorted[i].element
+		if i+1 == len(sorted) || sorted[i+1].key != sorted[i].key {
+			groups, start = append(groups, flat[start:i+1:i+1]), i+1
+		}
+	}
+	return groups
+}

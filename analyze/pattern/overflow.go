@@ -1,0 +1,124 @@
+package pattern
+
+import (
+	"cmp"
+	"slices"
+)
+
+// What a full table does. It learns early, and applies those rules to every
+// later shape. If that leaves it crowded, it folds its lighter rows into Other
+// and from then on gives a shape a row only once it may outweigh the bound.
+const (
+	maxRules     = 512
+	foldedCells  = 1 << 15
+	takenCells   = 1 << 12
+	sampleOneIn  = 64 // light shapes that get a row anyway, so that late ids are still learned
+	crowdedRows  = ExactShapes * 3 / 4
+	survivorRows = ExactShapes / 4
+)
+
+func (t *Table[S, P]) makeRoom() {
+	// Strong evidence first: what is few so far may be many by the end.
+	for _, least := range []int{manyBusyValues, manyValues} {
+		if len(t.state.Rows) > crowdedRows {
+			settle[S, P](&t.state, learner{least: least, early: true})
+		}
+	}
+	if len(t.state.Rows) > crowdedRows {
+		t.fold()
+	}
+	t.reindex()
+}
+
+func (t *Table[S, P]) fold() {
+	s := &t.state
+	most := func(row *Row[S]) int64 { return P(&row.Stats).Weight() + row.Missed }
+	// Rows go by the weight that they are known to have: what they may have missed is much the same for all.
+	order := make([]int, len(s.Rows))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(P(&s.Rows[b].Stats).Weight(), P(&s.Rows[a].Stats).Weight()), cmp.Compare(a, b))
+	})
+	t.raiseFolded(0)
+	light := make([]bool, len(s.Rows))
+	for _, i := range order[survivorRows:] {
+		light[i] = !slices.Contains(s.Globs, s.Rows[i].Shape)
+	}
+	kept := s.Rows[:0]
+	for i := range s.Rows {
+		row := &s.Rows[i]
+		if !light[i] {
+			kept = append(kept, *row)
+			continue
+		}
+		cell := t.foldedCell(hashText(row.Shape))
+		*cell = max(*cell, most(row))
+		s.Bound = max(s.Bound, *cell)
+		P(&s.Other).Merge(&row.Stats)
+	}
+	clear(s.Rows[len(kept):])
+	s.Rows = kept
+
+	// A bound well over the average cell keeps a flood of unique names out of the rows.
+	var sum int64
+	for _, cell := range t.folded {
+		sum += cell
+	}
+	s.Bound = max(s.Bound, 1, 3*(sum/foldedCells))
+}
+
+func (t *Table[S, P]) foldedCell(hash uint64) *int64 { return &t.folded[hash%foldedCells] }
+
+// raiseFolded allows for any shape having that much more weight in Other.
+func (t *Table[S, P]) raiseFolded(weight int64) {
+	if t.folded == nil {
+		t.folded = make([]int64, foldedCells)
+	}
+	for i := range t.folded {
+		t.folded[i] += weight
+	}
+}
+
+// admit reports whether a shape gets a row, and counts it as folded if not.
+func (t *Table[S, P]) admit(hash uint64, weight int64) bool {
+	cell := t.foldedCell(hash)
+	if *cell+weight > t.state.Bound || hash>>32%sampleOneIn == 0 {
+		return true
+	}
+	*cell += weight
+	return false
+}
+
+// A takenCell finds the shape that is in the majority among those that hash to it.
+type takenCell struct {
+	hash   uint64
+	lead   int
+	weight int64 // of them all
+}
+
+// take counts a key that a rule is about to take, unless its shape has become
+// busy enough for a row of its own: then it returns the most that it has lost.
+func (t *Table[S, P]) take(hash uint64, weight int64) (taken int64, busy bool) {
+	if t.taken == nil {
+		t.taken = make([]takenCell, takenCells)
+	}
+	cell := &t.taken[hash%takenCells]
+	switch {
+	case cell.hash == hash && cell.lead >= minApartKeys:
+		cell.lead = 0
+		return t.state.TakenBound, true
+	case cell.hash == hash || cell.lead == 0:
+		cell.hash = hash
+		cell.lead++
+	default:
+		cell.lead--
+	}
+	cell.weight += weight
+	if cell.weight > t.heaviestTaken {
+		t.state.TakenBound += cell.weight - t.heaviestTaken
+		t.heaviestTaken = cell.weight
+	}
+	return 0, false
+}

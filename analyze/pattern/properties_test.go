@@ -1,0 +1,192 @@
+package pattern
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// merged splits names at random, and merges the shards by way of JSON.
+func merged(t *testing.T, names []string, shards int) *testTable {
+	t.Helper()
+	all := NewTable[tally](Options{})
+	for shard := range slices.Chunk(names, len(names)/shards+1) {
+		saved, err := json.Marshal(tableOf(shard).Snapshot())
+		require.NoError(t, err)
+		var snapshot Snapshot[tally]
+		require.NoError(t, json.Unmarshal(saved, &snapshot))
+		all.Absorb(snapshot)
+	}
+	return all
+}
+
+// checkAccounts compares each row with the names that OfName puts in it.
+func checkAccounts(t *testing.T, names []string, families *Families[tally]) {
+	t.Helper()
+	var want tally
+	weights := map[string]int64{}
+	for _, name := range names {
+		want.Merge(&tally{1, weightOf(name)})
+		weights[families.OfName([]byte(name))] += weightOf(name)
+	}
+	got := families.Other
+	for _, row := range families.Rows {
+		got.Merge(&row.Stats)
+		if families.Exact {
+			require.Equal(t, weights[row.Pattern], row.Stats.Memory, row.Pattern)
+		} else if weights[row.Pattern] > row.Stats.Memory+row.Missed {
+			require.Fail(t, "a row missed more than it says", "%+v weighs %d", row, weights[row.Pattern])
+		}
+		delete(weights, row.Pattern)
+	}
+	require.Equal(t, want, got)
+	for family, weight := range weights {
+		if weight > families.Bound {
+			require.Fail(t, "a heavy family has no row", "%q weighs %d, over %d", family, weight, families.Bound)
+		}
+	}
+}
+
+func TestOrderAndShardsDoNotMatter(t *testing.T) {
+	for habit, kinds := range habits {
+		t.Run(habit, func(t *testing.T) {
+			t.Parallel()
+			names, _ := generate(7, kinds)
+			whole := tableOf(names).Families()
+			checkAccounts(t, names, whole)
+			assert.Equal(t, whole.Rows, merged(t, names, 40).Families().Rows, "random shards")
+			slices.Sort(names)
+			assert.Equal(t, whole.Rows, tableOf(names).Families().Rows, "sorted")
+			assert.Equal(t, whole.Rows, merged(t, names, 2).Families().Rows, "sorted shards")
+		})
+	}
+}
+
+// inEveryOrder passes names shuffled, sorted, reversed and merged from shards.
+func inEveryOrder(t *testing.T, names []string, check func(*testing.T, *Families[tally])) {
+	t.Helper()
+	run := func(order string, table *testTable) {
+		t.Run(order, func(t *testing.T) {
+			families := table.Families()
+			checkAccounts(t, names, families)
+			check(t, families)
+		})
+	}
+	run("shuffled", tableOf(names))
+	run("shards", merged(t, names, 3))
+	slices.Sort(names)
+	run("sorted", tableOf(names))
+	slices.Reverse(names)
+	run("reversed", tableOf(names))
+}
+
+func TestWordIDsPastTheLimitStayExact(t *testing.T) {
+	names, want := generate(1, append(singles("config:flags", "events", "cart:count"),
+		kind{40_000, "cart:<name>:items", "cart:*:items"}, kind{20_000, "user:<user>:profile", "user:*:profile"},
+		kind{20_000, "follow:<name>:<name>", "follow:*:*"}, kind{15_000, "seen_<name>", "seen_*"},
+		kind{20, "user:<n 999>:fans", "user:*:fans"}, kind{200, "post:<slug>:views", "post:*:views"}))
+	inEveryOrder(t, names, func(t *testing.T, families *Families[tally]) {
+		assert.Equal(t, want, keysByFamily(families))
+		assert.True(t, families.Exact)
+	})
+}
+
+func TestHeavyFamiliesSurviveAFlood(t *testing.T) {
+	for _, flood := range []string{"<bytes 12>", "<name>:<name>", "<name>:<n 999>", "<name>"} {
+		t.Run(flood, func(t *testing.T) {
+			t.Parallel()
+			names, _ := generate(1, []kind{{keys: 50_000, template: flood}, {keys: 2000, template: "session:<uuid>"}, {keys: 2000, template: "job_<n 9999>"}})
+			inEveryOrder(t, names, func(t *testing.T, families *Families[tally]) {
+				assert.Greater(t, keysByFamily(families)["session:*"], int64(1950))
+				assert.Greater(t, keysByFamily(families)["job_*"], int64(1950))
+			})
+		})
+	}
+}
+
+func TestMemoryIsBounded(t *testing.T) {
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	m, table, before := newMaker(1), NewTable[tally](Options{}), heap()
+	for range 40_000 {
+		add(table, m.name("<bytes 400>"))
+	}
+	assert.Less(t, heap()-before, int64(6<<20))
+	assert.False(t, table.Families().Exact)
+}
+
+func TestAddDoesNotAllocate(t *testing.T) {
+	names, _ := generate(1, []kind{{keys: 10_000, template: "cart:<name>:items"}, {keys: 10, template: "session:<uuid>"}})
+	table := tableOf(names)
+	for _, name := range [][]byte{[]byte("cart:alice:items"), []byte("session:12")} {
+		assert.Zero(t, testing.AllocsPerRun(10, func() { table.Add(name, 1) }))
+	}
+}
+
+func TestEveryShapeOnceReturnedHasItsFamily(t *testing.T) {
+	names, _ := generate(1, []kind{{keys: 20_000, template: "follow:<name>:<name>"}})
+	table, shapes := NewTable[tally](Options{}), map[string]bool{}
+	for _, name := range names {
+		shapes[add(table, name)] = true
+	}
+	families := table.Families()
+	for shape := range shapes {
+		require.Equal(t, "follow:*:*", families.Of(shape), shape)
+	}
+}
+
+func TestAlignNamesNightsAlike(t *testing.T) {
+	few, _ := generate(1, []kind{{keys: 5, template: "cart:<name>:items"}})
+	for _, keys := range []int{100, 20_000} {
+		many, _ := generate(2, []kind{{keys: keys, template: "cart:<name>:items"}})
+		require.Len(t, tableOf(few).Families().Rows, 5)
+		nights := Align(tableOf(few).Snapshot(), tableOf(many).Snapshot())
+		assert.Equal(t, map[string]int64{"cart:*:items": 5}, keysByFamily(nights[0]))
+		assert.Equal(t, map[string]int64{"cart:*:items": int64(keys)}, keysByFamily(nights[1]))
+	}
+}
+
+func TestGlobsAreNeverLearnedOrFolded(t *testing.T) {
+	names, _ := generate(1, []kind{{keys: 20_000, template: "cart:<name>:items"}, {keys: 20_000, template: "<bytes 30>"}})
+	table := NewTable[tally](Options{Globs: []string{"cart:x?:items"}})
+	for _, name := range slices.Concat([]string{"cart:xa:items"}, names, []string{"cart:xb:items"}) {
+		add(table, name)
+	}
+	assert.EqualValues(t, 2, keysByFamily(table.Families())["cart:x?:items"])
+}
+
+func FuzzAbsorb(f *testing.F) {
+	f.Add(`{"rows":[{"shape":"a","stats":{"Keys":-1},"missed":-5},{"shape":"a"},{"shape":""}],"bound":-1,"taken_bound":-1}`)
+	f.Add(`{"rules":[{},{"open":true,"apart":1},{"before":"cart:","after":"toolongforanything"}],"bound":9223372036854775807}`)
+	f.Add(fmt.Sprintf(`{"rules":[{"before":"%0400d"}],"rows":[{"shape":"%0900d"}],"globs":["["]}`, 0, 0))
+	names, _ := generate(1, []kind{{keys: 100, template: "cart:<name>:items"}, {keys: 100, template: "<bytes 5>"}})
+	f.Fuzz(func(t *testing.T, saved string) {
+		var snapshot Snapshot[tally]
+		if json.Unmarshal([]byte(saved), &snapshot) != nil {
+			t.Skip()
+		}
+		table, want := tableOf(names), 2*int64(len(names))+snapshot.Other.Keys
+		table.Absorb(snapshot)
+		for _, name := range names {
+			add(table, name)
+		}
+		for _, row := range snapshot.Rows {
+			want += row.Stats.Keys
+		}
+		families := table.Families()
+		got := families.Other.Keys
+		for _, row := range families.Rows {
+			got += row.Stats.Keys
+		}
+		assert.Equal(t, want, got)
+	})
+}

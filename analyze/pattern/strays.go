@@ -1,0 +1,116 @@
+package pattern
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// A stray is an id that missed the rules by chance, like a random token that
+// happens to begin with a word. Strays are too few to be learned, so they join
+// a large family that has a * where they have something unlike a real word.
+const (
+	minHostKeys = 32
+	maxHosts    = 256
+	manyLabels  = 8 // from so many on, values like x7 beside ids are ids too
+)
+
+// adoptStrays rewrites the shapes of strays to those of their families.
+func adoptStrays(items []item) {
+	keys := map[string]int64{}
+	for _, it := range items {
+		keys[it.shape] += it.keys
+	}
+	var hosts []value
+	for shape, count := range keys {
+		if count >= minHostKeys && hasID(shape) {
+			hosts = append(hosts, value{shape, count})
+		}
+	}
+	slices.SortFunc(hosts, func(a, b value) int { return cmp.Or(cmp.Compare(b.keys, a.keys), cmp.Compare(a.text, b.text)) })
+	hosts = hosts[:min(len(hosts), maxHosts)]
+	shapes := make([]string, 0, len(keys))
+	for shape := range keys {
+		shapes = append(shapes, shape)
+	}
+	slices.Sort(shapes)
+
+	adopted := map[string]string{}
+	for _, host := range hosts {
+		for at := 0; at < len(host.text) && adopted[host.text] == ""; at++ {
+			if host.text[at] != '*' {
+				continue
+			}
+			for _, stray := range straysAt(host, at, shapes, keys) {
+				if adopted[stray] == "" {
+					adopted[stray] = host.text
+				}
+			}
+		}
+	}
+	for i := range items {
+		if host := adopted[items[i].shape]; host != "" {
+			items[i].shape = host
+		}
+	}
+}
+
+// straysAt returns those of the sorted shapes that belong under the * at position at of host.
+func straysAt(host value, at int, shapes []string, keys map[string]int64) (strays []string) {
+	before := host.text[:at]
+	rule := Rule{Before: keyname.Bytes(before), After: keyname.Bytes(host.text[at+1:])}
+	anchored := hasWord(host.text)
+	var labels []string
+	first, _ := slices.BinarySearch(shapes, before)
+	for _, shape := range shapes[first:] {
+		if !strings.HasPrefix(shape, before) {
+			break
+		}
+		end, ok := rule.find(shape)
+		if !ok || 16*keys[shape] > host.keys {
+			continue
+		}
+		id := shape[at:end]
+		words, scraps := wordsAndScraps(id)
+		switch {
+		case hasID(id) && keys[shape] <= max(1, host.keys/2000) && (words == 0 || anchored && host.keys >= 10*minHostKeys && !hasLongWord(id)):
+			strays = append(strays, shape)
+		case keys[shape] > fewKeys && !numbered([]value{{text: id}}):
+		case scraps > words && len(id) >= 10, len(id) >= 6 && isAllHex(id):
+			strays = append(strays, shape)
+		case scraps > 0 || isAllHex(id):
+			labels = append(labels, shape)
+		}
+	}
+	if len(labels) >= manyLabels {
+		strays = append(strays, labels...)
+	}
+	return strays
+}
+
+func tokensOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && !isAlnum(byte(r)) })
+}
+
+// wordsAndScraps counts the letters of text that are in words, and those that are not.
+func wordsAndScraps(text string) (words, scraps int) {
+	for _, token := range tokensOf(text) {
+		if isWord(token) || token[0] >= 0x80 {
+			words += len(token)
+		} else {
+			scraps += len(token)
+		}
+	}
+	return words, scraps
+}
+
+// hasLongWord reports whether text has a word that chance would hardly spell.
+func hasLongWord(text string) bool {
+	return slices.ContainsFunc(tokensOf(text), func(token string) bool { return len(token) > 6 && isWord(token) })
+}
+
+func isAllHex(text string) bool {
+	return !slices.ContainsFunc([]byte(text), func(b byte) bool { return !isHex(b) })
+}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"runtime/debug"
-	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -32,6 +31,8 @@ type checker struct {
 	entry   *parser.Entry
 	refusal string
 	text    textCheck
+	lane    lane
+	expands bool // this key, which is otherwise left to another lane
 
 	repeated map[uint64]bool    // hashes of names
 	firstIn  map[fullName]*dump // for the names with such a hash
@@ -49,11 +50,16 @@ type fullName struct {
 
 func (p *Plan) check() error {
 	const suspects = 1000 // of which all but a rare collision are real
-	c := &checker{plan: p, repeated: p.names.Find(suspects), firstIn: map[fullName]*dump{}}
-	c.streamCheck = streamCheck{features: &p.Features, ghosts: &p.ghosts, wanted: p.options.Format == RESP}
-	defer c.present.Close()
-	err := p.reread(c.checkDump)
-	if err = cmp.Or(p.spillErr(), c.present.Err(), err); err == nil && p.Keys == 0 {
+	repeated, lanes := p.names.Find(suspects), p.lanes()
+	if p.options.Salvage {
+		lanes = 1
+	}
+	err := p.checkInLanes(lanes, repeated)
+	if err != nil && lanes > 1 { // the error to report is the first in the input
+		p.subset = subset{}
+		err = cmp.Or(p.checkInLanes(1, repeated), err)
+	}
+	if err = cmp.Or(p.spillErr(), err); err == nil && p.Keys == 0 {
 		return errors.Join(p.Damage...) // nothing was rescued
 	}
 	const worthReturning = 8 << 20
@@ -75,7 +81,7 @@ func (c *checker) checkDump(d *dump, src io.Reader) error {
 	defer r.Close()
 	err := p.eachChosen(d, r, func(e *parser.Entry) error {
 		err := c.checkKey(r, e)
-		if err != nil {
+		if err != nil && p.options.Salvage {
 			d.cut = e.Offset
 		}
 		return err
@@ -100,7 +106,7 @@ func (c *checker) checkDump(d *dump, src io.Reader) error {
 func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	p := c.plan
 	c.entry, c.refusal, c.text = e, "", textCheck{}
-	if e.Type == parser.TypeStream {
+	if c.expands = c.lane.owns(c.dump, e) || !isPlain(e); e.Type == parser.TypeStream {
 		c.beginStream()
 	}
 	if err := r.ReadValue(c); err != nil {
@@ -117,7 +123,7 @@ func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	}
 	c.last.name, c.last.db, c.last.end = append(c.last.name[:0], e.Key...), e.DB, e.Offset+e.Disk
 	p.Keys++
-	p.largest = max(p.largest, e.Largest)
+	p.scripted = p.scripted || e.Type != parser.TypeString || e.Elements > longestHeldString
 	p.Features.Arrays = p.Features.Arrays || e.Type == parser.TypeArray
 	p.Features.Databases = p.Features.Databases || e.DB != 0
 	if p.options.Format == RDB {
@@ -179,21 +185,27 @@ func (c *checker) checkRecord(record *parser.Record) error {
 }
 
 func (c *checker) String(size int64) io.Writer {
-	if size > longestHeldString && c.plan.options.Format == JSONL {
+	switch {
+	case size > longestHeldString && c.plan.options.Format == JSONL:
 		return &c.text
+	case c.expands:
+		return io.Discard
 	}
-	return io.Discard
+	return nil
 }
 
-// Table asks for the bytes, since compressed ones are otherwise not expanded.
-func (c *checker) Table(int64) parser.Detail { return parser.AllBytes }
+func (c *checker) Table(count int64) parser.Detail {
+	if !c.expands {
+		return parser.NoElements
+	}
+	return expander{}.Table(count)
+}
 
 func (c *checker) Block(block *parser.Block) parser.Detail {
-	c.plan.largest = max(c.plan.largest, block.Size)
-	if block.Format == parser.Bare {
-		return parser.AllBytes
+	if c.plan.largest = max(c.plan.largest, block.Size); !c.expands {
+		return parser.NoElements
 	}
-	return parser.NoBytes
+	return expander{}.Block(block)
 }
 
 func (c *checker) Element(element *parser.Element) {
@@ -205,31 +217,4 @@ func (c *checker) Element(element *parser.Element) {
 	case math.IsNaN(element.Score):
 		c.refusal = "it has a score that is not a number, which servers refuse; use --format jsonl, or --exclude the key"
 	}
-}
-
-// A textCheck is told a string in pieces, and says whether it is UTF-8.
-type textCheck struct {
-	invalid bool
-	cut     [utf8.UTFMax]byte // the start of a character
-	cutLen  int
-}
-
-func (t *textCheck) valid() bool { return !t.invalid && t.cutLen == 0 }
-
-func (t *textCheck) Write(p []byte) (int, error) {
-	size := len(p)
-	for ; t.cutLen > 0 && len(p) > 0; p = p[1:] {
-		t.cut[t.cutLen] = p[0]
-		if t.cutLen++; utf8.FullRune(t.cut[:t.cutLen]) {
-			t.invalid, t.cutLen = t.invalid || !utf8.Valid(t.cut[:t.cutLen]), 0
-		}
-	}
-	for back := 1; back < utf8.UTFMax && back <= len(p); back++ {
-		if tail := p[len(p)-back:]; !utf8.FullRune(tail) {
-			t.cutLen, p = copy(t.cut[:], tail), p[:len(p)-back]
-			break
-		}
-	}
-	t.invalid = t.invalid || !utf8.Valid(p)
-	return size, nil
 }

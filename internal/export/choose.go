@@ -73,7 +73,9 @@ func (p *Plan) failed(d *dump, err error) error {
 	if _, damaged := errors.AsType[*parser.Error](err); !damaged || errors.Is(err, ErrChanged) {
 		return d.blame(err)
 	}
-	d.broken = true
+	if p.options.Salvage {
+		d.broken = true
+	}
 	return p.damage(d.blame(err))
 }
 
@@ -99,7 +101,8 @@ func (p *Plan) want(d *dump, scanner *analyze.Scanner, key *analyze.Key) {
 
 func (p *Plan) add(d *dump, e *parser.Entry) {
 	start, end := uint64(e.Offset), uint64(e.Offset+e.Disk)
-	if d.chosen.End == 0 {
+	p.largest = max(p.largest, e.Largest)
+	if p.chosenBytes += e.Disk; d.chosen.End == 0 {
 		d.chosen.Start = p.chosen.Len()
 	} else if last := p.chosen.Last(); last[1] == start {
 		last[1] = end

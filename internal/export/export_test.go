@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -29,7 +30,10 @@ import (
 
 var formats = []Format{JSONL, RESP, RDB}
 
-const redis72 = "REDIS0011"
+const (
+	redis72 = "REDIS0011"
+	badLZF  = "\xc3\x03\x30\xe0\xff\xff" // of the right length, so that skipping it shows nothing
+)
 
 type line struct {
 	DB        int
@@ -240,8 +244,6 @@ func TestDamageStopsAllButSalvage(t *testing.T) {
 	whole := madeUp(redis72, append(good, stringKey("c", "3"))...)
 	flipped := bytes.Clone(whole)
 	flipped[len(flipped)-1] ^= 1
-	// These have a right checksum, and are wrong only on the inside.
-	badLZF := "\xc3\x03\x30\xe0\xff\xff"
 	for name, c := range map[string]struct {
 		dump []byte
 		want []string
@@ -310,13 +312,54 @@ func TestOutputIsTheSameHoweverTheDumpArrives(t *testing.T) {
 	}
 }
 
+func TestLanesWriteWhatOneThreadDoes(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(mostLanes))
+	var records []string
+	for i := range 40_000 {
+		name, value := fmt.Sprint(i), strings.Repeat("v", i%150)
+		switch {
+		case i%9000 == 8999:
+			records = append(records, "\xfe"+string(byte(i/9000)), stringKey(name, strings.Repeat("\xff", 2*longestHeldString)))
+		case i%2 == 0:
+			records = append(records, stringKey(name, value))
+		default:
+			records = append(records, "\x02"+text(name)+"\x01"+text(value))
+		}
+	}
+	path := saved(t, madeUp(redis72, records...))
+	for _, format := range formats {
+		plan, out := exported(t, Options{Format: format}, files(t, path))
+		require.Equal(t, mostLanes, plan.lanes())
+		assert.True(t, bytes.Equal(export(t, Options{Format: format, Input: input.Options{SingleThreaded: true}}, path), out))
+	}
+	plan, err := Prepare(files(t, path), Options{Format: RESP})
+	require.NoError(t, err)
+	defer plan.Close()
+	assert.Equal(t, io.ErrClosedPipe, plan.Write(closedPipe()))
+	changed := madeUp(redis72, records...)
+	changed[len(changed)/2]++
+	require.NoError(t, os.WriteFile(path, changed, 0o600))
+	assert.ErrorIs(t, plan.Write(io.Discard), ErrChanged)
+
+	// Damage that only expanding shows is found in whichever lane it falls, and the first is named.
+	for i := 39_000; i > 0; i -= 6000 {
+		records[i] = "\x00" + text(fmt.Sprint("bad", i)) + badLZF
+		_, err := Prepare(files(t, saved(t, madeUp(redis72, records...))), Options{Format: RESP})
+		assert.ErrorContains(t, err, fmt.Sprint("in key bad", i))
+	}
+}
+
+func closedPipe() io.Writer {
+	reader, writer := io.Pipe()
+	_ = reader.Close()
+	return writer
+}
+
 func TestAFailedWriteIsReported(t *testing.T) {
 	for _, format := range formats {
 		plan, err := Prepare(files(t, fixtures.Path("demo.rdb")), Options{Format: format})
 		require.NoError(t, err)
-		reader, writer := io.Pipe()
-		require.NoError(t, reader.Close())
-		assert.Equal(t, io.ErrClosedPipe, plan.Write(writer))
+		assert.Equal(t, io.ErrClosedPipe, plan.Write(closedPipe()))
 		plan.Close()
 	}
 }

@@ -33,8 +33,8 @@ func (j *jsonBuffer) flushIfFull() {
 	}
 }
 
-// separate comes before each item of a list. Since it alone flushes between the
-// parts of a value, the last byte written is still at hand.
+// separate comes before each item of a list. Some text follows every flush
+// within a key, so the last byte written is still at hand.
 func (j *jsonBuffer) separate() {
 	if j.buf[len(j.buf)-1] != '[' {
 		j.buf = append(j.buf, ',')
@@ -55,6 +55,12 @@ func (j *jsonBuffer) uint(lead string, n uint64) {
 // bytes writes UTF-8 as a string and anything else as {"hex": "..."}, like keyname.Bytes.
 func (j *jsonBuffer) bytes(lead string, p []byte) {
 	j.raw(lead)
+	if len(p) <= pieceBytes {
+		if text, ascii := appendEscaped(append(j.buf, '"'), p); ascii {
+			j.buf = append(text, '"')
+			return
+		}
+	}
 	if !utf8.Valid(p) {
 		j.raw(`{"hex":"`)
 		j.hex(p)
@@ -88,7 +94,8 @@ func (j *jsonBuffer) escaped(p []byte) {
 	for len(p) > 0 {
 		piece := p[:min(len(p), pieceBytes)]
 		j.flushIfFull()
-		j.buf, p = appendEscaped(j.buf, piece), p[len(piece):]
+		j.buf, _ = appendEscaped(j.buf, piece)
+		p = p[len(piece):]
 	}
 }
 
@@ -112,15 +119,17 @@ var escapes = sync.OnceValue(func() *[256]uint64 {
 
 // appendEscaped has no branch on the bytes: values are often JSON themselves,
 // with quotes too close together to predict or to skip between.
-func appendEscaped(b, p []byte) []byte {
+func appendEscaped(b, p []byte) (escaped []byte, ascii bool) {
 	const longestForm, wordSize = 6, 8
 	table, end := escapes(), len(b)
 	b = slices.Grow(b, longestForm*len(p)+wordSize)
 	b = b[:cap(b)]
+	var all byte
 	for _, c := range p {
 		form := table[c]
+		all |= c
 		binary.LittleEndian.PutUint64(b[end:end+wordSize], form)
 		end += int(form >> 56)
 	}
-	return b[:end]
+	return b[:end], all < utf8.RuneSelf
 }

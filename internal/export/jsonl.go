@@ -27,11 +27,13 @@ type jsonlWriter struct {
 }
 
 func (p *Plan) writeJSONL(out *bufio.Writer) error {
-	w := &jsonlWriter{jsonBuffer: jsonBuffer{out: out}}
-	err := p.writeKeys(w)
-	w.flush()
-	return err
+	return p.writeKeys(out, func(out *bufio.Writer) keyWriter {
+		return &jsonlWriter{jsonBuffer: jsonBuffer{out: out}}
+	})
 }
+
+func (w *jsonlWriter) pass(*parser.Entry) { w.flush() }
+func (w *jsonlWriter) close()             { w.flush() }
 
 func (w *jsonlWriter) begin(d *dump, e *parser.Entry) {
 	w.dump, w.entry, w.closer = d, e, ""

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 
-
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/spill"
@@ -55,7 +54,10 @@ type Plan struct {
 	spool   spill.File
 	ghosts  spill.Table
 	subset  subset
-	largest int64 // element, which each pass has to hold
+
+	chosenBytes int64
+	scripted    bool  // some key takes more than a SET
+	largest     int64 // element, which each pass has to hold
 }
 
 // Features are the things in the chosen keys that not every server can load.
@@ -120,4 +122,3 @@ func (p *Plan) write(w io.Writer, write func(*bufio.Writer) error) error {
 	err := write(out)
 	return cmp.Or(out.Flush(), p.spillErr(), err)
 }
-

@@ -133,7 +133,7 @@ func (p *Plan) writeRDB(out *bufio.Writer) error {
 	w, info := &rdbWriter{out: out, db: -1}, &p.subset.first.info
 	const headerSize = 9
 	w.write(fmt.Appendf(nil, "%s%0*d", info.Magic, headerSize-len(info.Magic), info.RDBVersion))
-	if err := p.reread(func(d *dump, src io.Reader) error { return d.blame(p.copyRanges(w, d, src)) }); err != nil {
+	if err := p.reread(true, func(d *dump, src io.Reader) error { return d.blame(p.copyRanges(w, d, src)) }); err != nil {
 		return err
 	}
 	w.write([]byte{parser.OpEnd})

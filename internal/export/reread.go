@@ -15,7 +15,7 @@ import (
 var errEnough = errors.New("the rest is not needed")
 
 // reread visits each dump that has something to export, from its start.
-func (p *Plan) reread(visit func(*dump, io.Reader) error) error {
+func (p *Plan) reread(showProgress bool, visit func(*dump, io.Reader) error) error {
 	for _, in := range p.inputs {
 		left := in.dumps
 		next := func(src io.Reader) error {
@@ -36,7 +36,9 @@ func (p *Plan) reread(visit func(*dump, io.Reader) error) error {
 			continue
 		}
 		options := p.options.Input
-		options.OnSkip = nil
+		if options.OnSkip = nil; !showProgress {
+			options.BytesRead = nil
+		}
 		err := in.file.Each(options, func(stream input.Stream) error {
 			if err := next(stream); err != nil || slices.ContainsFunc(left, p.needs) {
 				return err
@@ -82,27 +84,6 @@ func (p *Plan) eachChosen(d *dump, r *parser.Reader, visit func(*parser.Entry) e
 		}
 	}
 	return nil
-}
-
-// A keyWriter writes one key after another, as the parser visits their values.
-type keyWriter interface {
-	parser.Visitor
-	begin(*dump, *parser.Entry)
-	end() error
-}
-
-func (p *Plan) writeKeys(w keyWriter) error {
-	return p.reread(func(d *dump, src io.Reader) error {
-		r := parser.NewReaderOptions(src, p.parserOptions(nil))
-		defer r.Close()
-		return d.blame(p.eachChosen(d, r, func(e *parser.Entry) error {
-			w.begin(d, e)
-			if err := r.ReadValue(w); err != nil {
-				return err
-			}
-			return w.end()
-		}))
-	})
 }
 
 func (d *dump) blame(err error) error {

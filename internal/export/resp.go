@@ -140,11 +140,16 @@ type respWriter struct {
 }
 
 func (p *Plan) writeRESP(out *bufio.Writer) error {
-	w := &respWriter{out: out, commands: resp.NewWriter(out, p.options.Replace)}
-	w.ghosts = &p.ghosts
-	defer w.pending.Close()
-	return p.writeKeys(w)
+	resp.NewWriter(out, p.options.Replace).LoadScripts(p.scripted, p.Features.Databases)
+	return p.writeKeys(out, func(out *bufio.Writer) keyWriter {
+		w := &respWriter{out: out, commands: resp.NewWriter(out, p.options.Replace)}
+		w.ghosts = &p.ghosts
+		return w
+	})
 }
+
+func (w *respWriter) pass(e *parser.Entry) { w.commands.Selected(e.DB) }
+func (w *respWriter) close()               { w.pending.Close() }
 
 func (w *respWriter) begin(d *dump, e *parser.Entry) {
 	if d != w.dump {

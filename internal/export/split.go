@@ -135,7 +135,9 @@ func (s *Split) adopt(matches []match) (err error) {
 // Write writes the commands, and predicts the size of each shard.
 func (s *Split) Write(w io.Writer) error {
 	return s.write(w, func(out *bufio.Writer) error {
-		return s.writeKeys(&splitter{split: s, out: out, commands: resp.NewWriter(out, s.options.Replace)})
+		w := &splitter{split: s, out: out, commands: resp.NewWriter(out, s.options.Replace)}
+		w.commands.LoadScripts(true, false)
+		return s.writeLane(&lane{of: 1}, w, nil)
 	})
 }
 
@@ -162,6 +164,9 @@ func (s *splitter) begin(d *dump, e *parser.Entry) {
 	s.entry, s.fingerprint, s.open = e, d.fingerprint(), make([]*shardBuilder, len(s.split.Shards))
 	s.commands.Select(e.DB)
 }
+
+func (s *splitter) pass(*parser.Entry) {}
+func (s *splitter) close()             {}
 
 func (s *splitter) shard(i int) *shardBuilder {
 	if s.open[i] != nil {

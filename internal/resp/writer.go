@@ -34,16 +34,33 @@ type Writer struct {
 
 type script struct {
 	source string
-	call   []byte // "EVALSHA" and the digest, once it is loaded
+	call   []byte // "EVALSHA" and the digest
+}
+
+func newScript(source string) script {
+	digest := sha1.Sum([]byte(source)) //nolint:gosec // See the import.
+	return script{source, appendBulk(appendBulk(nil, "EVALSHA"), hex.EncodeToString(digest[:]))}
 }
 
 // NewWriter returns a Writer. With replace, its keys take the place of those that exist.
 func NewWriter(out *bufio.Writer, replace bool) *Writer {
-	w := &Writer{out: out, replace: replace, db: -1}
-	w.step.source = "local replace = " + strconv.FormatBool(replace) + "\n" + stepScript
-	w.set.source = setScript
-	return w
+	step := newScript("local replace = " + strconv.FormatBool(replace) + "\n" + stepScript)
+	return &Writer{out: out, replace: replace, db: -1, step: step, set: newScript(setScript)}
 }
+
+// LoadScripts must open an output that has a [Key], or a Set outside database 0.
+func (w *Writer) LoadScripts(forKeys, forDatabases bool) {
+	load := func(s script) { w.write(appendBulk(appendBulk(appendBulk(w.open(3), "SCRIPT"), "LOAD"), s.source)) }
+	if forKeys {
+		load(w.step)
+	}
+	if forDatabases {
+		load(w.set)
+	}
+}
+
+// Selected notes that another Writer of the same output has chosen a database.
+func (w *Writer) Selected(db int) { w.db = db }
 
 // Select chooses the database of the keys that follow.
 func (w *Writer) Select(db int) {
@@ -95,11 +112,6 @@ func (w *Writer) open(words int) []byte {
 
 // openScript returns the start of a call, which the keys and arguments must follow.
 func (w *Writer) openScript(s *script, keys, args int) []byte {
-	if s.call == nil {
-		w.write(appendBulk(appendBulk(appendBulk(w.open(3), "SCRIPT"), "LOAD"), s.source))
-		digest := sha1.Sum([]byte(s.source)) //nolint:gosec // See the import.
-		s.call = appendBulk(appendBulk(nil, "EVALSHA"), hex.EncodeToString(digest[:]))
-	}
 	return appendInt(append(w.open(3+keys+args), s.call...), int64(keys))
 }
 

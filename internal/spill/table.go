@@ -32,6 +32,7 @@ type Table struct {
 type page struct {
 	number int
 	rows   []Row
+	raw    [pageRows * rowBytes]byte
 }
 
 // Len returns the number of rows.
@@ -77,7 +78,7 @@ func (t *Table) from(number int, cache *page) []Row {
 		return t.tail[(number-len(t.firsts))*pageRows:]
 	}
 	if len(cache.rows) == 0 || cache.number != number {
-		raw := t.encoded[:pageRows*rowBytes]
+		raw := cache.raw[:]
 		_, _ = t.ReadAt(raw, int64(number)*pageRows*rowBytes) // its error sticks
 		cache.number, cache.rows = number, slices.Grow(cache.rows[:0], pageRows)[:pageRows]
 		for i := range pageRows * len(Row{}) {
@@ -112,7 +113,7 @@ type Cursor struct {
 	cache page
 }
 
-// Scan returns a cursor on the first row of span.
+// Scan returns a cursor on the first row of span. Several may run at once.
 func (t *Table) Scan(span Span) *Cursor {
 	c := &Cursor{table: t, left: span}
 	c.Advance()

@@ -172,7 +172,7 @@ func (s *splitter) shard(i int) *shardBuilder {
 	if s.open[i] != nil {
 		return s.open[i]
 	}
-	const allSteps = 8 << 20 // bytes of commands that may wait in memory
+	const allSteps = 6 << 20 // bytes of commands that may wait in memory
 	stepBytes := resp.StepBytes
 	if s.split.Chunk == 0 {
 		stepBytes = min(stepBytes, allSteps/len(s.open))

@@ -81,6 +81,7 @@ func (r *Reader) Info() *Info { return &r.info }
 func (r *Reader) Close() error {
 	r.feed.close()
 	r.feed.stop = nil
+	r.scratch = scratch{} // the goroutine may hold r a while longer, but should not hold a large element
 	r.fail(errors.New("the reader is closed"))
 	return nil
 }

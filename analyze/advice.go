@@ -78,7 +78,7 @@ func (s *Source) argument() string {
 
 // command returns an rdblens command on one key, or "" if its name is not known in full.
 func (j *judge) command(name string, k *Key) string {
-	if k.Details().NameCut {
+	if k.Details().NameCut || j.Redacted {
 		return ""
 	}
 	word, _ := keyname.Argument(string(k.Name))
@@ -91,7 +91,7 @@ func (j *judge) command(name string, k *Key) string {
 
 // nextStep returns the command that splits a key well under the limits, or else looks inside it.
 func (j *judge) nextStep(k *Key) string {
-	if k.Type == parser.TypeString || k.Type > parser.TypeHash || k.Details().NameCut || 2*k.Largest > k.Memory {
+	if k.Type == parser.TypeString || k.Type > parser.TypeHash || k.Details().NameCut || j.Redacted || 2*k.Largest > k.Memory {
 		return j.command("inspect", k)
 	}
 	parts := int64(1)
@@ -107,7 +107,7 @@ func (j *judge) nextStep(k *Key) string {
 // listCommand returns the command that lists a family's keys.
 func (j *judge) listCommand(family, flags string) string {
 	word, quoted := keyname.Argument(pattern.AsGlob(family, j.Settings.PatternOptions()))
-	if quoted || len(j.Sources) > 1 {
+	if quoted || j.Redacted || len(j.Sources) > 1 {
 		return ""
 	}
 	return fmt.Sprintf("rdblens keys %s --match %s %s", j.Sources[0].argument(), word, flags)

@@ -19,6 +19,7 @@ type Diff struct {
 	Old      DiffSide `json:"old"`
 	New      DiffSide `json:"new"`
 	Reversed bool     `json:"reversed,omitempty"` // Old was saved after New
+	Redacted bool     `json:"redacted,omitempty"`
 	Filter   string   `json:"filter,omitempty"`
 
 	Totals   Change    `json:"totals"`
@@ -29,6 +30,8 @@ type Diff struct {
 	Types    []TypeChange    `json:"types"`    // every type
 	Prefixes []PrefixChange  `json:"prefixes"` // those that changed most
 	Keys     []KeyChange     `json:"keys"`     // those that changed most, of the biggest
+
+	after *side
 }
 
 // A DiffSide is one of the two snapshots.
@@ -101,16 +104,21 @@ func NewDiff(older, newer *Summary, top int) (*Diff, error) {
 	if err := older.Comparable(newer); err != nil {
 		return nil, err
 	}
+	older.dropSerials()
+	newer.dropSerials()
 	families := pattern.Align[FamilyStats](older.Shapes, newer.Shapes)
 	before, after := newSide(older, families[0]), newSide(newer, families[1])
 	d := &Diff{
 		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: older.Settings.Filter.String(),
 		Totals:   newChange(before.extent(older.tally(), 0), after.extent(newer.tally(), 0)),
-		Patterns: patternChanges(before, after), Types: typeChanges(before, after),
+		Patterns: patternChanges(before, after), Types: typeChanges(before, after), Keys: []KeyChange{},
+		Redacted: older.Redacted, after: after,
 	}
 	d.Reversed = d.New.SavedAt != 0 && d.Old.SavedAt > d.New.SavedAt
 	d.Prefixes, _ = LargestChanges(prefixChanges(before, after), max(top, MinKept))
-	d.Keys, _ = LargestChanges(keyChanges(before, after), top)
+	if !d.Redacted {
+		d.Keys, _ = LargestChanges(keyChanges(before, after), top)
+	}
 	d.Findings, d.Notes = d.findings(), d.notes(before, after)
 	return d, nil
 }
@@ -251,6 +259,9 @@ func (d *Diff) notes(before, after *side) []string {
 	}
 	if was, is := len(before.Sources), len(after.Sources); was != is {
 		notes = append(notes, fmt.Sprintf("OLD has %s and NEW has %d. The keys of a missing shard would read as new or gone.", units.Of(int64(was), "dump"), is))
+	}
+	if d.Redacted {
+		notes = append(notes, "Single keys cannot be matched up in redacted reports, and a family that is hidden on one side only reads as new or gone.")
 	}
 	if d.Filter != "" {
 		notes = append(notes, "A key that began or ceased to pass the filters reads as new or gone.")

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"encoding/hex"
+	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -112,7 +113,7 @@ func (x *keyIndex) extentOf(k *Key, holders int64) extent {
 
 func keyChanges(before, after *side) (rows []KeyChange) {
 	was, is := newKeyIndex(before), newKeyIndex(after)
-	keys := slices.Concat(after.Biggest(len(after.Top)*after.Kept), before.Biggest(len(before.Top)*before.Kept))
+	keys := slices.Concat(after.Biggest(math.MaxInt), before.Biggest(math.MaxInt))
 	slices.SortStableFunc(keys, func(a, b Key) int { return compareNames(&a, &b) })
 	keys = slices.CompactFunc(keys, func(a, b Key) bool { return idOf(&a) == idOf(&b) })
 	for i := range keys {

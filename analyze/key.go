@@ -37,11 +37,12 @@ type Key struct {
 
 // Extra holds what few keys have.
 type Extra struct {
-	Module  string
-	Backlog parser.Backlog
-	Near    memory.Near
-	Source  string // the dump that holds the key, where there are several
-	NameCut bool   // Name is only the start of the name
+	Module   string
+	Backlog  parser.Backlog
+	Near     memory.Near
+	Source   string // the dump that holds the key, where there are several
+	NameCut  bool   // Name is only the start of the name
+	Redacted bool   // Name is made up
 }
 
 // Details returns the key's Extra, or an empty one.

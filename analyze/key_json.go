@@ -40,7 +40,9 @@ func (k *Key) AppendJSON(dst []byte) []byte {
 		dst = appendNumber(dst, `,"freq":`, int64(k.Freq))
 		dst = appendNumber(dst, `,"hits":`, int64(k.Hits))
 	}
-	dst = appendNumber(dst, `,"slot":`, int64(k.Slot()))
+	if k.Extra == nil || !k.Extra.Redacted {
+		dst = appendNumber(dst, `,"slot":`, int64(k.Slot()))
+	}
 	if k.Rough {
 		dst = append(dst, `,"rough":true`...)
 	}
@@ -58,6 +60,9 @@ func (x *Extra) appendJSON(dst []byte) []byte {
 	}
 	if x.NameCut {
 		dst = append(dst, `,"key_cut":true`...)
+	}
+	if x.Redacted {
+		dst = append(dst, `,"redacted":true`...)
 	}
 	if x.Source != "" {
 		dst = keyname.AppendJSON(append(dst, `,"source":`...), []byte(x.Source))
@@ -86,7 +91,7 @@ func (k *Key) UnmarshalJSON(data []byte) error {
 		Idle                              int32  `json:"idle_s"`
 		Freq                              int16
 		Hits                              int32
-		Rough                             bool
+		Rough, Redacted                   bool
 		Groups, Pending, Lag              int64
 	}{Elements: Absent, Largest: Absent, Idle: Absent, Freq: Absent}
 	err := json.Unmarshal(data, &saved)
@@ -102,7 +107,7 @@ func (k *Key) UnmarshalJSON(data []byte) error {
 		k.HasExpiry, k.ExpiresMs = true, *saved.ExpiresMs
 	}
 	extra := Extra{
-		Source: saved.Source, NameCut: saved.KeyCut,
+		Source: saved.Source, NameCut: saved.KeyCut, Redacted: saved.Redacted,
 		Backlog: parser.Backlog{Groups: saved.Groups, Pending: saved.Pending, Lag: saved.Lag},
 	}
 	var known bool

@@ -35,7 +35,9 @@ func (m *Merger) Add(next *Summary) error {
 	if err := m.admit(next); err != nil {
 		return err
 	}
+	next.dropSerials()
 	if m.shapes == nil {
+		m.sum.dropSerials()
 		m.sum.markSource()
 		m.shapes = pattern.NewTable[FamilyStats](m.sum.Settings.PatternOptions())
 		m.shapes.Absorb(m.sum.Shapes)
@@ -58,7 +60,8 @@ func (m *Merger) Summary() *Summary {
 // adoptIfUnread keeps an input that could not even be opened from clashing with the settings of others.
 func (s *Summary) adoptIfUnread(other *Summary) {
 	if s.Unread() {
-		s.Settings, s.Kept, s.Prefixes = other.Settings, other.Kept, make([]Ranked, len(other.Prefixes))
+		s.Settings, s.Kept, s.Redacted = other.Settings, other.Kept, other.Redacted
+		s.Prefixes = slices.Repeat([]Ranked{{Rows: []NamedRow{}}}, len(other.Prefixes))
 	}
 }
 
@@ -80,6 +83,9 @@ func (m *Merger) admit(next *Summary) error {
 
 // Comparable returns an error if two summaries were made with different settings.
 func (s *Summary) Comparable(other *Summary) error {
+	if err := s.comparableIfRedacted(other); err != nil {
+		return err
+	}
 	if flags := s.Settings.Differences(&other.Settings); len(flags) > 0 {
 		return fmt.Errorf("%s and %s were analyzed with a different --%s; analyze their dumps with the same flags",
 			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name), strings.Join(flags, ", --"))

@@ -52,6 +52,9 @@ func (s *Summary) SourceNotes() []string {
 		}
 	}
 	notes := []string{}
+	if s.Redacted {
+		notes = append(notes, redactionNote())
+	}
 	for _, text := range texts {
 		switch concerned := names[text]; len(concerned) {
 		case len(s.Sources):

@@ -23,6 +23,7 @@ const OtherRow = "(other)"
 type Report struct {
 	Format   int            `json:"format"`
 	Complete bool           `json:"complete"`
+	Redacted bool           `json:"redacted,omitempty"`
 	Sources  []Source       `json:"sources"`          // in the order given
 	Filter   string         `json:"filter,omitempty"` // the flags that chose the keys
 	Totals   Totals         `json:"totals"`
@@ -109,7 +110,8 @@ func NewReport(s *Summary, top int) (*Report, error) {
 		return nil, fmt.Errorf("the saved report keeps %d keys in each list; for --top %d, give the dump instead", s.Kept, top)
 	}
 	r := &Report{
-		Format: ReportFormat, Complete: s.Complete(), Filter: s.Settings.Filter.String(), Totals: s.Totals, Capacity: s.Restore,
+		Format: ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
+		Filter: s.Settings.Filter.String(), Totals: s.Totals, Capacity: s.Restore,
 		Types: s.Types(), Encodings: slices.Clone(s.Encodings), Databases: s.Databases, Prefixes: s.prefixRows(max(top, MinKept)),
 		Biggest: s.Biggest(top), Top: heads(s.Top, top), Longest: heads(s.Longest, top),
 		Hottest: head(s.Hottest, top), Costliest: head(s.Costliest, top), Coldest: head(s.Coldest, top),

@@ -16,6 +16,7 @@ const MinKept = 100
 type Summary struct {
 	Settings Settings        `json:"settings"`
 	Sources  []SourceSummary `json:"sources"`
+	Redacted bool            `json:"redacted,omitempty"` // names are made up
 
 	Totals    Totals         `json:"totals"`
 	Oversize  Oversize       `json:"oversize"`
@@ -61,6 +62,9 @@ func (s *Summary) SavedAt() (oldest Time) {
 
 // Families groups the summary's shapes into key families.
 func (s *Summary) Families() *pattern.Families[FamilyStats] {
+	if s.Redacted {
+		return s.redactedFamilies()
+	}
 	table := pattern.NewTable[FamilyStats](s.Settings.PatternOptions())
 	table.Absorb(s.Shapes)
 	return table.Families()

@@ -30,6 +30,7 @@ const (
 // A Trend is the growth of a server or cluster over many nights.
 type Trend struct {
 	Complete    bool   `json:"complete"` // no input was damaged
+	Redacted    bool   `json:"redacted,omitempty"`
 	Filter      string `json:"filter,omitempty"`
 	BytesPerDay *int64 `json:"bytes_per_day,omitempty"` // of memory; nil with too little history
 
@@ -44,6 +45,8 @@ type Trend struct {
 	Nights   []Night        `json:"nights"`   // oldest first
 	LeftOut  []LeftOut      `json:"left_out"`
 	Notes    []string       `json:"notes"`
+
+	settings Settings
 }
 
 // A Night is one snapshot of a [Trend].
@@ -77,6 +80,7 @@ func (h *History) Trend(maxMemory int64) *Trend {
 		t.Nights, total = append(t.Nights, described), append(total, point{described.SavedAt, described.Memory})
 	}
 	if h.newest != nil {
+		t.settings, t.Redacted = h.newest.Settings, h.newest.Redacted
 		t.Filter, t.Notes = h.newest.Settings.Filter.String(), h.newest.SourceNotes()
 		if config := h.newest.Settings.Sizing.Config; config != nil {
 			t.MaxMemory = cmp.Or(maxMemory, config.MaxMemory)

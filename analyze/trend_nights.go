@@ -48,6 +48,7 @@ type LeftOut struct {
 
 // Add adds a dump's or a report's summary. It fails if that was made with other settings than those before it.
 func (h *History) Add(s *Summary) error {
+	s.dropSerials()
 	p := part{name: s.Sources[0].Name, savedAt: s.SavedAt()}
 	for _, source := range s.Sources {
 		source.TopSlots, source.TopTags = nil, nil

@@ -64,6 +64,7 @@ type call struct {
 	threads         int
 	quiet           bool
 	allowDuplicates bool
+	redact          bool
 
 	mutex    sync.Mutex // guards what follows, and stderr
 	damage   []error    // of inputs; any makes the output partial and the status exitFailed

@@ -31,7 +31,7 @@ func (c *call) diff() error {
 	var sides [2]*analyze.Summary
 	for i := range sides {
 		var err error
-		if sides[i], err = c.summarize(c.args[i:i+1], reading{}); err != nil {
+		if sides[i], err = c.summarize(c.args[i:i+1], reading{realNames: true}); err != nil {
 			return err
 		}
 	}
@@ -41,6 +41,9 @@ func (c *call) diff() error {
 	diff, err := analyze.NewDiff(sides[0], sides[1], c.top)
 	if err != nil {
 		return usagef("%w", err)
+	}
+	if c.redact {
+		diff.Redact()
 	}
 	return write(c, output.DiffFormats, diff, c.style())
 }

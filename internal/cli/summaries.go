@@ -19,6 +19,8 @@ type reading struct {
 	dump func(input.Stream, analyze.Options) (*analyze.Summary, error)
 	// answerable lists the flags in which a saved report may differ from the command line.
 	answerable []string
+	// realNames leaves --redact to the caller, which must apply it to its result.
+	realNames bool
 	// admit, if set, may adjust or refuse the summary of a saved report. It is called for several at once.
 	admit func(*analyze.Summary) error
 }
@@ -36,7 +38,11 @@ func (c *call) summarize(args []string, how reading) (*analyze.Summary, error) {
 		}
 		return nil
 	})
-	return merger.Summary(), err
+	summary := merger.Summary()
+	if c.redact && !how.realNames && err == nil {
+		summary.Redact()
+	}
+	return summary, err
 }
 
 // An outcome is the summary of one stream, or an error that ends the command.
@@ -70,6 +76,9 @@ func (c *call) eachSummary(files []input.File, how reading, visit func(*analyze.
 		for o := range outcomes {
 			if o.fatal != nil {
 				return o.fatal
+			}
+			if c.redact {
+				o.summary.RedactErrors()
 			}
 			for _, source := range o.summary.Sources {
 				if source.Error != "" {

@@ -53,5 +53,8 @@ func (c *call) trend(maxMemory int64) error {
 	if sizedOtherwise {
 		trend.Notes = append(trend.Notes, "The reports keep the sizes that they were saved with; only maxmemory is taken from --config.")
 	}
+	if c.redact {
+		trend.Redact()
+	}
 	return write(c, output.TrendFormats, trend, c.style())
 }

@@ -59,18 +59,12 @@ func isCommandLog(head []byte) bool {
 
 // jsonOpening reports whether head starts a JSON object, and whether that opens as our reports do.
 func jsonOpening(head []byte) (object, report bool) {
-	const space = " \t\r\n"
 	// A head that ends within a character still gives the text before it.
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head)
-	text := string(decoded)
-	for _, token := range []string{"{", `"format"`, ":"} {
-		var found bool
-		if text, found = strings.CutPrefix(strings.TrimLeft(text, space), token); !found {
-			return object, false
-		}
-		object = true
-	}
-	return true, strings.IndexAny(strings.TrimLeft(text, space), digits) == 0
+	text := strings.Join(strings.Fields(string(decoded)), "")
+	format, found := strings.CutPrefix(text, `{"format":`)
+	// The second is how a report opens once jq -S has sorted its fields.
+	return strings.HasPrefix(text, "{"), found && strings.IndexAny(format, digits) == 0 || strings.HasPrefix(text, `{"biggest":[`)
 }
 
 // refusals lists wrappers that are recognised but not read, with a command that

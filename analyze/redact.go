@@ -1,0 +1,181 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// hidden stands in for a flag's value.
+const hidden = "REDACTED"
+
+// redactionNote explains made-up names.
+func redactionNote() string {
+	return fmt.Sprintf("Names are redacted: * stands for text that fewer than %d keys share, and a number such as #3 tells keys and families apart.", SharedBy)
+}
+
+// Redact replaces all text from key names that few keys share, and changes no
+// figure. Keys and families stay apart under made-up names, so that the same
+// findings follow; prefixes and hash tags that do not survive are folded.
+//
+// It returns the function that made up the names, for keys that are known from elsewhere.
+func (s *Summary) Redact() (rename func(name []byte) string) {
+	if s.Redacted {
+		return func(name []byte) string { return string(name) }
+	}
+	families := s.Families()
+	var patterns []weighted
+	for i := range families.Rows {
+		patterns = append(patterns, weighted{families.Rows[i].Pattern, families.Rows[i].Stats.Keys})
+	}
+	r := newRedactor(string(s.Settings.Separator), patterns)
+	rename = func(name []byte) string { return r.key(string(name), families.OfName(name)) }
+
+	s.Shapes = pattern.Snapshot[FamilyStats]{Rows: []pattern.Row[FamilyStats]{}, Other: families.Other, Bound: families.Bound}
+	for _, family := range families.Rows {
+		s.Shapes.Rows = append(s.Shapes.Rows, pattern.Row[FamilyStats]{Shape: keyname.Bytes(family.Pattern), Stats: family.Stats, Missed: family.Missed})
+	}
+	s.redactKeys(rename)
+	for i := range s.Shapes.Rows {
+		s.Shapes.Rows[i].Shape = keyname.Bytes(r.family(string(s.Shapes.Rows[i].Shape)))
+	}
+	s.eachFamily(func(stats *FamilyStats) {
+		if stats.Keys > 0 {
+			stats.LargestName = exampleName(rename(stats.LargestName))
+		}
+	})
+	s.Deadlines = s.Deadlines.regrouped(r.family)
+	for level := range s.Prefixes {
+		s.Prefixes[level] = s.Prefixes[level].only(func(row NamedRow) bool { return row.Keys >= SharedBy && r.survives(string(row.Name)) })
+	}
+	sharedTag := func(row NamedRow) bool { return row.Keys >= SharedBy && r.words[string(row.Name)] }
+	s.Tags = s.Tags.only(sharedTag)
+	for i := range s.Sources {
+		s.Sources[i].TopTags = Ranked{Rows: s.Sources[i].TopTags}.only(sharedTag).Rows
+	}
+	s.redactSamples()
+	s.RedactErrors()
+	s.Settings.Filter, s.Settings.Patterns, s.Redacted = s.Settings.Filter.redacted(), nil, true
+	return rename
+}
+
+func (s *Summary) redactKeys(rename func([]byte) string) {
+	var keys []Key
+	s.EachKey(func(k *Key) { keys = append(keys, *k) })
+	for _, k := range ranking(byMemory).best(len(keys), keys) { // so that serial numbers go by size
+		rename(k.Name)
+	}
+	s.EachKey(func(k *Key) {
+		extra := k.Details()
+		extra.Redacted, extra.NameCut = true, false
+		k.Name, k.Extra = []byte(rename(k.Name)), &extra
+	})
+	// The order of ties would show how the real names sort.
+	s.Top, s.Longest = mergeByType(byMemory, s.Kept, s.Top, nil), mergeByType(byElements, s.Kept, s.Longest, nil)
+	s.Hottest = ranking(byFreq).best(s.Kept, s.Hottest)
+	s.Costliest = ranking(byTraffic).best(s.Kept, s.Costliest)
+	s.Coldest = ranking(byIdle).best(s.Kept, s.Coldest)
+}
+
+// only folds the rows that are not to be kept.
+func (r Ranked) only(keep func(NamedRow) bool) Ranked {
+	kept := []NamedRow{}
+	for _, row := range r.Rows {
+		if keep(row) {
+			kept = append(kept, row)
+		} else {
+			r.Bound = max(r.Bound, row.Memory+row.Missed)
+		}
+	}
+	r.Rows = kept
+	return r
+}
+
+// redactSamples replaces the hashes of names, against which a guess could be
+// tried, by their ranks, which still show what the dumps share.
+func (s *Summary) redactSamples() {
+	hashes := map[uint64]bool{}
+	for i := range s.Sources {
+		for _, hash := range s.Sources[i].Sample {
+			hashes[hash] = true
+		}
+	}
+	ordered := slices.Sorted(maps.Keys(hashes))
+	for i := range s.Sources {
+		ranks := NameSample{}
+		for _, hash := range s.Sources[i].Sample {
+			rank, _ := slices.BinarySearch(ordered, hash)
+			ranks = append(ranks, uint64(rank))
+		}
+		s.Sources[i].Sample = ranks
+	}
+}
+
+// RedactErrors takes the names of keys out of the sources' errors. It is part of Redact.
+func (s *Summary) RedactErrors() {
+	for i := range s.Sources {
+		s.Sources[i].Error = withoutKeys(s.Sources[i].Error)
+	}
+}
+
+// withoutKeys cuts the text of a parser.Error where it starts to name keys.
+func withoutKeys(message string) string {
+	message, _, _ = strings.Cut(message, ", in key ")
+	message, _, _ = strings.Cut(message, "; last good key: ")
+	return message
+}
+
+func (f Filter) redacted() Filter {
+	f.Match = slices.Repeat([]keyname.Bytes{hidden}, len(f.Match))
+	f.Exclude = slices.Repeat([]keyname.Bytes{hidden}, len(f.Exclude))
+	f.Regex = slices.Repeat([]string{hidden}, len(f.Regex))
+	return f
+}
+
+// redactedFamilies returns the families of a redacted summary, which are its
+// shapes as they stand: made-up names must not be learned from.
+func (s *Summary) redactedFamilies() *pattern.Families[FamilyStats] {
+	families := pattern.NewTable[FamilyStats](pattern.Options{}).Families()
+	families.Other, families.Bound, families.Exact = s.Shapes.Other, s.Shapes.Bound, s.Shapes.Other.Keys == 0
+	for _, row := range s.Shapes.Rows {
+		families.Rows = append(families.Rows, pattern.Family[FamilyStats]{Pattern: string(row.Shape), Stats: row.Stats, Missed: row.Missed})
+	}
+	slices.SortStableFunc(families.Rows, func(a, b pattern.Family[FamilyStats]) int {
+		return cmp.Or(cmp.Compare(b.Stats.Memory, a.Stats.Memory), cmp.Compare(a.Pattern, b.Pattern))
+	})
+	return families
+}
+
+// dropSerials readies a redacted summary to meet another, in which its serial numbers mean nothing.
+func (s *Summary) dropSerials() {
+	if !s.Redacted {
+		return
+	}
+	type row = pattern.Row[FamilyStats]
+	for i := range s.Shapes.Rows {
+		s.Shapes.Rows[i].Shape = keyname.Bytes(withoutSerial(string(s.Shapes.Rows[i].Shape)))
+	}
+	s.Shapes.Rows = mergeRows(s.Shapes.Rows, nil, func(r *row) keyname.Bytes { return r.Shape }, func(to, from *row) {
+		to.Stats.Merge(&from.Stats)
+		to.Missed += from.Missed
+	})
+	s.Deadlines = s.Deadlines.regrouped(withoutSerial)
+	for i := range s.Sources {
+		s.Sources[i].Sample = NameSample{}
+	}
+}
+
+// comparableIfRedacted returns an error if redaction keeps two summaries from being added or compared.
+func (s *Summary) comparableIfRedacted(other *Summary) error {
+	f := &s.Settings.Filter
+	if s != other && (s.Redacted != other.Redacted || s.Redacted && len(f.Match)+len(f.Exclude)+len(f.Regex) > 0) {
+		return fmt.Errorf("%s and %s cannot be matched up, since redaction has hidden names or filters; give the originals, with --redact",
+			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name))
+	}
+	return nil
+}

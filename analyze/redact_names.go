@@ -1,0 +1,140 @@
+package analyze
+
+import (
+	"strconv"
+	"strings"
+)
+
+// SharedBy is how many keys must share a segment, and all that is shown before it, for it to survive redaction.
+const SharedBy = 50
+
+// segmentEnds are the bytes that end a segment. Dots, dashes and underscores
+// do not, so that an address or token is never judged in pieces.
+const segmentEnds = ":/|{},; "
+
+// A redactor makes up names that hold only text which many keys share.
+type redactor struct {
+	separator string
+	root      *sharedText
+	words     map[string]bool   // the segments that survive somewhere
+	madeUp    map[string]string // by real name
+}
+
+// sharedText is a tree of the starts of names that many keys share. Each step
+// is a segment, or a star for any of the rare ones, with the byte that ends it.
+type sharedText struct{ next map[string]*sharedText }
+
+// A weighted is the rest of a family's pattern, with its number of keys.
+type weighted struct {
+	rest string
+	keys int64
+}
+
+func newRedactor(separator string, families []weighted) *redactor {
+	r := &redactor{separator: separator, words: map[string]bool{}, madeUp: map[string]string{}}
+	r.root = r.grow(families, 0)
+	return r
+}
+
+// cut splits off the first segment of a text, and what ends it.
+func (r *redactor) cut(text string) (segment, end, rest string) {
+	for i := range len(text) {
+		if r.separator != "" && strings.HasPrefix(text[i:], r.separator) {
+			return text[:i], r.separator, text[i+len(r.separator):]
+		} else if strings.IndexByte(segmentEnds, text[i]) >= 0 {
+			return text[:i], text[i : i+1], text[i+1:]
+		}
+	}
+	return text, "", ""
+}
+
+func (r *redactor) grow(families []weighted, depth int) *sharedText {
+	const deepest = 32
+	node := &sharedText{next: map[string]*sharedText{}}
+	if depth == deepest {
+		return node
+	}
+	sharers := map[string]int64{}
+	for _, family := range families {
+		segment, end, _ := r.cut(family.rest)
+		sharers[segment+end] += family.keys
+	}
+	groups, keys := map[string][]weighted{}, map[string]int64{}
+	for _, family := range families {
+		if family.rest == "" {
+			continue
+		}
+		segment, end, rest := r.cut(family.rest)
+		if sharers[segment+end] < SharedBy || looksPersonal(segment) {
+			segment = "*"
+		}
+		r.words[segment] = true
+		groups[segment+end] = append(groups[segment+end], weighted{rest, family.keys})
+		keys[segment+end] += family.keys
+	}
+	for step, group := range groups {
+		if keys[step] >= SharedBy {
+			node.next[step] = r.grow(group, depth+1)
+		}
+	}
+	return node
+}
+
+// looksPersonal picks out addresses and tokens, which one busy user can put in any number of names.
+func looksPersonal(segment string) bool {
+	const longestWord, mostDigits = 19, 3
+	digits, run := 0, 0
+	for _, c := range []byte(segment) {
+		if run++; c == '_' || c == '-' || c == '.' || c == '*' {
+			run = 0
+		}
+		if digits += oneIf(c >= '0' && c <= '9'); run > longestWord || digits > mostDigits {
+			return true
+		}
+	}
+	return strings.Contains(segment, "@") || strings.Contains(segment, "%40")
+}
+
+// stem returns a pattern with a star for each segment that few keys share.
+func (r *redactor) stem(pattern string) string {
+	var stem strings.Builder
+	for node := r.root; pattern != ""; {
+		segment, end, rest := r.cut(pattern)
+		if node.next[segment+end] == nil {
+			segment = "*"
+		}
+		if node, pattern = node.next[segment+end], rest; node == nil {
+			return stem.String() + "*"
+		}
+		stem.WriteString(segment + end)
+	}
+	return stem.String()
+}
+
+func (r *redactor) survives(text string) bool { return r.stem(text) == text }
+
+// family returns a family's own name if that survives, and else a made-up one.
+func (r *redactor) family(pattern string) string {
+	if pattern == OtherRow || r.survives(pattern) {
+		return pattern
+	}
+	return r.key(pattern, pattern)
+}
+
+// key makes up a name from a key's family and a serial number, the same each time.
+func (r *redactor) key(name, family string) string {
+	if r.madeUp[name] == "" {
+		r.madeUp[name] = r.stem(family) + serialMark + strconv.Itoa(len(r.madeUp)+1)
+	}
+	return r.madeUp[name]
+}
+
+const serialMark = "#"
+
+// withoutSerial returns the stem of a made-up name.
+func withoutSerial(name string) string {
+	if stem, marked := strings.CutSuffix(strings.TrimRight(name, "0123456789"), serialMark); marked && !strings.HasSuffix(name, serialMark) {
+		return stem
+	}
+	return name
+}

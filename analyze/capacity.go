@@ -22,6 +22,7 @@ type CapacityOptions struct {
 type Capacity struct {
 	Format   int      `json:"format"`
 	Complete bool     `json:"complete"`
+	Redacted bool     `json:"redacted,omitempty"`
 	Filter   string   `json:"filter,omitempty"`
 	Sources  []Source `json:"sources"`
 	// Models names the releases that keys were sized for: one, unless several wrote the shards.
@@ -51,7 +52,8 @@ func NewCapacity(s *Summary, options CapacityOptions) (*Capacity, error) {
 		return nil, fmt.Errorf("a cluster has from 1 to %s shards", units.Count(MaxShards))
 	}
 	c := &Capacity{
-		Format: ReportFormat, Complete: s.Complete(), Filter: s.Settings.Filter.String(), Totals: s.Totals, Restore: s.Restore,
+		Format: ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
+		Filter: s.Settings.Filter.String(), Totals: s.Totals, Restore: s.Restore,
 		Models: []memory.Description{}, UsedMemory: s.UsedMemory(), UsedMemoryNote: s.UsedMemoryNote(), Notes: capacityNotes(s),
 	}
 	verdict := loadVerdict{Loads: true}

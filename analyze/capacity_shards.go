@@ -78,7 +78,7 @@ func newHeavySlot(s *Summary, row SlotRow, evenShare int64) HeavySlot {
 	}
 	for _, keys := range s.Top {
 		for _, k := range keys {
-			if k.Memory >= tenth && k.Slot() == row.Slot {
+			if k.Memory >= tenth && !s.Redacted && k.Slot() == row.Slot {
 				heavy.BigKeys = append(heavy.BigKeys, k)
 			}
 		}

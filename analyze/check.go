@@ -55,6 +55,7 @@ func DefaultLimits() Limits { return Limits{MinKeys: 1, MaxAge: 36 * time.Hour} 
 type Check struct {
 	OK          bool         `json:"ok"` // complete, and without a breach
 	Complete    bool         `json:"complete"`
+	Redacted    bool         `json:"redacted,omitempty"`
 	BreachCount int64        `json:"breach_count"`       // listed or not
 	Breaches    []Breach     `json:"breaches"`           // in the order of Limits, the worst of each first
 	Limits      []LimitCount `json:"limits"`             // every limit that was applied, the gravest first
@@ -132,6 +133,7 @@ func (c *Checker) Judge(s, baseline *Summary, now time.Time) (*Check, error) {
 		check.recordAll(LimitMaxTotalMemory, breachIf(total > most,
 			newBreach(wholeSnapshot, total, most, "the keys take %s", sizeOver(total, most))))
 	}
+	c.redact(check, s)
 	c.judgeKeys(check, len(s.Sources) > 1)
 	if err := c.judgeFindings(check, s); err != nil {
 		return nil, err

@@ -46,7 +46,7 @@ func (c *Checker) judgeFindings(check *Check, s *Summary) error {
 			continue
 		}
 		if c.saved != "" && len(c.allow) > 0 {
-			exempt, err := c.exempts(&f)
+			exempt, err := c.exemptsRedacted(f)
 			if err != nil && check.Complete {
 				return err
 			} else if exempt {

@@ -16,6 +16,10 @@ import (
 // and each saved summary through Admit, from any goroutine and in any order.
 // Then add the summaries up with a [Merger], and Judge the sum.
 type Checker struct {
+	// Redact has Judge hide names as [Summary.Redact] does, in the summary too.
+	Redact bool
+	names  *redactor
+
 	settings  Settings
 	limits    Limits
 	top       int

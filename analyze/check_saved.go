@@ -27,8 +27,14 @@ func (c *Checker) Admit(s *Summary) error {
 }
 
 func (c *Checker) admit(s *Summary) error {
-	if !s.Settings.Filter.IsZero() && c.settings.Filter.IsZero() {
-		return needDump("holds only the keys that pass %s; repeat that filter to check those alone", s.Settings.Filter.String())
+	if filter := s.Settings.Filter; !filter.IsZero() && c.settings.Filter.IsZero() {
+		if c.Redact {
+			filter = filter.redacted()
+		}
+		return needDump("holds only the keys that pass %s; repeat that filter to check those alone", filter.String())
+	}
+	if s.Redacted && len(c.allow) > 0 {
+		return needDump("is redacted, so --allow cannot be applied")
 	}
 	sameLimits := s.Settings.MaxKeyMemory == c.settings.MaxKeyMemory && s.Settings.MaxElements == c.settings.MaxElements
 	for _, rule := range []string{RuleBigKey, RuleBigString, RuleBigElement, RuleBigAndHot} {

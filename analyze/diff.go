@@ -90,11 +90,7 @@ func (s *side) extent(counted Tally, slack int64) extent {
 }
 
 func (s *side) describe() DiffSide {
-	described := DiffSide{Complete: s.whole, SavedAt: s.SavedAt(), Totals: s.Totals, RestoreBytes: s.Restore.Bytes}
-	for _, source := range s.Sources {
-		described.Sources = append(described.Sources, source.Source)
-	}
-	return described
+	return DiffSide{s.whole, s.SavedAt(), s.Totals, s.Restore.Bytes, sourcesOf(s.Summary)}
 }
 
 // NewDiff compares two summaries, and lists up to top keys. It fails if they were made with different settings.

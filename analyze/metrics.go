@@ -28,6 +28,8 @@ func (r *Report) PatternSeries(n int) []Series {
 		// One name can be there many times, in several databases or dumps.
 		if row.Keys < 2 || row.Pattern == row.LargestKey || !strings.ContainsAny(label, "*?[") {
 			label = OtherRow
+		} else if r.Redacted {
+			label = withoutSerial(label) // it would mean another family tomorrow
 		}
 		all = append(all, Series{label, row.Tally, row.WithoutTTL})
 	}

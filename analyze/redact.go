@@ -22,31 +22,35 @@ func redactionNote() string {
 // Redact replaces all text from key names that few keys share, and changes no
 // figure. Keys and families stay apart under made-up names, so that the same
 // findings follow; prefixes and hash tags that do not survive are folded.
-//
-// It returns the function that made up the names, for keys that are known from elsewhere.
-func (s *Summary) Redact() (rename func(name []byte) string) {
-	if s.Redacted {
-		return func(name []byte) string { return string(name) }
+func (s *Summary) Redact() {
+	if !s.Redacted {
+		s.redact()
 	}
+}
+
+func (s *Summary) redact() *redactor {
 	families := s.Families()
 	var patterns []weighted
 	for i := range families.Rows {
 		patterns = append(patterns, weighted{families.Rows[i].Pattern, families.Rows[i].Stats.Keys})
 	}
-	r := newRedactor(string(s.Settings.Separator), patterns)
-	rename = func(name []byte) string { return r.key(string(name), families.OfName(name)) }
+	r := newRedactor(string(s.Settings.Separator), patterns, families.OfName)
 
 	s.Shapes = pattern.Snapshot[FamilyStats]{Rows: []pattern.Row[FamilyStats]{}, Other: families.Other, Bound: families.Bound}
 	for _, family := range families.Rows {
 		s.Shapes.Rows = append(s.Shapes.Rows, pattern.Row[FamilyStats]{Shape: keyname.Bytes(family.Pattern), Stats: family.Stats, Missed: family.Missed})
 	}
-	s.redactKeys(rename)
+	s.redactKeys(r)
 	for i := range s.Shapes.Rows {
-		s.Shapes.Rows[i].Shape = keyname.Bytes(r.family(string(s.Shapes.Rows[i].Shape)))
+		row := &s.Shapes.Rows[i]
+		if row.Stats.Keys == 1 && !r.survives(string(row.Shape)) { // it goes by the name of its key
+			r.madeUp[string(row.Shape)] = r.key(row.Stats.LargestName)
+		}
+		row.Shape = keyname.Bytes(r.family(string(row.Shape)))
 	}
 	s.eachFamily(func(stats *FamilyStats) {
 		if stats.Keys > 0 {
-			stats.LargestName = exampleName(rename(stats.LargestName))
+			stats.LargestName = exampleName(r.key(stats.LargestName))
 		}
 	})
 	s.Deadlines = s.Deadlines.regrouped(r.family)
@@ -61,25 +65,27 @@ func (s *Summary) Redact() (rename func(name []byte) string) {
 	s.redactSamples()
 	s.RedactErrors()
 	s.Settings.Filter, s.Settings.Patterns, s.Redacted = s.Settings.Filter.redacted(), nil, true
-	return rename
+	return r
 }
 
-func (s *Summary) redactKeys(rename func([]byte) string) {
+func (s *Summary) redactKeys(r *redactor) {
 	var keys []Key
 	s.EachKey(func(k *Key) { keys = append(keys, *k) })
 	for _, k := range ranking(byMemory).best(len(keys), keys) { // so that serial numbers go by size
-		rename(k.Name)
+		r.key(k.Name)
 	}
-	s.EachKey(func(k *Key) {
-		extra := k.Details()
-		extra.Redacted, extra.NameCut = true, false
-		k.Name, k.Extra = []byte(rename(k.Name)), &extra
-	})
+	s.EachKey(r.redactKey)
 	// The order of ties would show how the real names sort.
 	s.Top, s.Longest = mergeByType(byMemory, s.Kept, s.Top, nil), mergeByType(byElements, s.Kept, s.Longest, nil)
 	s.Hottest = ranking(byFreq).best(s.Kept, s.Hottest)
 	s.Costliest = ranking(byTraffic).best(s.Kept, s.Costliest)
 	s.Coldest = ranking(byIdle).best(s.Kept, s.Coldest)
+}
+
+func (r *redactor) redactKey(k *Key) {
+	extra := k.Details()
+	extra.Redacted, extra.NameCut = true, false
+	k.Name, k.Extra = []byte(r.key(k.Name)), &extra
 }
 
 // only folds the rows that are not to be kept.
@@ -120,6 +126,14 @@ func (s *Summary) redactSamples() {
 func (s *Summary) RedactErrors() {
 	for i := range s.Sources {
 		s.Sources[i].Error = withoutKeys(s.Sources[i].Error)
+	}
+}
+
+func redactErrors(lists ...[]Source) {
+	for _, sources := range lists {
+		for i := range sources {
+			sources[i].Error = withoutKeys(sources[i].Error)
+		}
 	}
 }
 

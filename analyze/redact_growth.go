@@ -16,19 +16,15 @@ func (d *Diff) Redact() {
 	for _, row := range d.Patterns {
 		patterns = append(patterns, weighted{string(row.Pattern), row.mostKeys()})
 	}
-	r := newRedactor(string(d.after.Settings.Separator), patterns)
+	r := newRedactor(string(d.after.Settings.Separator), patterns, d.after.families.OfName)
 	for i, row := range d.Keys {
-		d.Keys[i].setName(r.key(string(row.Key), d.after.families.OfName([]byte(row.Key))))
+		d.Keys[i].setName(r.key([]byte(row.Key)))
 	}
 	for i, row := range d.Patterns {
 		d.Patterns[i].Pattern = keyname.Text(r.family(string(row.Pattern)))
 	}
 	d.Prefixes = slices.DeleteFunc(d.Prefixes, func(row PrefixChange) bool { return row.mostKeys() < SharedBy || !r.survives(string(row.Prefix)) })
-	for _, sources := range [][]Source{d.Old.Sources, d.New.Sources} {
-		for i := range sources {
-			sources[i].Error = withoutKeys(sources[i].Error)
-		}
-	}
+	redactErrors(d.Old.Sources, d.New.Sources)
 	d.Redacted, d.Filter = true, new(d.after.Settings.Filter.redacted()).String()
 	d.Findings, d.Notes = d.findings(), append(d.Notes, redactionNote())
 }
@@ -51,7 +47,7 @@ func (t *Trend) Redact() {
 	for _, row := range t.Patterns {
 		patterns = append(patterns, weighted{string(row.Pattern), row.Keys})
 	}
-	r := newRedactor(string(t.settings.Separator), patterns)
+	r := newRedactor(string(t.settings.Separator), patterns, nil)
 	for i, row := range t.Patterns {
 		t.Patterns[i].Pattern = keyname.Text(r.family(string(row.Pattern)))
 	}

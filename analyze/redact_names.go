@@ -16,8 +16,10 @@ const segmentEnds = ":/|{},; "
 type redactor struct {
 	separator string
 	root      *sharedText
-	words     map[string]bool   // the segments that survive somewhere
+	words     map[string]bool // the segments that survive somewhere
+	familyOf  func(name []byte) string
 	madeUp    map[string]string // by real name
+	real      map[string]string // by made-up name
 }
 
 // sharedText is a tree of the starts of names that many keys share. Each step
@@ -30,8 +32,8 @@ type weighted struct {
 	keys int64
 }
 
-func newRedactor(separator string, families []weighted) *redactor {
-	r := &redactor{separator: separator, words: map[string]bool{}, madeUp: map[string]string{}}
+func newRedactor(separator string, families []weighted, familyOf func([]byte) string) *redactor {
+	r := &redactor{separator: separator, words: map[string]bool{}, familyOf: familyOf, madeUp: map[string]string{}, real: map[string]string{}}
 	r.root = r.grow(families, 0)
 	return r
 }
@@ -118,13 +120,16 @@ func (r *redactor) family(pattern string) string {
 	if pattern == OtherRow || r.survives(pattern) {
 		return pattern
 	}
-	return r.key(pattern, pattern)
+	return r.makeUp(pattern, pattern)
 }
 
-// key makes up a name from a key's family and a serial number, the same each time.
-func (r *redactor) key(name, family string) string {
+func (r *redactor) key(name []byte) string { return r.makeUp(string(name), r.familyOf(name)) }
+
+// makeUp makes a name of what survives of a family and a serial number, the same each time.
+func (r *redactor) makeUp(name, family string) string {
 	if r.madeUp[name] == "" {
-		r.madeUp[name] = r.stem(family) + serialMark + strconv.Itoa(len(r.madeUp)+1)
+		r.madeUp[name] = r.stem(family) + serialMark + strconv.Itoa(len(r.real)+1)
+		r.real[r.madeUp[name]] = name
 	}
 	return r.madeUp[name]
 }

@@ -107,6 +107,7 @@ func (v *validator) settings() {
 func (v *validator) totals() {
 	t := &v.Totals
 	v.upTo(mostInReport, t.Keys, t.Memory, t.Allocated, t.Disk)
+	v.upTo(t.Keys, v.Oversize.Memory, v.Oversize.Elements)
 	for _, part := range []Tally{{t.WithoutTTL + t.Expired, t.WithoutTTLMemory + t.ExpiredMemory},
 		{t.WithoutTTL, t.WithoutTTLMemory}, {t.Expired, t.ExpiredMemory}, {t.Rough, t.RoughMemory}} {
 		v.within(part, v.tally())

@@ -26,6 +26,7 @@ func capacityCommand() *command {
 			c.addFilterFlags()
 			c.addTopFlag()
 			c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
+			c.addRedactFlag()
 			return func() error { return c.capacity(options) }
 		},
 	}

@@ -107,9 +107,10 @@ func (c *call) check(limits analyze.Limits, baselineArgs []string) error {
 	if err != nil {
 		return usagef("%w", err)
 	}
+	checker.Redact = c.redact
 	var baseline *analyze.Summary
 	if len(baselineArgs) > 0 {
-		if baseline, err = c.summarize(baselineArgs, reading{answerable: analyze.ShapingFlags}); err != nil {
+		if baseline, err = c.summarize(baselineArgs, reading{answerable: analyze.ShapingFlags, realNames: true}); err != nil {
 			return err
 		}
 	}
@@ -119,6 +120,7 @@ func (c *call) check(limits analyze.Limits, baselineArgs []string) error {
 		},
 		answerable: []string{"separator", "depth", analyze.LimitMaxKeyMemory, analyze.LimitMaxElements},
 		admit:      checker.Admit,
+		realNames:  true,
 	})
 	if err != nil {
 		return err

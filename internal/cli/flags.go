@@ -153,6 +153,10 @@ func (c *call) addSummaryFlags() {
 	c.flags.Var(sizeValue(&s.MaxKeyMemory), "max-key-memory", "a key over this size is big; 0 for no limit")
 	c.flags.Var(countValue(&s.MaxElements, 0), "max-elements", "a collection over N elements is big; 0 for no limit")
 	c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
+	c.addRedactFlag()
+}
+
+func (c *call) addRedactFlag() {
 	c.flags.BoolVar(&c.redact, "redact", false, "hide the parts of key names that few keys share")
 }
 

@@ -1,0 +1,114 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/testdump"
+)
+
+type changeRow struct {
+	Pattern, Key, Status string
+	KeysBefore           int   `json:"keys_before"`
+	KeysAfter            int   `json:"keys_after"`
+	ElementsAfter        int   `json:"elements_after"`
+	MemoryBefore         int64 `json:"memory_before"`
+	MemoryAfter          int64 `json:"memory_after"`
+	LosingTTL            bool  `json:"losing_ttl"`
+}
+
+type diffResult struct {
+	Complete, Reversed bool
+	Totals             changeRow
+	Patterns, Keys     []changeRow
+}
+
+func diffJSON(t *testing.T, older, newer string) (diff diffResult, families map[string]changeRow) {
+	require.NoError(t, json.Unmarshal([]byte(stdoutOf(t, "diff", older, newer, "-f", "json")), &diff))
+	families = map[string]changeRow{}
+	for _, row := range diff.Patterns {
+		families[row.Pattern] = row
+	}
+	return diff, families
+}
+
+// savedReportOf saves a report as JSON, and returns its path.
+func savedReportOf(t *testing.T, args ...string) string {
+	return tempFile(t, "saved.json", []byte(stdoutOf(t, append([]string{"report", "-f", "json"}, args...)...)))
+}
+
+func TestDiffOfTheDemo(t *testing.T) {
+	older, newer := fixtures.Path("demo.rdb"), fixtures.Path("demo-next.rdb")
+	diff, families := diffJSON(t, older, newer)
+	assert.True(t, diff.Complete)
+	assert.Equal(t, len(fixtures.Answers("demo.rdb").Keys), diff.Totals.KeysBefore)
+	assert.Equal(t, len(fixtures.Answers("demo-next.rdb").Keys), diff.Totals.KeysAfter)
+	assert.Equal(t, "new", families["clip:*:waveform"].Status)
+	assert.Equal(t, "gone", families["trial:*"].Status)
+	assert.True(t, families["cache:feed:*"].LosingTTL)
+	assert.Equal(t, "chart:episodes", diff.Keys[0].Key)
+	var before, after int64
+	for _, row := range diff.Patterns {
+		before, after = before+row.MemoryBefore, after+row.MemoryAfter
+	}
+	assert.Equal(t, []int64{diff.Totals.MemoryBefore, diff.Totals.MemoryAfter}, []int64{before, after})
+
+	for _, format := range []string{"text", "json"} {
+		assert.Equal(t, stdoutOf(t, "diff", older, newer, "-f", format), stdoutOf(t, "diff", savedReportOf(t, older), newer, "-f", format))
+	}
+}
+
+func TestDiffRefusals(t *testing.T) {
+	demo := fixtures.Path("demo.rdb")
+	filtered := rdblensWith(nil, "diff", savedReportOf(t, demo, "--type", "hash"), demo)
+	assert.Equal(t, 2, filtered.status)
+	assert.Contains(t, filtered.stderr, "different --type")
+	assert.Equal(t, 2, rdblensWith(nil, "diff", "-", "-").status)
+	assert.Equal(t, 3, rdblensWith(nil, "diff", demo, "missing.rdb", "-f", "json").status)
+
+	cut := rdblensWith(contentsOf(t, demo)[:100_000], "diff", demo, "-")
+	assert.Equal(t, 3, cut.status)
+	assert.Contains(t, cut.stdout, "INCOMPLETE")
+	assert.NotRegexp(t, `gone|-\d+(\.\d)? \w*B`, cut.stdout)
+}
+
+// growingDump has ten more keys each day.
+func growingDump(day int) []byte {
+	b := testdump.New().Aux("ctime", fmt.Sprint(testdump.SavedAt+day*86400))
+	for i := range 100 + 10*day {
+		b.String(fmt.Sprint("event:", 1000+i), 4000)
+	}
+	return b.Bytes()
+}
+
+func TestDiffSaysWhenOldIsNewer(t *testing.T) {
+	assert.Contains(t, stdoutOf(t, "diff", tempFile(t, "a.rdb", growingDump(1)), tempFile(t, "b.rdb", growingDump(0))), "OLD is newer than NEW")
+}
+
+func TestTrendOfDumpsAndReports(t *testing.T) {
+	dumps, reports := t.TempDir(), t.TempDir()
+	for day := range 6 {
+		dump := filepath.Join(dumps, fmt.Sprintf("%d.rdb", 9-day))
+		require.NoError(t, os.WriteFile(dump, growingDump(day), 0o600))
+		stdoutOf(t, dump, "-o", filepath.Join(reports, fmt.Sprintf("%d.json", day)))
+	}
+	want := stdoutOf(t, "trend", dumps, "--maxmemory", "1mb", "-f", "json")
+	assert.Contains(t, want, `"full_at": "2027-01-30T`) // at 4,200 bytes a key, 250 keys fit
+	assert.Equal(t, want, stdoutOf(t, "trend", reports, "--maxmemory", "1mb", "-f", "json"))
+
+	config := tempFile(t, "redis.conf", []byte("maxmemory 1mb\n"))
+	assert.Contains(t, stdoutOf(t, "trend", reports, "--config", config), "on 2027-01-30")
+	assert.NotContains(t, stdoutOf(t, "trend", reports, "-f", "json"), "full_at")
+
+	damaged := rdblensWith(growingDump(6)[:5000], "trend", reports, "-", "--maxmemory", "1mb")
+	assert.Equal(t, 3, damaged.status)
+	assert.Regexp(t, `(?s)INCOMPLETE.*6 nights.*on 2027-01-30.*Left out`, damaged.stdout)
+	assert.Equal(t, 2, rdblensWith(nil, "trend", reports, savedReportOf(t, fixtures.Path("demo.rdb"), "--db", "0")).status)
+}

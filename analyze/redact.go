@@ -165,6 +165,18 @@ func (s *Summary) redactedFamilies() *pattern.Families[FamilyStats] {
 	return families
 }
 
+// familyNamer returns what tells a key's family. A made-up name has a known one only as its largest key.
+func (r *Report) familyNamer() func(name []byte) string {
+	if !r.Redacted {
+		return r.Families.OfName
+	}
+	byLargest := map[string]string{}
+	for _, row := range r.Patterns {
+		byLargest[string(row.LargestKey)] = string(row.Pattern)
+	}
+	return func(name []byte) string { return cmp.Or(byLargest[string(name)], OtherRow) }
+}
+
 // dropSerials readies a redacted summary to meet another, in which its serial numbers mean nothing.
 func (s *Summary) dropSerials() {
 	if !s.Redacted {

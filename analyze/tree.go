@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -35,8 +36,9 @@ func (r *Report) Tree(n, keysEach int) *Branch {
 			leaves[i].Families, leaves[i].Missed, byPattern[string(row.Pattern)] = 1, row.Error, leaves[i]
 		}
 	}
-	for _, key := range r.Summary.Biggest(r.Summary.Kept * len(r.Summary.Top)) {
-		if leaf := byPattern[r.Families.OfName(key.Name)]; leaf != nil && len(leaf.Largest) < keysEach && key.Memory >= r.listedFrom(leaf.Family) {
+	familyOf := r.familyNamer()
+	for _, key := range r.Summary.Biggest(math.MaxInt) {
+		if leaf := byPattern[familyOf(key.Name)]; leaf != nil && len(leaf.Largest) < keysEach && key.Memory >= r.listedFrom(leaf.Family) {
 			leaf.Largest = append(leaf.Largest, key)
 		}
 	}

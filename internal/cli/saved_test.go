@@ -33,8 +33,8 @@ func TestSavedReportRendersAsItsDumpDoes(t *testing.T) {
 	} {
 		saved := []byte(rdblensWith(nil, append(args, "-f", "json")...).stdout)
 		for _, format := range output.ReportFormats.Names() {
-			want, got := rdblensWith(nil, append(args, "--all", "-f", format)...), rdblensWith(saved, "-", "--all", "-f", format)
-			assert.Equal(t, want, got, "%q as %s", args, format)
+			want, got := rdblensWith(nil, append(args, "-q", "--all", "-f", format)...), rdblensWith(saved, "-", "--all", "-f", format)
+			assert.True(t, want == got, "%q as %s", args, format)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (p capacityHTML) headline() web.HTML {
 		scope = " for each shard"
 	}
 	keys := memoryOf(p.Totals.Memory, p.rough) + " by MEMORY USAGE"
-	return web.Stats(restoreStat(p.Bytes, p.rough, p.Models),
+	return web.Stats(restoreStat(p.Bytes, p.rough, p.Complete, p.Models),
 		web.Stat{ID: "maxmemory", Label: "maxmemory" + scope, Text: memoryOf(m.MaxMemory, p.rough), Value: m.MaxMemory,
 			Remark: fmt.Sprintf("in redis.conf: maxmemory %dmb", m.MaxMemory>>20)},
 		web.Stat{ID: "ram", Label: "RAM" + scope, Text: memoryOf(m.RAM, p.rough), Value: m.RAM, Remark: "rounded up to a GiB"},

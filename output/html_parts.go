@@ -103,7 +103,7 @@ func filterBanner(filter string) web.HTML {
 	return web.If(filter != "", web.Banner(web.Notice, "Filtered", web.F(`Only keys that pass <code>%s</code> are counted.`, filter)))
 }
 
-func restoreStat(bytes int64, rough bool, models []memory.Description) web.Stat {
+func restoreStat(bytes int64, rough, complete bool, models []memory.Description) web.Stat {
 	var titles []string
 	for _, model := range models {
 		if model.Name != "" {
@@ -111,6 +111,9 @@ func restoreStat(bytes int64, rough bool, models []memory.Description) web.Stat 
 		}
 	}
 	stat := web.Stat{ID: "restore_bytes", Label: "Memory to restore", Text: memoryOf(bytes, rough), Value: bytes}
+	if !complete {
+		stat.Label = "To restore what was read"
+	}
 	if len(titles) > 0 {
 		stat.Remark = "on " + strings.Join(distinct(titles), ", ")
 	}
@@ -151,7 +154,7 @@ func findingRow(f *analyze.Finding) web.HTML {
 	if before, after, found := strings.Cut(" "+f.Message, " "+subject+" "); found {
 		message = web.F(`%s<bdi class="name">%s</bdi> %s`, (before + " ")[1:], subject, after)
 	}
-	return web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s%s</div></article>`,
+	return web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s</div>%s</article>`,
 		web.Badge(tone, f.Severity), rule, message, web.Caption(f.Advice), web.Command(f.Command))
 }
 

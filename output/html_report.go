@@ -50,7 +50,7 @@ func (p reportHTML) headline() web.HTML {
 		keys += ", " + units.Count(t.Expired) + " expired"
 	}
 	return web.Stats(
-		restoreStat(p.Capacity.Bytes, rough, models),
+		restoreStat(p.Capacity.Bytes, rough, p.Complete, models),
 		web.Stat{ID: "total_memory", Label: "By MEMORY USAGE", Text: memoryOf(t.Memory, rough), Value: t.Memory, Remark: usage},
 		web.Stat{ID: "total_keys", Label: "Keys", Text: units.Count(t.Keys), Value: t.Keys, Remark: keys},
 		web.Stat{ID: "without_ttl_memory", Label: "Never expires", Text: units.Size(t.WithoutTTLMemory), Value: t.WithoutTTLMemory,

@@ -12,10 +12,12 @@ function all(parent, selector) {
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @param {Record<string, string | null>} [properties]
  */
 function make(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  return element;
 }
 
 /**

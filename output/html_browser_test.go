@@ -1,0 +1,168 @@
+//go:build browser
+
+package output_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/output"
+)
+
+func fixturePage(t *testing.T, name string) (string, *analyze.Report) {
+	report := reportOfDump(t, name, fixtureBytes(t, name), 100)
+	return htmlOf(t, output.ReportFormats, report), report
+}
+
+var (
+	scriptsOff = chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+		return err
+	})
+	allowPaste = chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.CallBrowser(ctx, browser.SetPermission, browser.SetPermissionParams{
+			Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: browser.PermissionSettingGranted,
+		})
+		return err
+	})
+)
+
+// copied clicks a copy button and returns what the clipboard then holds.
+func (b *tab) copied(selector string) string {
+	b.Helper()
+	evaluate[bool](b, "!document.querySelector('.toast').replaceChildren()")
+	b.click(selector)
+	require.Eventually(b, func() bool { return b.texts(".toast")[0] == "Copied" }, 20*time.Second, 10*time.Millisecond)
+	return evaluate[string](b, "navigator.clipboard.readText()")
+}
+
+func TestBrowserShowsTheFiguresOfTheJSONWithScriptsOff(t *testing.T) {
+	html, report := fixturePage(t, "demo.rdb")
+	var saved bytes.Buffer
+	require.NoError(t, output.ReportJSON(&saved, report, output.Style{}))
+	type row struct {
+		Pattern, Type, Key string
+		Keys, Memory       int64
+	}
+	var want struct {
+		Totals   row
+		Capacity struct {
+			RestoreBytes int64 `json:"restore_bytes"`
+		}
+		Patterns, Types []row
+		Top             map[string][]row
+	}
+	require.NoError(t, json.Unmarshal(saved.Bytes(), &want))
+
+	b := openTab(t, html, scriptsOff)
+	require.Empty(t, b.texts("input, .copy"), "the script ran")
+	assert.Equal(t, []int64{want.Capacity.RestoreBytes, want.Totals.Memory, want.Totals.Keys},
+		shown[int64](b, "#restore_bytes, #total_memory, #total_keys", "+e.value"))
+	rows := func(id, fields string) []row {
+		return shown[row](b, "#"+id+" tbody tr", "((name, v) => ({"+fields+"}))(e.cells[0].textContent.trim(), i => +e.cells[i].dataset.v)")
+	}
+	assert.Equal(t, want.Patterns, rows("family-table", "Pattern: name, Keys: v(2), Memory: v(3)"))
+	assert.Equal(t, want.Types, rows("type-table", "Type: name, Keys: v(1), Memory: v(3)"))
+	keys := rows("key-table", "Key: name, Type: e.cells[1].textContent, Memory: v(4)")
+	for _, top := range want.Top {
+		assert.Subset(t, keys, top)
+	}
+	areas := shown[float64](b, ".view > .tile", "e.offsetWidth * e.offsetHeight / e.parentNode.offsetWidth / e.parentNode.offsetHeight")
+	assert.InDelta(t, float64(want.Patterns[0].Memory)/float64(want.Totals.Memory), areas[0], 0.005)
+}
+
+func TestBrowserZooms(t *testing.T) {
+	html, _ := fixturePage(t, "demo.rdb")
+	b := openTab(t, html)
+	b.click(".tile[title^='listener:*: ']")
+	assert.Equal(t, []string{"All keys", "listener:*:"}, b.texts(".crumbs button"))
+	assert.Equal(t, []string{"listener:*:profile", "listener:*:follows", "listener:*:queue"}, b.texts(".tile .name"))
+
+	b.click(".tile[title^='listener:*:follows']")
+	assert.Equal(t, []string{"listener:*:follows"}, b.texts(".panel h3"))
+	assert.Contains(t, b.texts(".panel dd"), "700")
+	assert.Equal(t, "listener:111:follows", b.texts(".panel .keys .name")[0])
+
+	b.do(chromedp.KeyEvent(kb.Escape), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
+	assert.Equal(t, []string{"All keys", "listener:*:", "listener:*:profile"}, b.texts(".crumbs button"))
+	b.click(".crumbs button")
+	assert.Contains(t, b.texts(".tile .name"), "chart:episodes")
+}
+
+func TestBrowserSortsSearchesAndCopies(t *testing.T) {
+	html, report := fixturePage(t, "demo.rdb")
+	b := openTab(t, html, allowPaste)
+	elements := func() []int64 { return shown[int64](b, "#key-table td:nth-child(4)", "+e.dataset.v") }
+	b.click("#key-table th:nth-child(4) button")
+	assert.Equal(t, []int64{12000, 6000}, elements()[:2])
+	b.click("#key-table th:nth-child(4) button")
+	short := len(elements())
+	b.click("#keys .foot button")
+	assert.Greater(t, len(elements()), 10*short)
+	assert.True(t, slices.IsSorted(elements()))
+
+	b.click("#keys .facets button:nth-child(3)")
+	assert.Equal(t, []string{"chart:episodes"}, b.texts("#key-table .name"))
+	b.click("#keys .facets button")
+	b.click("#keys input")
+	b.do(chromedp.KeyEvent("PLAYS:"))
+	assert.Equal(t, []string{"plays:log"}, b.texts("#key-table .name"))
+	assert.Equal(t, "plays:log", b.copied("#key-table .copy"))
+	assert.Equal(t, report.Findings[0].Command, b.copied(".command .copy"))
+}
+
+func TestBrowserKeepsOddNamesAsText(t *testing.T) {
+	html, _ := fixturePage(t, "odd-keys.rdb")
+	b := openTab(t, html, allowPaste)
+	b.click("#keys .foot button")
+	var want, copied []string
+	for _, key := range fixtures.Answers("odd-keys.rdb").Keys {
+		want = append(want, key.Name)
+	}
+	for i, seen := range shown[string](b, "#key-table .name", "e.innerText") {
+		text := b.copied(fmt.Sprintf("#key-table tbody tr:nth-child(%d) .copy", i+1))
+		assert.True(t, text == seen || len(seen) > 100 && strings.HasPrefix(text, seen), "%q is shown as %q", text, seen)
+		copied = append(copied, keyname.Candidates(text)[0])
+	}
+	assert.ElementsMatch(t, want, copied)
+	assert.Equal(t, 1, evaluate[int](b, "document.querySelectorAll('script, img, iframe, object, link').length"))
+}
+
+// This also shows that a tab notices what goes wrong in it.
+func TestBrowserRefusesForeignCodeAndFiles(t *testing.T) {
+	html, _ := fixturePage(t, "demo.rdb")
+	b := openTab(t, strings.Replace(html, "<footer>", `<script>window.ran = true</script><img src="absent.png"><footer>`, 1))
+	assert.False(t, evaluate[bool](b, "'ran' in window"))
+	assert.Regexp(t, `(?s)script-src.*absent\.png[^\n]*default-src 'none'`, strings.Join(b.takeProblems(), "\n"))
+}
+
+func TestBrowserFitsEveryPageToAPhone(t *testing.T) {
+	pages := otherPages(t)
+	pages["huge"] = htmlOf(t, output.ReportFormats, hugeReport(t))
+	for _, name := range []string{"demo.rdb", "lru.rdb", "odd-keys.rdb"} {
+		pages[name], _ = fixturePage(t, name)
+	}
+	for name, html := range pages {
+		t.Run(name, func(t *testing.T) {
+			b := openTab(t, html, chromedp.EmulateViewport(375, 800))
+			assert.LessOrEqual(t, evaluate[int](b, "document.documentElement.scrollWidth"), 375)
+			assert.True(t, evaluate[bool](b, "document.documentElement.matches('.scripted')"))
+		})
+	}
+}

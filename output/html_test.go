@@ -1,0 +1,153 @@
+package output_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/testdump"
+	"github.com/rdblens/rdblens/output"
+)
+
+// reportOfDump reports on a dump, or on as much of it as can be read.
+func reportOfDump(t testing.TB, name string, dump []byte, top int) *analyze.Report {
+	t.Helper()
+	summary, _ := analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{Name: name, Keep: top})
+	report, err := analyze.NewReport(summary, top)
+	require.NoError(t, err)
+	return report
+}
+
+func fixtureBytes(t testing.TB, name string) []byte {
+	t.Helper()
+	dump, err := os.ReadFile(fixtures.Path(name))
+	require.NoError(t, err)
+	return dump
+}
+
+func htmlOf[Result any](t testing.TB, formats output.Formats[Result], result Result) string {
+	t.Helper()
+	var out strings.Builder
+	require.NoError(t, formats.Named("html").Write(&out, result, output.Style{}))
+	for _, slip := range []string{"%!", "NaN", "Inf%"} {
+		require.False(t, strings.Contains(out.String(), slip), "the page holds %q", slip)
+	}
+	return out.String()
+}
+
+func assertHolds(t *testing.T, page string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		assert.True(t, strings.Contains(page, part), "the page lacks %q", part)
+	}
+}
+
+func TestHTMLSaysWhatWasRead(t *testing.T) {
+	demo := fixtureBytes(t, "demo.rdb")
+	for name, c := range map[string]struct {
+		dump        []byte
+		want, wrong string
+	}{
+		"whole":      {demo, "Read whole, checksum ok", "Incomplete"},
+		"cut short":  {demo[:len(demo)/2], "To restore what was read", "Read whole"},
+		"not a dump": {[]byte("nothing of the kind"), "Reading stopped before any key", "Read whole"},
+		"empty":      {testdump.New().Bytes(), "The snapshot is empty", `id="memory"`},
+		"one key":    {testdump.New().String("a", 1).Bytes(), "Nothing stands out", `id="findings"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			page := htmlOf(t, output.ReportFormats, reportOfDump(t, "dump.rdb", c.dump, 100))
+			assertHolds(t, page, c.want)
+			assert.False(t, strings.Contains(page, c.wrong))
+		})
+	}
+}
+
+func TestHTMLMarksWhatIsNotExact(t *testing.T) {
+	report := reportOfDump(t, "demo.rdb", fixtureBytes(t, "demo.rdb"), 100)
+	report.Filter, report.Totals.Rough, report.Patterns[0].Error = "--match '<a>'", 1, 2048
+	report.Patterns = append(report.Patterns, analyze.PatternRow{Pattern: analyze.OtherRow, RowError: analyze.RowError{Folded: true, Error: 99}})
+	assertHolds(t, htmlOf(t, output.ReportFormats, report), "--match &#39;&lt;a&gt;&#39;", ">~3.9 MiB<", ">+1.8 MiB<",
+		"up to 2.0 KiB too low", "none above 99 B", "big-key, covered by big-element", report.Notes[0])
+}
+
+func TestHTMLIsTheSameFromASavedReport(t *testing.T) {
+	report := reportOfDump(t, "demo.rdb", fixtureBytes(t, "demo.rdb"), 100)
+	var saved bytes.Buffer
+	require.NoError(t, output.ReportJSON(&saved, report, output.Style{}))
+	summary, err := analyze.ReadSaved(&saved)
+	require.NoError(t, err)
+	again, err := analyze.NewReport(summary, 100)
+	require.NoError(t, err)
+	assert.True(t, htmlOf(t, output.ReportFormats, report) == htmlOf(t, output.ReportFormats, again))
+}
+
+// hugeReport has thousands of families, names that swell when escaped, and hundreds of shards.
+func hugeReport(t testing.TB) *analyze.Report {
+	dump := testdump.New()
+	letters := strings.NewReplacer(strings.Split("0 ba 1 ce 2 di 3 fo 4 gu 5 ha 6 ke 7 li 8 mo 9 nu", " ")...)
+	for i := range 16_000 {
+		word := letters.Replace(fmt.Sprint(i))
+		dump.TTL(int64(i)).Freq(i%256).String(word+":"+word+strings.Repeat(":<x>", i%7)+strings.Repeat(".&", i%23), 10)
+		if i%100 == 0 {
+			dump.Idle(i).Hash("{"+word+"}"+strings.Repeat(`<"&`, 7000), 3)
+		}
+	}
+	report := reportOfDump(t, "huge.rdb", dump.Bytes(), 100_000)
+	for i := range 200 {
+		source := report.Sources[0]
+		source.Name, source.Error = fmt.Sprint(strings.Repeat("&", 4000), i), strings.Repeat("<", 20_000)
+		report.Sources, report.Notes = append(report.Sources, source), append(report.Notes, source.Error)
+	}
+	return report
+}
+
+func TestHTMLStaysUnderAMegabyte(t *testing.T) {
+	page := htmlOf(t, output.ReportFormats, hugeReport(t))
+	assert.Less(t, len(page), 1_000_000)
+	assertHolds(t, page, "of 201 shards. The JSON has them all.", "of each ranking")
+}
+
+// otherPages returns a diff, a trend and a capacity of growing dumps whose names hold markup.
+func otherPages(t *testing.T) map[string]string {
+	t.Helper()
+	var history analyze.History
+	var nights []*analyze.Summary
+	for night := range 7 {
+		dump := testdump.New().Aux("ctime", fmt.Sprint(testdump.SavedAt+night*86400)).Hash("<img src=x>", 6000+1000*night)
+		nights = append(nights, reportOfDump(t, fmt.Sprintf("<img src=%d>.rdb", night), dump.Bytes(), 100).Summary)
+		require.NoError(t, history.Add(nights[night]))
+	}
+	diff, err := analyze.NewDiff(nights[0], nights[6], 100)
+	require.NoError(t, err)
+	trend := history.Trend(2 << 20)
+	capacity, err := analyze.NewCapacity(nights[0], analyze.CapacityOptions{Shards: 3, Top: 10})
+	require.NoError(t, err)
+	pages := map[string]string{
+		"diff": htmlOf(t, output.DiffFormats, diff), "trend": htmlOf(t, output.TrendFormats, trend), "capacity": htmlOf(t, output.CapacityFormats, capacity),
+		"no nights": htmlOf(t, output.TrendFormats, new(analyze.History).Trend(0)),
+	}
+	assertHolds(t, pages["diff"], fmt.Sprintf(`id="growth" value="%d"`, diff.Totals.Growth), "6,000 → 12,000")
+	assertHolds(t, pages["trend"], fmt.Sprintf(`id="full_at" value="%d"`, trend.FullAt), "maxmemory 2.0 MiB", "full by ")
+	assertHolds(t, pages["capacity"], fmt.Sprintf(`id="ram" value="%d"`, capacity.Machine.RAM), "5461-10922", "What no split can divide")
+	return pages
+}
+
+func TestHTMLOfOtherResults(t *testing.T) {
+	for name, page := range otherPages(t) {
+		assert.False(t, strings.Contains(page, "<img"), name)
+	}
+}
+
+func BenchmarkReportHTML(b *testing.B) {
+	report := reportOfDump(b, "demo.rdb", fixtureBytes(b, "demo.rdb"), 100)
+	for b.Loop() {
+		require.NoError(b, output.ReportHTML(new(bytes.Buffer), report, output.Style{}))
+	}
+}

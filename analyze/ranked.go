@@ -35,12 +35,17 @@ func (r *Ranked) Folded() Tally {
 	return rest
 }
 
-// Trimmed returns r with at most n rows.
+// Trimmed returns r with at most n rows, and none that may have missed more than it holds.
 func (r Ranked) Trimmed(n int) Ranked {
-	for _, row := range r.Rows[min(n, len(r.Rows)):] {
-		r.Bound = max(r.Bound, row.Memory+row.Missed)
+	rows := []NamedRow{}
+	for _, row := range r.Rows {
+		if len(rows) < n && row.Missed <= row.Memory {
+			rows = append(rows, row)
+		} else {
+			r.Bound = max(r.Bound, row.Memory+row.Missed)
+		}
 	}
-	r.Rows = slices.Clone(head(r.Rows, n))
+	r.Rows = rows
 	return r
 }
 

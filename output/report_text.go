@@ -211,7 +211,7 @@ func (p *reportPage) prefixes() {
 		return
 	}
 	shown := slices.DeleteFunc(slices.Clone(p.Prefixes), func(row analyze.PrefixRow) bool {
-		return row.Folded || row.Depth > 1 && row.Keys == 1
+		return row.Folded || row.Depth > 1 && (row.Keys == 1 || row.Memory < p.Totals.Memory/1000)
 	})
 	shown = head(shown, p.rows())
 	t, rest := newTable("Prefixes", "keys", "memory", "<share"), p.Summary.Prefixes[0].Total

@@ -1,7 +1,7 @@
 // Package heavy sums weights by name in bounded memory, and keeps the heavy
 // names whatever the order in which they come.
 //
-// A table is exact until it first fills up. It then drops its lighter half and
+// A table is exact until it first fills up. It then drops its light rows and
 // puts a filter in front: an array of cells, each an upper bound on the weight
 // that any one name hashing there has lost. A name without a row only adds to
 // its cell, until that passes the bar and the name is given a row. So no name
@@ -39,6 +39,7 @@ type Table[V any] struct {
 	scatter uint64 // random, so that chosen names cannot crowd the index
 	cells   []int64
 	bar     int64
+	sifted int64 // all the weight that the cells have taken
 }
 
 // New returns a table that is exact up to limit names, or fewer if they
@@ -82,16 +83,19 @@ func (t *Table[V]) Sift(rest, items []Item) []Item {
 	if t.cells == nil {
 		return append(rest, items...)
 	}
-	kept := len(rest)
+	kept, bar, sifted := len(rest), t.bar, t.sifted
 	rest = slices.Grow(rest, len(items))[:kept+len(items)]
 	for i := range items {
 		// The cell of a name that has a row is kept over the bar.
 		cell, weight := t.cell(items[i].Hash), items[i].Weight
-		over := (t.bar - *cell - weight) >> 63
+		over := (bar - *cell - weight) >> 63
 		*cell += weight &^ over
+		sifted += weight &^ over
 		rest[kept] = items[i]
 		kept -= int(over)
 	}
+	t.sifted = sifted
+	t.raiseBar()
 	return rest[:kept]
 }
 
@@ -107,13 +111,15 @@ func (t *Table[V]) home(hash uint64) uint64 { return hash * t.scatter >> (t.shif
 
 func (t *Table[V]) insert(hash uint64, name []byte, weight int64) *V {
 	if len(t.rows) >= t.limit || len(t.rows) > 1 && len(t.names)+len(name) > t.limit*nameBytesPerRow && t.halvingHelps(name) {
-		t.dropLighterHalf()
+		t.dropLightRows()
 	}
 	var missed int64
 	if t.cells != nil {
 		cell := t.cell(hash)
 		if missed = *cell &^ occupied; missed+weight <= t.bar {
 			*cell += weight
+			t.sifted += weight
+			t.raiseBar()
 			return nil
 		}
 		*cell |= occupied
@@ -134,7 +140,7 @@ func (t *Table[V]) halvingHelps(name []byte) bool {
 	return len(t.names) > t.limit*nameBytesPerRow/2+len(name)
 }
 
-func (t *Table[V]) dropLighterHalf() {
+func (t *Table[V]) dropLightRows() {
 	if t.cells == nil {
 		t.cells = make([]int64, t.limit)
 	}
@@ -143,18 +149,16 @@ func (t *Table[V]) dropLighterHalf() {
 		bounds[i] = t.rows[i].Weight + t.rows[i].Missed
 	}
 	slices.Sort(bounds)
-	cut := bounds[(len(bounds)-1)/2]
-
-	var filtered int64
+	t.bar = max(t.bar, 2*bounds[(len(bounds)-1)/2])
 	for i := range t.cells {
 		t.cells[i] &^= occupied
-		filtered += t.cells[i]
 	}
 	kept, names := t.rows[:0], t.names[:0]
 	for _, row := range t.rows {
 		cell := t.cell(row.hash)
-		if bound := row.Weight + row.Missed; bound <= cut {
+		if bound := row.Weight + row.Missed; bound <= t.bar {
 			*cell = max(*cell&^occupied, bound) | *cell&occupied
+			t.sifted += row.Weight
 			continue
 		}
 		*cell |= occupied
@@ -165,8 +169,15 @@ func (t *Table[V]) dropLighterHalf() {
 	}
 	t.rows, t.names = kept, names
 	t.reindex(len(t.index))
-	// A bar well over the average cell keeps a flood of unique names out of the rows.
-	t.bar = max(t.bar, 4*cut, 4*(filtered/int64(len(t.cells))))
+	t.raiseBar()
+}
+
+// raiseBar keeps the bar well over the average cell, and so a flood of unique names out of the rows.
+func (t *Table[V]) raiseBar() {
+	const timesAverage = 5
+	if cells := int64(len(t.cells)); timesAverage*float64(t.sifted) > float64(t.bar)*float64(cells) {
+		t.bar = max(t.bar, (timesAverage+1)*(t.sifted/cells+1))
+	}
 }
 
 func (t *Table[V]) reindex(size int) {

@@ -92,6 +92,8 @@ func fixedAffixes(p position, values []value, shared [][]value, s side) (fixed [
 			few = len(shared) <= maxWords
 		}
 		switch {
+		case word == "*" && isOneOf(delimiter, "-._"):
+			continue // ids joined like this are one id
 		case len(group) == len(values):
 		case !hasWord(word) && delimiter != '/', 4*opposite[word] > len(group):
 			continue

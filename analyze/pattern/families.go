@@ -44,7 +44,9 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 	keys := map[string]int64{}
 	var rules []Rule
 	var globs []string
+	folded := false
 	for _, s := range snapshots {
+		folded = folded || s.Bound > 0
 		rules = withRules(rules, s.Rules, 4*maxRules)
 		globs = append(globs, convert[string](s.Globs)...)
 		// The same keys come back night after night, so they are not added up.
@@ -53,7 +55,7 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 			keys[shape] = max(keys[shape], P(&s.Rows[i].Stats).Count())
 		}
 	}
-	g := newGrouping(keys, rules, globs)
+	g := newGrouping(keys, globs, learner{rules: rules, limit: math.MaxInt, partial: folded})
 	aligned := make([]*Families[S], len(snapshots))
 	for i := range snapshots {
 		aligned[i] = familiesOf[S, P](&snapshots[i], g)
@@ -97,7 +99,7 @@ type grouping struct {
 	rules []Rule
 }
 
-func newGrouping(keys map[string]int64, rules []Rule, globs []string) *grouping {
+func newGrouping(keys map[string]int64, globs []string, l learner) *grouping {
 	g := &grouping{known: make(map[string]item, len(keys))}
 	for _, pattern := range globs {
 		g.known[pattern] = item{shape: pattern}
@@ -108,7 +110,6 @@ func newGrouping(keys map[string]int64, rules []Rule, globs []string) *grouping 
 	for i, shape := range shapes {
 		items[i] = item{shape: shape, keys: keys[shape]}
 	}
-	l := learner{rules: rules, limit: math.MaxInt}
 	l.learn(items)
 	g.rules = l.rules
 	adoptStrays(items)

@@ -42,8 +42,8 @@ type learner struct {
 	rules []Rule
 	// least is the number of values that a rule needs on top of the usual tests.
 	least int
-	// early is set when more keys may follow, so that a rule would be forever.
-	early bool
+	// partial says that the items are not all the keys: more may follow, or some were folded.
+	partial bool
 	// plainOnly confines rules to whole shapes with no other id, where the number of keys plays no part.
 	plainOnly bool
 	limit     int // on the number of rules
@@ -231,8 +231,8 @@ func numbered(values []value) bool {
 func (l *learner) learnLoose(items, loose []*item, at int) {
 	before, needs := items[0].shape[:at], max(manyLooseValues, l.least)
 	if at == 0 {
-		if l.early {
-			return // the rule would take every name that comes later
+		if l.partial {
+			return // the rule would claim every name that is not here
 		}
 		needs *= bareFactor
 	}

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"bytes"
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -103,12 +104,10 @@ func (n *Namer) shapeByWindows(name []byte) []byte {
 	w, length := &n.window, 0
 	for len(name) > 0 && length <= maxShapeBytes {
 		start := length
-		w.length = windowLength(name)
-		if w.length > windowBytes {
+		if w.loadStart(name); w.length > windowBytes {
 			n.buffer[length] = '*' // no word is that long
 			length++
 		} else {
-			w.load(name[:w.length])
 			length = n.write(length, w.ids())
 		}
 		name = name[w.length:]
@@ -124,27 +123,23 @@ func (n *Namer) shapeByWindows(name []byte) []byte {
 	return append(bytes.TrimRight(n.buffer[:length], "*"), '*')
 }
 
-// windowLength chooses a cut that is unlikely to fall inside an id. It is over
-// windowBytes only for a single token.
-func windowLength(name []byte) int {
+// loadStart loads name up to a cut that is unlikely to fall inside an id. The
+// length is left over windowBytes only for a single token.
+func (w *window) loadStart(name []byte) {
+	w.length = min(len(name), windowBytes)
+	w.load(name[:w.length])
 	if len(name) <= windowBytes {
-		return len(name)
+		return
 	}
-	for _, delimiter := range []byte(":/|._") {
-		if at := bytes.LastIndexByte(name[:windowBytes], delimiter); at >= 0 {
-			return at + 1
+	delimiters := span(0, windowBytes) &^ w.tokens()
+	if delimiters == 0 {
+		for w.length < len(name) && isAlnum(name[w.length]) {
+			w.length++
 		}
+		return
 	}
-	for at := windowBytes - 1; at >= 0; at-- {
-		if !isAlnum(name[at]) {
-			return at + 1
-		}
-	}
-	end := windowBytes
-	for end < len(name) && isAlnum(name[end]) {
-		end++
-	}
-	return end
+	w.length = bits.Len64(cmp.Or(w.colon, delimiters&^(w.joiner|w.at), delimiters&^w.dash, delimiters))
+	w.load(name[:w.length])
 }
 
 // joinIDs makes one id of two that a cut at position at left joined by - . or _.

@@ -21,7 +21,7 @@ func (t *Table[S, P]) makeRoom() {
 	// Strong evidence first: what is few so far may be many by the end.
 	for _, least := range []int{manyBusyValues, manyValues} {
 		if len(t.state.Rows) > crowdedRows {
-			settle[S, P](&t.state, learner{least: least, early: true})
+			settle[S, P](&t.state, learner{least: least, partial: true})
 		}
 	}
 	if len(t.state.Rows) > crowdedRows {

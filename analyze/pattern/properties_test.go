@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// merged splits names at random, and merges the shards by way of JSON.
+// merged splits names into shards, and merges those by way of JSON.
 func merged(t *testing.T, names []string, shards int) *testTable {
 	t.Helper()
 	all := NewTable[tally](Options{})
@@ -56,8 +56,9 @@ func TestOrderAndShardsDoNotMatter(t *testing.T) {
 	for habit, kinds := range habits {
 		t.Run(habit, func(t *testing.T) {
 			t.Parallel()
-			names, _ := generate(7, kinds)
+			names, want := generate(7, kinds)
 			whole := tableOf(names).Families()
+			assert.Equal(t, want, keysByFamily(whole))
 			checkAccounts(t, names, whole)
 			assert.Equal(t, whole.Rows, merged(t, names, 40).Families().Rows, "random shards")
 			slices.Sort(names)

@@ -42,7 +42,7 @@ func (t *Table[S, P]) Snapshot() Snapshot[S] {
 	s.Rows = copyRows[S, P](make([]Row[S], 0, len(s.Rows)), s.Rows)
 	s.Other = *new(S)
 	P(&s.Other).Merge(&t.state.Other)
-	settle[S, P](&s, learner{least: certainValues, early: true, plainOnly: true})
+	settle[S, P](&s, learner{least: certainValues, partial: true, plainOnly: true})
 	return s
 }
 
@@ -112,7 +112,7 @@ func settle[S any, P Stats[S]](s *Snapshot[S], l learner) {
 	l.rules, l.limit = s.Rules, maxRules
 	l.learn(items)
 	// A new family may have any amount of its weight among the folded shapes.
-	if fresh := len(l.rules) > len(s.Rules); fresh {
+	if len(l.rules) > len(s.Rules) {
 		for i, it := range items {
 			if it.learned {
 				rows[i].Missed = P(&s.Other).Weight()

@@ -37,8 +37,8 @@ type Table[S any, P Stats[S]] struct {
 }
 
 type slot struct {
-	hash uint64
-	row  int // 1 + the position in Rows, or 0
+	hash uint32
+	row  int32 // 1 + the position in Rows, or 0
 }
 
 // NewTable returns an empty table.
@@ -64,7 +64,7 @@ func (t *Table[S, P]) Add(name []byte, weight int64) (stats *S, shape []byte, ha
 
 func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
 	for i := t.home(hash); t.slots[i].row != 0; i = (i + 1) & (len(t.slots) - 1) {
-		if s := t.slots[i]; s.hash == hash {
+		if s := t.slots[i]; s.hash == uint32(hash) {
 			if row := &t.state.Rows[s.row-1]; string(row.Shape) == string(shape) {
 				return &row.Stats
 			}
@@ -121,7 +121,7 @@ func (t *Table[S, P]) addNew(shape []byte, hash uint64, weight int64) (*S, []byt
 func (t *Table[S, P]) home(hash uint64) int { return int(hash * t.scatter >> (t.shift & 63)) }
 
 func (t *Table[S, P]) reindex() {
-	if size := max(256, 1<<bits.Len(uint(max(4*len(t.state.Rows)-1, 0)))); size > len(t.slots) {
+	if size := max(1024, 1<<bits.Len(uint(max(4*len(t.state.Rows)-1, 0)))); size != len(t.slots) {
 		t.slots = make([]slot, size)
 	} else {
 		clear(t.slots)
@@ -138,7 +138,7 @@ func (t *Table[S, P]) link(row int) {
 	for t.slots[i].row != 0 {
 		i = (i + 1) & (len(t.slots) - 1)
 	}
-	t.slots[i] = slot{hash, row + 1}
+	t.slots[i] = slot{uint32(hash), int32(row + 1)}
 }
 
 func hashText(shape shapeText) uint64 {

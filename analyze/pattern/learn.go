@@ -257,10 +257,10 @@ func (l *learner) learnLoose(items, loose []*item, at int) {
 // apartKeys returns the number of keys from which a value is a real word among
 // ids, given the keys of each value in order. The busiest of many users is the
 // end of a slope, while a real word stands across a gap. Where no word would be
-// left in the family's name, being well over the median is enough.
+// left in the family's name, being well over the crowd is enough.
 func apartKeys(keys []int64, bare bool) int64 {
 	if bare {
-		return max(minApartKeys, 16*keys[len(keys)/2])
+		return max(minApartKeys, 16*keys[len(keys)/2], 4*keys[max(0, len(keys)-1-maxWords)])
 	}
 	i := max(1, len(keys)-maxWords)
 	for i < len(keys) && keys[i] < max(minApartKeys, 8*keys[i-1]) {

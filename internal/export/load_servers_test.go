@@ -6,10 +6,12 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"net"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -392,4 +394,20 @@ func TestShardsOfAClusterMerge(t *testing.T) {
 	piped := start(t, "redis-8.8.0", "")
 	piped.load(export(t, Options{Format: RESP}, fixtures.Path("cluster")))
 	requireSame(t, merged.state(), piped.state())
+}
+
+func TestAClusterNodeTakesEveryKeyOfItsSlots(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0") // to find a free port for the cluster bus
+	require.NoError(t, err)
+	port := fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	require.NoError(t, listener.Close())
+	node := start(t, "redis-8.8.0", "", "--cluster-enabled", "yes", "--bind", "127.0.0.1", "--cluster-port", port)
+	node.run("CLUSTER ADDSLOTSRANGE 0 16383")
+	require.Eventually(t, func() bool {
+		info, _ := node.Text("CLUSTER", "INFO")
+		return strings.Contains(info, "cluster_state:ok")
+	}, time.Minute, 50*time.Millisecond)
+	dump := fixtures.Path("demo.rdb")
+	node.load(export(t, Options{Format: RESP}, dump))
+	assert.Equal(t, start(t, "redis-8.8.0", dump).do("DEBUG", "DIGEST"), node.do("DEBUG", "DIGEST"))
 }

@@ -39,10 +39,11 @@ func (f *feed) readAhead() {
 	for range chunksAhead {
 		f.free <- new(chunk)
 	}
+	stop := f.stop // Close clears the field
 	go func() {
 		for {
 			select {
-			case <-f.stop:
+			case <-stop:
 				return
 			case c := <-f.free:
 				f.read(c, chunkSize/2)

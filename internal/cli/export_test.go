@@ -14,7 +14,7 @@ import (
 )
 
 func TestExportWritesAPrivateFileInTheFormatOfItsName(t *testing.T) {
-	for name, start := range map[string]string{"a.jsonl": `{"db":0,"key":"chart:episodes"`, "a.resp": "*2\r\n", "a.rdb": "REDIS0014"} {
+	for name, start := range map[string]string{"a.jsonl": `{"db":0,"key":"chart:episodes"`, "a.resp": "*3\r\n$6\r\nSCRIPT", "a.rdb": "REDIS0014"} {
 		path := filepath.Join(t.TempDir(), name)
 		result := rdblensWith(contentsOf(t, fixtures.Path("demo.rdb")), "export", "-", "--match", "chart:episodes", "-o", path)
 		assert.Equal(t, ran{stderr: "rdblens: exported 1 key\n"}, result)

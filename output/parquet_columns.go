@@ -45,13 +45,7 @@ func keyColumns(namer *pattern.Namer) []column {
 				cells[i] = parquet.ByteArrayValue(keys[i].Name)
 			}
 		}},
-		textColumn("pattern", func(dst []byte, k *analyze.Key) []byte {
-			shape := namer.Shape(k.Name)
-			if !utf8.Valid(shape) {
-				return append(dst, keyname.UTF8(string(shape))...)
-			}
-			return append(dst, shape...)
-		}),
+		textColumn("pattern", func(dst []byte, k *analyze.Key) []byte { return appendPattern(dst, namer.Shape(k.Name)) }),
 		textColumn("type", func(dst []byte, k *analyze.Key) []byte { return append(dst, k.TypeName()...) }),
 		textColumn("encoding", func(dst []byte, k *analyze.Key) []byte { return append(dst, k.Encoding.String()...) }),
 		optionalColumn("elements", func(k *analyze.Key) (int64, bool) { return k.Elements, k.Elements != analyze.Absent }),
@@ -73,6 +67,22 @@ func keyColumns(namer *pattern.Namer) []column {
 		optionalColumn("pending", backlog(func(x *analyze.Extra) int64 { return x.Backlog.Pending })),
 		optionalColumn("lag", backlog(func(x *analyze.Extra) int64 { return x.Backlog.Lag })),
 	}
+}
+
+// appendPattern cuts a long pattern, of which the column's dictionary would hold several copies.
+func appendPattern(dst, shape []byte) []byte {
+	const longest = 1024
+	if len(shape) > longest {
+		end := longest
+		for end > longest-utf8.UTFMax && !utf8.RuneStart(shape[end]) {
+			end--
+		}
+		return append(appendPattern(dst, shape[:end]), "…"...)
+	}
+	if !utf8.Valid(shape) {
+		return append(dst, keyname.UTF8(string(shape))...)
+	}
+	return append(dst, shape...)
 }
 
 func compressed(node parquet.Node) parquet.Node { return parquet.Compressed(node, &quickSnappy{}) }

@@ -42,14 +42,19 @@ type Limits struct {
 	MaxString       int64
 	MaxTotalMemory  int64
 	ExpectSources   int
+	AllowDuplicates bool    // dumps that share most names count towards ExpectSources
 	MaxGrowth       float64 // percent of the baseline's memory
 	MaxShrink       float64
-	FailOn          []string        // rules
+	FailOn          []string        // rules; one followed by ":warning" lets its notices pass
 	Allow           []keyname.Bytes // globs of keys that breach no limit on single keys and count towards no finding
 }
 
 // DefaultLimits returns the limits that the command uses when given no flags.
 func DefaultLimits() Limits { return Limits{MinKeys: 1, MaxAge: 36 * time.Hour} }
+
+func (l *Limits) failsOn(rule, severity string) bool {
+	return slices.Contains(l.FailOn, rule) || slices.Contains(l.FailOn, rule+":"+severity)
+}
 
 // A Check is a snapshot held against its limits.
 type Check struct {
@@ -162,9 +167,8 @@ func (c *Checker) judgeSources(check *Check, s *Summary, now time.Time) {
 		}
 		return breaches
 	}
-	if want, have := c.limits.ExpectSources, len(s.Sources); want > 0 {
-		check.recordAll(LimitExpectSources, breachIf(have != want,
-			newBreach(wholeSnapshot, have, want, "found %s, expected %d", units.Of(int64(have), "dump"), want)))
+	if c.limits.ExpectSources > 0 {
+		check.recordAll(LimitExpectSources, c.miscount(s))
 	}
 	if least, keys := c.limits.MinKeys, s.Totals.Keys; least > 0 {
 		breaches := breachIf(keys < least && s.Complete(),
@@ -184,6 +188,17 @@ func (c *Checker) judgeSources(check *Check, s *Summary, now time.Time) {
 	if breaches := each((*SourceSummary).refusal); len(breaches) > 0 || !s.Settings.Sizing.Equal(memory.Options{}) {
 		check.recordAll(LimitTarget, breaches)
 	}
+}
+
+func (c *Checker) miscount(s *Summary) []Breach {
+	want, have := c.limits.ExpectSources, len(s.Sources)
+	if have != want || c.limits.AllowDuplicates {
+		return breachIf(have != want, newBreach(wholeSnapshot, have, want, "found %s, expected %d", units.Of(int64(have), "dump"), want))
+	}
+	// Another night of one shard must not stand in for a shard that is missing.
+	distinct := have - len((&judge{Summary: s}).doubleCounts())
+	return breachIf(distinct != want, newBreach(wholeSnapshot, distinct, want,
+		"the %d dumps seem to come from only %s; if their keys are meant to be alike, pass --allow-duplicates", have, units.Of(int64(distinct), "server")))
 }
 
 func (s *SourceSummary) staleness(now time.Time, limit time.Duration) []Breach {

@@ -1,7 +1,5 @@
 package analyze
 
-import "slices"
-
 // An unexemptCollector gathers what findings are made from, over the keys that are not allowed.
 type unexemptCollector struct {
 	checker  *Checker
@@ -42,7 +40,7 @@ func (c *Checker) judgeFindings(check *Check, s *Summary) error {
 	report := &Report{Summary: s, Families: s.Families(), Spikes: s.expirySpikes(), Distributions: s.Distributions}
 	var breaches []Breach
 	for _, f := range report.allFindings() {
-		if !slices.Contains(c.limits.FailOn, f.Rule) {
+		if !c.limits.failsOn(f.Rule, f.Severity) {
 			continue
 		}
 		if c.saved != "" && len(c.allow) > 0 {

@@ -61,7 +61,7 @@ func stringLength(k *Key) int64 {
 // NewChecker returns a Checker that lists up to top breaches of each limit, and counts the rest.
 func NewChecker(settings Settings, limits Limits, top int) (*Checker, error) {
 	for _, rule := range limits.FailOn {
-		if !slices.Contains(Rules, rule) {
+		if !slices.Contains(Rules, strings.TrimSuffix(rule, ":"+Warning)) {
 			return nil, fmt.Errorf("--fail-on: %q is not a rule; the rules are %s", rule, strings.Join(Rules, ", "))
 		}
 	}

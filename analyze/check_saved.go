@@ -38,7 +38,7 @@ func (c *Checker) admit(s *Summary) error {
 	}
 	sameLimits := s.Settings.MaxKeyMemory == c.settings.MaxKeyMemory && s.Settings.MaxElements == c.settings.MaxElements
 	for _, rule := range []string{RuleBigKey, RuleBigString, RuleBigElement, RuleBigAndHot} {
-		if !sameLimits && slices.Contains(c.limits.FailOn, rule) {
+		if !sameLimits && c.limits.failsOn(rule, Warning) {
 			return needDump("was made with another --%s or --%s, on which the rule %s depends", LimitMaxKeyMemory, LimitMaxElements, rule)
 		}
 	}

@@ -24,7 +24,7 @@ const completeKey = "rdblens.complete"
 // A parquetWriter writes each batch of keys a column at a time.
 type parquetWriter struct {
 	out     io.Writer
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	columns []column
 	cells   [2][]parquet.Value
 
@@ -34,7 +34,7 @@ type parquetWriter struct {
 func newParquetWriter(w io.Writer, settings *analyze.Settings) KeyWriter {
 	columns := keyColumns(pattern.NewNamer(settings.PatternOptions()))
 	// Statistics hold whole values, and a name may be huge.
-	file := parquet.NewWriter(w, schemaOf(columns), parquet.DataPageStatistics(false),
+	file := parquet.NewGenericWriter[any](w, schemaOf(columns), parquet.DataPageStatistics(false),
 		parquet.SkipPageBounds("key"), parquet.SkipPageBounds("pattern"))
 	return &parquetWriter{out: w, file: file, columns: columns}
 }

@@ -56,7 +56,7 @@ func (c *call) addLimitFlags(l *analyze.Limits, baseline *[]string) {
 	c.flags.Var(commaValue("RULE", func(rule string) error {
 		l.FailOn = append(l.FailOn, strings.ToLower(rule))
 		return nil
-	}), analyze.LimitFailOn, "a finding of this rule, such as no-ttl, is a breach; repeatable")
+	}), analyze.LimitFailOn, "a finding of this rule is a breach, as in big-key or no-ttl:warning; repeatable")
 	c.flags.Var(listValue("GLOB", &l.Allow), "allow", "exempt these keys from limits on single keys and from --fail-on; repeatable")
 }
 
@@ -103,6 +103,7 @@ func (c *call) check(limits analyze.Limits, baselineArgs []string) error {
 		return usagef("%w", input.ErrStdinTwice)
 	}
 	c.settings.Depth = 0 // no limit is about prefixes
+	limits.AllowDuplicates = c.allowDuplicates
 	checker, err := analyze.NewChecker(c.settings, limits, c.top)
 	if err != nil {
 		return usagef("%w", err)

@@ -67,6 +67,7 @@ func TestCheckOfSources(t *testing.T) {
 	savedAgo := func(seconds int) []byte {
 		return one("a").Aux("ctime", fmt.Sprint(testdump.SavedAt+3600-seconds)).Bytes()
 	}
+	night := func(keys int) []byte { return numbered(testdump.New(), "k", keys, 1).Bytes() }
 	unsummed := one("a").Bytes()
 	clear(unsummed[len(unsummed)-8:])
 	undated := bytes.Replace(unsummed, []byte("ctime"), []byte("other"), 1)
@@ -95,6 +96,8 @@ func TestCheckOfSources(t *testing.T) {
 		"an AOF's snapshot":   {"", [][]byte{one("a").Aux("aof-base", "1").Bytes()}, []string{"allow-unverified 0.rdb 1"}},
 		"a shard is missing":  {"--expect-sources 2", [][]byte{other}, []string{"expect-sources total 1"}},
 		"a shard too many":    {"--expect-sources 1", [][]byte{other, one("a").Bytes()}, []string{"expect-sources total 2"}},
+		"one shard twice":     {"--expect-sources 2", [][]byte{night(500), night(510)}, []string{"expect-sources total 1"}},
+		"servers alike":       {"--expect-sources 2 --allow-duplicates", [][]byte{night(500), night(510)}, nil},
 		"an older target":     {"--target redis-6.2", [][]byte{other}, []string{"target 0.rdb 1"}},
 		"a newer target":      {"--target redis-8.8", [][]byte{other}, nil},
 	} {
@@ -114,7 +117,7 @@ func TestCheckAgreesWithTheServerOnOffenders(t *testing.T) {
 	var long, lengthy int
 	for _, key := range fixtures.Answers("demo.rdb").Keys {
 		switch {
-		case strings.HasPrefix(string(key.Name), "chart:"):
+		case strings.HasPrefix(key.Name, "chart:"):
 		case key.Type == "string" && key.Elements > 20:
 			lengthy++
 		case key.Type != "string" && key.Elements > 2:
@@ -184,6 +187,13 @@ func TestAllowedKeysCountTowardsNoFinding(t *testing.T) {
 	assert.Equal(t, []string{"fail-on job:*:* 70"}, checkOf(t, "--fail-on no-ttl --allow job:1:*", dump).lines())
 	assert.Zero(t, checkOf(t, "--fail-on no-ttl --allow job:[12]:*", dump).status)
 	assert.Equal(t, 1, checkOf(t, "--allow * --max-total-memory 1kb", dump).status, "but they take memory")
+}
+
+func TestFailOnWarningsAlone(t *testing.T) {
+	lasting := tempFile(t, "dump.rdb", numbered(testdump.New(), "k", 2000, 10).Bytes())
+	assert.Equal(t, 1, checkOf(t, "--fail-on no-ttl", lasting).status)
+	assert.Zero(t, checkOf(t, "--fail-on no-ttl:warning", lasting).status)
+	assert.Contains(t, checkOf(t, "--fail-on no-ttl:warning", fixtures.Path("demo.rdb")).lines(), "fail-on login:* 355")
 }
 
 func TestCheckAgainstABaseline(t *testing.T) {

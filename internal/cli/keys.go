@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"io"
+	"runtime/debug"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -39,6 +40,11 @@ func (c *call) listKeys() error {
 	format := output.KeyFormats[slices.Index(c.command.formats, c.format)]
 	if err := c.refuseTerminal(); err != nil && format.Binary {
 		return err
+	}
+	if format.Name == "parquet" {
+		// Names of many megabytes would otherwise leave as much garbage as there are buffers.
+		const heapLimit = 192 << 20
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(heapLimit, debug.SetMemoryLimit(-1))))
 	}
 	files, err := c.findInputs(input.Dump, c.args)
 	if err != nil {

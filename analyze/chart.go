@@ -19,9 +19,15 @@ func (s Slots) Bins(n int) []Bucket {
 	return bins
 }
 
-// PowersFilled returns a histogram by powers of two with its empty buckets put back.
-func (h Histogram) PowersFilled() Histogram {
-	return h.filled(func(from int64) int64 { return max(2*from, 1) })
+// PowersFilled returns a histogram by powers of two with its empty buckets put
+// back, and more after them if it has fewer than n.
+func (h Histogram) PowersFilled(n int) Histogram {
+	all := h.filled(func(from int64) int64 { return max(2*from, 1) })
+	for len(all) > 0 && len(all) < n && all[len(all)-1].Below > 0 {
+		from := all[len(all)-1].Below
+		all = append(all, Bucket{From: from, Below: max(2*from, 0)})
+	}
+	return all
 }
 
 // SpansFilled returns a histogram of seconds from zero on, with its empty buckets put back.

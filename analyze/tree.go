@@ -2,7 +2,7 @@ package analyze
 
 import (
 	"cmp"
-	"math"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,21 +37,22 @@ func (r *Report) Tree(n, keysEach int) *Branch {
 		}
 	}
 	familyOf := r.familyNamer()
-	for _, key := range r.Summary.Biggest(math.MaxInt) {
+	for _, key := range Distinct(slices.Collect(maps.Values(heads(r.Summary.Top, MinKept)))...) {
 		if leaf := byPattern[familyOf(key.Name)]; leaf != nil && len(leaf.Largest) < keysEach && key.Memory >= r.listedFrom(leaf.Family) {
 			leaf.Largest = append(leaf.Largest, key)
 		}
 	}
 	root := branchOver("", branchOut(leaves, 0, cmp.Or(string(r.Summary.Settings.Separator), ":"), deepestBranch))
 	root.prune(n)
+	root.Missed = 0 // whatever a family missed is in the folded row
 	return root
 }
 
-// listedFrom returns the memory above which every key of a family is in the summary's lists.
+// listedFrom returns the memory above which every key of a family is among the first MinKept of its type.
 func (r *Report) listedFrom(family *PatternRow) (least int64) {
 	for typ := range family.Types {
-		if keys := r.Summary.Top[typ]; len(keys) > 0 && len(keys) >= r.Summary.Kept {
-			least = max(least, keys[len(keys)-1].Memory)
+		if keys := r.Summary.Top[typ]; len(keys) >= MinKept {
+			least = max(least, keys[MinKept-1].Memory)
 		}
 	}
 	return least

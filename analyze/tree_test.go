@@ -55,7 +55,7 @@ func TestChartFigures(t *testing.T) {
 		}
 		return from
 	}
-	assert.Equal(t, []int64{0, 1, 2, 4, 8}, starts(analyze.Histogram{{From: 0, Below: 1, Tally: one}, {From: 8, Below: 16, Tally: one}}.PowersFilled()))
+	assert.Equal(t, []int64{0, 1, 2, 4, 8, 16}, starts(analyze.Histogram{{From: 0, Below: 1, Tally: one}, {From: 8, Below: 16, Tally: one}}.PowersFilled(6)))
 	assert.Equal(t, []int64{0, 10, 60, 300}, starts(analyze.Histogram{{From: 300, Below: 900, Tally: one}}.SpansFilled()))
 	assert.Equal(t, []analyze.Bucket{{From: 0, Below: 8192, Tally: analyze.Tally{Keys: 2, Memory: 20}}, {From: 8192, Below: 16384, Tally: one}},
 		analyze.Slots{{Slot: 0, Tally: one}, {Slot: 8191, Tally: one}, {Slot: 16383, Tally: one}}.Bins(2))

@@ -132,7 +132,7 @@ func (p htmlPage) findingsSection(findings []analyze.Finding) {
 		}
 	}
 	first := head(rows, inView)
-	if len(rows) <= inView+2 {
+	if len(rows) <= inView+1 {
 		first = rows
 	}
 	p.Section("findings", "Findings", "Findings", countFindings(findings), web.Card("", "", web.Join(first...),

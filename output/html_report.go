@@ -82,7 +82,7 @@ func (p reportHTML) marks() (notes []string) {
 		largestOf(p.Prefixes, func(row analyze.PrefixRow) int64 { return missedBy(row.RowError) }),
 		largestOf(p.Tags, func(row analyze.TagRow) int64 { return missedBy(row.RowError) }))
 	if missed > 0 {
-		notes = append(notes, "A figure marked + may be up to "+units.Size(missed)+" too low.")
+		notes = append(notes, "A figure marked + may be up to "+units.Size(missed)+" too low for each family, prefix or tag that it sums.")
 	}
 	return notes
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/rdblens/rdblens/output/internal/web"
 )
 
+// fewestBuckets keeps a lone column from filling its plot.
+const fewestBuckets = 8
+
 func bucketMemory(b analyze.Bucket) int64 { return b.Memory }
 
 func describeTally(t analyze.Tally) string {
@@ -77,11 +80,11 @@ func shares(id, title string, h analyze.Histogram, format func(int64) string) we
 }
 
 func (p reportHTML) sizes() web.HTML {
-	return web.Card("Key sizes", "", shares("size-table", "Size", p.Distributions.Memory.PowersFilled(), roundSize))
+	return web.Card("Key sizes", "", shares("size-table", "Size", p.Distributions.Memory.PowersFilled(fewestBuckets), roundSize))
 }
 
 func (p reportHTML) elements() web.HTML {
-	return web.Card("Elements per collection", "", shares("element-table", "Elements", p.Distributions.Elements.PowersFilled(), units.Count))
+	return web.Card("Elements per collection", "", shares("element-table", "Elements", p.Distributions.Elements.PowersFilled(fewestBuckets), units.Count))
 }
 
 func (p reportHTML) idle() web.HTML {

@@ -33,8 +33,9 @@ func (p reportHTML) slotRange() web.HTML {
 		plot.X = append(plot.X, web.Tick{At: float64(i) / labels, Label: fmt.Sprint(min(i*keyname.Slots/labels, keyname.Slots-1))})
 	}
 	first := p.Slots[0]
-	bin := first.Slot * ranges / keyname.Slots
-	plot.Note((float64(bin)+0.5)/ranges, web.Fraction(bins[bin].Memory, top), fmt.Sprintf("slot %d: %s", first.Slot, units.Size(first.Memory)))
+	if bin := first.Slot * ranges / keyname.Slots; first.Memory > bins[bin].Memory/2 {
+		plot.Note((float64(bin)+0.5)/ranges, web.Fraction(bins[bin].Memory, top), fmt.Sprintf("slot %d: %s", first.Slot, units.Size(first.Memory)))
+	}
 	return web.Card("Memory across the slots", fmt.Sprintf("Each column is %d slots. A cluster cannot spread one slot over two shards.", keyname.Slots/ranges), plot.HTML())
 }
 

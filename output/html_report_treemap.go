@@ -37,6 +37,9 @@ func (p reportHTML) tile(b *analyze.Branch, series map[string]bool) *web.Tile {
 		if len(b.Children) == 0 {
 			tile.Panel += web.Caption("Each of these is too small to draw. The JSON lists them.")
 		}
+		if b.Name == analyze.OtherRow {
+			tile.Label = web.F("<b>%s</b>", units.Of(b.Families, "smaller family"))
+		}
 	}
 	if tile.Figures = size + " · " + share; len(b.Children) == 0 {
 		series[tile.Series] = true

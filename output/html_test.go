@@ -12,6 +12,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/output"
 )
@@ -92,14 +93,19 @@ func TestHTMLIsTheSameFromASavedReport(t *testing.T) {
 func hugeReport(t testing.TB) *analyze.Report {
 	dump := testdump.New()
 	letters := strings.NewReplacer(strings.Split("0 ba 1 ce 2 di 3 fo 4 gu 5 ha 6 ke 7 li 8 mo 9 nu", " ")...)
-	for i := range 16_000 {
+	for i := range 4000 {
 		word := letters.Replace(fmt.Sprint(i))
 		dump.TTL(int64(i)).Freq(i%256).String(word+":"+word+strings.Repeat(":<x>", i%7)+strings.Repeat(".&", i%23), 10)
-		if i%100 == 0 {
+		if i%40 == 0 {
 			dump.Idle(i).Hash("{"+word+"}"+strings.Repeat(`<"&`, 7000), 3)
 		}
 	}
 	report := reportOfDump(t, "huge.rdb", dump.Bytes(), 100_000)
+	for i := range 16_000 {
+		row := report.Patterns[0]
+		row.Pattern = keyname.Text(fmt.Sprintf("%d:%d:%d", i%30, i%700, i))
+		report.Patterns = append(report.Patterns, row)
+	}
 	for i := range 200 {
 		source := report.Sources[0]
 		source.Name, source.Error = fmt.Sprint(strings.Repeat("&", 4000), i), strings.Repeat("<", 20_000)
@@ -111,7 +117,7 @@ func hugeReport(t testing.TB) *analyze.Report {
 func TestHTMLStaysUnderAMegabyte(t *testing.T) {
 	page := htmlOf(t, output.ReportFormats, hugeReport(t))
 	assert.Less(t, len(page), 1_000_000)
-	assertHolds(t, page, "of 201 shards. The JSON has them all.", "of each ranking")
+	assertHolds(t, page, "of 201 shards. The JSON has them all.", "of each ranking", "more families", "smaller families")
 }
 
 // otherPages returns a diff, a trend and a capacity of growing dumps whose names hold markup.

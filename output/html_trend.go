@@ -21,11 +21,12 @@ type trendHTML struct {
 func TrendHTML(w io.Writer, trend *analyze.Trend, _ Style) error {
 	return web.Write(w, func(page *web.Page) {
 		p := trendHTML{htmlPage{page}, trend}
-		title := units.Of(int64(len(p.Nights)), "night")
+		var span web.HTML
 		if len(p.Nights) > 1 {
-			title += ", " + dateOf(p.Nights[0].SavedAt) + " to " + dateOf(p.Nights[len(p.Nights)-1].SavedAt)
+			span = web.F(`<p class="about">%s to %s</p>`, dateOf(p.Nights[0].SavedAt), dateOf(p.Nights[len(p.Nights)-1].SavedAt))
 		}
-		p.Head("Growth trend", title, web.If(!p.Complete, web.Banner(web.Bad, "Incomplete", "Damaged inputs are left out, and listed below.")),
+		p.Head("Growth trend", units.Of(int64(len(p.Nights)), "night"), span,
+			web.If(!p.Complete, web.Banner(web.Bad, "Incomplete", "Damaged inputs are left out, and listed below.")),
 			filterBanner(p.Filter), p.outlook(), p.headline())
 		p.Section("forecast", "Forecast", "Forecast", "The memory that it takes to restore the fullest shard.", web.Card("", "", p.forecast()))
 		p.Section("families", "Families", "What grows", "Key families, by the change in their memory each day.", p.families())

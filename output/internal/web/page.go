@@ -77,11 +77,12 @@ func (p *Page) Name(name string) HTML {
 	if rest == "" {
 		return F(`<bdi class="name" data-copy="name">%s</bdi>`, start)
 	}
-	if unseen := escape(rest); len(unseen) <= p.spareForCopy {
-		p.spareForCopy -= len(unseen)
-		return F(`<bdi class="name cut" data-copy="name">%s<span hidden>%s</span></bdi>`, start, unseen)
+	if len(rest) > p.spareForCopy {
+		return F(`<bdi class="name cut">%s</bdi>`, start)
 	}
-	return Label(name)
+	unseen := escape(rest)
+	p.spareForCopy -= len(unseen)
+	return F(`<bdi class="name cut" data-copy="name">%s<span hidden>%s</span></bdi>`, start, unseen)
 }
 
 // class returns a class that has some declarations. The page's policy allows no style attributes.

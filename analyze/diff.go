@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/internal/keyname"
@@ -69,9 +70,10 @@ type PrefixChange struct {
 // A side is a summary with its families named as the other side's are.
 type side struct {
 	*Summary
-	whole    bool
-	families *pattern.Families[FamilyStats]
-	byName   map[string]*pattern.Family[FamilyStats]
+	whole       bool
+	families    *pattern.Families[FamilyStats]
+	byName      map[string]*pattern.Family[FamilyStats]
+	ownFamilies func() *pattern.Families[FamilyStats] // as it would name them alone
 }
 
 func newSide(s *Summary, families *pattern.Families[FamilyStats]) *side {
@@ -79,7 +81,7 @@ func newSide(s *Summary, families *pattern.Families[FamilyStats]) *side {
 	for i := range families.Rows {
 		byName[families.Rows[i].Pattern] = &families.Rows[i]
 	}
-	return &side{s, s.Complete(), families, byName}
+	return &side{s, s.Complete(), families, byName, sync.OnceValue(s.Families)}
 }
 
 func (s *side) extent(counted Tally, slack int64) extent {
@@ -151,7 +153,15 @@ func (s *side) family(name string) (all extent, withoutTTL int64) {
 	if family := s.byName[name]; family != nil {
 		return s.extent(family.Stats.Tally, family.Missed), family.Stats.WithoutTTL.Keys
 	}
-	return s.extent(Tally{}, min(s.families.Bound, s.families.Other.Memory)), 0
+	// It may be among the folded shapes, as many of them if it has an id, or inside a wider family.
+	most := s.families.Other.Memory
+	if !strings.Contains(name, "*") {
+		most = min(most, s.families.Bound)
+	}
+	if s.Shapes.TakenBound > 0 && s.ownFamilies().Of(name) != name {
+		most += s.Shapes.TakenBound
+	}
+	return s.extent(Tally{}, most), 0
 }
 
 // losingTTL reports whether a family whose keys mostly expired has gained keys

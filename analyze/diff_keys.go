@@ -91,7 +91,7 @@ func (x *keyIndex) list(k *Key) {
 // a list. It is 0 if there can be no such key. The key may have changed its type.
 func (x *keyIndex) mostIfUnlisted(k *Key) int64 {
 	most := min(x.unlistedBySlot[k.Slot()], slices.Max(x.unlistedMax[:]))
-	if x.families.Exact {
+	if x.families.Exact && x.Shapes.TakenBound == 0 {
 		name, ofItsTypes := x.families.OfName(k.Name), int64(0)
 		if family := x.byName[name]; family != nil {
 			for typ, keys := range family.Stats.Types {

@@ -57,11 +57,7 @@ func (s *Summary) redact() *redactor {
 	for level := range s.Prefixes {
 		s.Prefixes[level] = s.Prefixes[level].only(func(row NamedRow) bool { return row.Keys >= SharedBy && r.survives(string(row.Name)) })
 	}
-	sharedTag := func(row NamedRow) bool { return row.Keys >= SharedBy && r.words[string(row.Name)] }
-	s.Tags = s.Tags.only(sharedTag)
-	for i := range s.Sources {
-		s.Sources[i].TopTags = Ranked{Rows: s.Sources[i].TopTags}.only(sharedTag).Rows
-	}
+	s.redactTags(r)
 	s.redactSamples()
 	s.RedactErrors()
 	s.Settings.Filter, s.Settings.Patterns, s.Redacted = s.Settings.Filter.redacted(), nil, true
@@ -86,6 +82,31 @@ func (r *redactor) redactKey(k *Key) {
 	extra := k.Details()
 	extra.Redacted, extra.NameCut = true, false
 	k.Name, k.Extra = []byte(r.key(k.Name)), &extra
+}
+
+// redactTags folds the tags that do not survive, except those that may skew a slot, which get made-up names.
+func (s *Summary) redactTags(r *redactor) {
+	shown := map[keyname.Bytes]keyname.Bytes{}
+	for _, row := range s.Tags.Rows {
+		switch {
+		case row.Keys < SharedBy:
+		case r.words[string(row.Name)]:
+			shown[row.Name] = row.Name
+		case atLeast(row.Keys, s.Totals.Keys, 1) || atLeast(row.Memory, s.Totals.Memory, 1):
+			shown[row.Name] = r.tagIn(slotOfTag(row.Name))
+		}
+	}
+	redacted := func(tags Ranked) Ranked {
+		tags = tags.only(func(row NamedRow) bool { return shown[row.Name] != "" })
+		for i, row := range tags.Rows {
+			tags.Rows[i].Name = shown[row.Name]
+		}
+		return tags.sorted()
+	}
+	s.Tags = redacted(s.Tags)
+	for i := range s.Sources {
+		s.Sources[i].TopTags = redacted(Ranked{Rows: s.Sources[i].TopTags}).Rows
+	}
 }
 
 // only folds the rows that are not to be kept.
@@ -155,7 +176,7 @@ func (f Filter) redacted() Filter {
 // shapes as they stand: made-up names must not be learned from.
 func (s *Summary) redactedFamilies() *pattern.Families[FamilyStats] {
 	families := pattern.NewTable[FamilyStats](pattern.Options{}).Families()
-	families.Other, families.Bound, families.Exact = s.Shapes.Other, s.Shapes.Bound, s.Shapes.Other.Keys == 0
+	families.Other, families.Bound, families.Exact = s.Shapes.Other, s.Shapes.Bound, s.Shapes.Other.Keys+s.Shapes.Bound == 0
 	for _, row := range s.Shapes.Rows {
 		families.Rows = append(families.Rows, pattern.Family[FamilyStats]{Pattern: string(row.Shape), Stats: row.Stats, Missed: row.Missed})
 	}

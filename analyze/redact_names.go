@@ -3,6 +3,8 @@ package analyze
 import (
 	"strconv"
 	"strings"
+
+	"github.com/rdblens/rdblens/internal/keyname"
 )
 
 // SharedBy is how many keys must share a segment, and all that is shown before it, for it to survive redaction.
@@ -18,8 +20,9 @@ type redactor struct {
 	root      *sharedText
 	words     map[string]bool // the segments that survive somewhere
 	familyOf  func(name []byte) string
-	madeUp    map[string]string // by real name
-	real      map[string]string // by made-up name
+	madeUp    map[string]string      // by real name
+	real      map[string]string      // by made-up name
+	tags      map[keyname.Bytes]bool // made up
 }
 
 // sharedText is a tree of the starts of names that many keys share. Each step
@@ -33,7 +36,10 @@ type weighted struct {
 }
 
 func newRedactor(separator string, families []weighted, familyOf func([]byte) string) *redactor {
-	r := &redactor{separator: separator, words: map[string]bool{}, familyOf: familyOf, madeUp: map[string]string{}, real: map[string]string{}}
+	r := &redactor{
+		separator: separator, words: map[string]bool{}, familyOf: familyOf, madeUp: map[string]string{}, real: map[string]string{},
+		tags: map[keyname.Bytes]bool{},
+	}
 	r.root = r.grow(families, 0)
 	return r
 }
@@ -132,6 +138,16 @@ func (r *redactor) makeUp(name, family string) string {
 		r.real[r.madeUp[name]] = name
 	}
 	return r.madeUp[name]
+}
+
+// tagIn makes up a hash tag that falls in a slot, since a tag's slot is worked out from its name.
+func (r *redactor) tagIn(slot int) keyname.Bytes {
+	for serial := 1; ; serial++ {
+		if tag := keyname.Bytes("*" + serialMark + "t" + strconv.Itoa(serial)); slotOfTag(tag) == slot && !r.tags[tag] {
+			r.tags[tag] = true
+			return tag
+		}
+	}
 }
 
 const serialMark = "#"

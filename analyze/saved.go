@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -20,7 +22,10 @@ const (
 	MaxSummaryItems = 600_000   // in all the summary's lists together
 )
 
-var errSavedLimit = errors.New("over the limit for a saved report")
+var (
+	errSavedLimit   = errors.New("over the limit for a saved report")
+	errTooManyItems = fmt.Errorf("%w: its lists are too long", errSavedLimit)
+)
 
 // ReadSaved returns the Summary inside a report that was saved as JSON. The
 // report may have been reformatted, or saved as UTF-16 with a byte order mark.
@@ -59,6 +64,7 @@ type savedReader struct {
 	decoder   *json.Decoder
 	read      int64
 	itemStart int64
+	skipped   int // items
 
 	format   float64
 	complete *bool
@@ -145,6 +151,10 @@ func (r *savedReader) readField() error {
 
 // skip passes over a value, stepping into so many levels of it so as not to hold it whole.
 func (r *savedReader) skip(levels int) error {
+	// The rest of a report repeats the summary's keys twice at most.
+	if r.skipped++; r.skipped > 2*MaxSummaryItems {
+		return errTooManyItems
+	}
 	if levels == 0 {
 		return r.decode(new(ignored))
 	}
@@ -179,8 +189,8 @@ type boundedSummary struct{ *Summary }
 type invalidSummary struct{ error }
 
 func (b *boundedSummary) UnmarshalJSON(data []byte) error {
-	if countListItems(data) > MaxSummaryItems {
-		return fmt.Errorf("%w: its summary lists over %s items", errSavedLimit, units.Count(MaxSummaryItems))
+	if listsTooLong(data) {
+		return errTooManyItems
 	}
 	b.Summary = nil
 	err := json.Unmarshal(data, &b.Summary)
@@ -193,26 +203,39 @@ func (b *boundedSummary) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// countListItems counts the items of all arrays in valid JSON, and an empty array as one.
-func countListItems(data []byte) (items int) {
-	var open []byte
-	inString := false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '[' || c == '{':
-			open, items = append(open, c), items+oneIf(c == '[')
-		case c == ']' || c == '}':
+// listsTooLong counts the items of the arrays in a summary's valid JSON.
+func listsTooLong(data []byte) bool {
+	const longestOfBulkyItems = 2 * pattern.ExactShapes
+	type level struct {
+		array bool
+		room  int
+	}
+	var open []level
+	var lastString []byte
+	for i, room := 0, MaxSummaryItems; i < len(data); i++ {
+		switch c := data[i]; c {
+		case '"':
+			start := i + 1
+			for i++; data[i] != '"'; i++ {
+				i += oneIf(data[i] == '\\')
+			}
+			lastString = data[start:i]
+		case '[', '{':
+			open = append(open, level{c == '[', room})
+			if bytes.EqualFold(lastString, []byte("sources")) || bytes.EqualFold(lastString, []byte("rows")) || bytes.EqualFold(lastString, []byte("flags")) {
+				open[len(open)-1].room = longestOfBulkyItems
+			}
+		case ']', '}':
 			open = open[:len(open)-1]
-		case c == ',':
-			items += oneIf(open[len(open)-1] == '[')
+		case ',':
+			if list := &open[len(open)-1]; list.array {
+				if room, list.room = room-1, list.room-1; min(room, list.room) < 0 {
+					return true
+				}
+			}
 		}
 	}
-	return items
+	return false
 }
 
 func (r *savedReader) validate() error {

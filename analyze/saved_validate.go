@@ -260,10 +260,10 @@ func (v *validator) prefixes() {
 func (v *validator) shapes() {
 	left, lasting := v.tally(), Tally{v.Totals.WithoutTTL, v.Totals.WithoutTTLMemory}
 	v.present(v.Shapes.Rows != nil)
-	v.upTo(mostInReport, v.Shapes.Bound)
-	v.require(len(v.Shapes.Globs) <= mostNamed, "there are too many globs")
+	v.upTo(mostInReport, v.Shapes.Bound, v.Shapes.TakenBound)
+	v.require(max(len(v.Shapes.Globs), len(v.Shapes.Rules)) <= mostNamed, "there are too many globs or rules")
 	for i := range v.Shapes.Rows {
-		v.upTo(mostInReport, v.Shapes.Rows[i].Missed)
+		v.upTo(mostInReport, v.Shapes.Rows[i].Missed, v.Shapes.Rows[i].Taken)
 		v.require(v.Shapes.Rows[i].Stats.Keys > 0, "a row is empty")
 	}
 	v.eachFamily(func(f *FamilyStats) {

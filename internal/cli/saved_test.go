@@ -90,7 +90,8 @@ func TestSavedReportRefusals(t *testing.T) {
 		{edited(`"totals":{"keys":4921`, `"totals":{"keys":4922`), "do not add up"},
 		{edited(`"depth":3`, `"depth":4`), "depth"},
 		{edited(`"kept":100`, `"kept":"all"`), "summary.kept"},
-		{`{"format":1,"summary":{"sources":[` + strings.Repeat("{},", analyze.MaxSummaryItems) + `{}]}}`, "over the limit"},
+		{`{"format":1,"summary":{"sources":[` + strings.Repeat("{},", 20_000) + `{}]}}`, "over the limit"},
+		{`{"format":1,"summary":{"hottest":[` + strings.Repeat("0,", analyze.MaxSummaryItems+1) + `0]}}`, "over the limit"},
 	} {
 		result := rdblensWith([]byte(c.report), "-")
 		assert.Equal(t, 3, result.status, c.message)
@@ -116,6 +117,7 @@ func smallReport() []byte {
 		b.TTL(500).String(name, 10)
 	}
 	report := rdblensWith(b.DB(2).String("\xff", 1).Bytes(), "-", "-f", "json", "--max-elements", "100").stdout
+	report = strings.Replace(report, `"shapes":{`, `"shapes":{"rules":[{"before":"big:","after":":*","open":true,"words":["x"],"apart":5}],`, 1)
 	return []byte(`{"format":1,` + report[strings.Index(report, `"summary"`):])
 }
 

@@ -84,7 +84,7 @@ func (r *savedReader) Read(p []byte) (int, error) {
 	}
 	// Full reads keep the decoder from scanning a run of blanks again and again.
 	n, err := io.ReadFull(r.src, head(p, chunk))
-	if r.read += int64(n); err == io.ErrUnexpectedEOF && n > 0 { //nolint:errorlint // A wrapped one is the source's own.
+	if r.read += int64(n); err == io.ErrUnexpectedEOF && n > 0 { // a wrapped one is the source's own
 		err = nil
 	}
 	return n, err

@@ -39,7 +39,7 @@ type Table[V any] struct {
 	scatter uint64 // random, so that chosen names cannot crowd the index
 	cells   []int64
 	bar     int64
-	sifted int64 // all the weight that the cells have taken
+	sifted  int64 // all the weight that the cells have taken
 }
 
 // New returns a table that is exact up to limit names, or fewer if they

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -30,6 +31,18 @@ type familyCollector struct {
 	// A key under all of these has no fault that its size or deadline could show.
 	quietMemory, quietElements int64
 	nowMs, farMs               int64
+
+	// The batch at hand.
+	text     []byte // its shapes, end to end
+	shaped   [batchKeys]shaped
+	expiring [batchKeys]uint16
+}
+
+// shaped is where a key's shape lies in the batch's text, and the row that counts it.
+type shaped struct {
+	start, end uint32
+	hash       uint64
+	stats      *FamilyStats
 }
 
 func newFamilyCollector(settings *Settings, now Time) *familyCollector {
@@ -51,23 +64,55 @@ func newFamilyCollector(settings *Settings, now Time) *familyCollector {
 }
 
 func (c *familyCollector) add(b *batch) {
-	for i := range b.keys {
-		k := &b.keys[i]
-		stats, shape, hash := c.shapes.Add(k.Name, k.Memory)
+	namer, text, shapes := c.shapes.Namer(), c.text[:0], c.shaped[:len(b.keys)]
+	for i := range shapes {
+		shapes[i].start = uint32(len(text))
+		text = namer.AppendShape(text, b.keys[i].Name)
+		shapes[i].end = uint32(len(text))
+	}
+	counted := 0
+	for i := range shapes {
+		s := &shapes[i]
+		shape := text[s.start:s.end]
+		s.hash = heavy.Hash(shape)
+		if s.stats = c.shapes.Find(shape, s.hash); s.stats != nil {
+			continue
+		}
+		// A new row may move the others, so the keys that have found theirs are counted first.
+		c.count(b.keys[counted:i], shapes[counted:i])
+		counted = i
+		s.stats, shape, s.hash = c.shapes.AddNew(shape, s.hash, b.keys[i].Memory)
+		s.start = uint32(len(text))
+		text = append(text, shape...)
+		s.end = uint32(len(text))
+	}
+	c.count(b.keys[counted:], shapes[counted:])
+	c.deadlines.flush(text)
+	c.text = text
+}
+
+func (c *familyCollector) count(keys []Key, shapes []shaped) {
+	expiring, withTTL := &c.expiring, 0
+	for i := range keys {
+		k, stats := &keys[i], shapes[i].stats
 		stats.count(k)
 		if k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Hits >= hotHits || k.Idle >= coldSeconds || k.Extra != nil {
 			c.flagFaults(stats, k)
 		}
-		if oneIf(k.HasExpiry)&(oneIf(k.ExpiresMs <= c.nowMs)|oneIf(k.ExpiresMs > c.farMs)) != 0 {
-			if k.ExpiresMs <= c.nowMs {
-				stats.flagKey(RuleExpired, k, k.Memory)
-				continue
-			}
-			stats.flagKey(RuleFarExpiry, k, k.ExpiresMs/1000-int64(c.now))
-		}
-		c.deadlines.note(k, shape, hash)
+		expiring[uint(withTTL)%batchKeys] = uint16(i)
+		withTTL += oneIf(k.HasExpiry)
 	}
-	c.deadlines.flush()
+	for _, i := range expiring[:withTTL] {
+		k, shape := &keys[i], &shapes[i]
+		if k.ExpiresMs <= c.nowMs {
+			shape.stats.flagKey(RuleExpired, k, k.Memory)
+			continue
+		}
+		if k.ExpiresMs > c.farMs {
+			shape.stats.flagKey(RuleFarExpiry, k, k.ExpiresMs/1000-int64(c.now))
+		}
+		c.deadlines.note(k, shape)
+	}
 }
 
 func (c *familyCollector) flagFaults(stats *FamilyStats, k *Key) {

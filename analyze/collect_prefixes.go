@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/rdblens/rdblens/internal/bytemask"
 	"github.com/rdblens/rdblens/internal/heavy"
 )
 
@@ -35,27 +36,15 @@ func (c *prefixCollector) add(b *batch) {
 	items, start := c.items[:len(b.keys)], 0
 	for i := range items {
 		end := start + len(b.keys[i].Name)
-		items[i] = heavy.Item{Weight: b.keys[i].Memory, Start: uint32(start), End: uint32(start), Ref: end}
+		item := &items[i]
+		item.Weight, item.Start, item.End, item.Ref = b.keys[i].Memory, uint32(start), uint32(start), end
 		start = end
 	}
-	c.mark(b.names)
+	c.marks = bytemask.Append(c.marks[:0], b.names, c.separator[0])
+	c.marks = append(c.marks, 0, 0, 0, 0, 0, 0, 0, 0) // marks are read a word at a time
 	for depth := 0; depth < len(c.levels) && len(items) > 0; depth++ {
 		items = c.lengthen(b.names, items)
 		c.levels[depth].count(b.names, items)
-	}
-}
-
-func (c *prefixCollector) mark(names []byte) {
-	const ones, lowBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	c.marks = append(c.marks[:0], make([]byte, len(names)/8+9)...)
-	marks, separators := c.marks, ones*uint64(c.separator[0])
-	for ; len(names) >= 8; names, marks = names[8:], marks[1:] {
-		differences := binary.LittleEndian.Uint64(names) ^ separators
-		matches := ^(differences&lowBits + lowBits | differences | lowBits)
-		marks[0] = byte(matches * 0x0002040810204081 >> 56) // gathers the top bit of each byte
-	}
-	for i, char := range names {
-		marks[0] |= byte(oneIf(char == c.separator[0])) << i
 	}
 }
 
@@ -65,14 +54,13 @@ func (c *prefixCollector) lengthen(names []byte, items []heavy.Item) []heavy.Ite
 	kept, marks, size := 0, c.marks, len(c.separator)
 	for i := range items {
 		item := &items[i]
-		from, end := int(item.End), item.Ref
-		at := bits.TrailingZeros64(binary.LittleEndian.Uint64(marks[from/8:]) >> (from % 8))
-		if size > 1 || min(at, end-from) > marksInWord {
-			if at = bytes.Index(names[from:end], c.separator); at < 0 {
-				at = end - from
-			}
+		from, end := uint(item.End), uint(item.Ref)
+		at := uint(bits.TrailingZeros64(binary.LittleEndian.Uint64(marks[from/8:from/8+8]) >> (from % 8)))
+		if size > 1 || end-from > marksInWord && at > marksInWord {
+			at = min(uint(bytes.Index(names[from:end], c.separator)), end-from)
 		}
-		items[kept] = heavy.Item{Weight: item.Weight, Start: item.Start, End: uint32(from + at + size), Ref: end}
+		next := &items[kept]
+		next.Weight, next.Start, next.End, next.Ref = item.Weight, item.Start, uint32(from+at)+uint32(size), int(end)
 		kept += oneIf(from+at < end)
 	}
 	return items[:kept]

@@ -62,47 +62,29 @@ type deadlineCounter struct {
 	table *heavy.Table[Tally]
 	name  []byte
 
-	// The keys of one batch. Ref is the second, and Start and End give a part of shapes.
-	items, heavy []heavy.Item
-	noted        int
-	shapes       []byte
-	copied       [64]copiedShape
-}
-
-type copiedShape struct {
-	hash       uint64
-	start, end uint32
+	items, heavy []heavy.Item // of one batch. Ref is the second, and Start and End give the shape
 }
 
 func newDeadlineCounter() deadlineCounter {
-	return deadlineCounter{table: heavy.New[Tally](exactDeadlines), items: make([]heavy.Item, batchKeys)}
+	return deadlineCounter{table: heavy.New[Tally](exactDeadlines)}
 }
 
-// note does the same work whether or not the key has a deadline, which is cheaper than finding out.
-func (c *deadlineCounter) note(k *Key, shape []byte, shapeHash uint64) {
-	copied := &c.copied[shapeHash%uint64(len(c.copied))]
-	if copied.hash != shapeHash {
-		start := len(c.shapes)
-		c.shapes = append(c.shapes, shape...)
-		*copied = copiedShape{shapeHash, uint32(start), uint32(len(c.shapes))}
-	}
+func (c *deadlineCounter) note(k *Key, shape *shaped) {
 	second := k.ExpiresMs / 1000
-	c.items[c.noted] = heavy.Item{
-		Hash: heavy.Mix(uint64(second), shapeHash), Weight: k.Memory + keyWeight, Start: copied.start, End: copied.end, Ref: int(second),
-	}
-	c.noted += oneIf(k.HasExpiry)
+	c.items = append(c.items, heavy.Item{
+		Hash: heavy.Mix(uint64(second), shape.hash), Weight: k.Memory + keyWeight, Start: shape.start, End: shape.end, Ref: int(second),
+	})
 }
 
-func (c *deadlineCounter) flush() {
-	c.heavy = c.table.Sift(c.heavy[:0], c.items[:c.noted])
+func (c *deadlineCounter) flush(shapes []byte) {
+	c.heavy = c.table.Sift(c.heavy[:0], c.items)
 	for _, item := range c.heavy {
-		c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Ref)), c.shapes[item.Start:item.End]...)
+		c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Ref)), shapes[item.Start:item.End]...)
 		if tally := c.table.AddHashed(item.Hash, c.name, item.Weight); tally != nil {
 			tally.Add(Tally{1, item.Weight - keyWeight})
 		}
 	}
-	c.noted, c.shapes = 0, c.shapes[:0]
-	clear(c.copied[:])
+	c.items = c.items[:0]
 }
 
 func (c *deadlineCounter) byFamily(familyOf func(string) string) Deadlines {

@@ -91,10 +91,12 @@ type Tally struct {
 type entries struct{ keys, withTTL, withFieldTTLs int64 }
 
 func (e *entries) count(k *Resident) {
-	e.keys++
+	var withTTL int64 // added either way, since a branch on it would be a coin toss
 	if k.HasTTL {
-		e.withTTL++
+		withTTL = 1
 	}
+	e.keys++
+	e.withTTL += withTTL
 	if k.FieldTTLs {
 		e.withFieldTTLs++
 	}

@@ -23,9 +23,10 @@ type Options struct {
 // A Namer applies the rules that need only the name itself.
 type Namer struct {
 	window window
-	buffer [maxShapeBytes + 3*64]byte
+	buffer [maxShapeBytes + writeRoom]byte
 	globs  []*glob.Glob
 	named  []byte
+	shape  []byte
 }
 
 // NewNamer returns a Namer, which is not safe for concurrent use.
@@ -40,21 +41,35 @@ func NewNamer(options Options) *Namer {
 // Shape returns name with each id replaced by *, or else the first glob that
 // it matches. The result is valid until the next call.
 func (n *Namer) Shape(name []byte) []byte {
+	n.shape = n.AppendShape(n.shape[:0], name)
+	return n.shape
+}
+
+// AppendShape appends the [Namer.Shape] of name to dst, and may write to its spare capacity.
+func (n *Namer) AppendShape(dst, name []byte) []byte {
 	switch {
 	case len(n.globs) > 0:
-		return n.shapeAmongGlobs(name)
+		return append(dst, n.shapeAmongGlobs(name)...)
 	case len(name) > windowBytes:
-		return n.shapeByWindows(name)
+		return append(dst, n.shapeByWindows(name)...)
 	}
-	n.window.length = len(name)
-	n.window.load(name)
-	return n.buffer[:n.write(0, n.window.ids())]
+	if cap(dst)-len(dst) < writeRoom {
+		dst = slices.Grow(dst, writeRoom)
+	}
+	w := &n.window
+	w.length = len(name)
+	w.load(name)
+	text := &w.text
+	if cap(name) >= len(text) {
+		text = (*[128]byte)(name[:len(text)]) // reading back the fresh copy would stall
+	}
+	return dst[:len(dst)+w.write((*[writeRoom]byte)(dst[len(dst):cap(dst)]), text, w.ids())]
 }
 
 func (n *Namer) shapeAmongGlobs(name []byte) []byte {
 	for _, g := range n.globs {
 		if g.Match(name) {
-			n.named = append(slices.Grow(n.named[:0], len(g.String())+hashPadding), g.String()...)
+			n.named = append(n.named[:0], g.String()...)
 			return n.named
 		}
 	}
@@ -70,31 +85,25 @@ func (n *Namer) isGlob(shape []byte) bool {
 	return slices.ContainsFunc(n.globs, func(g *glob.Glob) bool { return g.String() == string(shape) })
 }
 
-// write puts the window in the buffer from position at, with a * for each run
-// of ids, and returns the position after it.
-func (n *Namer) write(at int, ids uint64) int {
-	w := &n.window
+// writeRoom is the space that write may fill, well past the shape's end.
+const writeRoom = 3 * 64
+
+// write copies the window's text with a * for each run of ids, and returns the length of that.
+func (w *window) write(out *[writeRoom]byte, text *[128]byte, ids uint64) int {
 	// Most names have one or two ids. Both rounds always run, to save a branch:
 	// a spare one finds the last bit, and writes past the end of the shape.
 	const last = 1 << 63
 	starts, ends := ids&^(ids<<1), ids<<1&^ids
-	final := at + w.length - bits.OnesCount64(ids) + bits.OnesCount64(starts)
-	from := 0
-	for range 2 {
-		*(*[64]byte)(n.buffer[at:]) = *(*[64]byte)(w.text[from&63:])
-		at += bits.TrailingZeros64(starts|last) - from
-		n.buffer[at] = '*'
-		at, from = at+1, bits.TrailingZeros64(ends|last)
-		starts, ends = starts&(starts-1), ends&(ends-1)
-	}
-	for {
-		*(*[64]byte)(n.buffer[at:]) = *(*[64]byte)(w.text[from&63:])
-		if starts == 0 {
+	final := w.length - bits.OnesCount64(ids) + bits.OnesCount64(starts)
+	at, from := 0, 0
+	for round := 0; ; round++ {
+		*(*[64]byte)(out[at&127:]) = *(*[64]byte)(text[from&63:])
+		if round >= 2 && starts == 0 {
 			return final
 		}
-		at += bits.TrailingZeros64(starts) - from
-		n.buffer[at] = '*'
-		at, from = at+1, bits.TrailingZeros64(ends)
+		at += bits.TrailingZeros64(starts|last) - from
+		out[at&127] = '*'
+		at, from = at+1, bits.TrailingZeros64(ends|last)
 		starts, ends = starts&(starts-1), ends&(ends-1)
 	}
 }
@@ -108,7 +117,7 @@ func (n *Namer) shapeByWindows(name []byte) []byte {
 			n.buffer[length] = '*' // no word is that long
 			length++
 		} else {
-			length = n.write(length, w.ids())
+			length += w.write((*[writeRoom]byte)(n.buffer[length:]), &w.text, w.ids())
 		}
 		name = name[w.length:]
 		length = n.joinIDs(start, length)

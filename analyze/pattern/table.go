@@ -2,10 +2,11 @@ package pattern
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
 	"unsafe"
+
+	"github.com/rdblens/rdblens/internal/heavy"
 )
 
 // ExactShapes is the number of distinct shapes up to which figures are exact
@@ -45,7 +46,7 @@ type slot struct {
 func NewTable[S any, P Stats[S]](options Options) *Table[S, P] {
 	t := &Table[S, P]{namer: *NewNamer(options), scatter: rand.Uint64() | 1}
 	t.state.Globs = convert[shapeText](options.Globs)
-	t.rewritten = make([]byte, 0, maxShapeBytes+hashPadding)
+	t.rewritten = make([]byte, 0, maxShapeBytes)
 	t.reindex()
 	return t
 }
@@ -55,14 +56,20 @@ func NewTable[S any, P Stats[S]](options Options) *Table[S, P] {
 // They are valid until the next call.
 func (t *Table[S, P]) Add(name []byte, weight int64) (stats *S, shape []byte, hash uint64) {
 	shape = t.namer.Shape(name)
-	hash = hashShape(shape)
-	if stats = t.find(shape, hash); stats != nil {
+	hash = heavy.Hash(shape)
+	if stats = t.Find(shape, hash); stats != nil {
 		return stats, shape, hash
 	}
-	return t.addNew(shape, hash, weight)
+	return t.AddNew(shape, hash, weight)
 }
 
-func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
+// Namer returns the table's Namer. With it, [Table.Find] and [Table.AddNew] are
+// the steps of [Table.Add], which run faster when each is done for many keys at once.
+func (t *Table[S, P]) Namer() *Namer { return &t.namer }
+
+// Find returns the row of a shape, or nil. The hash is [heavy.Hash] of the shape.
+// The row is valid until the next call of Add or AddNew.
+func (t *Table[S, P]) Find(shape []byte, hash uint64) *S {
 	for i := t.home(hash); t.slots[i].row != 0; i = (i + 1) & (len(t.slots) - 1) {
 		if s := t.slots[i]; s.hash == uint32(hash) {
 			if row := &t.state.Rows[s.row-1]; string(row.Shape) == string(shape) {
@@ -73,8 +80,8 @@ func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
 	return nil
 }
 
-// addNew is Add for a shape that has no row.
-func (t *Table[S, P]) addNew(shape []byte, hash uint64, weight int64) (*S, []byte, uint64) {
+// AddNew is Add for a shape that has no row.
+func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byte, uint64) {
 	var row Row[S]
 	pinned := len(t.namer.globs) > 0 && t.namer.isGlob(shape)
 	for i := 0; i < len(t.state.Rules) && !pinned; i++ {
@@ -90,8 +97,8 @@ func (t *Table[S, P]) addNew(shape []byte, hash uint64, weight int64) (*S, []byt
 			}
 		}
 		t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[end:]...)
-		shape, hash, row.Learned = t.rewritten, hashShape(t.rewritten), true
-		if stats := t.find(shape, hash); stats != nil {
+		shape, hash, row.Learned = t.rewritten, heavy.Hash(t.rewritten), true
+		if stats := t.Find(shape, hash); stats != nil {
 			return stats, shape, hash
 		}
 	}
@@ -103,10 +110,10 @@ func (t *Table[S, P]) addNew(shape []byte, hash uint64, weight int64) (*S, []byt
 	}
 	if len(t.state.Rows) >= ExactShapes {
 		t.makeRoom()
-		if stats := t.find(shape, hash); stats != nil {
+		if stats := t.Find(shape, hash); stats != nil {
 			return stats, shape, hash
 		}
-		return t.addNew(shape, hash, weight)
+		return t.AddNew(shape, hash, weight)
 	}
 	row.Shape = shapeText(shape)
 	t.state.Rows = append(t.state.Rows, row)
@@ -142,34 +149,6 @@ func (t *Table[S, P]) link(row int) {
 }
 
 func hashText(shape shapeText) uint64 {
-	var buffer [maxShapeBytes + hashPadding]byte
-	return hashShape(append(buffer[:0], shape...))
-}
-
-// hashPadding is the spare capacity that saves hashShape from copying.
-const hashPadding = 32
-
-// hashShape reads 32 bytes at a time and may zero the spare capacity of shape.
-// A general hash would branch on the length, which the processor cannot predict.
-func hashShape(shape []byte) uint64 {
-	n := len(shape)
-	if cap(shape)-n < hashPadding {
-		shape = append(make([]byte, 0, n+hashPadding), shape...)
-	}
-	shape = shape[:n+hashPadding]
-	*(*[32]byte)(shape[n:]) = [32]byte{}
-	hash := uint64(n)
-	for at := 0; ; at += 32 {
-		block, word := (*[32]byte)(shape[at:]), binary.LittleEndian.Uint64
-		hash = mix(word(block[:])^0x9e3779b97f4a7c15^hash, word(block[8:])^0xbf58476d1ce4e5b9) +
-			mix(word(block[16:])^0x94d049bb133111eb, word(block[24:])^0xd6e8feb86659fd93)
-		if at+32 >= n {
-			return mix(hash, 0x9e3779b97f4a7c15)
-		}
-	}
-}
-
-func mix(a, b uint64) uint64 {
-	high, low := bits.Mul64(a, b)
-	return high ^ low
+	var buffer [maxShapeBytes]byte
+	return heavy.Hash(append(buffer[:0], shape...))
 }

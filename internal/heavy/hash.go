@@ -42,7 +42,8 @@ func Hash(name []byte) uint64 {
 	return Mix(Mix(word(p, 0)&mask[0], word(p, 1)&mask[1])+uint64(len(name)), Mix(word(p, 2)&mask[2], word(p, 3)&mask[3]))
 }
 
-func equal(a, b []byte) bool {
+// Equal reports whether two names are the same.
+func Equal(a, b []byte) bool {
 	if len(a) != len(b) || len(a) > Slack || cap(a) < Slack || cap(b) < Slack {
 		return string(a) == string(b)
 	}

@@ -60,7 +60,7 @@ func (t *Table[V]) Add(name []byte, weight int64) *V {
 func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
 	mask := uint64(len(t.index) - 1)
 	for i := t.home(hash); t.index[i] != 0; i = (i + 1) & mask {
-		if row := &t.rows[t.index[i]-1]; row.hash == hash && equal(t.names[row.start:row.end], name) {
+		if row := &t.rows[t.index[i]-1]; row.hash == hash && Equal(t.names[row.start:row.end], name) {
 			row.Weight += weight
 			return &row.Value
 		}

@@ -73,8 +73,8 @@ func TestWhatFollowsANameDoesNotMatter(t *testing.T) {
 		alone := append(make([]byte, 0, size), text[:size]...)
 		other := append(append([]byte{}, alone...), strings.Repeat("x", Slack)...)
 		assert.Equal(t, Hash(alone), Hash(text[:size]))
-		assert.True(t, equal(other[:size], text[:size]))
-		assert.False(t, equal(other[:size+1], text[:size+1]))
+		assert.True(t, Equal(other[:size], text[:size]))
+		assert.False(t, Equal(other[:size+1], text[:size+1]))
 		assert.NotEqual(t, Hash(other[:size+1]), Hash(text[:size+1]))
 	}
 }

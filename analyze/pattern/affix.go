@@ -108,9 +108,8 @@ func fixedAffixes(p position, values []value, shared [][]value, s side) (fixed [
 // learnStems learns from whole names such as user7, to match the user* that the
 // rules make of user7000, and returns the other values.
 func (l *learner) learnStems(values []value) (others []value) {
-	stemOf := func(v value) string { return strings.TrimRight(v.text, "0123456789") }
-	for _, group := range groupBy(values, stemOf) {
-		if stem := stemOf(group[0]); len(group) >= manyValues && isWord(stem) {
+	for _, group := range groupBy(values, func(v value) string { return stemOf(v.text) }) {
+		if stem := stemOf(group[0].text); len(group) >= manyValues && isWord(stem) {
 			for i := range group {
 				group[i].text = group[i].text[len(stem):]
 			}

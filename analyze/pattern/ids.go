@@ -57,8 +57,21 @@ func (w *window) ids() uint64 {
 		ids |= w.colonAddresses()
 	}
 
-	ids |= w.dash & (ids >> 1) & ((w.colon|w.joiner)<<1 | 1) // a minus sign
-	return ids | w.joiner&(ids<<1)&(ids>>1)                  // dates, IPv4 addresses, UUIDs
+	if dashes := w.dash & (ids >> 1) &^ (token << 1); dashes != 0 {
+		ids |= w.minusSigns(dashes)
+	}
+	return ids | w.joiner&(ids<<1)&(ids>>1) // dates, IPv4 addresses, UUIDs
+}
+
+// minusSigns picks, among dashes ahead of ids, those that follow no word in any script.
+func (w *window) minusSigns(dashes uint64) uint64 {
+	signs := dashes & ((w.colon|w.joiner)<<1 | 1)
+	for dashes &^= signs; dashes != 0; dashes &= dashes - 1 {
+		if at := bits.TrailingZeros64(dashes); isPunctuation(w.text[at-1]) {
+			signs |= 1 << at
+		}
+	}
+	return signs
 }
 
 // having marks the end of each token that has one of the given bytes: adding

@@ -11,6 +11,7 @@ import (
 // How many distinct values make a position one of ids.
 const (
 	manyValues      = 48   // if most have few keys, or digits
+	manyEnclosed    = 16   // if most have one key, and words stand on both sides
 	manyBusyValues  = 256  // if they are words with many keys each
 	bareFactor      = 4    // times as many if no word would be left in the family's name
 	manyBesideIDs   = 5    // if the position holds learned ids under another ending
@@ -206,6 +207,8 @@ func (l *learner) needs(p position, values []value, medianKeys int64) int {
 		}
 	case p.before != "" && hasWord(p.after) && slices.ContainsFunc(l.rules, func(r Rule) bool { return string(r.Before) == p.before }):
 		return manyBesideIDs
+	case medianKeys == 1 && hasWord(p.before) && hasWord(p.after):
+		return manyEnclosed
 	default:
 		needs = manyValues
 	}

@@ -37,3 +37,5 @@ func TestShop(t *testing.T) {
 		assert.Len(t, table.Snapshot().Rows, len(want))
 	}
 }
+
+func init() { thorough = true }

@@ -3,6 +3,7 @@ package pattern
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rdblens/rdblens/internal/keyname"
@@ -63,6 +64,7 @@ func straysAt(host value, at int, shapes []string, keys map[string]int64) (stray
 	rule := Rule{Before: keyname.Bytes(before), After: keyname.Bytes(host.text[at+1:])}
 	anchored := hasWord(host.text)
 	var labels []string
+	serialStems := map[string]bool{}
 	first, _ := slices.BinarySearch(shapes, before)
 	for _, shape := range shapes[first:] {
 		if !strings.HasPrefix(shape, before) {
@@ -82,12 +84,27 @@ func straysAt(host value, at int, shapes []string, keys map[string]int64) (stray
 			strays = append(strays, shape)
 		case scraps > 0 || isAllHex(id):
 			labels = append(labels, shape)
+			if isSerial(id) {
+				serialStems[stemOf(id)] = true
+			}
 		}
 	}
-	if len(labels) >= manyLabels {
-		strays = append(strays, labels...)
+	for _, label := range labels {
+		if end, _ := rule.find(label); len(labels) >= manyLabels || serialStems[stemOf(label[at:end])] {
+			strays = append(strays, label)
+		}
 	}
 	return strays
+}
+
+// stemOf returns a label without the number at its end.
+func stemOf(label string) string { return strings.TrimRight(label, "0123456789") }
+
+// isSerial reports whether a label counts things, as u270 does, unlike v12, oauth2 and sha256.
+func isSerial(label string) bool {
+	stem := stemOf(label)
+	number, err := strconv.Atoi(label[len(stem):])
+	return err == nil && number >= 10 && number&(number-1) != 0 && !strings.EqualFold(stem, "v")
 }
 
 func tokensOf(text string) []string {
@@ -108,7 +125,20 @@ func wordsAndScraps(text string) (words, scraps int) {
 
 // hasLongWord reports whether text has a word that chance would hardly spell.
 func hasLongWord(text string) bool {
-	return slices.ContainsFunc(tokensOf(text), func(token string) bool { return len(token) > 6 && isWord(token) })
+	return slices.ContainsFunc(tokensOf(text), func(token string) bool {
+		lower, rare, humps := strings.ToLower(token), 0, 0
+		for i := range len(lower) {
+			if isOneOf(lower[i], "bfjkqvwxyz") {
+				rare++
+			}
+			if i > 0 && isUpper(token[i]) {
+				humps++
+			}
+		}
+		// Chance spells far more words of mixed case than of one.
+		oneCase := token == lower || token == strings.ToUpper(token)
+		return len(token) > 6 && isWord(token) && (oneCase && 2*rare <= len(token) || 4*(rare+humps) < len(token))
+	})
 }
 
 func isAllHex(text string) bool {

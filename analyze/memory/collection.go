@@ -30,7 +30,8 @@ type contents struct {
 	inBlock                bool
 	entryLimit, valueLimit int64
 	claimed, count         int64
-	elements               cost // as a table
+	dropped                int64 // fields that are past their deadline
+	elements               cost  // as a table
 
 	packer    packer
 	packable  bool  // packer has seen every element
@@ -152,6 +153,10 @@ func (c *collection) Lengths(lengths []int64) {
 
 func (c *collection) Element(e *parser.Element) {
 	m, longest := c.model, e.Name.Len
+	if e.ExpiresMs > 0 && e.ExpiresMs <= m.fieldCutoffMs && c.hasTTLs() {
+		c.dropped++
+		return
+	}
 	c.packer.add(&e.Name)
 	switch c.typ {
 	case parser.TypeSet:

@@ -56,7 +56,7 @@ func (c *collection) load() growth {
 		g.reserve(n)
 	case withEbuckets && n > c.entryLimit: // it gets no room in advance
 	case c.typ != parser.TypeHash, n > c.entryLimit, k >= n, c.hasTTLs() && !withEbuckets:
-		g.reserve(n)
+		g.reserve(n + c.dropped)
 	case withEbuckets:
 		spill(k)
 		reserve(m.roomAfterSpill(n, k))

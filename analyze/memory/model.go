@@ -42,6 +42,8 @@ type Model struct {
 	limits    [SettingCount]int64
 	reencodes bool
 	note      string
+	// A field whose deadline is no later than this is not loaded.
+	fieldCutoffMs int64
 
 	// Costs by length, for the lengths that most strings have.
 	elements    [shortLengths]cost
@@ -72,6 +74,9 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 	m.note = strings.TrimSpace(note)
 	if patch, ok := r.patchThatWrote(info); ok && opts.Target == "" && r.stream.roundsNodesFrom > 0 {
 		m.stream.roundsNodes = patch >= r.stream.roundsNodesFrom
+	}
+	if m.reencodes && r.dropsDeadFields {
+		m.fieldCutoffMs = 1000 * info.SavedAt
 	}
 	if !m.config.Cluster {
 		m.cluster = clusterLayout{}

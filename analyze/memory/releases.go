@@ -43,6 +43,7 @@ type release struct {
 	hashEntry                    hashEntryLayout
 	fieldTTLs                    fieldTTLLayout
 	fieldTTLSize, listpackExSize int64
+	dropsDeadFields              bool // while loading; other releases load them, and free them later
 
 	shortestScores   bool // packed scores have about as few digits as will do, not 17
 	skiplistHead     cost // zset, zskiplist and the head node
@@ -207,7 +208,7 @@ var history = []struct {
 	}},
 	{"valkey-9.1", "valkey-9.0", true, func(r *release) {
 		r.empty, r.emptyCluster = 910_000, 2_740_000
-		r.embed, r.embedLimit, r.tableSize = embedCompact, 128, 80
+		r.embed, r.embedLimit, r.tableSize, r.dropsDeadFields = embedCompact, 128, 80, true
 		r.skiplistHead, r.skiplistNodeSize, r.embedsMembers = cost{16 + 528, 16 + 640}, 17, true
 	}},
 }

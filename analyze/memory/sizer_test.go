@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
@@ -228,4 +229,23 @@ func FuzzMeasure(f *testing.F) {
 			}
 		})
 	})
+}
+
+// The figures are those of Valkey 9.1.0, which loaded ten such fields, five of them dead.
+func TestValkeyDropsDeadFieldsWhileLoading(t *testing.T) {
+	dump := []byte("VALKEY080\xfa\x0avalkey-ver\x059.1.0\xfa\x05ctime\x0a1700000000\x16\x04long\x0a")
+	for i := range 10 {
+		deadline := int64(-1)
+		if i < 5 {
+			deadline = 1_600_000_000_000
+		}
+		dump = fmt.Appendf(dump, "\x02f%d\x40\x64%s", i, strings.Repeat("v", 100))
+		dump = binary.LittleEndian.AppendUint64(dump, uint64(deadline))
+	}
+	path, k := t.TempDir()+"/long.rdb", keyID{0, "long"}
+	require.NoError(t, os.WriteFile(path, append(dump, "\xff\x00\x00\x00\x00\x00\x00\x00\x00"...), 0o600))
+	loaded, _ := sizeDump(t, path, Options{Target: "valkey-9.1"})
+	assert.InEpsilon(t, 800, loaded[k].Memory, 0.06)
+	live, _ := sizeDump(t, path, Options{})
+	assert.Greater(t, live[k].Memory, loaded[k].Memory+5*100)
 }

@@ -61,7 +61,8 @@ func wordChoices() string {
 	return fmt.Sprintf(`  case $first in %s) ;; *) first=report ;; esac
   [[ $previous == -f ]] && previous=--format
   case "$first $previous" in
-%s    *rdblens) choices='%s' ;;
+%s    'completion completion') choices='bash zsh fish' ;;
+    *rdblens) choices='%s' ;;
   esac
   if [[ $current == -* ]]; then
     case $first in
@@ -72,8 +73,15 @@ func wordChoices() string {
 
 func bashScript() string {
 	return `_rdblens() {
-  local first=${COMP_WORDS[1]} previous=${COMP_WORDS[COMP_CWORD-1]} current=${COMP_WORDS[COMP_CWORD]} choices=
+  local first=${COMP_WORDS[1]} previous=${COMP_WORDS[COMP_CWORD-1]} current=${COMP_WORDS[COMP_CWORD]} file choices=
+  [[ $current == = ]] && current=
+  [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD-2]}
 ` + wordChoices() + `  read -ra COMPREPLY <<<"$(compgen -W "$choices" -- "$current" | tr '\n' ' ')"
+  # The first word is a dump as often as a command.
+  if ((COMP_CWORD == 1 && ${#COMPREPLY[@]})) && [[ $current != -* ]]; then
+    compopt -o filenames 2>/dev/null
+    while IFS= read -r file; do COMPREPLY+=("$file"); done < <(compgen -f -- "$current")
+  fi
 }
 complete -o default -F _rdblens rdblens
 `
@@ -83,7 +91,7 @@ func zshScript() string {
 	return `#compdef rdblens
 _rdblens() {
   local first=${words[2]} previous=${words[CURRENT-1]} current=${words[CURRENT]} choices=
-` + wordChoices() + `  compadd -- ${=choices} || _files
+` + wordChoices() + `  if ((CURRENT == 2)); then compadd -- ${=choices}; _files; else compadd -- ${=choices} || _files; fi
 }
 if [[ ${funcstack[1]} == _rdblens ]]; then _rdblens "$@"; else compdef _rdblens rdblens; fi
 `

@@ -3,9 +3,11 @@ package analyze
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/glob"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -27,14 +29,18 @@ func shrinkAdvice(k *Key) string {
 	}[k.Type]
 }
 
-func (j *judge) removalAdvice(k *Key) string {
+func (j *judge) removalAdvice(g group) string {
+	k, opening := &g.Worst, "To remove it, "
+	if g.Keys > 1 {
+		opening = "To remove one, "
+	}
 	switch {
 	case j.sourceOf(k).atLeast(4, 0):
-		return "To remove it, use UNLINK, which does not block."
+		return opening + "use UNLINK, which does not block."
 	case k.Type == parser.TypeString:
-		return "To remove it, let it expire."
+		return opening + "let it expire."
 	}
-	return "To remove it, delete its elements in batches; this release has no UNLINK."
+	return opening + "delete its elements in batches; this release has no UNLINK."
 }
 
 func (j *judge) sourceOf(k *Key) *SourceSummary {
@@ -61,7 +67,7 @@ func (s *Source) atLeast(major, minor int) bool {
 }
 
 func (s *Source) client() string {
-	if s.Server == parser.ServerValkey {
+	if strings.HasPrefix(s.Model.Name, parser.ServerValkey) {
 		return "valkey-cli"
 	}
 	return "redis-cli"
@@ -83,7 +89,7 @@ func (j *judge) command(name string, k *Key) string {
 	}
 	word, _ := keyname.Argument(string(k.Name))
 	command := fmt.Sprintf("rdblens %s %s %s", name, j.sourceOf(k).argument(), word)
-	if len(j.Databases) > 1 {
+	if len(j.Databases) > 1 || !j.Settings.Filter.IsZero() { // a filter may hide a namesake in another database
 		command += fmt.Sprint(" --db ", k.DB)
 	}
 	return command
@@ -104,11 +110,29 @@ func (j *judge) nextStep(k *Key) string {
 	return fmt.Sprint(j.command("split", k), " --shards ", min(1<<bits.Len64(uint64(parts+parts/8)), 1024), " -o shards.resp")
 }
 
-// listCommand returns the command that lists a family's keys.
-func (j *judge) listCommand(family, flags string) string {
-	word, quoted := keyname.Argument(pattern.AsGlob(family, j.Settings.PatternOptions()))
-	if quoted || j.Redacted || len(j.Sources) > 1 {
+// lastingCommand returns the command that lists a family's keys without a TTL, or
+// "" if no short one would leave other keys out. People expire what it lists.
+func (j *judge) lastingCommand(family string, stats *FamilyStats) string {
+	const mostExclusions = 4
+	options, filter := j.Settings.PatternOptions(), j.Settings.Filter
+	if j.Redacted || len(j.Sources) > 1 || len(filter.Match) > 0 || filter.MinMemory > 0 || j.families.Other.WithoutTTL.Keys > 0 {
 		return ""
 	}
-	return fmt.Sprintf("rdblens keys %s --match %s %s", j.Sources[0].argument(), word, flags)
+	own := glob.Compile(pattern.AsGlob(family, options))
+	filter.Match, filter.Exclude, filter.TTL = []keyname.Bytes{keyname.Bytes(own.String())}, slices.Clone(filter.Exclude), TTLNone
+	for i := range j.families.Rows {
+		other := &j.families.Rows[i]
+		if other.Pattern == family || other.Stats.WithoutTTL.Keys == 0 || !own.Match([]byte(other.Pattern)) && !own.Match(other.Stats.LargestName) {
+			continue
+		}
+		theirs := glob.Compile(pattern.AsGlob(other.Pattern, options))
+		if len(filter.Exclude) >= mostExclusions || theirs.Match([]byte(family)) || theirs.Match(stats.LargestName) {
+			return ""
+		}
+		filter.Exclude = append(filter.Exclude, keyname.Bytes(theirs.String()))
+	}
+	if flags := filter.String(); !strings.Contains(flags, `'"`) { // only a key's name can be given with escapes
+		return fmt.Sprintf("rdblens keys %s %s", j.Sources[0].argument(), flags)
+	}
+	return ""
 }

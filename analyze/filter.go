@@ -76,6 +76,9 @@ func ParseType(name string) (parser.Type, bool) {
 			return typ, true
 		}
 	}
+	if slices.Contains([]string{"sortedset", "hashtable", "quicklist"}, strings.ToLower(name)) {
+		return 0, false // slips that happen to have nine letters
+	}
 	const moduleAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 	return parser.TypeModule, name == "cron" || len(name) == 9 && strings.Trim(name, moduleAlphabet) == ""
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 )
@@ -112,12 +113,24 @@ func foldFindings(findings []Finding) Finding {
 // A judge applies the rules to one report.
 type judge struct {
 	*Summary
+	families             *pattern.Families[FamilyStats]
 	spikes               []SpikeRow
 	typicalHits, allHits int64
+	// The value of each setting that packs every family named, so that one command does not undo another.
+	needs map[string]int64
 }
 
 func newJudge(r *Report) *judge {
-	j := &judge{Summary: r.Summary, spikes: r.Spikes}
+	j := &judge{Summary: r.Summary, families: r.Families, spikes: r.Spikes}
+	j.needs = map[string]int64{}
+	for i := range r.Families.Rows {
+		family := &r.Families.Rows[i].Stats
+		for f := range family.Flags {
+			if g := (group{Flagged: &family.Flags[f], family: family}); g.worthPacking() {
+				j.needs[g.Flag] = max(j.needs[g.Flag], g.Needs)
+			}
+		}
+	}
 	counters := r.Distributions.Freq
 	toMedian := (counters.Total().Keys + 1) / 2
 	for _, bucket := range counters {

@@ -29,7 +29,7 @@ func (j *judge) noTTL(pattern string, family *FamilyStats) *Finding {
 			keep = "Write with EX or KEEPTTL"
 		}
 		finding.Advice = "Some writer drops or never sets the TTL, as a plain SET does. " + keep + ", then EXPIRE the rest in batches."
-		finding.Command = j.listCommand(pattern, "--ttl none")
+		finding.Command = j.lastingCommand(pattern, family)
 	case large:
 		finding.Severity = Notice
 		finding.Message = fmt.Sprintf("%s of %s (%s) never expire", units.Of(lasting.Keys, "key"), Mention(pattern), units.Size(lasting.Memory))
@@ -74,7 +74,7 @@ func (s *Summary) expirySpikes() []SpikeRow {
 	for _, row := range s.Deadlines {
 		sum := seconds[row.Second]
 		matters := !led[row.Second] || atLeast(row.Keys, sum.Keys, 10) || atLeast(row.Memory, sum.Memory, 25)
-		if matters && s.isSpike(row.Second, sum) {
+		if matters && s.isSpike(row.Second, seconds) {
 			led[row.Second] = true
 			spikes = append(spikes, SpikeRow{row.Second, keyname.Text(row.Pattern), row.Tally, row.AtLeast})
 		}
@@ -84,10 +84,15 @@ func (s *Summary) expirySpikes() []SpikeRow {
 
 // isSpike compares a second with the average of those before it. Under steady
 // writes, however heavy, no second holds more deadlines than an earlier one.
-func (s *Summary) isSpike(second int64, due Tally) bool {
-	const manyKeys, veryManyKeys, muchMemory, timesAverage = 1000, 100_000, 32 << 20, 10
-	wait, earlier := int64(timesAverage), Tally{}
-	if now := s.SavedAt(); now != 0 {
+// In a dump with no time of its own, the seconds around it stand in.
+func (s *Summary) isSpike(second int64, seconds map[int64]Tally) bool {
+	const manyKeys, veryManyKeys, muchMemory, timesAverage, around = 1000, 100_000, 32 << 20, 10, 100
+	due, wait, earlier := seconds[second], int64(2*around), Tally{}
+	if now := s.SavedAt(); now == 0 {
+		for offset := range wait {
+			earlier.Add(seconds[second-around+offset])
+		}
+	} else {
 		wait = max(second-int64(now), 1)
 		for _, bucket := range s.Distributions.TTL {
 			if bucket.From <= wait {

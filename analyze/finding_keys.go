@@ -116,7 +116,7 @@ func (j *judge) bigKey(f *Finding, g group) {
 	k := &g.Worst
 	f.Severity, f.CoveredBy = Warning, g.coveredBy(RuleBigAndHot, RuleBigElement)
 	f.Message = g.say(fmt.Sprintf("is a big %s (%s)", k.TypeName(), sizeOf(k)), "are big", "the largest,")
-	f.Advice, f.Command = shrinkAdvice(k)+" "+j.removalAdvice(k), j.nextStep(k)
+	f.Advice, f.Command = shrinkAdvice(k)+" "+j.removalAdvice(g), j.nextStep(k)
 }
 
 func (j *judge) bigString(f *Finding, g group) {
@@ -165,13 +165,15 @@ func (j *judge) cold(f *Finding, g group) {
 	f.Severity = warningIf(atLeast(g.Memory, j.Totals.Memory, 25))
 	f.Message = g.say(fmt.Sprintf("has been idle for %s (%s)", units.Span(int64(g.Worst.Idle)), sizeOf(&g.Worst)),
 		"have been idle for over "+units.Span(coldSeconds), "the largest,")
-	f.Advice = "Move such keys to cheaper storage, or give them a TTL that each access renews. " + j.removalAdvice(&g.Worst)
+	f.Advice = "Move such keys to cheaper storage, or give them a TTL that each access renews. " + j.removalAdvice(g)
 }
 
 func (j *judge) streamBacklog(f *Finding, g group) {
 	backlog := g.Worst.Details().Backlog
 	waiting := units.Of(backlog.Pending, "entry") + " pending"
-	if backlog.Lag > 0 {
+	if backlog.Pending == 0 {
+		waiting = "up to " + units.Of(backlog.Lag, "entry") + " unread"
+	} else if backlog.Lag > 0 {
 		waiting += " and up to " + units.Count(backlog.Lag) + " unread"
 	}
 	f.Severity = Warning
@@ -184,17 +186,21 @@ func (j *judge) streamBacklog(f *Finding, g group) {
 	f.Command = j.command("inspect", &g.Worst)
 }
 
-func (j *judge) encoding(f *Finding, g group) {
+func (g group) worthPacking() bool {
 	const fewestKeys, worthwhile = 10, 1 << 20
+	return g.Keys >= fewestKeys && (g.Stake >= worthwhile || atLeast(g.Stake, g.family.Memory, 10))
+}
+
+func (j *judge) encoding(f *Finding, g group) {
 	var setting memory.Setting
-	if setting.UnmarshalText([]byte(g.Flag)) != nil || g.Keys < fewestKeys || g.Stake < worthwhile && !atLeast(g.Stake, g.family.Memory, 10) {
+	if setting.UnmarshalText([]byte(g.Flag)) != nil || !g.worthPacking() {
 		return
 	}
-	name := setting.NameIn(j.sourceOf(&g.Worst).Model.Name)
+	name, needs := setting.NameIn(j.sourceOf(&g.Worst).Model.Name), max(g.Needs, j.needs[g.Flag])
 	f.Rule, f.Stake = RuleEncoding, g.Stake
 	f.Message = fmt.Sprintf("%s of %s are just past %s (%d); packed, they would take %s less (%s)", units.Of(g.Keys, "key"),
 		Mention(g.pattern), name, j.Settings.Sizing.Config.Value(setting), units.Size(g.Stake), units.Percent(g.Stake, g.Memory))
 	f.Advice = fmt.Sprintf("Raise %s to %d, in the config file too. Keys are packed again at the next restart, "+
-		"and commands on them get a little slower.", name, g.Needs)
-	f.Command = fmt.Sprintf("%s CONFIG SET %s %d", j.sourceOf(&g.Worst).client(), name, g.Needs)
+		"and commands on them get a little slower.", name, needs)
+	f.Command = fmt.Sprintf("%s CONFIG SET %s %d", j.sourceOf(&g.Worst).client(), name, needs)
 }

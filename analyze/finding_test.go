@@ -108,3 +108,43 @@ func TestFindingsAcrossShards(t *testing.T) {
 	assert.Equal(t, []string{"warning shard-skew shard2 4000\n"}, verdicts(reportOn(t, sumOf(t, shard(0, 2000), shard(2000, 4000), shard(4000, 8000))).Findings))
 	assert.Equal(t, []string{"warning double-count shard1 2100\n"}, verdicts(reportOn(t, sumOf(t, shard(0, 2000), shard(300, 2400))).Findings))
 }
+
+func TestSpikesInADumpWithNoTime(t *testing.T) {
+	steady, sudden := testdump.Undated(), testdump.Undated()
+	for i := range int64(60_000) {
+		steady.TTL(1+i%60).String(fmt.Sprint("rate:", i), 1)
+		sudden.TTL(1+i%2).String(fmt.Sprint("rate:", i), 1)
+	}
+	report := reportOn(t, summaryOf(t, steady.Bytes()))
+	require.Zero(t, report.Summary.SavedAt())
+	assert.Empty(t, report.Findings)
+	assert.Equal(t, []string{"warning expiry-spike rate:* 60000\n"}, verdicts(reportOn(t, summaryOf(t, sudden.Bytes())).Findings))
+}
+
+func TestLastingKeysAreListedWithoutOtherFamilies(t *testing.T) {
+	findings := reportOn(t, summaryOf(t, ordinary(func(b *testdump.Builder) {
+		for i := range 200 {
+			b.String(fmt.Sprint("cache:", 5000+i), 1).String(fmt.Sprint("cache:", i, ":owner"), 1)
+		}
+		b.String("cache:version", 1).TTL(5).String("cache:lock", 1)
+	}))).Findings
+	require.Equal(t, []string{"warning no-ttl cache:* 200\n"}, verdicts(findings))
+	assert.Contains(t, findings[0].Command, " --match 'cache:*' --exclude 'cache:*:owner' --exclude cache:version --ttl none")
+}
+
+func TestEncodingCommandsDoNotUndoEachOther(t *testing.T) {
+	findings := reportOn(t, summaryOf(t, ordinary(repeat(10, func(b *testdump.Builder, name string) {
+		b.Hash(name, 700).Hash(name+":log", 600)
+	})))).Findings
+	require.Len(t, findings, 2)
+	for _, f := range findings {
+		assert.Equal(t, "redis-cli CONFIG SET hash-max-listpack-entries 700", f.Command)
+	}
+}
+
+func TestSlipsAreNoModuleTypes(t *testing.T) {
+	for name, want := range map[string]bool{"sortedset": false, "hashtable": false, "graphdata": true, "ReJSON-RL": true} {
+		_, known := analyze.ParseType(name)
+		assert.Equal(t, want, known, name)
+	}
+}

@@ -28,7 +28,9 @@ func ReportText(w io.Writer, report *analyze.Report, style Style) error {
 	p.sources(p.Sources)
 	p.overview()
 	if p.Totals.Keys > 0 {
-		p.findings(p.Findings)
+		if p.Complete || len(p.Findings) > 0 { // part of a dump earns no all-clear
+			p.findings(p.Findings)
+		}
 		p.families()
 		p.keys("Biggest keys", p.Biggest)
 		p.access()
@@ -166,11 +168,13 @@ func sourceOf(k *analyze.Key) string {
 
 // access lists the hottest and coldest keys, briefly unless more were asked for.
 func (p *reportPage) access() {
-	n := 5
+	n, hottest := 5, p.Hottest
 	if p.All || p.Rows != 0 {
 		n = p.rows()
+	} else if unread := slices.IndexFunc(hottest, func(k analyze.Key) bool { return k.Hits == 0 }); unread >= 0 {
+		hottest = hottest[:unread]
 	}
-	p.heat("Hottest keys", head(p.Hottest, n))
+	p.heat("Hottest keys", head(hottest, n))
 	if p.All {
 		p.heat("Costliest keys (size × hits)", p.Costliest)
 	}

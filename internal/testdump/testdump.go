@@ -17,9 +17,12 @@ const SavedAt = 1_800_000_000
 type Builder struct{ dump []byte }
 
 // New starts a dump.
-func New() *Builder {
+func New() *Builder { return Undated().Aux("ctime", strconv.Itoa(SavedAt)) }
+
+// Undated starts a dump that does not say when it was saved.
+func Undated() *Builder {
 	b := &Builder{[]byte("REDIS0011")}
-	return b.Aux("redis-ver", "7.2.11").Aux("ctime", strconv.Itoa(SavedAt))
+	return b.Aux("redis-ver", "7.2.11")
 }
 
 func (b *Builder) number(n int) {

@@ -57,10 +57,25 @@ func (w *window) ids() uint64 {
 		ids |= w.colonAddresses()
 	}
 
+	if marks := w.upper & (digit2>>2&(ids<<2) | digit2<<1&^(token>>1)) &^ ids; marks != 0 {
+		ids |= w.weeksAndTimes(marks)
+	}
 	if dashes := w.dash & (ids >> 1) &^ (token << 1); dashes != 0 {
 		ids |= w.minusSigns(dashes)
 	}
 	return ids | w.joiner&(ids<<1)&(ids>>1) // dates, IPv4 addresses, UUIDs
+}
+
+// weeksAndTimes finds the W07 of 2026-W07 and the 59Z of 10:30:59Z, given capitals beside two digits.
+func (w *window) weeksAndTimes(marks uint64) (ids uint64) {
+	for ; marks != 0; marks &= marks - 1 {
+		at := bits.TrailingZeros64(marks)
+		start, end := runAround(w.tokens(), at)
+		if token := span(start, end); token&^w.digit == 1<<at && (w.text[at] == 'W' && at == start || w.text[at] == 'Z' && at == end-1) {
+			ids |= token
+		}
+	}
+	return ids
 }
 
 // minusSigns picks, among dashes ahead of ids, those that follow no word in any script.

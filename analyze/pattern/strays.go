@@ -32,6 +32,8 @@ func adoptStrays(items []item) {
 	}
 	slices.SortFunc(hosts, func(a, b value) int { return cmp.Or(cmp.Compare(b.keys, a.keys), cmp.Compare(a.text, b.text)) })
 	hosts = hosts[:min(len(hosts), maxHosts)]
+	// The host with most words of its own chooses first, or a bare * would take every stray.
+	slices.SortStableFunc(hosts, func(a, b value) int { return cmp.Compare(len(b.text), len(a.text)) })
 	shapes := make([]string, 0, len(keys))
 	for shape := range keys {
 		shapes = append(shapes, shape)
@@ -52,8 +54,8 @@ func adoptStrays(items []item) {
 		}
 	}
 	for i := range items {
-		if host := adopted[items[i].shape]; host != "" {
-			items[i].shape = host
+		for adopted[items[i].shape] != "" { // a host may be the stray of a far larger one
+			items[i].shape = adopted[items[i].shape]
 		}
 	}
 }

@@ -5,12 +5,13 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+
+	"github.com/rdblens/rdblens/internal/short"
 )
 
 const (
 	batchKeys      = 1024
 	batchNameBytes = 64 << 10
-	shortName      = 64
 	batchesAhead   = 12
 )
 
@@ -40,9 +41,8 @@ func (b *batch) fill(s *Scanner) error {
 			break
 		}
 		start := len(names)
-		if size := len(k.Name); size <= shortName && cap(k.Name) >= shortName && cap(names)-start >= shortName {
-			// Copying a fixed size is quicker than copying the right one.
-			*(*[shortName]byte)(names[start : start+shortName]) = [shortName]byte(k.Name[:shortName])
+		if size := len(k.Name); size <= short.Size && cap(k.Name) >= short.Size && cap(names)-start >= short.Size {
+			short.Copy((*[short.Size]byte)(names[start:start+short.Size]), (*[short.Size]byte)(k.Name[:short.Size]))
 			names = names[:start+size]
 		} else {
 			names = append(names, k.Name...)

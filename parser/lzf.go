@@ -39,7 +39,8 @@ func decodeLZF(out []byte, end, goal int, in []byte) (used, newEnd int) {
 		if control < 32 {
 			next := used + control + 2
 			if used+lzfLongestOp <= len(in) {
-				*(*[32]byte)(out[end:]) = [32]byte(in[used+1:])
+				to, from := (*[32]byte)(out[end:]), (*[32]byte)(in[used+1:])
+				*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
 			} else if next <= len(in) {
 				copy(out[end:], in[used+1:next])
 			} else {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/rdblens/rdblens/internal/short"
 )
 
 // Options adjust a [Reader]. The zero value is ready to use.
@@ -150,8 +152,7 @@ func (r *Reader) start() {
 func (r *Reader) readKeyName() {
 	buffer := &r.keyBuffers[r.keysRead&1]
 	if ahead := r.file.buf[r.file.pos:]; len(ahead) > shortString && ahead[0] < shortString {
-		// Copying a fixed size is quicker than copying the right one.
-		*(*[shortString]byte)((*buffer)[:shortString]) = [shortString]byte(ahead[1:])
+		short.Copy((*[short.Size]byte)((*buffer)[:short.Size]), (*[short.Size]byte)(ahead[1:]))
 		r.entry.Key = (*buffer)[:ahead[0]]
 		r.file.pos += 1 + int(ahead[0])
 		return

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/internal/short"
 )
 
 // maxShapeBytes is where a longer shape is cut, to end in *.
@@ -97,7 +98,7 @@ func (w *window) write(out *[writeRoom]byte, text *[128]byte, ids uint64) int {
 	final := w.length - bits.OnesCount64(ids) + bits.OnesCount64(starts)
 	at, from := 0, 0
 	for round := 0; ; round++ {
-		*(*[64]byte)(out[at&127:]) = *(*[64]byte)(text[from&63:])
+		short.Copy((*[short.Size]byte)(out[at&127:][:short.Size]), (*[short.Size]byte)(text[from&63:][:short.Size]))
 		if round >= 2 && starts == 0 {
 			return final
 		}

@@ -33,16 +33,10 @@ type familyCollector struct {
 	nowMs, farMs               int64
 
 	// The batch at hand.
-	text     []byte // its shapes, end to end
-	shaped   [batchKeys]shaped
+	text     []byte                // its shapes, end to end
+	shaped   [batchKeys]heavy.Item // where each key's shape lies in text
+	rows     [batchKeys]*FamilyStats
 	expiring [batchKeys]uint16
-}
-
-// shaped is where a key's shape lies in the batch's text, and the row that counts it.
-type shaped struct {
-	start, end uint32
-	hash       uint64
-	stats      *FamilyStats
 }
 
 func newFamilyCollector(settings *Settings, now Time) *familyCollector {
@@ -64,54 +58,62 @@ func newFamilyCollector(settings *Settings, now Time) *familyCollector {
 }
 
 func (c *familyCollector) add(b *batch) {
-	namer, text, shapes := c.shapes.Namer(), c.text[:0], c.shaped[:len(b.keys)]
-	for i := range shapes {
-		shapes[i].start = uint32(len(text))
-		text = namer.AppendShape(text, b.keys[i].Name)
-		shapes[i].end = uint32(len(text))
+	keys, namer, text := b.keys, c.shapes.Namer(), c.text[:0]
+	shapes, rows := c.shaped[:len(keys)], c.rows[:len(keys)]
+	for i := range keys {
+		shapes[i].Start = uint32(len(text))
+		text = namer.AppendShape(text, keys[i].Name)
+		shapes[i].End = uint32(len(text))
 	}
+	heavy.HashAll(text, shapes)
 	counted := 0
-	for i := range shapes {
+	for i := range keys {
 		s := &shapes[i]
-		shape := text[s.start:s.end]
-		s.hash = heavy.Hash(shape)
-		if s.stats = c.shapes.Find(shape, s.hash); s.stats != nil {
+		shape := text[s.Start:s.End]
+		if rows[i] = c.shapes.Find(shape, s.Hash); rows[i] != nil {
 			continue
 		}
 		// A new row may move the others, so the keys that have found theirs are counted first.
-		c.count(b.keys[counted:i], shapes[counted:i])
+		c.count(keys[counted:i], shapes[counted:], rows[counted:])
 		counted = i
-		s.stats, shape, s.hash = c.shapes.AddNew(shape, s.hash, b.keys[i].Memory)
-		s.start = uint32(len(text))
+		rows[i], shape, s.Hash = c.shapes.AddNew(shape, s.Hash, keys[i].Memory)
+		s.Start = uint32(len(text))
 		text = append(text, shape...)
-		s.end = uint32(len(text))
+		s.End = uint32(len(text))
 	}
-	c.count(b.keys[counted:], shapes[counted:])
+	c.count(keys[counted:], shapes[counted:], rows[counted:])
 	c.deadlines.flush(text)
 	c.text = text
 }
 
-func (c *familyCollector) count(keys []Key, shapes []shaped) {
+func (c *familyCollector) count(keys []Key, shapes []heavy.Item, rows []*FamilyStats) {
 	expiring, withTTL := &c.expiring, 0
+	rows = rows[:len(keys)]
 	for i := range keys {
-		k, stats := &keys[i], shapes[i].stats
+		k, stats := &keys[i], rows[i]
 		stats.count(k)
-		if k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Hits >= hotHits || k.Idle >= coldSeconds || k.Extra != nil {
-			c.flagFaults(stats, k)
-		}
 		expiring[uint(withTTL)%batchKeys] = uint16(i)
 		withTTL += oneIf(k.HasExpiry)
 	}
+	for i := range keys {
+		k, stats := &keys[i], rows[i]
+		if k.Memory >= stats.LargestMemory {
+			stats.offerLargest(k.Memory, head(k.Name, longestExample+1))
+		}
+		if k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Hits >= hotHits || k.Idle >= coldSeconds || k.Extra != nil {
+			c.flagFaults(stats, k)
+		}
+	}
 	for _, i := range expiring[:withTTL] {
-		k, shape := &keys[i], &shapes[i]
+		k := &keys[i]
 		if k.ExpiresMs <= c.nowMs {
-			shape.stats.flagKey(RuleExpired, k, k.Memory)
+			rows[i].flagKey(RuleExpired, k, k.Memory)
 			continue
 		}
 		if k.ExpiresMs > c.farMs {
-			shape.stats.flagKey(RuleFarExpiry, k, k.ExpiresMs/1000-int64(c.now))
+			rows[i].flagKey(RuleFarExpiry, k, k.ExpiresMs/1000-int64(c.now))
 		}
-		c.deadlines.note(k, shape)
+		c.deadlines.note(k, &shapes[i])
 	}
 }
 

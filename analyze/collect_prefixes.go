@@ -17,7 +17,7 @@ type prefixCollector struct {
 	separator []byte
 	levels    []nameCounter
 	items     []heavy.Item // End is that of the prefix so far, and Ref that of the name
-	marks     []byte       // a bit for each byte of a batch's names, set where a one-byte separator stands
+	marks     []byte       // a bit for each byte of a batch's names, set where a separator starts
 }
 
 func newPrefixCollector(settings *Settings) *prefixCollector {
@@ -40,30 +40,50 @@ func (c *prefixCollector) add(b *batch) {
 		item.Weight, item.Start, item.End, item.Ref = b.keys[i].Memory, uint32(start), uint32(start), end
 		start = end
 	}
-	c.marks = bytemask.Append(c.marks[:0], b.names, c.separator[0])
-	c.marks = append(c.marks, 0, 0, 0, 0, 0, 0, 0, 0) // marks are read a word at a time
+	c.mark(b.names, items)
 	for depth := 0; depth < len(c.levels) && len(items) > 0; depth++ {
-		items = c.lengthen(b.names, items)
-		c.levels[depth].count(b.names, items)
+		var memory int64
+		items, memory = lengthen(items, c.marks, uint(len(c.separator)))
+		c.levels[depth].count(b.names, items, memory)
+	}
+}
+
+func (c *prefixCollector) mark(names []byte, items []heavy.Item) {
+	c.marks = append(bytemask.Append(c.marks[:0], names, c.separator[0]), 0, 0, 0, 0, 0, 0, 0, 0) // read a word at a time
+	if len(c.separator) == 1 {
+		return
+	}
+	clear(c.marks)
+	for _, item := range items {
+		for at := int(item.Start); ; at += len(c.separator) {
+			skipped := bytes.Index(names[at:item.Ref], c.separator)
+			if skipped < 0 {
+				break
+			}
+			at += skipped
+			c.marks[at/8] |= 1 << (at % 8)
+		}
 	}
 }
 
 // lengthen moves each prefix past its next separator, and drops those that have none.
-func (c *prefixCollector) lengthen(names []byte, items []heavy.Item) []heavy.Item {
+func lengthen(items []heavy.Item, marks []byte, separatorSize uint) (_ []heavy.Item, memory int64) {
 	const marksInWord = 56
-	kept, marks, size := 0, c.marks, len(c.separator)
+	kept := 0
 	for i := range items {
-		item := &items[i]
-		from, end := uint(item.End), uint(item.Ref)
-		at := uint(bits.TrailingZeros64(binary.LittleEndian.Uint64(marks[from/8:from/8+8]) >> (from % 8)))
-		if size > 1 || end-from > marksInWord && at > marksInWord {
-			at = min(uint(bytes.Index(names[from:end], c.separator)), end-from)
+		weight, start, at, end := items[i].Weight, items[i].Start, uint(items[i].End), uint(items[i].Ref)
+		for {
+			skipped := uint(bits.TrailingZeros64(binary.LittleEndian.Uint64(marks[at/8:at/8+8])>>(at%8) | 1<<marksInWord))
+			if at += skipped; skipped < marksInWord || at >= end {
+				break
+			}
 		}
-		next := &items[kept]
-		next.Weight, next.Start, next.End, next.Ref = item.Weight, item.Start, uint32(from+at)+uint32(size), int(end)
-		kept += oneIf(from+at < end)
+		next, found := &items[kept], int(at-end)>>63
+		next.Weight, next.Start, next.End, next.Ref = weight, start, uint32(at+separatorSize), int(end)
+		kept -= found
+		memory += weight & int64(found)
 	}
-	return items[:kept]
+	return items[:kept], memory
 }
 
 func (c *prefixCollector) finish(s *Summary) {

@@ -16,6 +16,7 @@ type slotCollector struct {
 	now     Time
 	slots   [keyname.Slots]Tally
 	tags    nameCounter
+	slotOf  [batchKeys]uint16
 	tagged  []heavy.Item
 	sampler nameSampler
 	restore *memory.Tally
@@ -26,38 +27,75 @@ func newSlotCollector(model *memory.Model, now Time) *slotCollector {
 }
 
 func (c *slotCollector) add(b *batch) {
-	var slots [batchKeys]uint16
-	c.tagged = c.tagged[:0]
-	start, brace := 0, -1 // brace is the next "{" in all the names
-	for i := range b.keys {
-		k := &b.keys[i]
-		hashed := k.Name
-		if brace < start {
-			brace = start + int(min(uint(bytes.IndexByte(b.names[start:], '{')), uint(len(b.names))))
-		}
-		if brace < start+len(k.Name) {
-			if tag := keyname.Tag(k.Name); tag != nil {
-				hashed = tag
-				c.tagged = append(c.tagged, heavy.Item{Weight: k.Memory, Start: uint32(brace + 1), End: uint32(brace + 1 + len(tag))})
-			}
-		}
-		slots[i] = keyname.SlotOfPart(hashed)
-		start += len(k.Name)
+	keys, slots := b.keys, c.slotOf[:len(b.keys)]
+	for i := range keys {
+		slots[i] = keyname.SlotOfPart(keys[i].Name)
 	}
-	c.tags.count(b.names, c.tagged)
+	c.addTags(b)
 	// In a loop of their own, the cache misses overlap.
-	for i := range b.keys {
-		c.slots[slots[i]%keyname.Slots].count(&b.keys[i])
+	for i, slot := range slots {
+		c.slots[slot%keyname.Slots].count(&keys[i])
 	}
-	for i := range b.keys {
-		k, slot := &b.keys[i], int(slots[i])
-		c.sampler.offer(slot, k)
-		if !k.ExpiredAt(c.now) {
-			c.restore.Add(memory.Resident{
-				DB: int(k.DB), Slot: slot, NameLen: len(k.Name), Allocated: k.Allocated, HasTTL: k.HasExpiry, FieldTTLs: k.FieldTTLs,
-			})
+	for i, slot := range slots {
+		if c.sampler.mayTake(slot) {
+			c.sampler.offer(slot, &keys[i])
 		}
 	}
+	for len(keys) > 0 {
+		added := c.addResidents(keys, int(slots[0]))
+		keys, slots = keys[added:], slots[added:]
+	}
+}
+
+// addTags counts the keys that have a hash tag, and corrects their slots.
+func (c *slotCollector) addTags(b *batch) {
+	var memory int64
+	tagged, next, end := c.tagged[:0], 0, 0
+	for {
+		brace := bytes.IndexByte(b.names[end:], '{')
+		if brace < 0 {
+			break
+		}
+		for brace += end; end <= brace; next++ {
+			end += len(b.keys[next].Name)
+		}
+		k := &b.keys[next-1]
+		if tag := keyname.Tag(k.Name); tag != nil {
+			c.slotOf[next-1] = keyname.SlotOfPart(tag)
+			tagged = append(tagged, heavy.Item{Weight: k.Memory, Start: uint32(brace + 1), End: uint32(brace + 1 + len(tag))})
+			memory += k.Memory
+		}
+	}
+	c.tags.count(b.names, tagged, memory)
+	c.tagged = tagged
+}
+
+// addResidents adds the leading keys that a server would keep in one table to
+// the restore total, and returns how many it took.
+func (c *slotCollector) addResidents(keys []Key, slot int) (taken int) {
+	if c.restore.BySlot() {
+		keys = keys[:1]
+	}
+	var dropped, withTTL, withFieldTTLs, names int
+	var allocated int64
+	db, now := keys[0].DB, c.now
+	for ; taken < len(keys) && keys[taken].DB == db; taken++ {
+		k := &keys[taken]
+		if k.ExpiredAt(now) {
+			dropped++
+			continue
+		}
+		withTTL += oneIf(k.HasExpiry)
+		withFieldTTLs += oneIf(k.FieldTTLs)
+		names += len(k.Name)
+		allocated += k.Allocated
+	}
+	if taken > dropped {
+		c.restore.AddMany(memory.Residents{
+			DB: int(db), Slot: slot, Keys: taken - dropped, WithTTL: withTTL, WithFieldTTLs: withFieldTTLs, NameBytes: names, Allocated: allocated,
+		})
+	}
+	return taken
 }
 
 func (c *slotCollector) finish(s *Summary) {

@@ -59,30 +59,28 @@ func (d Deadlines) regrouped(familyOf func(string) string) Deadlines {
 
 // deadlineCounter counts keys under a name made of their second and their shape.
 type deadlineCounter struct {
-	table *heavy.Table[Tally]
+	table *heavy.Table[struct{}]
 	name  []byte
 
-	items, heavy []heavy.Item // of one batch. Ref is the second, and Start and End give the shape
+	items []heavy.Item // of one batch. Ref is the second, and Start and End give the shape
 }
 
 func newDeadlineCounter() deadlineCounter {
-	return deadlineCounter{table: heavy.New[Tally](exactDeadlines)}
+	return deadlineCounter{table: heavy.New[struct{}](exactDeadlines)}
 }
 
-func (c *deadlineCounter) note(k *Key, shape *shaped) {
+func (c *deadlineCounter) note(k *Key, shape *heavy.Item) {
 	second := k.ExpiresMs / 1000
 	c.items = append(c.items, heavy.Item{
-		Hash: heavy.Mix(uint64(second), shape.hash), Weight: k.Memory + keyWeight, Start: shape.start, End: shape.end, Ref: int(second),
+		Hash: heavy.Mix(uint64(second), shape.Hash), Weight: k.Memory + keyWeight, Start: shape.Start, End: shape.End, Ref: int(second),
 	})
 }
 
 func (c *deadlineCounter) flush(shapes []byte) {
-	c.heavy = c.table.Sift(c.heavy[:0], c.items)
-	for _, item := range c.heavy {
+	for _, i := range c.table.Sift(c.items) {
+		item := &c.items[i]
 		c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Ref)), shapes[item.Start:item.End]...)
-		if tally := c.table.AddHashed(item.Hash, c.name, item.Weight); tally != nil {
-			tally.Add(Tally{1, item.Weight - keyWeight})
-		}
+		c.table.AddHashed(item.Hash, c.name, item.Weight)
 	}
 	c.items = c.items[:0]
 }
@@ -90,7 +88,8 @@ func (c *deadlineCounter) flush(shapes []byte) {
 func (c *deadlineCounter) byFamily(familyOf func(string) string) Deadlines {
 	rows := make(Deadlines, 0, c.table.Len())
 	for name, row := range c.table.All() {
-		rows = append(rows, DeadlineRow{int64(binary.BigEndian.Uint64(name)), keyname.Bytes(name[8:]), row.Value, row.Missed > 0})
+		due := Tally{row.Count, row.Weight - keyWeight*row.Count}
+		rows = append(rows, DeadlineRow{int64(binary.BigEndian.Uint64(name)), keyname.Bytes(name[8:]), due, row.Missed > 0})
 	}
 	return rows.regrouped(familyOf)
 }

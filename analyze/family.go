@@ -74,9 +74,6 @@ func (f *FamilyStats) count(k *Key) {
 	f.WithoutTTL.Keys += lasting
 	f.WithoutTTL.Memory += lasting * k.Memory
 	f.Types[k.Type]++
-	if k.Memory >= f.LargestMemory {
-		f.offerLargest(k.Memory, head(k.Name, longestExample+1))
-	}
 }
 
 func (f *FamilyStats) offerLargest(memory int64, name []byte) {

@@ -83,29 +83,18 @@ func (r Ranked) plus(other Ranked) Ranked {
 
 // A nameCounter builds a Ranked.
 type nameCounter struct {
-	table *heavy.Table[int64] // keys by name, weighted by memory
+	table *heavy.Table[struct{}] // weighted by memory
 	total Tally
-	heavy []heavy.Item
 }
 
-func newNameCounter(limit int) nameCounter { return nameCounter{table: heavy.New[int64](limit)} }
+func newNameCounter(limit int) nameCounter { return nameCounter{table: heavy.New[struct{}](limit)} }
 
 // count adds one key for each item, which gives its memory and a part of text to count it under.
-func (c *nameCounter) count(text []byte, items []heavy.Item) {
-	var memory int64
-	for i := range items {
-		item := &items[i]
-		item.Hash = heavy.Hash(text[item.Start:item.End])
-		memory += item.Weight
-	}
+// The last argument is the memory of them all.
+func (c *nameCounter) count(text []byte, items []heavy.Item, memory int64) {
 	c.total.Add(Tally{int64(len(items)), memory})
-	c.heavy = c.table.Sift(c.heavy[:0], items)
-	for i := range c.heavy {
-		item := &c.heavy[i]
-		if keys := c.table.AddHashed(item.Hash, text[item.Start:item.End], item.Weight); keys != nil {
-			*keys++
-		}
-	}
+	heavy.HashAll(text, items)
+	c.table.AddAll(text, items)
 }
 
 func (c *nameCounter) ranked() Ranked {
@@ -119,7 +108,7 @@ func (c *nameCounter) ranked() Ranked {
 		if row.Weight < weights[max(len(weights)-keptRows, 0)] {
 			ranked.Bound = max(ranked.Bound, row.Weight+row.Missed)
 		} else {
-			ranked.Rows = append(ranked.Rows, NamedRow{keyname.Bytes(name), Tally{row.Value, row.Weight}, row.Missed})
+			ranked.Rows = append(ranked.Rows, NamedRow{keyname.Bytes(name), Tally{row.Count, row.Weight}, row.Missed})
 		}
 	}
 	return ranked.sorted()

@@ -4,7 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/zeebo/xxh3"
+
 	"github.com/rdblens/rdblens/internal/keyname"
 )
 
@@ -46,14 +47,13 @@ type nameSampler struct {
 
 func newNameSampler() nameSampler { return nameSampler{sample: NameSample{}, limit: math.MaxUint64} }
 
-// offer orders names by scrambled slot first, so that most are turned away unhashed.
-func (s *nameSampler) offer(slot int, k *Key) {
-	if high := uint64(slot*10007%keyname.Slots) << 24; high < s.limit {
-		s.admit(high | (heavy.Hash(k.Name)+uint64(k.DB))&(1<<24-1))
-	}
-}
+// Names are ordered by scrambled slot first, so that most are turned away unhashed.
+func slotOrder(slot uint16) uint64 { return uint64(slot*10007%keyname.Slots) << 24 }
 
-func (s *nameSampler) admit(hash uint64) {
+func (s *nameSampler) mayTake(slot uint16) bool { return slotOrder(slot) < s.limit }
+
+func (s *nameSampler) offer(slot uint16, k *Key) {
+	hash := slotOrder(slot) | (xxh3.Hash(k.Name)+uint64(k.DB))&(1<<24-1)
 	if hash >= s.limit {
 		return
 	}

@@ -47,11 +47,20 @@ func (w *window) take(n int) []byte {
 }
 
 func (w *window) u8() byte {
-	if w.pos >= len(w.buf) && !w.refill(1) {
-		return 0
+	if w.pos == len(w.buf) {
+		w.more()
 	}
 	w.pos++
 	return w.buf[w.pos-1]
+}
+
+// more is apart from u8 so that the compiler inlines that.
+//
+//go:noinline
+func (w *window) more() {
+	if !w.refill(1) {
+		w.buf, w.pos = zeros[:1], 0
+	}
 }
 
 func (w *window) u32() uint32 { return binary.LittleEndian.Uint32(w.take(4)) }

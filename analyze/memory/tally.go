@@ -90,16 +90,10 @@ type Tally struct {
 // entries counts what goes into the tables of one database or slot.
 type entries struct{ keys, withTTL, withFieldTTLs int64 }
 
-func (e *entries) count(k *Resident) {
-	var withTTL int64 // added either way, since a branch on it would be a coin toss
-	if k.HasTTL {
-		withTTL = 1
-	}
-	e.keys++
-	e.withTTL += withTTL
-	if k.FieldTTLs {
-		e.withFieldTTLs++
-	}
+func (e *entries) count(k *Residents) {
+	e.keys += int64(k.Keys)
+	e.withTTL += int64(k.WithTTL)
+	e.withFieldTTLs += int64(k.WithFieldTTLs)
 }
 
 type database struct {
@@ -119,13 +113,35 @@ func (m *Model) NewTally() *Tally {
 
 // Add counts a key. Its Slot matters only in cluster mode.
 func (t *Tally) Add(k Resident) {
+	one := Residents{DB: k.DB, Slot: k.Slot, Keys: 1, NameBytes: k.NameLen, Allocated: k.Allocated}
+	if k.HasTTL {
+		one.WithTTL = 1
+	}
+	if k.FieldTTLs {
+		one.WithFieldTTLs = 1
+	}
+	t.AddMany(one)
+}
+
+// Residents sums keys of one database and, if the Tally is BySlot, of one slot.
+type Residents struct {
+	DB, Slot                                int
+	Keys, WithTTL, WithFieldTTLs, NameBytes int
+	Allocated                               int64
+}
+
+// BySlot reports whether the server keeps a table for each slot.
+func (t *Tally) BySlot() bool { return t.slots != nil }
+
+// AddMany counts one or more keys.
+func (t *Tally) AddMany(k Residents) {
 	if t.current == nil || k.DB != t.db {
 		t.selectDB(k.DB)
 	}
 	db := t.current
 	db.count(&k)
 	db.allocated += k.Allocated
-	db.names += int64(k.NameLen)
+	db.names += int64(k.NameBytes)
 	if t.slots != nil {
 		slot := uint16(k.Slot) % clusterSlots
 		if t.slots[slot].keys == 0 {

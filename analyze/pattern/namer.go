@@ -60,11 +60,7 @@ func (n *Namer) AppendShape(dst, name []byte) []byte {
 	w := &n.window
 	w.length = len(name)
 	w.load(name)
-	text := &w.text
-	if cap(name) >= len(text) {
-		text = (*[128]byte)(name[:len(text)]) // reading back the fresh copy would stall
-	}
-	return dst[:len(dst)+w.write((*[writeRoom]byte)(dst[len(dst):cap(dst)]), text, w.ids())]
+	return dst[:len(dst)+w.write((*[writeRoom]byte)(dst[len(dst):cap(dst)]), w.ids())]
 }
 
 func (n *Namer) shapeAmongGlobs(name []byte) []byte {
@@ -89,8 +85,8 @@ func (n *Namer) isGlob(shape []byte) bool {
 // writeRoom is the space that write may fill, well past the shape's end.
 const writeRoom = 3 * 64
 
-// write copies the window's text with a * for each run of ids, and returns the length of that.
-func (w *window) write(out *[writeRoom]byte, text *[128]byte, ids uint64) int {
+// writePortable copies the window's text with a * for each run of ids, and returns the length of that.
+func (w *window) writePortable(out *[writeRoom]byte, ids uint64) int {
 	// Most names have one or two ids. Both rounds always run, to save a branch:
 	// a spare one finds the last bit, and writes past the end of the shape.
 	const last = 1 << 63
@@ -98,7 +94,7 @@ func (w *window) write(out *[writeRoom]byte, text *[128]byte, ids uint64) int {
 	final := w.length - bits.OnesCount64(ids) + bits.OnesCount64(starts)
 	at, from := 0, 0
 	for round := 0; ; round++ {
-		short.Copy((*[short.Size]byte)(out[at&127:][:short.Size]), (*[short.Size]byte)(text[from&63:][:short.Size]))
+		short.Copy((*[short.Size]byte)(out[at&127:][:short.Size]), (*[short.Size]byte)(w.text[from&63:][:short.Size]))
 		if round >= 2 && starts == 0 {
 			return final
 		}
@@ -118,7 +114,7 @@ func (n *Namer) shapeByWindows(name []byte) []byte {
 			n.buffer[length] = '*' // no word is that long
 			length++
 		} else {
-			length += w.write((*[writeRoom]byte)(n.buffer[length:]), &w.text, w.ids())
+			length += w.write((*[writeRoom]byte)(n.buffer[length:]), w.ids())
 		}
 		name = name[w.length:]
 		length = n.joinIDs(start, length)

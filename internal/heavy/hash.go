@@ -11,8 +11,13 @@ import (
 // branch on its length, which is too random to predict.
 const Slack = 32
 
-// masks[n] keeps the first n bytes of four words.
-var masks = func() (masks [Slack + 1][4]uint64) {
+type (
+	padded = [Slack]byte
+	mask   = [Slack / 8]uint64
+)
+
+// masks[n] keeps the first n bytes of a padded name.
+var masks = func() (masks [Slack + 1]mask) {
 	for n := range masks {
 		for i := range n {
 			masks[n][i/8] |= 0xff << (8 * (i % 8))
@@ -21,33 +26,53 @@ var masks = func() (masks [Slack + 1][4]uint64) {
 	return masks
 }()
 
-func word(padded *[Slack]byte, i int) uint64 { return binary.LittleEndian.Uint64(padded[8*i:]) }
+func word(name *padded, i int) uint64 { return binary.LittleEndian.Uint64(name[8*i:]) }
 
 // Mix hashes two words into one.
 func Mix(a, b uint64) uint64 {
-	a, b = a^0x9e3779b97f4a7c15, b^0xc2b2ae3d27d4eb4f
-	high, low := bits.Mul64(a, b)
-	return high ^ low + a - b
+	high, low := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xc2b2ae3d27d4eb4f)
+	return high ^ low
+}
+
+// half folds two words of a padded name into one.
+func half(name *padded, keep *mask, i int) uint64 {
+	return word(name, i)&keep[i] + bits.RotateLeft64(word(name, i+2)&keep[i+2]*0xd6e8feb86659fd93, 29)
 }
 
 // Hash returns the hash of a name that [Table.Add] uses. It is the same in every run.
 func Hash(name []byte) uint64 {
+	items := [1]Item{{End: uint32(len(name))}}
+	HashAll(name, items[:])
+	return items[0].Hash
+}
+
+// HashAll sets the Hash of each item to that of its part of text.
+func HashAll(text []byte, items []Item) {
+	text = text[:cap(text)]
+	for i := range items {
+		item := &items[i]
+		start, size := uint(item.Start), uint(item.End-item.Start)
+		if size > Slack || start+Slack > uint(len(text)) {
+			item.Hash = hashUnpadded(text[item.Start:item.End])
+			continue
+		}
+		name, keep := (*padded)(text[start:start+Slack]), &masks[size]
+		item.Hash = Mix(half(name, keep, 0), half(name, keep, 1)+uint64(size))
+	}
+}
+
+func hashUnpadded(name []byte) uint64 {
 	if len(name) > Slack {
 		return xxh3.Hash(name)
 	}
-	if cap(name) < Slack {
-		name = append(make([]byte, 0, Slack), name...)
-	}
-	p, mask := (*[Slack]byte)(name[:Slack]), &masks[len(name)]
-	return Mix(Mix(word(p, 0)&mask[0], word(p, 1)&mask[1])+uint64(len(name)), Mix(word(p, 2)&mask[2], word(p, 3)&mask[3]))
+	var copied padded
+	return Hash(copied[:copy(copied[:], name)])
 }
 
-// Equal reports whether two names are the same.
-func Equal(a, b []byte) bool {
-	if len(a) != len(b) || len(a) > Slack || cap(a) < Slack || cap(b) < Slack {
-		return string(a) == string(b)
-	}
-	p, q, mask := (*[Slack]byte)(a[:Slack]), (*[Slack]byte)(b[:Slack]), &masks[len(a)]
-	return (word(p, 0)^word(q, 0))&mask[0]|(word(p, 1)^word(q, 1))&mask[1]|
-		(word(p, 2)^word(q, 2))&mask[2]|(word(p, 3)^word(q, 3))&mask[3] == 0
+func pad(text []byte, start uint32) *padded { return (*padded)(text[start : uint(start)+Slack]) }
+
+// difference is 0 if two padded names agree in the bytes to keep.
+func difference(a, b *padded, keep *mask) uint64 {
+	return (word(a, 0)^word(b, 0))&keep[0] | (word(a, 1)^word(b, 1))&keep[1] |
+		(word(a, 2)^word(b, 2))&keep[2] | (word(a, 3)^word(b, 3))&keep[3]
 }

@@ -24,6 +24,7 @@ type Row[V any] struct {
 	hash       uint64
 	start, end uint32
 	Weight     int64
+	Count      int64 // how many weights make up Weight
 	Missed     int64
 	Value      V
 }
@@ -40,6 +41,8 @@ type Table[V any] struct {
 	cells   []int64
 	bar     int64
 	sifted  int64 // all the weight that the cells have taken
+
+	positions, rest []int32 // what Sift returns: all items, or some
 }
 
 // New returns a table that is exact up to limit names, or fewer if they
@@ -60,52 +63,19 @@ func (t *Table[V]) Add(name []byte, weight int64) *V {
 func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
 	mask := uint64(len(t.index) - 1)
 	for i := t.home(hash); t.index[i] != 0; i = (i + 1) & mask {
-		if row := &t.rows[t.index[i]-1]; row.hash == hash && Equal(t.names[row.start:row.end], name) {
+		if row := &t.rows[t.index[i]-1]; row.hash == hash && string(t.names[row.start:row.end]) == string(name) {
 			row.Weight += weight
+			row.Count++
 			return &row.Value
 		}
 	}
 	return t.insert(hash, name, weight)
 }
 
-// An Item is a weight on its way into a table. Start, End and Ref are the caller's.
-type Item struct {
-	Hash       uint64
-	Weight     int64
-	Start, End uint32
-	Ref        int
-}
-
-// Sift adds the items that are too light for a row, and appends the others to
-// rest, for the caller to pass to [Table.AddHashed]. On a flood of unique names
-// it is much faster than that alone, since its cache misses overlap.
-func (t *Table[V]) Sift(rest, items []Item) []Item {
-	if t.cells == nil {
-		return append(rest, items...)
-	}
-	kept, bar, sifted := len(rest), t.bar, t.sifted
-	rest = slices.Grow(rest, len(items))[:kept+len(items)]
-	for i := range items {
-		// The cell of a name that has a row is kept over the bar.
-		cell, weight := t.cell(items[i].Hash), items[i].Weight
-		over := (bar - *cell - weight) >> 63
-		*cell += weight &^ over
-		sifted += weight &^ over
-		rest[kept] = items[i]
-		kept -= int(over)
-	}
-	t.sifted = sifted
-	t.raiseBar()
-	return rest[:kept]
-}
-
 // occupied marks a cell that some row hashes to; the rest of the cell is its bound.
 const occupied = 1 << 62
 
-func (t *Table[V]) cell(hash uint64) *int64 {
-	i, _ := bits.Mul64(hash, uint64(len(t.cells)))
-	return &t.cells[i]
-}
+func cellOf(cells []int64, hash uint64) *int64 { return &cells[hash>>32*uint64(len(cells))>>32] }
 
 func (t *Table[V]) home(hash uint64) uint64 { return hash * t.scatter >> (t.shift & 63) }
 
@@ -115,7 +85,7 @@ func (t *Table[V]) insert(hash uint64, name []byte, weight int64) *V {
 	}
 	var missed int64
 	if t.cells != nil {
-		cell := t.cell(hash)
+		cell := cellOf(t.cells, hash)
 		if missed = *cell &^ occupied; missed+weight <= t.bar {
 			*cell += weight
 			t.sifted += weight
@@ -126,7 +96,7 @@ func (t *Table[V]) insert(hash uint64, name []byte, weight int64) *V {
 	}
 	start := len(t.names)
 	t.names = append(slices.Grow(t.names, len(name)+Slack), name...)
-	t.rows = append(t.rows, Row[V]{hash: hash, start: uint32(start), end: uint32(len(t.names)), Weight: weight, Missed: missed})
+	t.rows = append(t.rows, Row[V]{hash: hash, start: uint32(start), end: uint32(len(t.names)), Weight: weight, Count: 1, Missed: missed})
 	if 2*len(t.rows) > len(t.index) {
 		t.reindex(2 * len(t.index))
 	} else {
@@ -155,7 +125,7 @@ func (t *Table[V]) dropLightRows() {
 	}
 	kept, names := t.rows[:0], t.names[:0]
 	for _, row := range t.rows {
-		cell := t.cell(row.hash)
+		cell := cellOf(t.cells, row.hash)
 		if bound := row.Weight + row.Missed; bound <= t.bar {
 			*cell = max(*cell&^occupied, bound) | *cell&occupied
 			t.sifted += row.Weight

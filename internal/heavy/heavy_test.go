@@ -38,8 +38,10 @@ func TestBoundsHoldInAnyOrder(t *testing.T) {
 		table, truth, total := New[struct{}](512), map[string]int64{}, int64(0)
 		for _, name := range names {
 			weight := 1 + random.Int64N(100)
-			if hash := Hash([]byte(name)); seed%2 == 0 || len(table.Sift(nil, []Item{{Hash: hash, Weight: weight}})) > 0 {
-				table.AddHashed(hash, []byte(name), weight)
+			if text := append(make([]byte, 0, 64), name...); seed%2 == 0 {
+				table.Add(text, weight)
+			} else {
+				table.AddAll(text, []Item{{Hash: Hash(text), Weight: weight, End: uint32(len(text))}})
 			}
 			truth[name] += weight
 			total += weight
@@ -73,8 +75,11 @@ func TestWhatFollowsANameDoesNotMatter(t *testing.T) {
 		alone := append(make([]byte, 0, size), text[:size]...)
 		other := append(append([]byte{}, alone...), strings.Repeat("x", Slack)...)
 		assert.Equal(t, Hash(alone), Hash(text[:size]))
-		assert.True(t, Equal(other[:size], text[:size]))
-		assert.False(t, Equal(other[:size+1], text[:size+1]))
+		table := New[struct{}](10)
+		for _, name := range [][]byte{other[:size], text[:size], other[:size+1], text[:size+1]} {
+			table.AddAll(name, []Item{{Weight: 1, End: uint32(len(name))}}) // all with one hash
+		}
+		assert.Equal(t, 3, table.Len())
 		assert.NotEqual(t, Hash(other[:size+1]), Hash(text[:size+1]))
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"github.com/rdblens/rdblens/internal/spill"
 )
 
 // A tarScan reads one archive. Dumps are passed on as they come. Whether a
@@ -20,7 +22,7 @@ type tarScan struct {
 	emitted map[*entry]bool
 	waiting map[*entry][]Stream
 	links   map[*entry]string // to the path of the target
-	spool   spool
+	spool   spill.File
 }
 
 func (w *walker) readTar(it item, in io.Reader, emit func(Stream) error) error {
@@ -28,7 +30,7 @@ func (w *walker) readTar(it item, in io.Reader, emit func(Stream) error) error {
 		walker: w, archive: it, emit: emit,
 		emitted: map[*entry]bool{}, waiting: map[*entry][]Stream{}, links: map[*entry]string{},
 	}
-	defer t.spool.close()
+	defer t.spool.Close()
 	damage := t.readMembers(in)
 	if w.stopped != nil {
 		return w.stopped
@@ -117,7 +119,7 @@ func (t *tarScan) unwrapMember(e *entry, body *layerReader) {
 			t.emitted[e] = true
 			return t.emit(s)
 		}
-		s.Reader = t.spool.hold(s.Reader)
+		s.Reader = hold(&t.spool, s.Reader)
 		t.waiting[e] = append(t.waiting[e], s)
 		return nil
 	})

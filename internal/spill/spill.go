@@ -33,6 +33,14 @@ func (f *File) Append(p []byte) {
 	f.size += int64(len(p))
 }
 
+// Write is [File.Append] as an io.Writer.
+func (f *File) Write(p []byte) (int, error) {
+	if f.Append(p); f.err != nil {
+		return 0, f.err
+	}
+	return len(p), nil
+}
+
 // Size returns the number of bytes appended.
 func (f *File) Size() int64 { return f.size }
 

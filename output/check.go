@@ -63,6 +63,8 @@ func (p *page) verdict(check *analyze.Check) {
 	}
 	found, breaches := strings.Join(facts, ", "), units.Of(check.BreachCount, "breach")
 	switch {
+	case !check.Complete && analyze.Scanned(check.Sources).Complete():
+		p.line("%s %s: whole, with %s, but the baseline could not be read (%s)", p.paint(red, "INCOMPLETE"), subject, breaches, found)
 	case !check.Complete && check.BreachCount == 0:
 		p.line("%s %s: could not be verified (read %s)", p.paint(red, "INCOMPLETE"), subject, found)
 	case !check.Complete:

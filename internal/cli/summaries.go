@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -107,19 +108,24 @@ var errAbandoned = errors.New("the command has ended")
 func (c *call) summarizeFile(file input.File, how reading, emit func(outcome) bool) {
 	// The last summary waits, since the archive around its dump may yet prove damaged.
 	var last outcome
+	lastName, damaged := "", map[string]bool{}
 	err := file.Each(c.inputOptions(), func(stream input.Stream) error {
 		if last.summary != nil && !emit(last) {
 			return errAbandoned
 		}
-		last = c.summarizeStream(stream, how)
+		last, lastName = c.summarizeStream(stream, how), stream.Name
+		damaged[lastName] = last.summary != nil && !last.summary.Complete()
 		return last.fatal
 	})
 	if err != nil && last.fatal == nil {
-		name, cause := splitInputError(err, file.Name)
-		if last.summary != nil {
-			last.summary.Fail(cause)
-		} else {
+		switch name, cause := splitInputError(err, file.Name); {
+		case last.summary == nil:
 			last.summary = analyze.Unreadable(name, cause, c.settings)
+		case damaged[name]: // its own summary says so
+		case name == lastName:
+			last.summary.Fail(cause)
+		default:
+			last.summary.Fail(fmt.Errorf("the archive around it is damaged: %w", cause))
 		}
 	}
 	if last != (outcome{}) {

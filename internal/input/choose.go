@@ -99,6 +99,8 @@ func (e *entry) settle(err error) {
 	switch {
 	case errors.Is(err, errForeign):
 		e.skip = errForeign.Error()
+	case errors.Is(err, errUnopened):
+		e.skip = err.Error()
 	case errors.Is(err, ErrNoDump):
 		e.skip = "an archive without dumps"
 	case err != nil:

@@ -12,9 +12,10 @@ import (
 const MaxLayers = 8
 
 var (
-	errTooDeep = fmt.Errorf("more than %d layers of compression and archives", MaxLayers)
-	errForeign = errors.New("not a dump")
-	errOnlyLog = errors.New("an append-only file of commands, with no RDB snapshot; " +
+	errTooDeep  = fmt.Errorf("more than %d layers of compression and archives", MaxLayers)
+	errForeign  = errors.New("not a dump")
+	errUnopened = errors.New("it may hold a dump")
+	errOnlyLog  = errors.New("an append-only file of commands, with no RDB snapshot; " +
 		"load it into a server and SAVE, or rewrite it with aof-use-rdb-preamble yes")
 )
 
@@ -82,6 +83,8 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 		return in.failure()
 	case hasTarMagic(in.head):
 		return w.readTar(it, in, emit)
+	case !it.wanted && refusal(in.head) != nil:
+		return fmt.Errorf("%w: %w", errUnopened, refusal(in.head))
 	case !it.wanted:
 		return errForeign
 	case isCommandLog(in.head):

@@ -1,0 +1,60 @@
+package cli_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/fixtures"
+)
+
+// tarOf names its members a.rdb, b.rdb and on.
+func tarOf(t *testing.T, members ...[]byte) []byte {
+	var archive bytes.Buffer
+	w := tar.NewWriter(&archive)
+	for i, member := range members {
+		require.NoError(t, w.WriteHeader(&tar.Header{Name: string(rune('a'+i)) + ".rdb", Size: int64(len(member))}))
+		_, err := w.Write(member)
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	return archive.Bytes()
+}
+
+func gzipped(t *testing.T, data []byte) []byte {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := w.Write(data)
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	return packed.Bytes()
+}
+
+func TestDamageIsNotBlamedOnAWholeDump(t *testing.T) {
+	whole, packed := contentsOf(t, fixtures.Path("lru.rdb")), gzipped(t, contentsOf(t, fixtures.Path("odd-keys.rdb")))
+	member := rdblensWith(tarOf(t, packed[:len(packed)-3], whole), "-")
+	assert.Equal(t, 3, member.status)
+	assert.Contains(t, member.stderr, "a.rdb: gzip data is cut short")
+	assert.NotContains(t, member.stderr, "b.rdb")
+
+	archive := tarOf(t, whole)
+	around := rdblensWith(archive[:len(archive)-1024], "-")
+	assert.Equal(t, 3, around.status)
+	assert.Contains(t, around.stderr, "the archive around it is damaged: tar data is cut short")
+
+	baseline := rdblensWith(whole, "check", "-", "--max-age", "0", "--baseline", "no-such.json", "--max-growth", "5")
+	assert.Equal(t, 3, baseline.status)
+	assert.Contains(t, baseline.stdout, "INCOMPLETE -: whole, with 0 breaches, but the baseline could not be read")
+}
+
+func TestAFileThatCannotBeOpenedIsNotCalledNoDump(t *testing.T) {
+	folder := filepath.Dir(tempFile(t, "a.rdb", contentsOf(t, fixtures.Path("lru.rdb"))))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "6380.xz"), []byte("\xfd7zXZ\x00 and more"), 0o600))
+	assert.Contains(t, rdblensWith(nil, folder).stderr, "6380.xz: it may hold a dump: xz compression is not supported")
+}

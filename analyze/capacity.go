@@ -39,6 +39,8 @@ type Capacity struct {
 
 	Machine  Machine      `json:"machine"`
 	Releases []Comparison `json:"releases,omitempty"`
+	// Shards is the Even split of the Sharding, and empty without one.
+	Shards []Shard `json:"shards"`
 	*Sharding
 	Notes []string `json:"notes"`
 }
@@ -79,8 +81,9 @@ func NewCapacity(s *Summary, options CapacityOptions) (*Capacity, error) {
 		}
 		c.Releases = compareReleases(s)
 	}
-	if options.Shards > 0 {
-		if c.Sharding = newSharding(s, options.Shards, options.Top); c.KeysOutsideDB0 > 0 {
+	if c.Shards = []Shard{}; options.Shards > 0 {
+		c.Sharding = newSharding(s, options.Shards, options.Top)
+		if c.Shards = c.Even; c.KeysOutsideDB0 > 0 {
 			c.Notes = append(c.Notes, fmt.Sprintf("The shards count %s outside database 0, which only a Valkey 9 cluster can hold.",
 				units.Of(c.KeysOutsideDB0, "key")))
 		}

@@ -15,7 +15,7 @@ const MaxShards = 1000
 // Sharding shows how a snapshot would spread over the primaries of a cluster.
 type Sharding struct {
 	// Even is the split that `redis-cli --cluster create` makes.
-	Even []Shard `json:"shards"`
+	Even []Shard `json:"-"`
 	// Balanced is a split into ranges whose fullest shard is as small as it can be.
 	Balanced []Shard `json:"balanced_shards"`
 	// EvenShare is the memory of each shard if all were equal.

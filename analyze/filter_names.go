@@ -15,3 +15,8 @@ func (f *Filter) ByName() (func(db int, name []byte) bool, error) {
 		return m.passesEntry(entry)
 	}, nil
 }
+
+// BeyondName returns the part of the filter that [Filter.ByName] leaves out, which only a dump can answer.
+func (f *Filter) BeyondName() *Filter {
+	return &Filter{Types: f.Types, MinMemory: f.MinMemory, MinElements: f.MinElements, TTL: f.TTL}
+}

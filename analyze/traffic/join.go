@@ -15,7 +15,7 @@ import (
 
 // A join holds what the dumps say of the keys in a capture.
 type join struct {
-	sizes map[string]*Size // by key id, for the listed keys; nil until one is found
+	sizes map[string]*Size // by key id, for the keys that may be listed; nil until one is found
 	// late has the whole-value calls of hot keys that came after Tally.whole had filled.
 	late    map[uint64]wholeUse
 	touched *shortlist.List[WholeValue]
@@ -33,6 +33,9 @@ func (t *Tally) newJoin() *join {
 		j.sizes[key.id()] = nil
 	}
 	for id, row := range t.keys.All() {
+		if t.options.DumpFilter != "" {
+			j.sizes[string(id)] = nil
+		}
 		if hash := heavy.Hash(id); row.Value.whole.calls > t.whole[hash].calls {
 			j.late[hash] = row.Value.whole
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // notes says what was left out of the result, and how far off its figures may be.
-func (r *Result) notes() []string {
+func (r *Result) notes(dumpFilter string) []string {
 	notes := []string{}
 	add := func(applies bool, format string, args ...any) {
 		if applies {
@@ -23,6 +23,7 @@ func (r *Result) notes() []string {
 		units.Of(lines.Unknown, "call"))
 	add(r.Captures > 1, "This is %s. Rates are over the time that they cover, and a peak is found within one of them.",
 		units.Of(r.Captures, "capture"))
+	add(dumpFilter != "", "Only keys of the dumps that pass %s are listed. Families count the others too.", dumpFilter)
 	add(r.Seconds < 1, "The capture is under a second long, so its rates are scaled up.")
 	add(r.HotKeys > int64(len(r.Findings)), "%s are hot; --top lists more of them.", units.Of(r.HotKeys, "key"))
 	add(slices.ContainsFunc(r.Keys, func(k Key) bool { return k.Absent }),

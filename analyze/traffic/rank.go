@@ -41,7 +41,7 @@ func (t *Tally) Result(dumps analyze.Scanned) *Result {
 		}
 	}
 	r.Findings = hotKeyFindings(hot, t.options.MaxRate)
-	r.Notes = r.notes()
+	r.Notes = r.notes(t.options.DumpFilter)
 	return r
 }
 
@@ -72,6 +72,9 @@ func (t *Tally) rankKeys() (listed, hot []Key, hotCount int64) {
 		return cmp.Or(cmp.Compare(b.Peak, a.Peak), a.compare(b.KeyName))
 	})
 	for id, row := range t.keys.All() {
+		if t.options.DumpFilter != "" && (t.join == nil || t.join.sizes[string(id)] == nil) {
+			continue
+		}
 		key := Key{
 			KeyName: newKeyName(int(binary.BigEndian.Uint32(id)), keyname.Text(id[dbBytes:])),
 			Usage:   t.usage(row.Weight, row.Missed, &row.Value.usage),

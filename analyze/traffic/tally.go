@@ -33,6 +33,9 @@ type Options struct {
 	Select func(db int, name []byte) bool
 	// WithDumps prepares for [Tally.Join].
 	WithDumps bool
+	// DumpFilter, if set, words a filter that the scanners of the dumps apply.
+	// The lists of keys then hold only those that the scanners yield.
+	DumpFilter string
 }
 
 // A Tally counts the commands of captures.

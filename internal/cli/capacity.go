@@ -22,11 +22,9 @@ func capacityCommand() *command {
 			var options analyze.CapacityOptions
 			c.flags.BoolVar(&options.Compare, "compare", false, "add a table of what each release would need")
 			c.flags.Var(countValue(&options.Shards, 1), "shards", "show how the keys would spread over a cluster of N primaries")
-			c.addSizingFlags()
-			c.addFilterFlags()
 			c.addTopFlag()
-			c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
-			c.addRedactFlag()
+			c.addSummaryFlags()
+			c.hideFlags(analyze.ShapingFlags...)
 			return func() error { return c.capacity(options) }
 		},
 	}

@@ -35,9 +35,7 @@ func checkCommand() *command {
 			c.addTopFlag()
 			c.flags.Lookup("top").Usage = "breaches to list of each limit; by default 5 in text and 100 in JSON"
 			c.addSummaryFlags()
-			for _, unused := range []string{"separator", "depth"} {
-				c.flags.Lookup(unused).Hidden = true // accepted, so that report and check can share their flags
-			}
+			c.hideFlags("separator", "depth")
 			return func() error { return c.check(limits, baseline) }
 		},
 	}

@@ -97,26 +97,11 @@ func (c *call) addTopFlag() {
 	c.flags.VarP(countValue(&c.top, 1), "top", "n", "length of each list; by default 10 in text and 100 otherwise")
 }
 
-func (c *call) addDBFlag() {
-	filter := &c.settings.Filter
-	c.flags.Var(commaValue("N", func(text string) error {
-		var db int
-		err := countValue(&db, 0).Set(text)
-		filter.DBs = append(filter.DBs, db)
-		return err
-	}), "db", "only this database; repeatable")
-}
-
-func (c *call) addNameFlags() {
+func (c *call) addFilterFlags() {
 	filter := &c.settings.Filter
 	c.flags.Var(listValue("GLOB", &filter.Match), "match", "only names that match, as in SCAN MATCH; repeatable")
 	c.flags.Var(listValue("GLOB", &filter.Exclude), "exclude", "leave out names that match; repeatable")
 	c.flags.Var(listValue("RE", &filter.Regex), "regex", "only names that match a regular expression; repeatable")
-}
-
-func (c *call) addFilterFlags() {
-	filter := &c.settings.Filter
-	c.addNameFlags()
 	c.flags.Var(commaValue("TYPE", func(name string) error {
 		if typ, _ := analyze.ParseType(strings.ToLower(name)); strings.EqualFold(name, typ.String()) {
 			name = typ.String()
@@ -124,7 +109,12 @@ func (c *call) addFilterFlags() {
 		filter.Types = append(filter.Types, name)
 		return nil
 	}), "type", "only this type, as TYPE names it; repeatable")
-	c.addDBFlag()
+	c.flags.Var(commaValue("N", func(text string) error {
+		var db int
+		err := countValue(&db, 0).Set(text)
+		filter.DBs = append(filter.DBs, db)
+		return err
+	}), "db", "only this database; repeatable")
 	c.flags.Var(sizeValue(&filter.MinMemory), "min-memory", "only keys of at least this size, such as 10kb")
 	c.flags.Var(countValue(&filter.MinElements, 0), "min-elements", "only keys with at least N elements")
 	c.flags.Var(textValue("STATE", &filter.TTL), "ttl", "only keys whose TTL is none, live or expired")
@@ -153,11 +143,14 @@ func (c *call) addSummaryFlags() {
 	c.flags.Var(sizeValue(&s.MaxKeyMemory), "max-key-memory", "a key over this size is big; 0 for no limit")
 	c.flags.Var(countValue(&s.MaxElements, 0), "max-elements", "a collection over N elements is big; 0 for no limit")
 	c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
-	c.addRedactFlag()
+	c.flags.BoolVar(&c.redact, "redact", false, "hide the parts of key names that few keys share")
 }
 
-func (c *call) addRedactFlag() {
-	c.flags.BoolVar(&c.redact, "redact", false, "hide the parts of key names that few keys share")
+// hideFlags leaves flags out of the help that a command takes only so that a script can give several commands the same ones.
+func (c *call) hideFlags(names ...string) {
+	for _, name := range names {
+		c.flags.Lookup(name).Hidden = true
+	}
 }
 
 // settleFlags checks the common flags against each other and fills in their defaults.
@@ -172,6 +165,10 @@ func (c *call) settleFlags() error {
 	}
 	if err := c.settleFormat(); err != nil {
 		return err
+	}
+	if program := compressorByExtension[strings.ToLower(filepath.Ext(c.outputPath))]; program != "" {
+		return usagef("%s is named as if compressed, and rdblens does not compress; give --format and pipe into %s",
+			keyname.Display(c.outputPath), program)
 	}
 	if c.top == 0 {
 		if c.top = analyze.MinKept; c.format == "text" {
@@ -198,6 +195,8 @@ var formatByExtension = map[string]string{
 	".txt": "text", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet",
 	".html": "html", ".htm": "html", ".prom": "prometheus", ".resp": "resp", ".rdb": "rdb",
 }
+
+var compressorByExtension = map[string]string{".gz": "gzip", ".zst": "zstd", ".lz4": "lz4", ".bz2": "bzip2", ".xz": "xz", ".zip": "zip"}
 
 func (c *call) settleFormat() error {
 	formats := c.command.formats

@@ -25,9 +25,9 @@ func inspectCommand() *command {
 			`rdblens inspect dump.rdb '"odd\x00name"' -f json`,
 		},
 		setup: func(c *call) func() error {
-			c.addDBFlag()
 			values := c.flags.Bool("values", false, "show the start of values and members")
 			c.addTopFlag()
+			c.addFilterFlags()
 			c.addSizingFlags()
 			return func() error { return c.inspect(*values) }
 		},
@@ -39,6 +39,7 @@ func (c *call) inspect(values bool) error {
 	if err != nil {
 		return err
 	}
+	filter := c.settings.Filter.String()
 	search := inspect.NewSearch(keyname.Candidates(c.args[1]), inspect.Options{DBs: c.settings.Filter.DBs, Top: c.top, Values: values})
 	c.settings.Filter.DBs = nil // the search looks in the others too, to say if the key is there
 	sources, err := c.eachDump(files, func(d dump) error { return search.Scan(d.Scanner, d.name) })
@@ -50,7 +51,7 @@ func (c *call) inspect(values bool) error {
 		if c.format != "text" {
 			err = write(c, output.InspectFormats, result, c.style())
 		}
-		return cmp.Or(err, missingKey(result))
+		return cmp.Or(err, missingKey(result, filter))
 	}
 	if result.OtherCount > 0 && (c.format != "text" || c.outputPath != "") {
 		c.say("this is the key in db %d of %s; %s by that name not shown", result.Key.DB,
@@ -59,9 +60,12 @@ func (c *call) inspect(values bool) error {
 	return write(c, output.InspectFormats, result, c.style())
 }
 
-func missingKey(result *inspect.Result) error {
+func missingKey(result *inspect.Result, filter string) error {
 	var message strings.Builder
-	if fmt.Fprintf(&message, "no key %s", analyze.Mention(result.Wanted)); !result.Complete {
+	if fmt.Fprintf(&message, "no key %s", analyze.Mention(result.Wanted)); filter != "" {
+		message.WriteString(" passing " + filter)
+	}
+	if !result.Complete {
 		message.WriteString(" in what could be read")
 	}
 	for _, near := range result.Near {

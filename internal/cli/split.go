@@ -23,7 +23,7 @@ func splitCommand() *command {
 		setup: func(c *call) func() error {
 			var shards int
 			c.flags.Var(countValue(&shards, 1), "shards", "how many keys to make")
-			c.addDBFlag()
+			c.addFilterFlags()
 			options := c.addLoadFlags()
 			c.addSizingFlags()
 			return func() error { return c.split(shards, options) }

@@ -27,8 +27,7 @@ func trafficCommand() *command {
 			maxRate := 1000.0
 			c.flags.Var(rateValue(&maxRate), "max-rate", "a key over N hits in a second is hot; 0 for no limit")
 			c.addTopFlag()
-			c.addNameFlags()
-			c.addDBFlag()
+			c.addFilterFlags()
 			c.addPatternFlag()
 			c.addSizingFlags()
 			return func() error { return c.traffic(maxRate) }
@@ -50,6 +49,10 @@ func (c *call) traffic(maxRate float64) error {
 	if info, err := os.Stat(name); err == nil && info.IsDir() && name != input.Stdin {
 		return usagef("%s is a directory; name a capture first, and then any dumps", keyname.Display(name))
 	}
+	byValue := c.settings.Filter.BeyondName().String()
+	if byValue != "" && len(dumpArgs) == 0 {
+		return usagef("a capture cannot tell which keys pass %s; name a dump after it", byValue)
+	}
 	files, err := c.findInputs(input.Dump, c.args)
 	if err != nil {
 		return err
@@ -61,7 +64,8 @@ func (c *call) traffic(maxRate float64) error {
 	// The tables hold no pointers, so collecting often is cheap, and it halves the peak while they grow.
 	defer debug.SetGCPercent(debug.SetGCPercent(15))
 	tally := traffic.NewTally(traffic.Options{
-		Name: name, Top: c.top, MaxRate: maxRate, Patterns: c.settings.PatternOptions(), Select: selected, WithDumps: len(dumpArgs) > 0,
+		Name: name, Top: c.top, MaxRate: maxRate, Patterns: c.settings.PatternOptions(), Select: selected,
+		WithDumps: len(dumpArgs) > 0, DumpFilter: byValue,
 	})
 	if err := files[0].Each(c.inputOptions(), func(stream input.Stream) error { return tally.Read(stream) }); err != nil {
 		name, cause := splitInputError(err, name)

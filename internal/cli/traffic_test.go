@@ -1,13 +1,10 @@
 package cli_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/fixtures"
 )
@@ -23,17 +20,24 @@ func TestTrafficText(t *testing.T) {
 	assert.Regexp(t, `chart:episodes .* absent`, stdoutOf(t, "traffic", capture, fixtures.Path("lru.rdb")))
 }
 
+func TestTrafficFiltersByWhatTheDumpSays(t *testing.T) {
+	capture, dump := fixtures.Path("demo-monitor.txt"), fixtures.Path("demo.rdb")
+	// The busiest hash is not the busiest key, so it is found only if the filter comes before the cut.
+	assert.NotRegexp(t, `Busiest keys.*\n.* hash `, stdoutOf(t, "traffic", capture, dump, "-n", "1"))
+	hashes := stdoutOf(t, "traffic", capture, dump, "-n", "1", "--type", "hash", "--max-rate", "50")
+	assert.Regexp(t, `Busiest keys.*\n.* hash `, hashes)
+	assert.NotContains(t, hashes, "chart:episodes peaks at")
+	assert.Contains(t, hashes, "that pass --type hash")
+	assert.Equal(t, 2, rdblensWith(nil, "traffic", capture, "--min-memory", "1kb").status)
+}
+
 func TestTrafficExitStatus(t *testing.T) {
 	capture, dump := contentsOf(t, fixtures.Path("demo-monitor.txt")), contentsOf(t, fixtures.Path("demo.rdb"))
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	_, err := packer.Write(capture)
-	require.NoError(t, err)
-	require.NoError(t, packer.Close())
-	assert.Equal(t, rdblensWith(capture, "traffic", "-"), rdblensWith(packed.Bytes(), "traffic", "-"))
+	packed := gzipped(t, capture)
+	assert.Equal(t, rdblensWith(capture, "traffic", "-"), rdblensWith(packed, "traffic", "-"))
 
 	for _, damaged := range []ran{
-		rdblensWith(packed.Bytes()[:packed.Len()-1], "traffic", "-"),
+		rdblensWith(packed[:len(packed)-1], "traffic", "-"),
 		rdblensWith(capture, "traffic", "-", tempFile(t, "cut.rdb", dump[:len(dump)/2])),
 		rdblensWith(capture, "traffic", "-", "no-such.rdb"),
 	} {

@@ -99,7 +99,11 @@ func (s *Split) prepare(files []input.File, names []string) error {
 	if i < 0 && len(s.Damage) > 0 {
 		return errors.Join(s.Damage...)
 	} else if i < 0 {
-		return fmt.Errorf("%w: %s", ErrNoKey, keyname.Display(names[len(names)-1]))
+		name := keyname.Display(names[len(names)-1])
+		if filter := s.options.Settings.Filter.String(); filter != "" {
+			name += " passing " + filter
+		}
+		return fmt.Errorf("%w: %s", ErrNoKey, name)
 	}
 	if err := s.adopt(matches[names[i]]); err != nil {
 		return err

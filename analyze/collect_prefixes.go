@@ -16,12 +16,12 @@ const ExactPrefixes = 32768
 type prefixCollector struct {
 	separator []byte
 	levels    []nameCounter
-	items     []heavy.Item // End is that of the prefix so far, and Ref that of the name
-	marks     []byte       // a bit for each byte of a batch's names, set where a separator starts
+	items     [2][batchKeys]heavy.Item // in turn. End is that of the prefix so far, and Ref that of the name
+	marks     []byte                   // a bit for each byte of a batch's names, set where a separator starts
 }
 
 func newPrefixCollector(settings *Settings) *prefixCollector {
-	c := &prefixCollector{separator: []byte(settings.Separator), items: make([]heavy.Item, batchKeys)}
+	c := &prefixCollector{separator: []byte(settings.Separator)}
 	for range settings.Depth {
 		c.levels = append(c.levels, newNameCounter(ExactPrefixes*3/max(settings.Depth, 3)))
 	}
@@ -33,7 +33,7 @@ func (c *prefixCollector) add(b *batch) {
 	if len(c.levels) == 0 {
 		return
 	}
-	items, start := c.items[:len(b.keys)], 0
+	items, start := c.items[0][:len(b.keys)], 0
 	for i := range items {
 		end := start + len(b.keys[i].Name)
 		item := &items[i]
@@ -43,7 +43,7 @@ func (c *prefixCollector) add(b *batch) {
 	c.mark(b.names, items)
 	for depth := 0; depth < len(c.levels) && len(items) > 0; depth++ {
 		var memory int64
-		items, memory = lengthen(items, c.marks, uint(len(c.separator)))
+		items, memory = lengthen(&c.items[(depth+1)%2], items, c.marks, uint(len(c.separator)))
 		c.levels[depth].count(b.names, items, memory)
 	}
 }
@@ -67,7 +67,7 @@ func (c *prefixCollector) mark(names []byte, items []heavy.Item) {
 }
 
 // lengthen moves each prefix past its next separator, and drops those that have none.
-func lengthen(items []heavy.Item, marks []byte, separatorSize uint) (_ []heavy.Item, memory int64) {
+func lengthen(to *[batchKeys]heavy.Item, items []heavy.Item, marks []byte, separatorSize uint) (_ []heavy.Item, memory int64) {
 	const marksInWord = 56
 	kept := 0
 	for i := range items {
@@ -78,12 +78,12 @@ func lengthen(items []heavy.Item, marks []byte, separatorSize uint) (_ []heavy.I
 				break
 			}
 		}
-		next, found := &items[kept], int(at-end)>>63
+		next, found := &to[uint(kept)%batchKeys], int(at-end)>>63
 		next.Weight, next.Start, next.End, next.Ref = weight, start, uint32(at+separatorSize), int(end)
 		kept -= found
 		memory += weight & int64(found)
 	}
-	return items[:kept], memory
+	return to[:kept], memory
 }
 
 func (c *prefixCollector) finish(s *Summary) {

@@ -75,6 +75,8 @@ func (r *Reader) failAt(offset int64, cause error) {
 	if r.valuePending {
 		failure.Key = append([]byte{}, r.entry.Key...)
 	}
-	failure.LastKey = bytes.Clone(r.lastKey)
+	if r.keysRead > 0 {
+		failure.LastKey = bytes.Clone(r.keyBuffers[(r.keysRead-1)&1][:r.lastKeySize])
+	}
 	r.err = failure
 }

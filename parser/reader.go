@@ -26,8 +26,9 @@ type Reader struct {
 
 	entry        Entry
 	valuePending bool
+	lastType     Type
 	onlyLengths  bool // see OnlyLengths
-	lastKey      []byte
+	lastKeySize  int
 	keyBuffers   [2][]byte // the current key and the last good one, in turn
 	keysRead     uint
 
@@ -113,12 +114,16 @@ func (r *Reader) NextKey() (*Entry, error) {
 	e.HasExpiry, e.ExpiresMs, e.Idle, e.Freq, e.Metadata = false, 0, Absent, Absent, 0
 	e.Offset = r.offset()
 	for prefixed := false; r.err == nil; {
-		start := r.offset()
 		code := r.file.u8()
 		if r.err != nil {
 			break
 		}
 		r.info.Seen[code] = true
+		if code == OpExpiryMs {
+			r.readExpiry()
+			prefixed = true
+			continue
+		}
 		if meaning := r.meanings[code]; meaning.isKey {
 			e.Type, e.Layout = meaning.typ, meaning.layout
 			if r.readKeyName(); r.err != nil {
@@ -131,7 +136,7 @@ func (r *Reader) NextKey() (*Entry, error) {
 			prefixed = true
 			continue
 		}
-		r.readRecord(code, start)
+		r.readRecord(code, r.offset()-1)
 		if !prefixed {
 			e.Offset = r.offset()
 		}
@@ -183,7 +188,10 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 	}
 	e := &r.entry
 	e.Elements, e.Largest, e.IsInt, e.Int = 0, Absent, false, 0
-	e.Module, e.Backlog, e.HasCursor, e.Cursor = "", Backlog{}, false, 0
+	if r.lastType > TypeHash { // the types that set these
+		e.Module, e.Backlog, e.HasCursor, e.Cursor = "", Backlog{}, false, 0
+	}
+	r.lastType = e.Type
 	if r.watcher != nil {
 		visitor = r.withWatcher(visitor)
 	}
@@ -199,7 +207,7 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 		return r.err
 	}
 	e.Disk = r.offset() - e.Offset
-	r.lastKey, r.valuePending = e.Key, false
+	r.lastKeySize, r.valuePending = len(e.Key), false
 	r.keysRead++
 	return nil
 }

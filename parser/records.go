@@ -11,15 +11,18 @@ type Record struct {
 	Value  []byte // of an aux field, or the code of a function library; nil past MaxKeyLength
 }
 
-// readPrefix reads a record that applies to the next key, if code opens one.
+func (r *Reader) readExpiry() {
+	e := &r.entry
+	e.ExpiresMs = int64(r.file.u64())
+	if e.HasExpiry = e.ExpiresMs != -1; !e.HasExpiry { // servers read -1 as none
+		e.ExpiresMs = 0
+	}
+}
+
+// readPrefix reads any other record that applies to the next key, if code opens one.
 func (r *Reader) readPrefix(code byte) bool {
 	e := &r.entry
 	switch {
-	case code == OpExpiryMs:
-		e.ExpiresMs = int64(r.file.u64())
-		if e.HasExpiry = e.ExpiresMs != -1; !e.HasExpiry { // servers read -1 as none
-			e.ExpiresMs = 0
-		}
 	case code == OpFreq:
 		e.Freq = int(r.file.u8())
 	case code == OpIdle:

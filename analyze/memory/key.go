@@ -52,8 +52,7 @@ func (m *Model) sizeString(e *parser.Entry, size *Size) {
 func (m *Model) stringKey(e *parser.Entry) (cost, Encoding) {
 	key := m.key(e)
 	if e.IsInt {
-		// A dump that records each key's use comes from a server that shares no objects.
-		if m.sharesIntegers && uint64(e.Int) < sharedIntegers && (m.reencodes || e.Idle == parser.Absent && e.Freq == parser.Absent) {
+		if uint64(e.Int) < m.sharedBelow(e) {
 			key.real -= objectSize
 		}
 		return key, Int
@@ -67,6 +66,15 @@ func (m *Model) stringKey(e *parser.Entry) (cost, Encoding) {
 		}
 	}
 	return key.plus(m.sds(e.Elements)), Raw
+}
+
+// sharedBelow returns the bound under which an integer value is a shared object.
+// A dump that records each key's use comes from a server that shares none.
+func (m *Model) sharedBelow(e *parser.Entry) uint64 {
+	if m.sharesIntegers && (m.reencodes || e.Idle == parser.Absent && e.Freq == parser.Absent) {
+		return sharedIntegers
+	}
+	return 0
 }
 
 // embstr is the cost of a robj that holds its string and nothing else.

@@ -29,6 +29,15 @@ type Sizer struct {
 	list       list
 	stream     stream
 	array      array
+
+	// The sizes of short strings met so far, by deadline, length of name and length of value.
+	// Looking one up is quicker than the branches that lead to it, which are coin tosses.
+	strings [2][64][64]knownString
+}
+
+type knownString struct {
+	memory, allocated uint16
+	encoding          Encoding
 }
 
 // NewSizer returns a Sizer for the model.
@@ -45,7 +54,7 @@ func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
 		if err := r.ReadValue(nil); err != nil {
 			return err
 		}
-		s.model.sizeString(e, size)
+		s.sizeString(e, size)
 		return nil
 	}
 	if err := r.ReadValue(s.begin(r, e)); err != nil {
@@ -53,6 +62,32 @@ func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
 	}
 	s.finish(e, size)
 	return nil
+}
+
+func (s *Sizer) sizeString(e *parser.Entry, size *Size) {
+	// Integers take the last two places: one for those that a server may share, one for the rest.
+	const longest, sharedPlace, intPlace = 61, 62, 63
+	if len(e.Key) > longest || e.Elements > longest || e.Metadata > 0 {
+		s.model.sizeString(e, size)
+		return
+	}
+	place, asInt, hasTTL := e.Elements, int64(intPlace), 0
+	if uint64(e.Int) < s.model.sharedBelow(e) {
+		asInt = sharedPlace
+	}
+	if e.IsInt {
+		place = asInt
+	}
+	if e.HasExpiry {
+		hasTTL = 1
+	}
+	known := &s.strings[hasTTL&1][len(e.Key)&63][place&63]
+	if known.memory == 0 {
+		s.model.sizeString(e, size)
+		*known = knownString{uint16(size.Memory), uint16(size.Allocated), size.Encoding}
+	}
+	size.Memory, size.Allocated, size.Encoding = int64(known.memory), int64(known.allocated), known.encoding
+	size.Rough, size.FieldTTLs, size.Near = false, false, Near{}
 }
 
 // begin returns the visitor for a value. Given the Reader, it may tell that to
@@ -82,7 +117,7 @@ func (s *Sizer) finish(e *parser.Entry, size *Size) {
 	var value cost
 	switch e.Type {
 	case parser.TypeString:
-		s.model.sizeString(e, size)
+		s.sizeString(e, size)
 		return
 	case parser.TypeSet, parser.TypeZSet, parser.TypeHash:
 		value = s.collection.finish(key, size)

@@ -16,7 +16,8 @@ func (t *Table[V]) AddAll(text []byte, items []Item) {
 		size := uint(item.End - item.Start)
 		if at := t.index[t.home(item.Hash)]; at != 0 && size <= Slack && uint(item.Start)+Slack <= uint(cap(text)) {
 			row := &t.rows[at-1]
-			if uint(row.end-row.start) == size && difference(pad(t.names, row.start), pad(text, item.Start), &masks[size]) == 0 {
+			a, b, keep := pad(t.names, row.start), pad(text, item.Start), &masks[size]
+			if uint(row.end-row.start) == size && differ(a, b, keep, 0)|differ(a, b, keep, 1)|differ(a, b, keep, 2)|differ(a, b, keep, 3) == 0 {
 				row.Weight += item.Weight
 				row.Count++
 				continue
@@ -37,6 +38,12 @@ func (t *Table[V]) Sift(items []Item) []int32 {
 		return t.positions[:len(items)]
 	}
 	rest, cells, kept, bar, sifted := t.rest, t.cells, 0, t.bar, t.sifted
+	// Loads alone run far ahead of each other, and leave the cells in cache for the loop below.
+	var touched int64
+	for i := range items {
+		touched |= *cellOf(cells, items[i].Hash)
+	}
+	t.touched = touched
 	for i := range items {
 		// The cell of a name that has a row is kept over the bar.
 		cell, weight := cellOf(cells, items[i].Hash), items[i].Weight

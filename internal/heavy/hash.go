@@ -71,8 +71,5 @@ func hashUnpadded(name []byte) uint64 {
 
 func pad(text []byte, start uint32) *padded { return (*padded)(text[start : uint(start)+Slack]) }
 
-// difference is 0 if two padded names agree in the bytes to keep.
-func difference(a, b *padded, keep *mask) uint64 {
-	return (word(a, 0)^word(b, 0))&keep[0] | (word(a, 1)^word(b, 1))&keep[1] |
-		(word(a, 2)^word(b, 2))&keep[2] | (word(a, 3)^word(b, 3))&keep[3]
-}
+// differ is 0 if one word of two padded names agrees in the bytes to keep.
+func differ(a, b *padded, keep *mask, i int) uint64 { return (word(a, i) ^ word(b, i)) & keep[i] }

@@ -43,6 +43,7 @@ type Table[V any] struct {
 	sifted  int64 // all the weight that the cells have taken
 
 	positions, rest []int32 // what Sift returns: all items, or some
+	touched         int64   // keeps the compiler from dropping Sift's early loads
 }
 
 // New returns a table that is exact up to limit names, or fewer if they

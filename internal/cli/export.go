@@ -57,6 +57,9 @@ func (c *call) export(options *export.Options) error {
 		if err := c.writePlan(plan, plan.Write, w); err != nil {
 			return err
 		}
+		if plan.LeavesOutFunctions() {
+			c.remark("function libraries are not keys, and are left out; --format rdb keeps them")
+		}
 		if c.remark("exported %s", units.Of(plan.Keys, "key")); plan.Expired > 0 {
 			c.say("skipped %s that had expired when the dump was saved", units.Of(plan.Expired, "key"))
 		}

@@ -17,7 +17,10 @@ type KeyError struct {
 	Key    string
 	DB     int
 	Reason string
+	cause  error
 }
+
+func (e *KeyError) Unwrap() error { return e.cause }
 
 func (e *KeyError) Error() string {
 	return fmt.Sprintf("cannot export %s in database %d: %s", keyname.Display(e.Key), e.DB, e.Reason)
@@ -112,6 +115,9 @@ func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	if err := r.ReadValue(c); err != nil {
 		return err
 	}
+	if err := c.refuseRepeat(e); err != nil {
+		return err
+	}
 	if reason := c.reasonToRefuse(); reason != "" {
 		return &KeyError{Key: string(e.Key), DB: e.DB, Reason: reason}
 	}
@@ -142,19 +148,25 @@ func put[K comparable, V any](m map[K]V, key K, value V) map[K]V {
 
 const useRDB = "; use --format rdb, or --exclude the key"
 
+func (c *checker) refuseRepeat(e *parser.Entry) error {
+	if len(c.repeated) == 0 || !c.repeated[nameHash(e)] {
+		return nil
+	}
+	name := fullName{e.DB, string(e.Key)}
+	switch first := c.firstIn[name]; first {
+	case nil:
+		c.firstIn[name] = c.dump
+		return nil
+	case c.dump:
+		return &KeyError{name.name, e.DB, "it occurs twice, and a server can hold only one; use --format jsonl, or --exclude the key", nil}
+	default:
+		reason := "it is also in " + keyname.Display(first.name) + ", and a server can hold only one; export the dumps one by one, or --exclude the key"
+		return &KeyError{name.name, e.DB, reason, ErrIncompatible}
+	}
+}
+
 func (c *checker) reasonToRefuse() string {
 	e := c.entry
-	if len(c.repeated) > 0 && c.repeated[nameHash(e)] {
-		name := fullName{e.DB, string(e.Key)}
-		switch first := c.firstIn[name]; first {
-		case nil:
-			c.firstIn[name] = c.dump
-		case c.dump:
-			return "it occurs twice, and a server can hold only one; use --format jsonl, or --exclude the key"
-		default:
-			return "it is also in " + first.name + ", and a server can hold only one; export the dumps one by one, or --exclude the key"
-		}
-	}
 	switch {
 	case c.plan.options.Format == RDB:
 		return ""

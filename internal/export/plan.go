@@ -110,6 +110,18 @@ func (p *Plan) spillErr() error {
 	return cmp.Or(p.chosen.Err(), p.names.Err(), p.spool.Err(), p.ghosts.Err())
 }
 
+// LeavesOutFunctions reports whether a dump has function libraries that the format does not carry.
+func (p *Plan) LeavesOutFunctions() bool {
+	for _, in := range p.inputs {
+		for _, d := range in.dumps {
+			if d.info.Seen[parser.OpFunction] || d.info.Seen[parser.OpFunctionRC] {
+				return p.options.Format != RDB
+			}
+		}
+	}
+	return false
+}
+
 // Write writes the export. It can fail only if w does, or if an input has changed.
 func (p *Plan) Write(w io.Writer) error {
 	return p.write(w, map[Format]func(*bufio.Writer) error{

@@ -52,6 +52,9 @@ func (b *Builder) texts(texts []string) {
 // Aux adds an aux field.
 func (b *Builder) Aux(name, value string) *Builder { return b.record(parser.OpAux, name, value) }
 
+// Function adds a function library.
+func (b *Builder) Function(code string) *Builder { return b.record(parser.OpFunction, code) }
+
 // DB selects a database.
 func (b *Builder) DB(db int) *Builder {
 	b.record(parser.OpSelectDB).number(db)

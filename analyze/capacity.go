@@ -20,8 +20,8 @@ type CapacityOptions struct {
 
 // Capacity says how much memory a snapshot needs once it is restored.
 type Capacity struct {
-	Format   int      `json:"format"`
 	Complete bool     `json:"complete"`
+	Format   int      `json:"format"` // not first: in a directory, JSON that opens with it passes for a saved report
 	Redacted bool     `json:"redacted,omitempty"`
 	Filter   string   `json:"filter,omitempty"`
 	Sources  []Source `json:"sources"`

@@ -81,7 +81,7 @@ func (t *Trend) shardSeries(nights []night) (byRank []series, lastNames []string
 
 func (t *Trend) judge() {
 	shard, limit := t.Shard, "maxmemory ("+units.Size(t.MaxMemory)+")"
-	needs := fmt.Sprintf("%s needs about %s to restore", keyname.Display(shard.Name), units.Size(shard.RestoreBytes))
+	needs := fmt.Sprintf("%s needs about %s to restore (on its trend line)", keyname.Display(shard.Name), units.Size(shard.RestoreBytes))
 	gains := fmt.Sprintf("%s and gains %s a day", needs, units.Size(shard.BytesPerDay))
 	switch seconds := shard.daysLeft(t.MaxMemory) * day; {
 	case seconds == 0:

@@ -58,3 +58,12 @@ func TestAFileThatCannotBeOpenedIsNotCalledNoDump(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "6380.xz"), []byte("\xfd7zXZ\x00 and more"), 0o600))
 	assert.Contains(t, rdblensWith(nil, folder).stderr, "6380.xz: it may hold a dump: xz compression is not supported")
 }
+
+func TestOtherResultsAmongSavedReportsAreSkipped(t *testing.T) {
+	dump := fixtures.Path("lru.rdb")
+	folder := filepath.Dir(savedReport(t, dump))
+	for _, args := range [][]string{{"capacity"}, {"check", "--max-age", "0"}, {"diff", dump}, {"trend"}} {
+		stdoutOf(t, append(args, dump, "-o", filepath.Join(folder, args[0]+".json"))...)
+	}
+	assert.Equal(t, stdoutOf(t, dump), stdoutOf(t, "-q", folder))
+}

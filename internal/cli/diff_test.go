@@ -39,11 +39,6 @@ func diffJSON(t *testing.T, older, newer string) (diff diffResult, families map[
 	return diff, families
 }
 
-// savedReportOf saves a report as JSON, and returns its path.
-func savedReportOf(t *testing.T, args ...string) string {
-	return tempFile(t, "saved.json", []byte(stdoutOf(t, append([]string{"report", "-f", "json"}, args...)...)))
-}
-
 func TestDiffOfTheDemo(t *testing.T) {
 	older, newer := fixtures.Path("demo.rdb"), fixtures.Path("demo-next.rdb")
 	diff, families := diffJSON(t, older, newer)
@@ -61,13 +56,13 @@ func TestDiffOfTheDemo(t *testing.T) {
 	assert.Equal(t, []int64{diff.Totals.MemoryBefore, diff.Totals.MemoryAfter}, []int64{before, after})
 
 	for _, format := range []string{"text", "json"} {
-		assert.Equal(t, stdoutOf(t, "diff", older, newer, "-f", format), stdoutOf(t, "diff", savedReportOf(t, older), newer, "-f", format))
+		assert.Equal(t, stdoutOf(t, "diff", older, newer, "-f", format), stdoutOf(t, "diff", savedReport(t, older), newer, "-f", format))
 	}
 }
 
 func TestDiffRefusals(t *testing.T) {
 	demo := fixtures.Path("demo.rdb")
-	filtered := rdblensWith(nil, "diff", savedReportOf(t, demo, "--type", "hash"), demo)
+	filtered := rdblensWith(nil, "diff", savedReport(t, demo, "--type", "hash"), demo)
 	assert.Equal(t, 2, filtered.status)
 	assert.Contains(t, filtered.stderr, "different --type")
 	assert.Equal(t, 2, rdblensWith(nil, "diff", "-", "-").status)
@@ -110,5 +105,5 @@ func TestTrendOfDumpsAndReports(t *testing.T) {
 	damaged := rdblensWith(growingDump(6)[:5000], "trend", reports, "-", "--maxmemory", "1mb")
 	assert.Equal(t, 3, damaged.status)
 	assert.Regexp(t, `(?s)INCOMPLETE.*6 nights.*on 2027-01-30.*Left out`, damaged.stdout)
-	assert.Equal(t, 2, rdblensWith(nil, "trend", reports, savedReportOf(t, fixtures.Path("demo.rdb"), "--db", "0")).status)
+	assert.Equal(t, 2, rdblensWith(nil, "trend", reports, savedReport(t, fixtures.Path("demo.rdb"), "--db", "0")).status)
 }

@@ -71,10 +71,8 @@ func (m *Merger) admit(next *Summary) error {
 	}
 	for i := range m.sum.Sources {
 		for j := range next.Sources {
-			a, b := &m.sum.Sources[i], &next.Sources[j]
-			if reason := a.sameDataAs(b); reason != "" {
-				return fmt.Errorf("%s and %s hold the same data (%s), so adding them up would count it twice; "+
-					"leave one out, or pass --allow-duplicates", keyname.Display(a.Name), keyname.Display(b.Name), reason)
+			if err := m.sum.Sources[i].RefuseDuplicate(&next.Sources[j]); err != nil {
+				return err
 			}
 		}
 	}
@@ -91,18 +89,6 @@ func (s *Summary) Comparable(other *Summary) error {
 			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name), strings.Join(flags, ", --"))
 	}
 	return nil
-}
-
-func (s *SourceSummary) sameDataAs(other *SourceSummary) (reason string) {
-	switch {
-	case s.KeysRead == 0 || other.KeysRead == 0:
-		return ""
-	case s.CRC != "" && s.CRC == other.CRC && s.KeysRead == other.KeysRead:
-		return "one is a copy of the other"
-	case s.ReplID != "" && s.ReplID == other.ReplID:
-		return "they have one replication id, as a primary and its replicas do"
-	}
-	return ""
 }
 
 // markSource notes on each key which dump it is from, which goes without saying while there is only one.

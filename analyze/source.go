@@ -45,9 +45,7 @@ func (s *Source) Product() string {
 // A SourceSummary is a Source with what it takes to compare it with others.
 type SourceSummary struct {
 	Source
-	KeysRead int64      `json:"keys_read"` // before filters
-	CRC      string     `json:"crc,omitempty"`
-	ReplID   string     `json:"repl_id,omitempty"`
+	Identity
 	Sample   NameSample `json:"sample"`
 	TopSlots []SlotRow  `json:"top_slots"`
 	TopTags  []NamedRow `json:"top_tags"`

@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"fmt"
 	"io"
 	"strings"
 
@@ -62,12 +61,8 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 		c.finish(summary)
 	}
 	source := &summary.Sources[0]
-	source.Source = scanner.Describe(options.Name, err)
+	source.Source, source.Identity = scanner.Describe(options.Name, err), scanner.Identity(err)
 	source.Tally, source.RestoreBytes = Tally{summary.Totals.Keys, summary.Totals.Memory}, summary.Restore.Bytes
-	source.KeysRead, source.ReplID = scanner.keysRead, keyname.UTF8(scanner.Info().ReplID)
-	if err == nil {
-		source.CRC = fmt.Sprintf("%016x", scanner.Info().CRC)
-	}
 	if comparison != nil {
 		summary.Releases = comparison.finish()
 	}

@@ -142,8 +142,12 @@ func (c *call) addSummaryFlags() {
 	c.flags.Var(countValue(&s.Depth, 0), "depth", "levels of prefixes")
 	c.flags.Var(sizeValue(&s.MaxKeyMemory), "max-key-memory", "a key over this size is big; 0 for no limit")
 	c.flags.Var(countValue(&s.MaxElements, 0), "max-elements", "a collection over N elements is big; 0 for no limit")
-	c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
+	c.addDuplicatesFlag()
 	c.flags.BoolVar(&c.redact, "redact", false, "hide the parts of key names that few keys share")
+}
+
+func (c *call) addDuplicatesFlag() {
+	c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
 }
 
 // hideFlags leaves flags out of the help that a command takes only so that a script can give several commands the same ones.

@@ -42,3 +42,12 @@ func TestOutputIsNotNamedAsIfCompressed(t *testing.T) {
 func TestCapacityTakesTheFlagsOfReportAndAlwaysListsShards(t *testing.T) {
 	assert.Contains(t, stdoutOf(t, "capacity", fixtures.Path("demo.rdb"), "--pattern", "a*", "--depth", "1", "-f", "json"), `"shards": []`)
 }
+
+func TestKeysRefusesACopy(t *testing.T) {
+	dump, path := fixtures.Path("lru.rdb"), filepath.Join(t.TempDir(), "keys.parquet")
+	twice := rdblensWith(nil, "keys", dump, dump, "-o", path)
+	assert.Equal(t, 2, twice.status)
+	assert.Contains(t, twice.stderr, "one is a copy of the other")
+	assert.NoFileExists(t, path)
+	assert.Len(t, keyRows(t, dump, dump, "--allow-duplicates"), 2*len(fixtures.Answers("lru.rdb").Keys))
+}

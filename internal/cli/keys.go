@@ -27,6 +27,7 @@ func keysCommand() *command {
 			c.addFilterFlags()
 			c.addSizingFlags()
 			c.addPatternFlag()
+			c.addDuplicatesFlag()
 			return c.listKeys
 		},
 	}
@@ -52,7 +53,22 @@ func (c *call) listKeys() error {
 	}
 	return c.emit(publicFile, func(w io.Writer) error {
 		rows := format.New(w, &c.settings)
-		if _, err := c.eachDump(files, func(d dump) error { return c.writeKeys(d, rows) }); err != nil {
+		var listed []analyze.SourceSummary
+		_, err := c.eachDump(files, func(d dump) error {
+			if err := c.writeKeys(d, rows); err != nil || c.allowDuplicates {
+				return err
+			}
+			// Whoever sums the rows would count a copy twice.
+			source := analyze.SourceSummary{Source: d.Describe(d.name, nil), Identity: d.Identity(nil)}
+			for i := range listed {
+				if err := listed[i].RefuseDuplicate(&source); err != nil {
+					return usagef("%w", err)
+				}
+			}
+			listed = append(listed, source)
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 		return rows.Close(len(c.damage) == 0)

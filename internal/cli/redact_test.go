@@ -54,7 +54,7 @@ func TestRedactLeavesNoSecretInAnyOutput(t *testing.T) {
 	dump := dumpWithSecrets(3)
 	cut := tempFile(t, "cut.rdb", dump[:len(dump)-1000])
 	savedCut := tempFile(t, "cut.json", []byte(rdblensWith(nil, cut, "-f", "json").stdout))
-	for _, last := range []string{nights[2], savedReportOf(t, nights[2]), cut, savedCut} {
+	for _, last := range []string{nights[2], savedReport(t, nights[2]), cut, savedCut} {
 		for _, c := range []struct{ args, formats []string }{
 			{[]string{"report", last, "--all", "-n", "100"}, output.ReportFormats.Names()},
 			{[]string{"report", nights[0], last}, []string{"json"}},
@@ -115,8 +115,8 @@ func TestRedactKeepsFiguresAndFindings(t *testing.T) {
 	for _, args := range [][]string{{tempFile(t, "tagged.rdb", tagged.Bytes())}, {"demo.rdb"}, {"cluster"}, {"odd-keys.rdb"}, {"demo.rdb", "demo-next.rdb"}} {
 		t.Chdir(fixtures.Path("."))
 		var plain, redacted judgedReport
-		require.NoError(t, json.Unmarshal(contentsOf(t, savedReportOf(t, args...)), &plain))
-		saved := savedReportOf(t, append(args, "--redact")...)
+		require.NoError(t, json.Unmarshal(contentsOf(t, savedReport(t, args...)), &plain))
+		saved := savedReport(t, append(args, "--redact")...)
 		require.NoError(t, json.Unmarshal(contentsOf(t, saved), &redacted))
 		assert.True(t, redacted.Redacted)
 		assert.Equal(t, plain.Totals, redacted.Totals)
@@ -135,20 +135,20 @@ func TestRedactKeepsFiguresAndFindings(t *testing.T) {
 
 func TestRedactedReportsAsInputs(t *testing.T) {
 	demo, next := fixtures.Path("demo.rdb"), fixtures.Path("demo-next.rdb")
-	older, newer := savedReportOf(t, demo, "--redact"), savedReportOf(t, next, "--redact")
+	older, newer := savedReport(t, demo, "--redact"), savedReport(t, next, "--redact")
 	diff, families := diffJSON(t, older, newer)
 	assert.Empty(t, diff.Keys, "serial numbers do not match up")
 	assert.Equal(t, "new", families["clip:*:waveform"].Status)
 	assert.Equal(t, 2, rdblensWith(nil, "diff", older, next).status)
 	assert.Equal(t, 2, rdblensWith(nil, "check", older, "--allow", "chart:*").status)
 
-	shards := []string{savedReportOf(t, fixtures.Path("cluster/shard0.rdb"), "--redact"), savedReportOf(t, fixtures.Path("cluster/shard1.rdb"), "--redact")}
-	assert.NotContains(t, stdoutOf(t, savedReportOf(t, shards...), "--all"), "same data twice")
+	shards := []string{savedReport(t, fixtures.Path("cluster/shard0.rdb"), "--redact"), savedReport(t, fixtures.Path("cluster/shard1.rdb"), "--redact")}
+	assert.NotContains(t, stdoutOf(t, savedReport(t, shards...), "--all"), "same data twice")
 }
 
 func TestRedactComesAfterAllow(t *testing.T) {
 	demo := fixtures.Path("demo.rdb")
-	for _, input := range []string{demo, savedReportOf(t, demo)} {
+	for _, input := range []string{demo, savedReport(t, demo)} {
 		stdoutOf(t, "check", input, "--redact", "--max-age", "0", "--fail-on", "big-key", "--allow", "chart:*", "--allow", "show:*", "--allow", "plays:log")
 	}
 }

@@ -67,3 +67,9 @@ func TestOtherResultsAmongSavedReportsAreSkipped(t *testing.T) {
 	}
 	assert.Equal(t, stdoutOf(t, dump), stdoutOf(t, "-q", folder))
 }
+
+func TestCheckSaysWhenAFolderHoldsOnlyAReport(t *testing.T) {
+	report := savedReport(t, fixtures.Path("lru.rdb"))
+	assert.Contains(t, rdblensWith(nil, "check", "-q", filepath.Dir(report)).stderr, "no dump was verified")
+	assert.Empty(t, rdblensWith(nil, "check", report).stderr)
+}

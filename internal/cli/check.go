@@ -118,8 +118,14 @@ func (c *call) check(limits analyze.Limits, baselineArgs []string) error {
 			return checker.Summarize(stream, options)
 		},
 		answerable: []string{"separator", "depth", analyze.LimitMaxKeyMemory, analyze.LimitMaxElements},
-		admit:      checker.Admit,
-		realNames:  true,
+		admit: func(name string, saved *analyze.Summary) error {
+			// A folder whose dump has gone missing may still hold the report on it.
+			if !slices.Contains(c.args, name) {
+				c.say("%s is a saved report, so no dump was verified for it", keyname.Display(name))
+			}
+			return checker.Admit(saved)
+		},
+		realNames: true,
 	})
 	if err != nil {
 		return err

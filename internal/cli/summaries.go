@@ -23,7 +23,7 @@ type reading struct {
 	// realNames leaves --redact to the caller, which must apply it to its result.
 	realNames bool
 	// admit, if set, may adjust or refuse the summary of a saved report. It is called for several at once.
-	admit func(*analyze.Summary) error
+	admit func(name string, summary *analyze.Summary) error
 }
 
 // summarize reads the arguments as the shards of one snapshot, and adds them up.
@@ -164,7 +164,7 @@ func (c *call) readSaved(stream input.Stream, how reading) outcome {
 			keyname.Display(stream.Name), strings.Join(flags, ", --"))}
 	}
 	if how.admit != nil {
-		if err := how.admit(summary); err != nil {
+		if err := how.admit(stream.Name, summary); err != nil {
 			return outcome{fatal: usagef("%s: %w", keyname.Display(stream.Name), err)}
 		}
 	}

@@ -60,6 +60,8 @@ func (c *Checker) savedOffenders(s *Summary, limit keyLimit) (offenders, error) 
 	listed, all := limit.listedOffenders(s)
 	count, counted := limit.countedOffenders(s)
 	switch {
+	case len(c.allow) > 0 && slices.ContainsFunc(listed, func(k Key) bool { return k.Details().NameCut }):
+		return offenders{}, needDump("keeps only the start of a very long name, so --allow cannot be applied")
 	case all || counted && count == int64(len(listed)):
 		listed = slices.DeleteFunc(listed, func(k Key) bool { return c.allows(k.Name) })
 		return offenders{int64(len(listed)), listed}, nil

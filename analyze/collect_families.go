@@ -140,7 +140,7 @@ func (c *familyCollector) flagFaults(stats *FamilyStats, k *Key) {
 	if k.Extra == nil {
 		return
 	}
-	if waiting := k.Extra.Backlog.Pending + k.Extra.Backlog.Lag; waiting >= backlogEntries {
+	if waiting := k.Extra.Backlog.Pending + max(k.Extra.Backlog.Lag, 0); waiting >= backlogEntries {
 		stats.flagKey(RuleStreamBacklog, k, waiting)
 	}
 	if near := k.Extra.Near; near.Saving > 0 {

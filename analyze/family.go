@@ -112,16 +112,7 @@ func (f *Flagged) add(keys Tally, stake, score int64, worst *Key) {
 	f.Add(keys)
 	f.Stake += min(stake, math.MaxInt64-f.Stake)
 	if score > f.Score || score == f.Score && compareNames(worst, &f.Worst) < 0 {
-		f.setWorst(score, *worst)
+		f.Score = score
+		f.Worst.copyCut(worst, longestExample)
 	}
-}
-
-func (f *Flagged) setWorst(score int64, worst Key) {
-	if len(worst.Name) > longestExample {
-		extra := worst.Details()
-		extra.NameCut = true
-		worst.Name, worst.Extra = worst.Name[:longestExample], &extra
-	}
-	f.Score = score
-	f.Worst.CopyFrom(&worst)
 }

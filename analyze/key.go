@@ -86,6 +86,18 @@ func (k *Key) CopyFrom(other *Key) {
 	}
 }
 
+// copyCut is CopyFrom, but keeps only the start of a name that is too long.
+func (k *Key) copyCut(other *Key, longest int) {
+	if len(other.Name) <= longest {
+		k.CopyFrom(other)
+		return
+	}
+	cut, extra := *other, other.Details()
+	extra.NameCut = true
+	cut.Name, cut.Extra = cut.Name[:longest], &extra
+	k.CopyFrom(&cut)
+}
+
 // From returns the key marked as coming from a source, unless it already is.
 func (k Key) From(source string) Key {
 	if extra := k.Details(); extra.Source == "" {

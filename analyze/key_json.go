@@ -56,7 +56,9 @@ func (x *Extra) appendJSON(dst []byte) []byte {
 	if x.Backlog.Groups > 0 {
 		dst = appendNumber(dst, `,"groups":`, x.Backlog.Groups)
 		dst = appendNumber(dst, `,"pending":`, x.Backlog.Pending)
-		dst = appendNumber(dst, `,"lag":`, x.Backlog.Lag)
+		if x.Backlog.Lag != Absent {
+			dst = appendNumber(dst, `,"lag":`, x.Backlog.Lag)
+		}
 	}
 	if x.NameCut {
 		dst = append(dst, `,"key_cut":true`...)
@@ -93,7 +95,7 @@ func (k *Key) UnmarshalJSON(data []byte) error {
 		Hits                              int32
 		Rough, Redacted                   bool
 		Groups, Pending, Lag              int64
-	}{Elements: Absent, Largest: Absent, Idle: Absent, Freq: Absent}
+	}{Elements: Absent, Largest: Absent, Idle: Absent, Freq: Absent, Lag: Absent}
 	err := json.Unmarshal(data, &saved)
 	if err != nil {
 		return err
@@ -108,7 +110,9 @@ func (k *Key) UnmarshalJSON(data []byte) error {
 	}
 	extra := Extra{
 		Source: saved.Source, NameCut: saved.KeyCut, Redacted: saved.Redacted,
-		Backlog: parser.Backlog{Groups: saved.Groups, Pending: saved.Pending, Lag: saved.Lag},
+	}
+	if saved.Groups != 0 {
+		extra.Backlog = parser.Backlog{Groups: saved.Groups, Pending: saved.Pending, Lag: saved.Lag}
 	}
 	var known bool
 	if k.Type, known = ParseType(saved.Type); !known {

@@ -213,7 +213,7 @@ func (v *validator) keyList(keys []Key, rank ranking, whole Tally) {
 func (v *validator) key(k *Key) Tally {
 	backlog := k.Details().Backlog
 	v.upTo(mostInReport, k.Memory, k.Allocated, k.Disk, k.Elements-Absent, k.Largest-Absent, int64(k.Idle)-Absent, int64(k.Hits))
-	v.upTo(math.MaxInt64, backlog.Groups, backlog.Pending, backlog.Lag)
+	v.upTo(math.MaxInt64, backlog.Groups, backlog.Pending, max(backlog.Lag, backlog.Lag-Absent))
 	v.upTo(parser.MaxDB, int64(k.DB))
 	v.upTo(math.MaxUint8-Absent, int64(k.Freq)-Absent)
 	return Tally{1, k.Memory}

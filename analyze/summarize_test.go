@@ -211,3 +211,12 @@ func TestSummarizeDoesNotAllocatePerKey(t *testing.T) {
 	}
 	assert.Less(t, allocations(60_000)-allocations(20_000), 400.0)
 }
+
+func TestHugeNamesAreCutInLists(t *testing.T) {
+	name := strings.Repeat("n", 1<<20)
+	r := reportOn(t, summaryOf(t, testdump.New().String(name, 1).Bytes()))
+	assert.Len(t, r.Biggest[0].Name, 64<<10)
+	assert.True(t, r.Biggest[0].Details().NameCut)
+	assert.Greater(t, r.Biggest[0].Memory, int64(len(name)))
+	assert.Less(t, len(asJSON(t, r)), len(name))
+}

@@ -39,6 +39,9 @@ func (rank ranking) best(n int, lists ...[]Key) []Key {
 
 func head[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 
+// longestListedName is how much of a name the lists keep, so that huge names cannot fill memory.
+const longestListedName = 64 << 10
+
 // A topList keeps the keys with the highest scores, in a heap whose root is
 // the first to go. It copies a key only when that makes the list.
 type topList struct {
@@ -65,7 +68,7 @@ func (t *topList) offer(score int64, key *Key) {
 func (t *topList) admit(candidate scored) {
 	if len(t.heap) < t.limit {
 		own := new(Key)
-		own.CopyFrom(candidate.key)
+		own.copyCut(candidate.key, longestListedName)
 		t.heap = append(t.heap, scored{candidate.score, own})
 		if len(t.heap) < t.limit {
 			return
@@ -79,7 +82,7 @@ func (t *topList) admit(candidate scored) {
 			return
 		}
 		root.score = candidate.score
-		root.key.CopyFrom(candidate.key)
+		root.key.copyCut(candidate.key, longestListedName)
 		t.sink(0)
 	}
 	t.floor = t.heap[0].score

@@ -4,8 +4,6 @@
 package output
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 	"slices"
 
@@ -49,31 +47,3 @@ var ReportFormats = Formats[*analyze.Report]{
 	{"html", ReportHTML},
 }
 
-// JSON writes any result as indented JSON.
-func JSON[Result any](w io.Writer, result Result, _ Style) error { return encodeJSON(w, result, "  ") }
-
-func encodeJSON(w io.Writer, value any, indent string) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	return encoder.Encode(value)
-}
-
-// ReportJSON writes a report in the form that can be read back. Its summary is
-// not for people, and goes last, on one line.
-func ReportJSON(w io.Writer, report *analyze.Report, style Style) error {
-	var out bytes.Buffer
-	shown := *report
-	shown.Summary = nil
-	if err := JSON(&out, &shown, style); err != nil {
-		return err
-	}
-	out.Truncate(out.Len() - len("\n}\n"))
-	out.WriteString(",\n  \"summary\": ")
-	if err := encodeJSON(&out, report.Summary, ""); err != nil {
-		return err
-	}
-	out.WriteString("}\n")
-	_, err := out.WriteTo(w)
-	return err
-}

@@ -27,7 +27,7 @@ func keyColumns(namer *pattern.Namer) []column {
 			if k.Extra == nil || k.Extra.Backlog.Groups == 0 {
 				return 0, false
 			}
-			return figure(k.Extra), true
+			return figure(k.Extra), figure(k.Extra) != analyze.Absent
 		}
 	}
 	return []column{

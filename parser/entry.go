@@ -49,7 +49,7 @@ func (e *Entry) TypeName() string {
 type Backlog struct {
 	Groups  int64
 	Pending int64 // entries delivered and not acknowledged, over all groups
-	Lag     int64 // most entries that any group has yet to read, where the dump shows it
+	Lag     int64 // most entries that any group has yet to read, of those for which the dump shows it; or Absent
 }
 
 // Type is the kind of a value, as commands see it.

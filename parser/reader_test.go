@@ -199,3 +199,13 @@ func TestEachWatcherGetsWhatItAskedFor(t *testing.T) {
 	assert.Equal(t, "f=vvv;gg=w;", string(elements.Bytes()))
 	assert.EqualValues(t, 7, lengths.sum)
 }
+
+func TestUnknownLagIsNotZero(t *testing.T) {
+	lagAfter := func(delivered string) int64 {
+		stream := "\x0f" + str("k") + "\x00\x05\x09\x00" + "\x01" + str("g") + delivered + "\x00\x00"
+		keys, err := readDump(dumpOf("REDIS0009", stream), false)
+		require.NoError(t, err)
+		return keys[0].Backlog.Lag
+	}
+	assert.Equal(t, []int64{5, Absent, 0}, []int64{lagAfter("\x00\x00"), lagAfter("\x04\x00"), lagAfter("\x09\x00")})
+}

@@ -65,7 +65,9 @@ func (r *Reader) readGroup() {
 	e.Backlog.Groups++
 	e.Backlog.Pending += s.group.Pending
 	s.group.Lag = s.group.lag(&s.stream)
-	e.Backlog.Lag = max(e.Backlog.Lag, s.group.Lag)
+	if e.Backlog.Groups == 1 || s.group.Lag > e.Backlog.Lag {
+		e.Backlog.Lag = s.group.Lag
+	}
 	r.visitor.Group(&s.group)
 	for range s.group.Pending {
 		s.pending = Pending{ID: rawID(&r.file), DeliveredMs: int64(r.file.u64()), Deliveries: r.readNumber()}

@@ -18,7 +18,8 @@ const (
 // A batch is a run of keys that owns their names, so that it can outlive the Scanner's next step.
 type batch struct {
 	keys    []Key
-	names   []byte // of all the keys, end to end
+	names   []byte                // of all the keys, end to end
+	bounds  [batchKeys + 1]uint32 // name i is names[bounds[i]:bounds[i+1]]
 	extras  []Extra
 	readers atomic.Int32
 }
@@ -47,7 +48,7 @@ func (b *batch) fill(s *Scanner) error {
 		} else {
 			names = append(names, k.Name...)
 		}
-		k.Name = names[start:]
+		k.Name, b.bounds[count+1] = names[start:], uint32(len(names))
 		if k.Extra != nil {
 			b.extras = append(b.extras, *k.Extra)
 			k.Extra = &b.extras[len(b.extras)-1]

@@ -58,25 +58,21 @@ func newFamilyCollector(settings *Settings, now Time) *familyCollector {
 }
 
 func (c *familyCollector) add(b *batch) {
-	keys, namer, text := b.keys, c.shapes.Namer(), c.text[:0]
+	keys := b.keys
 	shapes, rows := c.shaped[:len(keys)], c.rows[:len(keys)]
-	for i := range keys {
-		shapes[i].Start = uint32(len(text))
-		text = namer.AppendShape(text, keys[i].Name)
-		shapes[i].End = uint32(len(text))
-	}
+	text := c.shapes.Namer().AppendShapes(c.text[:0], b.names, b.bounds[:len(keys)+1], shapes)
 	heavy.HashAll(text, shapes)
 	counted := 0
-	for i := range keys {
-		s := &shapes[i]
-		shape := text[s.Start:s.End]
-		if rows[i] = c.shapes.Find(shape, s.Hash); rows[i] != nil {
-			continue
+	for i := 0; ; i++ {
+		if i += c.shapes.FindAll(text, shapes[i:], rows[i:]); i == len(keys) {
+			break
 		}
 		// A new row may move the others, so the keys that have found theirs are counted first.
 		c.count(keys[counted:i], shapes[counted:], rows[counted:])
 		counted = i
-		rows[i], shape, s.Hash = c.shapes.AddNew(shape, s.Hash, keys[i].Memory)
+		s := &shapes[i]
+		var shape []byte
+		rows[i], shape, s.Hash = c.shapes.AddNew(text[s.Start:s.End], s.Hash, keys[i].Memory)
 		s.Start = uint32(len(text))
 		text = append(text, shape...)
 		s.End = uint32(len(text))

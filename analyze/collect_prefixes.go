@@ -33,12 +33,10 @@ func (c *prefixCollector) add(b *batch) {
 	if len(c.levels) == 0 {
 		return
 	}
-	items, start := c.items[0][:len(b.keys)], 0
+	items := c.items[0][:len(b.keys)]
 	for i := range items {
-		end := start + len(b.keys[i].Name)
 		item := &items[i]
-		item.Weight, item.Start, item.End, item.Ref = b.keys[i].Memory, uint32(start), uint32(start), end
-		start = end
+		item.Weight, item.Start, item.End, item.Ref = b.keys[i].Memory, b.bounds[i], b.bounds[i], int(b.bounds[i+1])
 	}
 	c.mark(b.names, items)
 	for depth := 0; depth < len(c.levels) && len(items) > 0; depth++ {

@@ -28,9 +28,7 @@ func newSlotCollector(model *memory.Model, now Time) *slotCollector {
 
 func (c *slotCollector) add(b *batch) {
 	keys, slots := b.keys, c.slotOf[:len(b.keys)]
-	for i := range keys {
-		slots[i] = keyname.SlotOfPart(keys[i].Name)
-	}
+	keyname.SlotsOfParts(slots, b.names, b.bounds[:len(keys)+1])
 	c.addTags(b)
 	// In a loop of their own, the cache misses overlap.
 	for i, slot := range slots {
@@ -57,7 +55,7 @@ func (c *slotCollector) addTags(b *batch) {
 			break
 		}
 		for brace += end; end <= brace; next++ {
-			end += len(b.keys[next].Name)
+			end = int(b.bounds[next+1])
 		}
 		k := &b.keys[next-1]
 		if tag := keyname.Tag(k.Name); tag != nil {

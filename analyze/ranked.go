@@ -93,7 +93,6 @@ func newNameCounter(limit int) nameCounter { return nameCounter{table: heavy.New
 // The last argument is the memory of them all.
 func (c *nameCounter) count(text []byte, items []heavy.Item, memory int64) {
 	c.total.Add(Tally{int64(len(items)), memory})
-	heavy.HashAll(text, items)
 	c.table.AddAll(text, items)
 }
 

@@ -113,17 +113,12 @@ func (r *Reader) NextKey() (*Entry, error) {
 	e := &r.entry
 	e.HasExpiry, e.ExpiresMs, e.Idle, e.Freq, e.Metadata = false, 0, Absent, Absent, 0
 	e.Offset = r.offset()
-	for prefixed := false; r.err == nil; {
+	for prefixed := r.readLikelyExpiry(); r.err == nil; {
 		code := r.file.u8()
 		if r.err != nil {
 			break
 		}
 		r.info.Seen[code] = true
-		if code == OpExpiryMs {
-			r.readExpiry()
-			prefixed = true
-			continue
-		}
 		if meaning := r.meanings[code]; meaning.isKey {
 			e.Type, e.Layout = meaning.typ, meaning.layout
 			if r.readKeyName(); r.err != nil {

@@ -1,6 +1,9 @@
 package parser
 
-import "fmt"
+import (
+	"encoding/binary"
+	"fmt"
+)
 
 // A Record is a part of a dump that belongs to no key.
 type Record struct {
@@ -11,18 +14,33 @@ type Record struct {
 	Value  []byte // of an aux field, or the code of a function library; nil past MaxKeyLength
 }
 
-func (r *Reader) readExpiry() {
-	e := &r.entry
-	e.ExpiresMs = int64(r.file.u64())
-	if e.HasExpiry = e.ExpiresMs != -1; !e.HasExpiry { // servers read -1 as none
-		e.ExpiresMs = 0
+// readLikelyExpiry reads a deadline if one comes next and is at hand. Whether
+// it does is a coin toss, so this does the same work either way.
+func (r *Reader) readLikelyExpiry() bool {
+	w, e := &r.file, &r.entry
+	if len(w.buf)-w.pos < 9 {
+		return false
 	}
+	ahead, present := w.buf[w.pos:w.pos+9], 0
+	deadline := int64(binary.LittleEndian.Uint64(ahead[1:]))
+	if int64(ahead[0]^OpExpiryMs)|deadline>>63 == 0 {
+		present = 1
+	}
+	w.pos += 9 * present
+	e.HasExpiry, e.ExpiresMs = present == 1, deadline*int64(present)
+	r.info.Seen[OpExpiryMs] = r.info.Seen[OpExpiryMs] || e.HasExpiry
+	return e.HasExpiry
 }
 
-// readPrefix reads any other record that applies to the next key, if code opens one.
+// readPrefix reads a record that applies to the next key, if code opens one.
 func (r *Reader) readPrefix(code byte) bool {
 	e := &r.entry
 	switch {
+	case code == OpExpiryMs:
+		e.ExpiresMs = int64(r.file.u64())
+		if e.HasExpiry = e.ExpiresMs != -1; !e.HasExpiry { // servers read -1 as none
+			e.ExpiresMs = 0
+		}
 	case code == OpFreq:
 		e.Freq = int(r.file.u8())
 	case code == OpIdle:

@@ -31,10 +31,19 @@ type Table[S any, P Stats[S]] struct {
 	shift   uint
 	scatter uint64 // random, so that chosen names cannot crowd the slots
 
+	recent [256]recentRow[S] // by hash
+	epoch  uint64            // changes whenever rows may move
+
 	rewritten     []byte
 	folded        []int64     // by hash, the most weight that one shape has in state.Other
 	taken         []takenCell // by hash, what rules took of shapes that they might spare
 	heaviestTaken int64
+}
+
+type recentRow[S any] struct {
+	name  heavy.Short
+	stats *S
+	epoch uint64
 }
 
 type slot struct {
@@ -57,19 +66,38 @@ func NewTable[S any, P Stats[S]](options Options) *Table[S, P] {
 func (t *Table[S, P]) Add(name []byte, weight int64) (stats *S, shape []byte, hash uint64) {
 	shape = t.namer.Shape(name)
 	hash = heavy.Hash(shape)
-	if stats = t.Find(shape, hash); stats != nil {
+	if stats = t.find(shape, hash); stats != nil {
 		return stats, shape, hash
 	}
 	return t.AddNew(shape, hash, weight)
 }
 
-// Namer returns the table's Namer. With it, [Table.Find] and [Table.AddNew] are
+// Namer returns the table's Namer. With it, [Table.FindAll] and [Table.AddNew] are
 // the steps of [Table.Add], which run faster when each is done for many keys at once.
 func (t *Table[S, P]) Namer() *Namer { return &t.namer }
 
-// Find returns the row of a shape, or nil. The hash is [heavy.Hash] of the shape.
-// The row is valid until the next call of Add or AddNew.
-func (t *Table[S, P]) Find(shape []byte, hash uint64) *S {
+// FindAll sets the row of each shape up to the first that has none, and returns
+// how many it found. Shapes are parts of text, hashed by [heavy.HashAll]. Rows
+// are valid until the next call of Add or AddNew.
+func (t *Table[S, P]) FindAll(text []byte, shapes []heavy.Item, rows []*S) int {
+	rows = rows[:len(shapes)]
+	for i := range shapes {
+		s := &shapes[i]
+		recent := &t.recent[s.Hash>>56]
+		if recent.name.Is(text, s) && recent.epoch == t.epoch {
+			rows[i] = recent.stats
+			continue
+		}
+		if rows[i] = t.find(text[s.Start:s.End], s.Hash); rows[i] == nil {
+			return i
+		}
+		recent.name.Set(text[s.Start:s.End])
+		recent.stats, recent.epoch = rows[i], t.epoch
+	}
+	return len(shapes)
+}
+
+func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
 	for i := t.home(hash); t.slots[i].row != 0; i = (i + 1) & (len(t.slots) - 1) {
 		if s := t.slots[i]; s.hash == uint32(hash) {
 			if row := &t.state.Rows[s.row-1]; string(row.Shape) == string(shape) {
@@ -98,7 +126,7 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 		}
 		t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[end:]...)
 		shape, hash, row.Learned = t.rewritten, heavy.Hash(t.rewritten), true
-		if stats := t.Find(shape, hash); stats != nil {
+		if stats := t.find(shape, hash); stats != nil {
 			return stats, shape, hash
 		}
 	}
@@ -108,9 +136,10 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 		}
 		row.Missed = *t.foldedCell(hash)
 	}
+	t.epoch++
 	if len(t.state.Rows) >= ExactShapes {
 		t.makeRoom()
-		if stats := t.Find(shape, hash); stats != nil {
+		if stats := t.find(shape, hash); stats != nil {
 			return stats, shape, hash
 		}
 		return t.AddNew(shape, hash, weight)
@@ -128,6 +157,7 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 func (t *Table[S, P]) home(hash uint64) int { return int(hash * t.scatter >> (t.shift & 63)) }
 
 func (t *Table[S, P]) reindex() {
+	t.epoch++
 	if size := max(1024, 1<<bits.Len(uint(max(4*len(t.state.Rows)-1, 0)))); size != len(t.slots) {
 		t.slots = make([]slot, size)
 	} else {

@@ -1,5 +1,7 @@
 package heavy
 
+import "slices"
+
 // An Item is a weight under a name, which is a part of some text.
 type Item struct {
 	Hash       uint64
@@ -8,23 +10,70 @@ type Item struct {
 	Ref        int // the caller's
 }
 
-// AddAll is [Table.AddHashed] for many items, and much faster. It leaves their rows' values alone.
+// A recent is a row with a name of at most two words, and what it has gained in this call of AddAll.
+type recent struct {
+	low, high     uint64
+	size          uint32 // 1 + that of the name, or 0 if unused
+	row           uint32
+	weight, count int64
+}
+
+const (
+	recentBits = 7
+	recentSize = 16
+)
+
+func recentPlace(low, high uint64) uint64 {
+	return (low + high>>1) * 0x9e3779b97f4a7c15 >> (64 - recentBits)
+}
+
+// AddAll is [Table.Add] for many items, and much faster. It leaves their rows' values alone.
 func (t *Table[V]) AddAll(text []byte, items []Item) {
+	if cap(text)-len(text) < Slack {
+		text = append(slices.Clip(text), make([]byte, Slack)...)
+	}
+	t.missed = slices.Grow(t.missed[:0], len(items))
+	items = addRecent(&t.recent, t.missed[:len(items)], text[:cap(text)], items)
+	for i := range t.recent {
+		if r := &t.recent[i]; r.count > 0 {
+			t.rows[r.row].Weight += r.weight
+			t.rows[r.row].Count += r.count
+			r.weight, r.count = 0, 0
+		}
+	}
+	HashAll(text, items)
 	for _, i := range t.Sift(items) {
 		item := &items[i]
-		// The common case: a short name whose row is the first place to look.
-		size := uint(item.End - item.Start)
-		if at := t.index[t.home(item.Hash)]; at != 0 && size <= Slack && uint(item.Start)+Slack <= uint(cap(text)) {
-			row := &t.rows[at-1]
-			a, b, keep := pad(t.names, row.start), pad(text, item.Start), &masks[size]
-			if uint(row.end-row.start) == size && differ(a, b, keep, 0)|differ(a, b, keep, 1)|differ(a, b, keep, 2)|differ(a, b, keep, 3) == 0 {
-				row.Weight += item.Weight
-				row.Count++
-				continue
-			}
+		if row, size := t.add(item.Hash, text[item.Start:item.End], item.Weight), item.End-item.Start; row >= 0 && size <= recentSize {
+			low, high := twoWords(text, item.Start, size)
+			t.recent[recentPlace(low, high)] = recent{low: low, high: high, size: size + 1, row: uint32(row)}
 		}
-		t.AddHashed(item.Hash, text[item.Start:item.End], item.Weight)
 	}
+}
+
+func twoWords(text []byte, start, size uint32) (low, high uint64) {
+	name, keep := (*padded)(text[start:uint(start)+Slack]), &masks[min(size, recentSize)]
+	return word(name, 0) & keep[0], word(name, 1) & keep[1]
+}
+
+// addRecent adds the items that have recent rows, without a branch, and returns the others in rest.
+func addRecent(recents *[1 << recentBits]recent, rest []Item, text []byte, items []Item) []Item {
+	kept := 0
+	for i := range items {
+		start, end, weight := items[i].Start, items[i].End, items[i].Weight
+		low, high := twoWords(text, start, end-start)
+		r := &recents[recentPlace(low, high)]
+		var found int64
+		if (low^r.low)|(high^r.high)|uint64((end-start+1)^r.size) == 0 {
+			found = 1
+		}
+		r.weight += found * weight
+		r.count += found
+		next := &rest[kept]
+		next.Start, next.End, next.Weight = start, end, weight
+		kept += int(found ^ 1)
+	}
+	return rest[:kept]
 }
 
 // Sift adds the items that are too light for a row, and returns the positions

@@ -2,6 +2,7 @@ package heavy
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
@@ -69,7 +70,31 @@ func hashUnpadded(name []byte) uint64 {
 	return Hash(copied[:copy(copied[:], name)])
 }
 
-func pad(text []byte, start uint32) *padded { return (*padded)(text[start : uint(start)+Slack]) }
+// A Short remembers a name of up to Slack bytes, to recognise it quickly. The zero value is the empty name.
+type Short struct {
+	words, keep mask
+	size        uint32
+}
 
-// differ is 0 if one word of two padded names agrees in the bytes to keep.
-func differ(a, b *padded, keep *mask, i int) uint64 { return (word(a, i) ^ word(b, i)) & keep[i] }
+// Set remembers a name. One that is too long will never be recognised.
+func (s *Short) Set(name []byte) {
+	var copied padded
+	s.size, s.keep = uint32(len(name)), masks[copy(copied[:], name)]
+	if len(name) > Slack {
+		s.size = math.MaxUint32
+	}
+	for i := range s.words {
+		s.words[i] = word(&copied, i)
+	}
+}
+
+// Is reports whether an item certainly has the name.
+func (s *Short) Is(text []byte, item *Item) bool {
+	start := uint(item.Start)
+	if start+Slack > uint(cap(text)) {
+		return false
+	}
+	name := (*padded)(text[start : start+Slack])
+	return (word(name, 0)&s.keep[0]^s.words[0])|(word(name, 1)&s.keep[1]^s.words[1])|(word(name, 2)&s.keep[2]^s.words[2])|
+		(word(name, 3)&s.keep[3]^s.words[3])|uint64((item.End-item.Start)^s.size) == 0
+}

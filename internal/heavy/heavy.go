@@ -42,6 +42,8 @@ type Table[V any] struct {
 	bar     int64
 	sifted  int64 // all the weight that the cells have taken
 
+	recent          [1 << recentBits]recent
+	missed          []Item  // by recent
 	positions, rest []int32 // what Sift returns: all items, or some
 	touched         int64   // keeps the compiler from dropping Sift's early loads
 }
@@ -62,12 +64,20 @@ func (t *Table[V]) Add(name []byte, weight int64) *V {
 
 // AddHashed is [Table.Add] for a caller that has a well-mixed hash of the name.
 func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
+	if row := t.add(hash, name, weight); row >= 0 {
+		return &t.rows[row].Value
+	}
+	return nil
+}
+
+// add returns the position of the name's row, or -1.
+func (t *Table[V]) add(hash uint64, name []byte, weight int64) int {
 	mask := uint64(len(t.index) - 1)
 	for i := t.home(hash); t.index[i] != 0; i = (i + 1) & mask {
 		if row := &t.rows[t.index[i]-1]; row.hash == hash && string(t.names[row.start:row.end]) == string(name) {
 			row.Weight += weight
 			row.Count++
-			return &row.Value
+			return int(t.index[i] - 1)
 		}
 	}
 	return t.insert(hash, name, weight)
@@ -80,7 +90,7 @@ func cellOf(cells []int64, hash uint64) *int64 { return &cells[hash>>32*uint64(l
 
 func (t *Table[V]) home(hash uint64) uint64 { return hash * t.scatter >> (t.shift & 63) }
 
-func (t *Table[V]) insert(hash uint64, name []byte, weight int64) *V {
+func (t *Table[V]) insert(hash uint64, name []byte, weight int64) int {
 	if len(t.rows) >= t.limit || len(t.rows) > 1 && len(t.names)+len(name) > t.limit*nameBytesPerRow && t.halvingHelps(name) {
 		t.dropLightRows()
 	}
@@ -91,19 +101,19 @@ func (t *Table[V]) insert(hash uint64, name []byte, weight int64) *V {
 			*cell += weight
 			t.sifted += weight
 			t.raiseBar()
-			return nil
+			return -1
 		}
 		*cell |= occupied
 	}
 	start := len(t.names)
-	t.names = append(slices.Grow(t.names, len(name)+Slack), name...)
+	t.names = append(t.names, name...)
 	t.rows = append(t.rows, Row[V]{hash: hash, start: uint32(start), end: uint32(len(t.names)), Weight: weight, Count: 1, Missed: missed})
 	if 2*len(t.rows) > len(t.index) {
 		t.reindex(2 * len(t.index))
 	} else {
 		t.link(len(t.rows) - 1)
 	}
-	return &t.rows[len(t.rows)-1].Value
+	return len(t.rows) - 1
 }
 
 // halvingHelps keeps one huge name from costing the table its exactness.
@@ -139,6 +149,7 @@ func (t *Table[V]) dropLightRows() {
 		kept = append(kept, row)
 	}
 	t.rows, t.names = kept, names
+	clear(t.recent[:])
 	t.reindex(len(t.index))
 	t.raiseBar()
 }

@@ -41,7 +41,7 @@ func TestBoundsHoldInAnyOrder(t *testing.T) {
 			if text := append(make([]byte, 0, 64), name...); seed%2 == 0 {
 				table.Add(text, weight)
 			} else {
-				table.AddAll(text, []Item{{Hash: Hash(text), Weight: weight, End: uint32(len(text))}})
+				table.AddAll(text, []Item{{Weight: weight, End: uint32(len(text))}})
 			}
 			truth[name] += weight
 			total += weight
@@ -77,9 +77,14 @@ func TestWhatFollowsANameDoesNotMatter(t *testing.T) {
 		assert.Equal(t, Hash(alone), Hash(text[:size]))
 		table := New[struct{}](10)
 		for _, name := range [][]byte{other[:size], text[:size], other[:size+1], text[:size+1]} {
-			table.AddAll(name, []Item{{Weight: 1, End: uint32(len(name))}}) // all with one hash
+			table.AddAll(name, []Item{{Weight: 1, End: uint32(len(name))}})
 		}
 		assert.Equal(t, 3, table.Len())
+		var short Short
+		short.Set(alone)
+		assert.Equal(t, size <= Slack, short.Is(text, &Item{End: uint32(size)}))
+		assert.False(t, short.Is(text, &Item{End: uint32(size + 1)}))
+		assert.Equal(t, size == 0, short.Is(text, &Item{Start: 1, End: uint32(size + 1)}))
 		assert.NotEqual(t, Hash(other[:size+1]), Hash(text[:size+1]))
 	}
 }

@@ -22,7 +22,7 @@ var crcTables = func() (t [8][256]uint16) {
 	return t
 }()
 
-func crc16Portable(p []byte) (crc uint16) {
+func crc16(p []byte) (crc uint16) {
 	if len(p) < 8 {
 		for _, b := range p {
 			crc = crc<<8 ^ crcTables[0][byte(crc>>8)^b]

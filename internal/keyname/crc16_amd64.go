@@ -4,13 +4,7 @@ package keyname
 
 import "golang.org/x/sys/cpu"
 
-// longestFolded is the longest name that fits one vector, or -1 without AVX-512.
-var longestFolded = func() int {
-	if cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VPCLMULQDQ && cpu.X86.HasBMI2 {
-		return 64
-	}
-	return -1
-}()
+var canFold = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VPCLMULQDQ && cpu.X86.HasBMI2
 
 // foldConstants[n][i] is the power of x, modulo the polynomial, that moves word
 // i of an n-byte name to its place in the CRC. The last word is padded with
@@ -41,12 +35,13 @@ var reduceConstants = func() [4]uint64 {
 	return [4]uint64{remainder, quotient, crcPolynomial}
 }()
 
-func crc16(p []byte) uint16 {
-	if len(p) > longestFolded {
-		return crc16Portable(p)
+// foldSlots is SlotsOfParts up to the first part of over 64 bytes, and returns how many it did.
+func foldSlots(slots []uint16, text []byte, bounds []uint32) int {
+	if !canFold {
+		return 0
 	}
-	return crc16Folded(p)
+	return foldSlotsAVX512(slots, text, bounds)
 }
 
 //go:noescape
-func crc16Folded(p []byte) uint16
+func foldSlotsAVX512(slots []uint16, text []byte, bounds []uint32) int

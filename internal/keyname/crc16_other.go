@@ -2,4 +2,4 @@
 
 package keyname
 
-func crc16(p []byte) uint16 { return crc16Portable(p) }
+func foldSlots([]uint16, []byte, []uint32) int { return 0 }

@@ -87,18 +87,22 @@ func TestSlot(t *testing.T) {
 	}
 }
 
-func TestCRCAgreesWithItsDefinition(t *testing.T) {
+func TestSlotsAgreeWithTheDefinitionOfTheCRC(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
+	text, bounds, want := []byte{}, []uint32{0}, []uint16{}
 	for round := range 5000 {
-		name := make([]byte, round%100)
-		var want uint16
-		for i := range name {
-			name[i] = byte(random.Uint32())
-			want ^= uint16(name[i]) << 8
+		var crc uint16
+		for range round % 100 {
+			text = append(text, byte(random.Uint32()))
+			crc ^= uint16(text[len(text)-1]) << 8
 			for range 8 {
-				want = want<<1 ^ 0x1021*(want>>15)
+				crc = crc<<1 ^ 0x1021*(crc>>15)
 			}
 		}
-		require.Equal(t, []uint16{want, want}, []uint16{crc16(name), crc16Portable(name)}, "%x", name)
+		require.Equal(t, crc, crc16(text[bounds[round]:]))
+		bounds, want = append(bounds, uint32(len(text))), append(want, crc%Slots)
 	}
+	got := make([]uint16, len(want))
+	SlotsOfParts(got, text, bounds)
+	assert.Equal(t, want, got)
 }

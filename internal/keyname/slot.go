@@ -29,3 +29,12 @@ func Slot(name []byte) (slot int, tag []byte) {
 
 // SlotOfPart returns the slot of a hash tag, or of a name that has none.
 func SlotOfPart(part []byte) uint16 { return crc16(part) % Slots }
+
+// SlotsOfParts sets each slot to the SlotOfPart of text[bounds[i]:bounds[i+1]].
+func SlotsOfParts(slots []uint16, text []byte, bounds []uint32) {
+	for i := 0; i < len(slots); i++ {
+		if i += foldSlots(slots[i:], text, bounds[i:len(slots)+1]); i < len(slots) {
+			slots[i] = SlotOfPart(text[bounds[i]:bounds[i+1]])
+		}
+	}
+}

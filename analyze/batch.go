@@ -12,7 +12,7 @@ import (
 const (
 	batchKeys      = 1024
 	batchNameBytes = 64 << 10
-	batchesAhead   = 12
+	batchesAhead   = 16
 )
 
 // A batch is a run of keys that owns their names, so that it can outlive the Scanner's next step.

@@ -62,7 +62,8 @@ type deadlineCounter struct {
 	table *heavy.Table[struct{}]
 	name  []byte
 
-	items []heavy.Item // of one batch. Ref is the second, and Start and End give the shape
+	noted uint
+	items [batchKeys]heavy.Item // of one batch. Ref is the second, and Start and End give the shape
 }
 
 func newDeadlineCounter() deadlineCounter {
@@ -71,18 +72,19 @@ func newDeadlineCounter() deadlineCounter {
 
 func (c *deadlineCounter) note(k *Key, shape *heavy.Item) {
 	second := k.ExpiresMs / 1000
-	c.items = append(c.items, heavy.Item{
-		Hash: heavy.Mix(uint64(second), shape.Hash), Weight: k.Memory + keyWeight, Start: shape.Start, End: shape.End, Ref: int(second),
-	})
+	item := &c.items[c.noted%batchKeys]
+	item.Hash, item.Weight = heavy.Mix(uint64(second), shape.Hash), k.Memory+keyWeight
+	item.Start, item.End, item.Ref = shape.Start, shape.End, int(second)
+	c.noted++
 }
 
 func (c *deadlineCounter) flush(shapes []byte) {
-	for _, i := range c.table.Sift(c.items) {
+	for _, i := range c.table.Sift(c.items[:c.noted]) {
 		item := &c.items[i]
 		c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Ref)), shapes[item.Start:item.End]...)
 		c.table.AddHashed(item.Hash, c.name, item.Weight)
 	}
-	c.items = c.items[:0]
+	c.noted = 0
 }
 
 func (c *deadlineCounter) byFamily(familyOf func(string) string) Deadlines {

@@ -8,7 +8,7 @@ import (
 
 const (
 	chunkSize   = 256 << 10
-	chunksAhead = 8
+	chunksAhead = 12
 )
 
 // A chunk is one read of the input. Its data sits after maxPeek spare bytes,

@@ -243,6 +243,5 @@ func decimalLength(number int64) int64 {
 	sign := number >> 63
 	magnitude := uint64(number ^ sign - sign)
 	digits := bits.Len64(magnitude) * 1233 >> 12 // 1233/4096 is log10(2)
-	_, below := bits.Sub64(magnitude, powersOfTen[digits], 0)
-	return int64(digits) + 1 - int64(below) - sign
+	return int64(digits) + 1 + int64(magnitude-powersOfTen[digits])>>63 - sign
 }

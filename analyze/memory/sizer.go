@@ -66,28 +66,27 @@ func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
 
 func (s *Sizer) sizeString(e *parser.Entry, size *Size) {
 	// Integers take the last two places: one for those that a server may share, one for the rest.
-	const longest, sharedPlace, intPlace = 61, 62, 63
+	const longest, intPlace = 61, 63
 	if len(e.Key) > longest || e.Elements > longest || e.Metadata > 0 {
 		s.model.sizeString(e, size)
 		return
 	}
-	place, asInt, hasTTL := e.Elements, int64(intPlace), 0
-	if uint64(e.Int) < s.model.sharedBelow(e) {
-		asInt = sharedPlace
-	}
-	if e.IsInt {
-		place = asInt
-	}
-	if e.HasExpiry {
-		hasTTL = 1
-	}
-	known := &s.strings[hasTTL&1][len(e.Key)&63][place&63]
+	isInt, isShared := bit(e.IsInt), bit(uint64(e.Int) < s.model.sharedBelow(e))
+	place := e.Elements + isInt*(intPlace-isShared-e.Elements)
+	known := &s.strings[bit(e.HasExpiry)&1][len(e.Key)&63][place&63]
 	if known.memory == 0 {
 		s.model.sizeString(e, size)
 		*known = knownString{uint16(size.Memory), uint16(size.Allocated), size.Encoding}
 	}
 	size.Memory, size.Allocated, size.Encoding = int64(known.memory), int64(known.allocated), known.encoding
 	size.Rough, size.FieldTTLs, size.Near = false, false, Near{}
+}
+
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // begin returns the visitor for a value. Given the Reader, it may tell that to

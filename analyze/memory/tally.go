@@ -113,14 +113,9 @@ func (m *Model) NewTally() *Tally {
 
 // Add counts a key. Its Slot matters only in cluster mode.
 func (t *Tally) Add(k Resident) {
-	one := Residents{DB: k.DB, Slot: k.Slot, Keys: 1, NameBytes: k.NameLen, Allocated: k.Allocated}
-	if k.HasTTL {
-		one.WithTTL = 1
-	}
-	if k.FieldTTLs {
-		one.WithFieldTTLs = 1
-	}
-	t.AddMany(one)
+	t.AddMany(Residents{
+		DB: k.DB, Slot: k.Slot, Keys: 1, WithTTL: int(bit(k.HasTTL)), WithFieldTTLs: int(bit(k.FieldTTLs)), NameBytes: k.NameLen, Allocated: k.Allocated,
+	})
 }
 
 // Residents sums keys of one database and, if the Tally is BySlot, of one slot.

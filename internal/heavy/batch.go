@@ -52,7 +52,7 @@ func (t *Table[V]) AddAll(text []byte, items []Item) {
 }
 
 func twoWords(text []byte, start, size uint32) (low, high uint64) {
-	name, keep := (*padded)(text[start:uint(start)+Slack]), &masks[min(size, recentSize)]
+	name, keep := (*padded)(text[start:uint(start)+Slack]), &masks[size%Slack] // a longer name differs in size anyway
 	return word(name, 0) & keep[0], word(name, 1) & keep[1]
 }
 
@@ -63,15 +63,13 @@ func addRecent(recents *[1 << recentBits]recent, rest []Item, text []byte, items
 		start, end, weight := items[i].Start, items[i].End, items[i].Weight
 		low, high := twoWords(text, start, end-start)
 		r := &recents[recentPlace(low, high)]
-		var found int64
-		if (low^r.low)|(high^r.high)|uint64((end-start+1)^r.size) == 0 {
-			found = 1
-		}
-		r.weight += found * weight
-		r.count += found
+		differs := (low ^ r.low) | (high ^ r.high) | uint64((end-start+1)^r.size)
+		missed := int64(differs|-differs) >> 63
+		r.weight += weight &^ missed
+		r.count += 1 + missed
 		next := &rest[kept]
 		next.Start, next.End, next.Weight = start, end, weight
-		kept += int(found ^ 1)
+		kept -= int(missed)
 	}
 	return rest[:kept]
 }

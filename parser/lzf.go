@@ -34,7 +34,16 @@ func (r *Reader) expandLZF(goal int) {
 // decodeLZF decodes whole operations of in to out[end:], until goal is reached
 // or one is cut off or invalid. out must extend lzfSlack bytes past goal.
 func decodeLZF(out []byte, end, goal int, in []byte) (used, newEnd int) {
-	for end < goal && used+1 < len(in) {
+	_ = out[goal+lzfSlack-1]
+	for {
+		if hasFastLZF && used+lzfLongestOp <= len(in) {
+			var more int
+			more, end = decodeLZFFast(out, end, goal, in[used:])
+			used += more
+		}
+		if end >= goal || used+1 >= len(in) {
+			break
+		}
 		control := int(in[used])
 		if control < 32 {
 			next := used + control + 2

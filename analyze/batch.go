@@ -32,30 +32,34 @@ func (b *batch) fill(s *Scanner) error {
 		b.keys, b.names = b.keys[:0], b.names[:0]
 		return ErrStopped
 	}
-	keys, names := b.keys[:batchKeys], b.names[:0]
-	b.extras = b.extras[:0]
-	count := 0
-	var err error
-	for ; count < len(keys) && len(names) < batchNameBytes; count++ {
-		k := &keys[count]
-		if err = s.Next(k); err != nil {
-			break
+	b.keys, b.names, b.extras = b.keys[:batchKeys], b.names[:0], b.extras[:0]
+	for count := range batchKeys {
+		k := &b.keys[count]
+		if err := s.Next(k); err != nil {
+			b.keys = b.keys[:count]
+			return err
 		}
-		start := len(names)
-		if size := len(k.Name); size <= short.Size && cap(k.Name) >= short.Size && cap(names)-start >= short.Size {
-			short.Copy((*[short.Size]byte)(names[start:start+short.Size]), (*[short.Size]byte)(k.Name[:short.Size]))
-			names = names[:start+size]
+		// There is room for a short name as long as the batch is not full.
+		start, size := len(b.names), len(k.Name)
+		if size <= short.Size && cap(k.Name) >= short.Size {
+			own := b.names[start:cap(b.names)]
+			short.Copy((*[short.Size]byte)(own), (*[short.Size]byte)(k.Name[:short.Size]))
+			b.names, k.Name = b.names[:start+size], own[:size]
 		} else {
-			names = append(names, k.Name...)
+			b.names = append(b.names, k.Name...)
+			k.Name = b.names[start:]
 		}
-		k.Name, b.bounds[count+1] = names[start:], uint32(len(names))
+		b.bounds[count+1] = uint32(start + size)
 		if k.Extra != nil {
 			b.extras = append(b.extras, *k.Extra)
 			k.Extra = &b.extras[len(b.extras)-1]
 		}
+		if start+size >= batchNameBytes {
+			b.keys = b.keys[:count+1]
+			break
+		}
 	}
-	b.keys, b.names = keys[:count], names
-	return err
+	return nil
 }
 
 // A Lane takes every key in file order, a batch at a time. The keys are shared

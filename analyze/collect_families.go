@@ -61,7 +61,6 @@ func (c *familyCollector) add(b *batch) {
 	keys := b.keys
 	shapes, rows := c.shaped[:len(keys)], c.rows[:len(keys)]
 	text := c.shapes.Namer().AppendShapes(c.text[:0], b.names, b.bounds[:len(keys)+1], shapes)
-	heavy.HashAll(text, shapes)
 	counted := 0
 	for i := 0; ; i++ {
 		if i += c.shapes.FindAll(text, shapes[i:], rows[i:]); i == len(keys) {

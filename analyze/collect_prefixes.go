@@ -13,11 +13,17 @@ import (
 // exactly, up to the default depth. Deeper settings share the same memory.
 const ExactPrefixes = 32768
 
+// prefixCollector goes level by level, not key by key, so that no branch
+// depends on how many levels a name has.
 type prefixCollector struct {
 	separator []byte
 	levels    []nameCounter
-	items     [2][batchKeys]heavy.Item // in turn. End is that of the prefix so far, and Ref that of the name
-	marks     []byte                   // a bit for each byte of a batch's names, set where a separator starts
+
+	// The batch at hand. In items, Ref has a bit for each separator from End's on.
+	// Names whose separators do not fit such a word are in searched, where Ref is the name's end.
+	marks    []byte
+	items    [batchKeys]heavy.Item
+	searched []heavy.Item
 }
 
 func newPrefixCollector(settings *Settings) *prefixCollector {
@@ -28,60 +34,77 @@ func newPrefixCollector(settings *Settings) *prefixCollector {
 	return c
 }
 
-// add goes level by level, not key by key, so that no branch depends on how many levels a name has.
 func (c *prefixCollector) add(b *batch) {
 	if len(c.levels) == 0 {
 		return
 	}
-	items := c.items[0][:len(b.keys)]
-	for i := range items {
-		item := &items[i]
-		item.Weight, item.Start, item.End, item.Ref = b.keys[i].Memory, b.bounds[i], b.bounds[i], int(b.bounds[i+1])
-	}
-	c.mark(b.names, items)
-	for depth := 0; depth < len(c.levels) && len(items) > 0; depth++ {
-		var memory int64
-		items, memory = lengthen(&c.items[(depth+1)%2], items, c.marks, uint(len(c.separator)))
-		c.levels[depth].count(b.names, items, memory)
+	count, memory := c.firstPrefixes(b)
+	for depth := range c.levels {
+		if depth > 0 {
+			count, memory = nextPrefixes(&c.items, count)
+		}
+		searchedMemory := c.searchNext(b.names)
+		if count+len(c.searched) == 0 {
+			break
+		}
+		c.levels[depth].count(b.names, append(c.items[:count], c.searched...), memory+searchedMemory)
 	}
 }
 
-func (c *prefixCollector) mark(names []byte, items []heavy.Item) {
-	c.marks = append(bytemask.Append(c.marks[:0], names, c.separator[0]), 0, 0, 0, 0, 0, 0, 0, 0) // read a word at a time
-	if len(c.separator) == 1 {
-		return
+func (c *prefixCollector) firstPrefixes(b *batch) (count int, memory int64) {
+	longest := uint32(56) // what a word read at any bit holds
+	c.marks = append(bytemask.Append(c.marks[:0], b.names, c.separator[0]), 0, 0, 0, 0, 0, 0, 0, 0)
+	if len(c.separator) > 1 {
+		longest = 0
 	}
-	clear(c.marks)
-	for _, item := range items {
-		for at := int(item.Start); ; at += len(c.separator) {
-			skipped := bytes.Index(names[at:item.Ref], c.separator)
-			if skipped < 0 {
-				break
-			}
-			at += skipped
-			c.marks[at/8] |= 1 << (at % 8)
+	c.searched = c.searched[:0]
+	keys, marks, items := b.keys, c.marks, &c.items
+	for i := range keys {
+		start, weight := b.bounds[i%batchKeys], keys[i].Memory
+		size := uint32(len(keys[i].Name))
+		if size > longest {
+			continue
+		}
+		separators := binary.LittleEndian.Uint64(marks[start/8:][:8]) >> (start % 8) & (1<<(size%64) - 1)
+		found := putPrefix(&items[uint(count)%batchKeys], start, separators, weight)
+		count, memory = count+found, memory+weight*int64(found)
+	}
+	for i := range keys {
+		if start := b.bounds[i%batchKeys]; uint32(len(keys[i].Name)) > longest {
+			c.searched = append(c.searched, heavy.Item{Weight: keys[i].Memory, Start: start, End: start, Ref: int(start) + len(keys[i].Name)})
 		}
 	}
+	return count, memory
 }
 
-// lengthen moves each prefix past its next separator, and drops those that have none.
-func lengthen(to *[batchKeys]heavy.Item, items []heavy.Item, marks []byte, separatorSize uint) (_ []heavy.Item, memory int64) {
-	const marksInWord = 56
-	kept := 0
-	for i := range items {
-		weight, start, at, end := items[i].Weight, items[i].Start, uint(items[i].End), uint(items[i].Ref)
-		for {
-			skipped := uint(bits.TrailingZeros64(binary.LittleEndian.Uint64(marks[at/8:at/8+8])>>(at%8) | 1<<marksInWord))
-			if at += skipped; skipped < marksInWord || at >= end {
-				break
-			}
-		}
-		next, found := &to[uint(kept)%batchKeys], int(at-end)>>63
-		next.Weight, next.Start, next.End, next.Ref = weight, start, uint32(at+separatorSize), int(end)
-		kept -= found
-		memory += weight & int64(found)
+// putPrefix sets item to the prefix that ends with the first of the separators, and returns 1 if there is one.
+func putPrefix(item *heavy.Item, start uint32, separators uint64, weight int64) int {
+	item.Start, item.End = start, start+1+uint32(bits.TrailingZeros64(separators|1<<63))
+	item.Weight, item.Ref = weight, int(separators)
+	return int(-separators >> 63)
+}
+
+// nextPrefixes moves each prefix past its next separator, and drops those that have none.
+func nextPrefixes(items *[batchKeys]heavy.Item, before int) (count int, memory int64) {
+	for i := range items[:before] {
+		separators, weight := uint64(items[i].Ref), items[i].Weight
+		found := putPrefix(&items[uint(count)%batchKeys], items[i].Start, separators&(separators-1), weight)
+		count, memory = count+found, memory+weight*int64(found)
 	}
-	return to[:kept], memory
+	return count, memory
+}
+
+// searchNext is nextPrefixes for the names that have to be searched.
+func (c *prefixCollector) searchNext(names []byte) (memory int64) {
+	kept := c.searched[:0]
+	for _, item := range c.searched {
+		if at := bytes.Index(names[item.End:item.Ref], c.separator); at >= 0 {
+			item.End += uint32(at + len(c.separator))
+			kept, memory = append(kept, item), memory+item.Weight
+		}
+	}
+	c.searched = kept
+	return memory
 }
 
 func (c *prefixCollector) finish(s *Summary) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -219,4 +220,33 @@ func TestHugeNamesAreCutInLists(t *testing.T) {
 	assert.True(t, r.Biggest[0].Details().NameCut)
 	assert.Greater(t, r.Biggest[0].Memory, int64(len(name)))
 	assert.Less(t, len(asJSON(t, r)), len(name))
+}
+
+func TestPrefixesAreThoseOfEachName(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 3))
+	for _, separator := range []string{":", "::", "a:"} {
+		b, want := testdump.New(), map[string]int64{}
+		for range 3000 {
+			name := ""
+			for range random.IntN(6) {
+				name += []string{":", ":", "a", strings.Repeat("b", 27)}[random.IntN(4)]
+			}
+			b.String(name, 1)
+			parts := strings.SplitAfter(name, separator)
+			for depth := 1; depth < len(parts) && depth <= 4; depth++ {
+				want[strings.Join(parts[:depth], "")]++
+			}
+		}
+		settings, got := analyze.DefaultSettings(), map[string]int64{}
+		settings.Separator, settings.Depth = keyname.Bytes(separator), 4
+		summary, err := analyze.Summarize(bytes.NewReader(b.Bytes()), settings, analyze.Options{})
+		require.NoError(t, err)
+		for _, level := range summary.Prefixes {
+			assert.Zero(t, level.Folded())
+			for _, row := range level.Rows {
+				got[string(row.Name)] = row.Keys
+			}
+		}
+		assert.Equal(t, want, got, separator)
+	}
 }

@@ -75,8 +75,6 @@ func (r *Reader) failAt(offset int64, cause error) {
 	if r.valuePending {
 		failure.Key = append([]byte{}, r.entry.Key...)
 	}
-	if r.keysRead > 0 {
-		failure.LastKey = bytes.Clone(r.keyBuffers[(r.keysRead-1)&1][:r.lastKeySize])
-	}
+	failure.LastKey = bytes.Clone(r.lastKey)
 	r.err = failure
 }

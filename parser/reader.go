@@ -28,8 +28,9 @@ type Reader struct {
 	valuePending bool
 	lastType     Type
 	onlyLengths  bool // see OnlyLengths
-	lastKeySize  int
-	keyBuffers   [2][]byte // the current key and the last good one, in turn
+	lastKey      []byte
+	shortKeys    [2][short.Size]byte // as keyBuffers
+	keyBuffers   [2][]byte           // the current key and the last good one, in turn
 	keysRead     uint
 
 	options Options
@@ -72,7 +73,6 @@ func NewReaderOptions(src io.Reader, options Options) *Reader {
 	r := &Reader{options: options, feed: feed{src: src}}
 	r.file.refill = r.refillFile
 	r.content.refill = r.refillContent
-	r.keyBuffers = [2][]byte{make([]byte, 0, shortString), make([]byte, 0, shortString)}
 	return r
 }
 
@@ -121,7 +121,12 @@ func (r *Reader) NextKey() (*Entry, error) {
 		r.info.Seen[code] = true
 		if meaning := r.meanings[code]; meaning.isKey {
 			e.Type, e.Layout = meaning.typ, meaning.layout
-			if r.readKeyName(); r.err != nil {
+			if ahead := r.file.buf[r.file.pos:]; len(ahead) > shortString && ahead[0] < shortString {
+				size, name := int(ahead[0]), &r.shortKeys[r.keysRead&1]
+				short.Copy(name, (*[short.Size]byte)(ahead[1:]))
+				e.Key = name[:size]
+				r.file.pos += 1 + size
+			} else if e.Key = r.readName(&r.keyBuffers[r.keysRead&1], "key name"); r.err != nil {
 				break
 			}
 			e.ValueOffset, r.valuePending = r.offset(), true
@@ -147,17 +152,6 @@ func (r *Reader) start() {
 	if r.err == nil && r.options.ReadAhead {
 		r.feed.readAhead()
 	}
-}
-
-func (r *Reader) readKeyName() {
-	buffer := &r.keyBuffers[r.keysRead&1]
-	if ahead := r.file.buf[r.file.pos:]; len(ahead) > shortString && ahead[0] < shortString {
-		short.Copy((*[short.Size]byte)((*buffer)[:short.Size]), (*[short.Size]byte)(ahead[1:]))
-		r.entry.Key = (*buffer)[:ahead[0]]
-		r.file.pos += 1 + int(ahead[0])
-		return
-	}
-	r.entry.Key = r.readName(buffer, "key name")
 }
 
 // readName reads a string that has to be held whole.
@@ -202,7 +196,7 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 		return r.err
 	}
 	e.Disk = r.offset() - e.Offset
-	r.lastKeySize, r.valuePending = len(e.Key), false
+	r.lastKey, r.valuePending = e.Key, false
 	r.keysRead++
 	return nil
 }

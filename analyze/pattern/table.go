@@ -31,19 +31,12 @@ type Table[S any, P Stats[S]] struct {
 	shift   uint
 	scatter uint64 // random, so that chosen names cannot crowd the slots
 
-	recent [256]recentRow[S] // by hash
-	epoch  uint64            // changes whenever rows may move
+	recent heavy.Memo[*S] // forgotten whenever rows may move
 
 	rewritten     []byte
 	folded        []int64     // by hash, the most weight that one shape has in state.Other
 	taken         []takenCell // by hash, what rules took of shapes that they might spare
 	heaviestTaken int64
-}
-
-type recentRow[S any] struct {
-	name  heavy.Short
-	stats *S
-	epoch uint64
 }
 
 type slot struct {
@@ -76,25 +69,21 @@ func (t *Table[S, P]) Add(name []byte, weight int64) (stats *S, shape []byte, ha
 // the steps of [Table.Add], which run faster when each is done for many keys at once.
 func (t *Table[S, P]) Namer() *Namer { return &t.namer }
 
-// FindAll sets the row of each shape up to the first that has none, and returns
-// how many it found. Shapes are parts of text, hashed by [heavy.HashAll]. Rows
-// are valid until the next call of Add or AddNew.
+// FindAll sets the Hash and the row of each shape, which is a part of text, and
+// stops after the first that has no row. It returns how many have one. Rows are
+// valid until the next call of Add or AddNew.
 func (t *Table[S, P]) FindAll(text []byte, shapes []heavy.Item, rows []*S) int {
-	rows = rows[:len(shapes)]
-	for i := range shapes {
-		s := &shapes[i]
-		recent := &t.recent[s.Hash>>56]
-		if recent.name.Is(text, s) && recent.epoch == t.epoch {
-			rows[i] = recent.stats
-			continue
-		}
-		if rows[i] = t.find(text[s.Start:s.End], s.Hash); rows[i] == nil {
+	for i := 0; ; i++ {
+		if i += t.recent.Recall(text, shapes[i:], rows[i:]); i == len(shapes) {
 			return i
 		}
-		recent.name.Set(text[s.Start:s.End])
-		recent.stats, recent.epoch = rows[i], t.epoch
+		heavy.HashAll(text, shapes[i:i+1])
+		shape, hash := text[shapes[i].Start:shapes[i].End], shapes[i].Hash
+		if rows[i] = t.find(shape, hash); rows[i] == nil {
+			return i
+		}
+		t.recent.Set(shape, hash, rows[i])
 	}
-	return len(shapes)
 }
 
 func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
@@ -136,7 +125,7 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 		}
 		row.Missed = *t.foldedCell(hash)
 	}
-	t.epoch++
+	t.recent.Forget()
 	if len(t.state.Rows) >= ExactShapes {
 		t.makeRoom()
 		if stats := t.find(shape, hash); stats != nil {
@@ -157,7 +146,7 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 func (t *Table[S, P]) home(hash uint64) int { return int(hash * t.scatter >> (t.shift & 63)) }
 
 func (t *Table[S, P]) reindex() {
-	t.epoch++
+	t.recent.Forget()
 	if size := max(1024, 1<<bits.Len(uint(max(4*len(t.state.Rows)-1, 0)))); size != len(t.slots) {
 		t.slots = make([]slot, size)
 	} else {

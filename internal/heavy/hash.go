@@ -2,7 +2,6 @@ package heavy
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
@@ -68,33 +67,4 @@ func hashUnpadded(name []byte) uint64 {
 	}
 	var copied padded
 	return Hash(copied[:copy(copied[:], name)])
-}
-
-// A Short remembers a name of up to Slack bytes, to recognise it quickly. The zero value is the empty name.
-type Short struct {
-	words, keep mask
-	size        uint32
-}
-
-// Set remembers a name. One that is too long will never be recognised.
-func (s *Short) Set(name []byte) {
-	var copied padded
-	s.size, s.keep = uint32(len(name)), masks[copy(copied[:], name)]
-	if len(name) > Slack {
-		s.size = math.MaxUint32
-	}
-	for i := range s.words {
-		s.words[i] = word(&copied, i)
-	}
-}
-
-// Is reports whether an item certainly has the name.
-func (s *Short) Is(text []byte, item *Item) bool {
-	start := uint(item.Start)
-	if start+Slack > uint(cap(text)) {
-		return false
-	}
-	name := (*padded)(text[start : start+Slack])
-	return (word(name, 0)&s.keep[0]^s.words[0])|(word(name, 1)&s.keep[1]^s.words[1])|(word(name, 2)&s.keep[2]^s.words[2])|
-		(word(name, 3)&s.keep[3]^s.words[3])|uint64((item.End-item.Start)^s.size) == 0
 }

@@ -80,11 +80,14 @@ func TestWhatFollowsANameDoesNotMatter(t *testing.T) {
 			table.AddAll(name, []Item{{Weight: 1, End: uint32(len(name))}})
 		}
 		assert.Equal(t, 3, table.Len())
-		var short Short
-		short.Set(alone)
-		assert.Equal(t, size <= Slack, short.Is(text, &Item{End: uint32(size)}))
-		assert.False(t, short.Is(text, &Item{End: uint32(size + 1)}))
-		assert.Equal(t, size == 0, short.Is(text, &Item{Start: 1, End: uint32(size + 1)}))
-		assert.NotEqual(t, Hash(other[:size+1]), Hash(text[:size+1]))
+		var memo Memo[int]
+		knows := func(start, end int) bool {
+			values := []int{0}
+			return memo.Recall(text, []Item{{Start: uint32(start), End: uint32(end)}}, values) == 1 && values[0] == 7
+		}
+		memo.Set(alone, 1, 7)
+		assert.Equal(t, []bool{size <= Slack, false, size == 0}, []bool{knows(0, size), knows(0, size+1), knows(1, size+1)})
+		memo.Forget()
+		assert.False(t, knows(0, size))
 	}
 }

@@ -3,6 +3,7 @@ package analyze
 import (
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -46,7 +47,7 @@ func (b *batch) fill(s *Scanner) error {
 			short.Copy((*[short.Size]byte)(own), (*[short.Size]byte)(k.Name[:short.Size]))
 			b.names, k.Name = b.names[:start+size], own[:size]
 		} else {
-			b.names = append(b.names, k.Name...)
+			b.names = slices.Grow(append(b.names, k.Name...), short.Size) // lanes read past a name's end
 			k.Name = b.names[start:]
 		}
 		b.bounds[count+1] = uint32(start + size)

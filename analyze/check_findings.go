@@ -20,6 +20,7 @@ func (u *unexemptCollector) add(keys []Key) {
 	for i := range keys {
 		if !u.checker.allows(keys[i].Name) {
 			b.keys, b.names = append(b.keys, keys[i]), append(b.names, keys[i].Name...)
+			b.bounds[len(b.keys)] = uint32(len(b.names))
 		}
 	}
 	u.families.add(b)

@@ -92,7 +92,7 @@ func (c *familyCollector) count(keys []Key, shapes []heavy.Item, rows []*FamilyS
 	}
 	for i := range keys {
 		k, stats := &keys[i], rows[i]
-		if k.Memory >= stats.LargestMemory {
+		if !stats.largest.stops(k.Memory, leadOf(k.Name)) {
 			stats.offerLargest(k.Memory, head(k.Name, longestExample+1))
 		}
 		if k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Hits >= hotHits || k.Idle >= coldSeconds || k.Extra != nil {

@@ -35,7 +35,7 @@ func newTotalsCollector(keep int, now Time) *totalsCollector {
 	for i := range c.types {
 		c.types[i] = c.newTypeCounts()
 	}
-	c.hottest, c.costliest, c.coldest = topList{limit: keep, floor: 1}, topList{limit: keep, floor: 1}, topList{limit: keep}
+	c.hottest, c.costliest, c.coldest = topList{limit: keep, floor: hurdle{score: 1}}, topList{limit: keep, floor: hurdle{score: 1}}, topList{limit: keep}
 	return c
 }
 
@@ -106,8 +106,13 @@ func (c *totalsCollector) addKey(k *Key) {
 		c.totals.Rough++
 		c.totals.RoughMemory += k.Memory
 	}
-	counts.top.offer(k.Memory, k)
-	counts.longest.offer(k.Elements, k)
+	name := leadOf(k.Name)
+	if !counts.top.floor.stops(k.Memory, name) {
+		counts.top.offer(k.Memory, k)
+	}
+	if !counts.longest.floor.stops(k.Elements, name) {
+		counts.longest.offer(k.Elements, k)
+	}
 	c.sizes.count(k.Memory, k)
 	if k.Type != parser.TypeString && k.Elements != Absent {
 		c.lengths.count(k.Elements, k)

@@ -22,6 +22,8 @@ type FamilyStats struct {
 	LargestMemory int64                   `json:"largest_memory"`
 	LargestName   exampleName             `json:"largest_name"`
 	Flags         []Flagged               `json:"flags,omitempty"` // ordered by Flag
+
+	largest hurdle
 }
 
 // Flagged sums the keys of a family that have one fault.
@@ -79,6 +81,7 @@ func (f *FamilyStats) count(k *Key) {
 func (f *FamilyStats) offerLargest(memory int64, name []byte) {
 	if memory > f.LargestMemory || memory == f.LargestMemory && bytes.Compare(name, f.LargestName) < 0 {
 		f.LargestMemory, f.LargestName = memory, append(f.LargestName[:0], name...)
+		f.largest = hurdleOf(memory, name)
 	}
 }
 

@@ -45,7 +45,7 @@ const longestListedName = 64 << 10
 // A topList keeps the keys with the highest scores, in a heap whose root is
 // the first to go. It copies a key only when that makes the list.
 type topList struct {
-	floor int64 // no lower score can enter
+	floor hurdle
 	limit int
 	heap  []scored
 }
@@ -60,7 +60,7 @@ func (a scored) worseThan(b scored) bool {
 }
 
 func (t *topList) offer(score int64, key *Key) {
-	if score >= t.floor {
+	if score >= t.floor.score {
 		t.admit(scored{score, key})
 	}
 }
@@ -85,7 +85,7 @@ func (t *topList) admit(candidate scored) {
 		root.key.copyCut(candidate.key, longestListedName)
 		t.sink(0)
 	}
-	t.floor = t.heap[0].score
+	t.floor = hurdleOf(t.heap[0].score, t.heap[0].key.Name)
 }
 
 func (t *topList) sink(i int) {

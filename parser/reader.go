@@ -118,7 +118,9 @@ func (r *Reader) NextKey() (*Entry, error) {
 		if r.err != nil {
 			break
 		}
-		r.info.Seen[code] = true
+		if !r.info.Seen[code] { // a store to a place that the data picks would hold up the loads after it
+			r.info.Seen[code] = true
+		}
 		if meaning := r.meanings[code]; meaning.isKey {
 			e.Type, e.Layout = meaning.typ, meaning.layout
 			if ahead := r.file.buf[r.file.pos:]; len(ahead) > shortString && ahead[0] < shortString {
@@ -185,7 +187,9 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 		visitor = r.withWatcher(visitor)
 	}
 	if e.Layout == LayoutString {
-		r.readStringValue(visitor)
+		if visitor != nil || !r.skipTinyValue() {
+			r.readStringValue(visitor)
+		}
 	} else {
 		if r.visitor = visitor; visitor == nil {
 			r.visitor = NopVisitor{}

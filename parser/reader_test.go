@@ -209,3 +209,21 @@ func TestUnknownLagIsNotZero(t *testing.T) {
 	}
 	assert.Equal(t, []int64{5, Absent, 0}, []int64{lagAfter("\x00\x00"), lagAfter("\x04\x00"), lagAfter("\x09\x00")})
 }
+
+func TestShortValuesMeasureTheSameEitherWay(t *testing.T) {
+	values := []string{"\xc0\x00", "\xc0\x80", "\xc1\xff\x7f", "\xc2\x00\x00\x00\x80"}
+	for size := range 70 {
+		for _, text := range []string{"1234567890", "-123456789", "12345678x0", "x123456789", "abcdefghij"} {
+			values = append(values, str(strings.Repeat(text, 7)[:size]))
+		}
+	}
+	dump := dumpOf("REDIS0011", "\x00"+str("k")+strings.Join(values, "\x00"+str("k")))
+	measured, err := readDump(dump, false)
+	require.NoError(t, err)
+	read, err := readDump(dump, true)
+	require.NoError(t, err)
+	for i, key := range read {
+		require.Equal(t, key.Entry, measured[i].Entry)
+		require.Len(t, key.value, int(key.Elements))
+	}
+}

@@ -28,7 +28,9 @@ func (r *Reader) readLikelyExpiry() bool {
 	}
 	w.pos += 9 * present
 	e.HasExpiry, e.ExpiresMs = present == 1, deadline*int64(present)
-	r.info.Seen[OpExpiryMs] = r.info.Seen[OpExpiryMs] || e.HasExpiry
+	if !r.info.Seen[OpExpiryMs] {
+		r.info.Seen[OpExpiryMs] = e.HasExpiry
+	}
 	return e.HasExpiry
 }
 

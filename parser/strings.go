@@ -134,6 +134,37 @@ func (r *Reader) readStringBody(head stringHead, text *Text, buffer *[]byte, det
 	}
 }
 
+// skipTinyValue measures a string value that is a short text or an integer, if it
+// lies in the window. Which of the two it is cannot be predicted, so both take one path.
+func (r *Reader) skipTinyValue() bool {
+	w, e := &r.file, &r.entry
+	if len(w.buf)-w.pos <= shortString {
+		return false
+	}
+	ahead := w.buf[w.pos : w.pos+9]
+	first, word := int64(ahead[0]), binary.LittleEndian.Uint64(ahead[1:])
+	stored := int64(tinySizes[ahead[0]])
+	isInt, unused := -(first >> 7), uint(64-8*min(stored, 8))&63
+	number := int64(word<<unused) >> unused & isInt
+	// A text might still spell an integer if all its bytes but the first look like digits.
+	notDigits := (word ^ 0x3030303030303030) & 0xf0f0f0f0f0f0f000 << unused
+	if stored == 0 || notDigits|uint64(isInt|(longestInt-stored)>>63) == 0 {
+		return false
+	}
+	e.Elements, e.IsInt, e.Int = decimalLength(number)&isInt|first&^isInt, isInt != 0, number
+	w.pos += 1 + int(stored)
+	return true
+}
+
+// tinySizes gives the bytes that follow the first of a short text or an integer.
+var tinySizes = func() (sizes [256]uint8) {
+	for size := range shortString {
+		sizes[size] = uint8(size)
+	}
+	sizes[0xc0], sizes[0xc1], sizes[0xc2] = 1, 2, 4
+	return sizes
+}()
+
 func (r *Reader) readStringValue(visitor Visitor) {
 	e, head := &r.entry, r.readStringHead()
 	e.Elements = head.size

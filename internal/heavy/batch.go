@@ -56,8 +56,8 @@ func twoWords(text []byte, start, size uint32) (low, high uint64) {
 	return word(name, 0) & keep[0], word(name, 1) & keep[1]
 }
 
-// addRecent adds the items that have recent rows, without a branch, and returns the others in rest.
-func addRecent(recents *[1 << recentBits]recent, rest []Item, text []byte, items []Item) []Item {
+// addRecentPortable adds the items that have recent rows, without a branch, and returns the others in rest.
+func addRecentPortable(recents *[1 << recentBits]recent, rest []Item, text []byte, items []Item) []Item {
 	kept := 0
 	for i := range items {
 		start, end, weight := items[i].Start, items[i].End, items[i].Weight

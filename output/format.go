@@ -46,4 +46,3 @@ var ReportFormats = Formats[*analyze.Report]{
 	{Prometheus, ReportPrometheus},
 	{"html", ReportHTML},
 }
-

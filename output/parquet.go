@@ -40,6 +40,9 @@ func newParquetWriter(w io.Writer, settings *analyze.Settings) KeyWriter {
 }
 
 func (p *parquetWriter) Write(dump KeySource, keys []analyze.Key) error {
+	if len(keys) == 0 {
+		return nil // parquet-go does pointer arithmetic on the first value
+	}
 	// Columns are independent until their row group ends, so another core can take the first few.
 	const firstFew = 7
 	first := make(chan error, 1)

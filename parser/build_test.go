@@ -105,7 +105,7 @@ func readAll(r *Reader, withValues bool) (keys []readKey, err error) {
 		} else if err != nil {
 			return keys, err
 		}
-		keys = append(keys, readKey{*entry, string(value.Bytes())})
+		keys = append(keys, readKey{*entry, value.Buffer.String()})
 		keys[len(keys)-1].Key = bytes.Clone(entry.Key)
 	}
 }

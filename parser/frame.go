@@ -48,7 +48,7 @@ func (r *Reader) readHeader() {
 		}
 	}
 	switch {
-	case readErr != nil && readErr != io.EOF: //nolint:errorlint // ReadFull returns io.EOF itself.
+	case readErr != nil && readErr != io.EOF:
 		r.fail(readErr)
 	case r.base == 0:
 		r.fail(fmt.Errorf("%w: the input is empty", ErrNotDump))

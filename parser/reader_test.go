@@ -196,7 +196,7 @@ func TestEachWatcherGetsWhatItAskedFor(t *testing.T) {
 	var lengths lengthSum
 	r.Watch(&elements)
 	require.NoError(t, r.ReadValue(&lengths))
-	assert.Equal(t, "f=vvv;gg=w;", string(elements.Bytes()))
+	assert.Equal(t, "f=vvv;gg=w;", elements.Buffer.String())
 	assert.EqualValues(t, 7, lengths.sum)
 }
 

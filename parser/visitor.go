@@ -46,7 +46,7 @@ type Visitor interface {
 }
 
 // SkipRest is the write error by which a [Visitor] declines the rest of a string.
-var SkipRest = errors.New("skip the rest of the string") //nolint:revive,staticcheck // A signal, named as fs.SkipDir is.
+var SkipRest = errors.New("skip the rest of the string") //nolint:staticcheck // A signal, named as fs.SkipDir is.
 
 // Detail is how much a [Visitor] wants of each element: NoElements, or the
 // length of the longest string whose bytes it needs.

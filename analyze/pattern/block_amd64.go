@@ -15,6 +15,8 @@ const blockNames = 64
 
 // A block is the windows of many names, laid out so that AVX-512 can apply the
 // common rules to eight at once. A test holds it to the result of window.ids.
+//
+//nolint:unused // The assembly uses its fields.
 type block struct {
 	digit, upper, lower, hexLetter, dash, colon, at, joiner [blockNames]uint64
 
@@ -22,7 +24,7 @@ type block struct {
 	rare      [blockNames / 8]byte // a bit for each name that needs the full rules
 }
 
-// For the assembly.
+//nolint:unused // For the assembly.
 const (
 	itemStart = unsafe.Offsetof(heavy.Item{}.Start)
 	itemEnd   = unsafe.Offsetof(heavy.Item{}.End)

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -259,5 +260,20 @@ func TestHelpAndCompletion(t *testing.T) {
 	assert.Regexp(t, `^rdblens \S+ \(go`, stdoutOf(t, "--version"))
 	for _, shell := range []string{"bash", "zsh", "fish"} {
 		assert.Regexp(t, `(?s)min-memory.*`, stdoutOf(t, "completion", shell))
+	}
+}
+
+// The parser gives up while the decoder is still being read ahead, and must not share it with the drain.
+func TestDamageEarlyInALongCompressedDump(t *testing.T) {
+	dump := testdump.New().String("good", 1).String("bad", 1).String("long", 20<<20).Bytes()
+	dump[bytes.Index(dump, []byte("bad"))-2] = 99
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	_, err := zip.Write(dump)
+	require.NoError(t, errors.Join(err, zip.Close()))
+	for _, command := range []string{"report", "keys"} {
+		result := rdblensWith(packed.Bytes(), command, "-", "--threads", "2")
+		assert.Equal(t, 3, result.status)
+		assert.Regexp(t, `^rdblens: -: corrupt: no record type 99 .*last good key: good\n$`, result.stderr)
 	}
 }

@@ -91,3 +91,22 @@ func TestWhatFollowsANameDoesNotMatter(t *testing.T) {
 		assert.False(t, knows(0, size))
 	}
 }
+
+func TestAssemblyAgreesWithPortableCode(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	text, items := make([]byte, 200+Slack), make([]Item, 2000)
+	for i := range text {
+		text[i] = byte(random.IntN(2))
+	}
+	for i := range items {
+		start := random.Uint32N(40)
+		items[i] = Item{Weight: random.Int64N(1000), Start: start, End: start + random.Uint32N(40)}
+	}
+	table := New[struct{}](5000)
+	table.AddAll(text, items)
+	fast, portable := table.recent, table.recent
+	rest := addRecent(&fast, make([]Item, len(items)), text, items)
+	assert.Equal(t, addRecentPortable(&portable, make([]Item, len(items)), text, items), rest)
+	assert.Equal(t, portable, fast)
+	assert.Less(t, len(rest), len(items))
+}

@@ -33,6 +33,7 @@ type item struct {
 type walker struct {
 	opts    Options
 	visit   func(Stream) error
+	wrapped bool    // the file has a layer of compression or tar
 	stopped error   // what visit returned
 	damage  []error // found in members of archives, after their visit
 }
@@ -49,6 +50,11 @@ func (w *walker) run(it item, r io.Reader) error {
 }
 
 func (w *walker) emit(s Stream) error {
+	if w.wrapped { // a bare pipe is not drained, so there is no need to wait for it
+		lent := &lease{reader: s.Reader}
+		defer lent.end()
+		s.Reader = lent
+	}
 	w.stopped = w.visit(s)
 	return w.stopped
 }
@@ -64,6 +70,7 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 	if it.layers > MaxLayers {
 		return errTooDeep
 	}
+	w.wrapped = w.wrapped || it.layers > 0
 	in := peek(r)
 	// A tar comes first, since it starts with a member's name, which could be any magic.
 	if isTar(in.head) {

@@ -9,6 +9,8 @@ var canFold = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VPC
 // foldConstants[n][i] is the power of x, modulo the polynomial, that moves word
 // i of an n-byte name to its place in the CRC. The last word is padded with
 // zeros, so its power can be negative.
+//
+//nolint:unused // For the assembly.
 var foldConstants = func() (constants [65][8]uint64) {
 	power := uint64(1)
 	for range 64 - 16 {
@@ -26,6 +28,8 @@ var foldConstants = func() (constants [65][8]uint64) {
 }()
 
 // reduceConstants are x^64 modulo the polynomial, x^64 divided by it, and the polynomial.
+//
+//nolint:unused // For the assembly.
 var reduceConstants = func() [4]uint64 {
 	remainder, quotient := uint64(1), uint64(0)
 	for range 64 {

@@ -19,8 +19,9 @@ type lead struct{ high, low uint64 }
 
 const leadSize = 16
 
-// leadMasks[n] keeps the first n bytes of a lead.
-var leadMasks = func() (masks [leadSize + 1]lead) {
+// leadMasks[n] keeps the first n bytes of a lead. Longer names take the last,
+// by arithmetic, since min would compile to a branch.
+var leadMasks = func() (masks [2 * leadSize]lead) {
 	for n := range masks {
 		mask := append(bytes.Repeat([]byte{0xff}, n), make([]byte, leadSize)...)
 		masks[n] = lead{binary.BigEndian.Uint64(mask), binary.BigEndian.Uint64(mask[8:])}
@@ -30,7 +31,7 @@ var leadMasks = func() (masks [leadSize + 1]lead) {
 
 // leadOf needs a name with a capacity of leadSize, as those of a batch have.
 func leadOf(name []byte) lead {
-	start, mask := (*[leadSize]byte)(name[:leadSize]), &leadMasks[min(len(name), leadSize)]
+	start, mask := (*[leadSize]byte)(name[:leadSize]), &leadMasks[(len(name)|(leadSize-1-len(name))>>63)&(2*leadSize-1)]
 	return lead{^(binary.BigEndian.Uint64(start[:]) & mask.high), ^(binary.BigEndian.Uint64(start[8:]) & mask.low)}
 }
 

@@ -143,8 +143,8 @@ func (r *Reader) skipTinyValue() bool {
 	}
 	ahead := w.buf[w.pos : w.pos+9]
 	first, word := int64(ahead[0]), binary.LittleEndian.Uint64(ahead[1:])
-	stored := int64(tinySizes[ahead[0]])
-	isInt, unused := -(first >> 7), uint(64-8*min(stored, 8))&63
+	tiny := &tinyStrings[ahead[0]]
+	stored, unused, isInt := int64(tiny.stored), tiny.unusedBits&63, -(first >> 7)
 	number := int64(word<<unused) >> unused & isInt
 	// A text might still spell an integer if all its bytes but the first look like digits.
 	notDigits := (word ^ 0x3030303030303030) & 0xf0f0f0f0f0f0f000 << unused
@@ -156,13 +156,19 @@ func (r *Reader) skipTinyValue() bool {
 	return true
 }
 
-// tinySizes gives the bytes that follow the first of a short text or an integer.
-var tinySizes = func() (sizes [256]uint8) {
-	for size := range shortString {
-		sizes[size] = uint8(size)
+// tinyStrings gives, for the first byte of a short text or an integer, how many
+// bytes follow and how much of a word they leave unused.
+var tinyStrings = func() (table [256]struct{ stored, unusedBits uint8 }) {
+	for first := range table {
+		tiny := &table[first]
+		if first < shortString {
+			tiny.stored = uint8(first)
+		} else if 0xc0 <= first && first <= 0xc2 {
+			tiny.stored = 1 << (first & 3)
+		}
+		tiny.unusedBits = 64 - 8*min(tiny.stored, 8)
 	}
-	sizes[0xc0], sizes[0xc1], sizes[0xc2] = 1, 2, 4
-	return sizes
+	return table
 }()
 
 func (r *Reader) readStringValue(visitor Visitor) {

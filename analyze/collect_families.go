@@ -146,6 +146,7 @@ func (c *familyCollector) flagFaults(stats *FamilyStats, k *Key) {
 
 func (c *familyCollector) finish(s *Summary) {
 	s.Oversize = c.oversize
-	s.Shapes = c.shapes.Snapshot()
-	s.Deadlines = c.deadlines.byFamily(c.shapes.Families().Of)
+	s.Shapes, c.shapes = c.shapes.Snapshot(), nil
+	clear(c.rows[:])
+	s.Deadlines = c.deadlines.byFamily(pattern.Align(s.Shapes)[0].Of)
 }

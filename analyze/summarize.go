@@ -57,8 +57,10 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 	if collectors == nil {
 		return nil, err
 	}
-	for _, c := range collectors {
-		c.finish(summary)
+	// Families need the most room to finish in, so the others go first and are let go.
+	for i := len(collectors) - 1; i >= 0; i-- {
+		collectors[i].finish(summary)
+		collectors[i] = nil
 	}
 	source := &summary.Sources[0]
 	source.Source, source.Identity = scanner.Describe(options.Name, err), scanner.Identity(err)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -249,4 +250,39 @@ func TestPrefixesAreThoseOfEachName(t *testing.T) {
 		}
 		assert.Equal(t, want, got, separator)
 	}
+}
+
+// heapWatcher notes the live heap each time that its dump is read from.
+type heapWatcher struct {
+	io.Reader
+	peak uint64
+}
+
+func (w *heapWatcher) Read(p []byte) (int, error) {
+	if len(p) > 1 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		w.peak = max(w.peak, stats.HeapAlloc)
+	}
+	return w.Reader.Read(p)
+}
+
+func TestNamesWithNoStructureLeaveMemoryFlat(t *testing.T) {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCXYZ0123456789:/.-_| \x00\xff"
+	b, random := testdump.New(), rand.New(rand.NewPCG(6, 6))
+	for range 600_000 {
+		name := make([]byte, 8+random.IntN(20))
+		for i := range name {
+			name[i] = letters[random.IntN(len(letters))]
+		}
+		b.String(string(name), 1)
+	}
+	dump := b.Bytes()
+	before, during := &heapWatcher{Reader: bytes.NewReader(dump)}, &heapWatcher{Reader: bytes.NewReader(dump)}
+	_, err := before.Read(make([]byte, 2))
+	require.NoError(t, err)
+	_, err = analyze.Summarize(during, analyze.DefaultSettings(), analyze.Options{})
+	require.NoError(t, err)
+	assert.Less(t, during.peak-before.peak, uint64(18<<20))
 }

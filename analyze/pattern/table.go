@@ -125,7 +125,6 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 		}
 		row.Missed = *t.foldedCell(hash)
 	}
-	t.recent.Forget()
 	if len(t.state.Rows) >= ExactShapes {
 		t.makeRoom()
 		if stats := t.find(shape, hash); stats != nil {
@@ -134,6 +133,9 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 		return t.AddNew(shape, hash, weight)
 	}
 	row.Shape = shapeText(shape)
+	if len(t.state.Rows) == cap(t.state.Rows) {
+		t.recent.Forget()
+	}
 	t.state.Rows = append(t.state.Rows, row)
 	if 4*len(t.state.Rows) > len(t.slots) {
 		t.reindex()

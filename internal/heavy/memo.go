@@ -4,12 +4,11 @@ package heavy
 // recognises them in less time than hashing takes. The zero value is empty.
 type Memo[T any] struct {
 	entries [256]memoEntry[T]
-	epoch   uint64
 }
 
 type memoEntry[T any] struct {
 	words mask
-	mark  uint64 // the epoch, and 1 + the name's size
+	mark  uint64 // 1 + the name's size, or 0 if unused
 	hash  uint64
 	value T
 }
@@ -19,14 +18,14 @@ func memoPlace(w0, w1, w2, w3 uint64) uint8 {
 }
 
 // Forget empties the memo.
-func (m *Memo[T]) Forget() { m.epoch += 1 << 33 }
+func (m *Memo[T]) Forget() { clear(m.entries[:]) }
 
 // Set remembers a name's hash and value, if the name is short.
 func (m *Memo[T]) Set(name []byte, hash uint64, value T) {
 	var copied padded
 	if copy(copied[:], name) == len(name) {
 		w := mask{word(&copied, 0), word(&copied, 1), word(&copied, 2), word(&copied, 3)}
-		m.entries[memoPlace(w[0], w[1], w[2], w[3])] = memoEntry[T]{w, m.epoch + 1 + uint64(len(name)), hash, value}
+		m.entries[memoPlace(w[0], w[1], w[2], w[3])] = memoEntry[T]{w, 1 + uint64(len(name)), hash, value}
 	}
 }
 
@@ -41,7 +40,7 @@ func (m *Memo[T]) Recall(text []byte, items []Item, values []T) int {
 		name, keep := (*padded)(text[start:start+Slack]), &masks[size]
 		w0, w1, w2, w3 := word(name, 0)&keep[0], word(name, 1)&keep[1], word(name, 2)&keep[2], word(name, 3)&keep[3]
 		e := &m.entries[memoPlace(w0, w1, w2, w3)]
-		if w0 != e.words[0] || w1 != e.words[1] || w2 != e.words[2] || w3 != e.words[3] || e.mark != m.epoch+1+uint64(size) {
+		if w0 != e.words[0] || w1 != e.words[1] || w2 != e.words[2] || w3 != e.words[3] || e.mark != 1+uint64(size) {
 			return i
 		}
 		items[i].Hash, values[i] = e.hash, e.value

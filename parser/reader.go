@@ -46,6 +46,7 @@ type Reader struct {
 	visitor Visitor
 	watcher Visitor
 	content content
+	ahead   ahead
 	scratch scratch
 }
 
@@ -111,27 +112,22 @@ func (r *Reader) NextKey() (*Entry, error) {
 		r.start()
 	}
 	e := &r.entry
+	if r.err == nil && r.takeAhead() {
+		return e, nil
+	}
 	e.HasExpiry, e.ExpiresMs, e.Idle, e.Freq, e.Metadata = false, 0, Absent, Absent, 0
 	e.Offset = r.offset()
-	for prefixed := r.readLikelyExpiry(); r.err == nil; {
+	for prefixed := false; r.err == nil; {
 		code := r.file.u8()
 		if r.err != nil {
 			break
 		}
-		if !r.info.Seen[code] { // a store to a place that the data picks would hold up the loads after it
-			r.info.Seen[code] = true
-		}
-		if meaning := r.meanings[code]; meaning.isKey {
-			e.Type, e.Layout = meaning.typ, meaning.layout
-			if ahead := r.file.buf[r.file.pos:]; len(ahead) > shortString && ahead[0] < shortString {
-				size, name := int(ahead[0]), &r.shortKeys[r.keysRead&1]
-				short.Copy(name, (*[short.Size]byte)(ahead[1:]))
-				e.Key = name[:size]
-				r.file.pos += 1 + size
-			} else if e.Key = r.readName(&r.keyBuffers[r.keysRead&1], "key name"); r.err != nil {
+		r.info.Seen[code] = true
+		if r.meanings[code].isKey {
+			if e.Key = r.readName(&r.keyBuffers[r.keysRead&1], "key name"); r.err != nil {
 				break
 			}
-			e.ValueOffset, r.valuePending = r.offset(), true
+			r.openKey(code)
 			return e, nil
 		}
 		if r.readPrefix(code) {
@@ -144,6 +140,13 @@ func (r *Reader) NextKey() (*Entry, error) {
 		}
 	}
 	return nil, r.err
+}
+
+// openKey follows the name of a key whose record has the given code.
+func (r *Reader) openKey(code byte) {
+	e, meaning := &r.entry, r.meanings[code]
+	e.Type, e.Layout, e.ValueOffset = meaning.typ, meaning.layout, r.offset()
+	r.info.Seen[code], r.valuePending = true, true
 }
 
 func (r *Reader) start() {
@@ -187,7 +190,7 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 		visitor = r.withWatcher(visitor)
 	}
 	if e.Layout == LayoutString {
-		if visitor != nil || !r.skipTinyValue() {
+		if visitor != nil || !r.takeShortValue() {
 			r.readStringValue(visitor)
 		}
 	} else {

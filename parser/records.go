@@ -1,9 +1,6 @@
 package parser
 
-import (
-	"encoding/binary"
-	"fmt"
-)
+import "fmt"
 
 // A Record is a part of a dump that belongs to no key.
 type Record struct {
@@ -12,26 +9,6 @@ type Record struct {
 	Size   int64
 	Name   []byte // of an aux field, or of the module type for OpModuleAux
 	Value  []byte // of an aux field, or the code of a function library; nil past MaxKeyLength
-}
-
-// readLikelyExpiry reads a deadline if one comes next and is at hand. Whether
-// it does is a coin toss, so this does the same work either way.
-func (r *Reader) readLikelyExpiry() bool {
-	w, e := &r.file, &r.entry
-	if len(w.buf)-w.pos < 9 {
-		return false
-	}
-	ahead, present := w.buf[w.pos:w.pos+9], 0
-	deadline := int64(binary.LittleEndian.Uint64(ahead[1:]))
-	if int64(ahead[0]^OpExpiryMs)|deadline>>63 == 0 {
-		present = 1
-	}
-	w.pos += 9 * present
-	e.HasExpiry, e.ExpiresMs = present == 1, deadline*int64(present)
-	if !r.info.Seen[OpExpiryMs] {
-		r.info.Seen[OpExpiryMs] = e.HasExpiry
-	}
-	return e.HasExpiry
 }
 
 // readPrefix reads a record that applies to the next key, if code opens one.

@@ -134,43 +134,6 @@ func (r *Reader) readStringBody(head stringHead, text *Text, buffer *[]byte, det
 	}
 }
 
-// skipTinyValue measures a string value that is a short text or an integer, if it
-// lies in the window. Which of the two it is cannot be predicted, so both take one path.
-func (r *Reader) skipTinyValue() bool {
-	w, e := &r.file, &r.entry
-	if len(w.buf)-w.pos <= shortString {
-		return false
-	}
-	ahead := w.buf[w.pos : w.pos+9]
-	first, word := int64(ahead[0]), binary.LittleEndian.Uint64(ahead[1:])
-	tiny := &tinyStrings[ahead[0]]
-	stored, unused, isInt := int64(tiny.stored), tiny.unusedBits&63, -(first >> 7)
-	number := int64(word<<unused) >> unused & isInt
-	// A text might still spell an integer if all its bytes but the first look like digits.
-	notDigits := (word ^ 0x3030303030303030) & 0xf0f0f0f0f0f0f000 << unused
-	if stored == 0 || notDigits|uint64(isInt|(longestInt-stored)>>63) == 0 {
-		return false
-	}
-	e.Elements, e.IsInt, e.Int = decimalLength(number)&isInt|first&^isInt, isInt != 0, number
-	w.pos += 1 + int(stored)
-	return true
-}
-
-// tinyStrings gives, for the first byte of a short text or an integer, how many
-// bytes follow and how much of a word they leave unused.
-var tinyStrings = func() (table [256]struct{ stored, unusedBits uint8 }) {
-	for first := range table {
-		tiny := &table[first]
-		if first < shortString {
-			tiny.stored = uint8(first)
-		} else if 0xc0 <= first && first <= 0xc2 {
-			tiny.stored = 1 << (first & 3)
-		}
-		tiny.unusedBits = 64 - 8*min(tiny.stored, 8)
-	}
-	return table
-}()
-
 func (r *Reader) readStringValue(visitor Visitor) {
 	e, head := &r.entry, r.readStringHead()
 	e.Elements = head.size

@@ -54,7 +54,7 @@ func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
 		if err := r.ReadValue(nil); err != nil {
 			return err
 		}
-		s.sizeString(e, size)
+		s.SizeString(e, size)
 		return nil
 	}
 	if err := r.ReadValue(s.begin(r, e)); err != nil {
@@ -64,7 +64,8 @@ func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
 	return nil
 }
 
-func (s *Sizer) sizeString(e *parser.Entry, size *Size) {
+// SizeString sizes a string that has been read. Keys of one [parser.ShortForm] have one size.
+func (s *Sizer) SizeString(e *parser.Entry, size *Size) {
 	// Integers take the last two places: one for those that a server may share, one for the rest.
 	const longest, intPlace = 61, 63
 	if len(e.Key) > longest || e.Elements > longest || e.Metadata > 0 {
@@ -116,7 +117,7 @@ func (s *Sizer) finish(e *parser.Entry, size *Size) {
 	var value cost
 	switch e.Type {
 	case parser.TypeString:
-		s.sizeString(e, size)
+		s.SizeString(e, size)
 		return
 	case parser.TypeSet, parser.TypeZSet, parser.TypeHash:
 		value = s.collection.finish(key, size)

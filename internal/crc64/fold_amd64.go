@@ -2,28 +2,39 @@
 
 package crc64
 
-import "golang.org/x/sys/cpu"
+import (
+	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/sys/cpu"
+)
 
 const wideBlockSize = 16 * laneSize
 
 var (
-	canFold     = cpu.X86.HasPCLMULQDQ
-	canFoldWide = canFold && cpu.X86.HasAVX512F && cpu.X86.HasAVX512VPCLMULQDQ
+	canFold    = cpu.X86.HasPCLMULQDQ
+	canFold256 = canFold && cpu.X86.HasAVX2 && cpuid.CPU.Has(cpuid.VPCLMULQDQ)
+	canFold512 = canFold256 && cpu.X86.HasAVX512F
 )
 
-// foldWideBlocks folds crc and p, a positive multiple of wideBlockSize long, into one such block.
-//
-//go:noescape
-func foldWideBlocks(out *[wideBlockSize]byte, crc uint64, p []byte)
+// These fold crc and p, a positive multiple of wideBlockSize long, into one such block.
 
-// updateWide is updateNarrow with 512-bit registers.
+//go:noescape
+func foldBlocks256(out *[wideBlockSize]byte, crc uint64, p []byte)
+
+//go:noescape
+func foldBlocks512(out *[wideBlockSize]byte, crc uint64, p []byte)
+
+// updateWide is updateNarrow with wider registers.
 func updateWide(crc uint64, p []byte) (uint64, []byte) {
 	n := len(p) &^ (wideBlockSize - 1)
-	if !canFoldWide || n == 0 {
+	if !canFold256 || n == 0 {
 		return crc, p
 	}
 	var block [wideBlockSize]byte
-	foldWideBlocks(&block, crc, p[:n])
+	if canFold512 {
+		foldBlocks512(&block, crc, p[:n])
+	} else {
+		foldBlocks256(&block, crc, p[:n])
+	}
 	crc, _ = updateNarrow(0, block[:])
 	return crc, p[n:]
 }

@@ -57,14 +57,63 @@ merge:
 	MOVOU X0, (DI)
 	RET
 
-// FOLD_WIDE is FOLD_INPUT for four lanes at once. 0x96 is a three-way XOR.
-#define FOLD_WIDE(lanes, offset) \
+// FOLD_256 is FOLD_INPUT for two lanes at once.
+#define FOLD_256(lanes, offset) \
+	VPCLMULQDQ $0x11, Y8, lanes, Y9     \
+	VPCLMULQDQ $0x00, Y8, lanes, lanes  \
+	VPXOR      offset(SI), lanes, lanes \
+	VPXOR      Y9, lanes, lanes
+
+// func foldBlocks256(out *[256]byte, crc uint64, p []byte)
+TEXT ·foldBlocks256(SB), NOSPLIT, $0-40
+	MOVQ           out+0(FP), DI
+	VMOVQ          crc+8(FP), X9
+	MOVQ           p_base+16(FP), SI
+	MOVQ           p_len+24(FP), CX
+	VPXOR          0(SI), Y9, Y0
+	VMOVDQU        32(SI), Y1
+	VMOVDQU        64(SI), Y2
+	VMOVDQU        96(SI), Y3
+	VMOVDQU        128(SI), Y4
+	VMOVDQU        160(SI), Y5
+	VMOVDQU        192(SI), Y6
+	VMOVDQU        224(SI), Y7
+	VBROADCASTI128 ·by256(SB), Y8
+
+next:
+	ADDQ $256, SI
+	SUBQ $256, CX
+	JZ   store
+	FOLD_256(Y0, 0)
+	FOLD_256(Y1, 32)
+	FOLD_256(Y2, 64)
+	FOLD_256(Y3, 96)
+	FOLD_256(Y4, 128)
+	FOLD_256(Y5, 160)
+	FOLD_256(Y6, 192)
+	FOLD_256(Y7, 224)
+	JMP  next
+
+store:
+	VMOVDQU Y0, 0(DI)
+	VMOVDQU Y1, 32(DI)
+	VMOVDQU Y2, 64(DI)
+	VMOVDQU Y3, 96(DI)
+	VMOVDQU Y4, 128(DI)
+	VMOVDQU Y5, 160(DI)
+	VMOVDQU Y6, 192(DI)
+	VMOVDQU Y7, 224(DI)
+	VZEROUPPER
+	RET
+
+// FOLD_512 is FOLD_INPUT for four lanes at once. 0x96 is a three-way XOR.
+#define FOLD_512(lanes, offset) \
 	VPCLMULQDQ $0x11, Z8, lanes, Z9    \
 	VPCLMULQDQ $0x00, Z8, lanes, lanes \
 	VPTERNLOGQ $0x96, offset(SI), Z9, lanes
 
-// func foldWideBlocks(out *[256]byte, crc uint64, p []byte)
-TEXT ·foldWideBlocks(SB), NOSPLIT, $0-40
+// func foldBlocks512(out *[256]byte, crc uint64, p []byte)
+TEXT ·foldBlocks512(SB), NOSPLIT, $0-40
 	MOVQ            out+0(FP), DI
 	VMOVQ           crc+8(FP), X9
 	MOVQ            p_base+16(FP), SI
@@ -79,10 +128,10 @@ next:
 	ADDQ $256, SI
 	SUBQ $256, CX
 	JZ   store
-	FOLD_WIDE(Z0, 0)
-	FOLD_WIDE(Z1, 64)
-	FOLD_WIDE(Z2, 128)
-	FOLD_WIDE(Z3, 192)
+	FOLD_512(Z0, 0)
+	FOLD_512(Z1, 64)
+	FOLD_512(Z2, 128)
+	FOLD_512(Z3, 192)
 	JMP  next
 
 store:

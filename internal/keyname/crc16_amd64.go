@@ -4,48 +4,57 @@ package keyname
 
 import "golang.org/x/sys/cpu"
 
-var canFold = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VPCLMULQDQ && cpu.X86.HasBMI2
+var canFold = cpu.X86.HasAVX && cpu.X86.HasPCLMULQDQ
 
-// foldConstants[n][i] is the power of x, modulo the polynomial, that moves word
-// i of an n-byte name to its place in the CRC. The last word is padded with
-// zeros, so its power can be negative.
+// The CRC of a text is the polynomial times the fraction that is left when the
+// text is divided by it. That fraction is a sum with a term for each word of six
+// bytes. A word so short keeps the first 16 bits of a 64-bit fraction exact.
+const (
+	foldWord    = 6
+	foldRound   = 8 * foldWord
+	foldLongest = 4 * foldRound
+)
+
+// foldFractions[i] is the fraction that a 1 leaves in the word that is i from the end.
 //
 //nolint:unused // For the assembly.
-var foldConstants = func() (constants [65][8]uint64) {
-	power := uint64(1)
-	for range 64 - 16 {
-		power = (power ^ crcPolynomial*(power&1)) >> 1
-	}
-	for toEnd := 1; toEnd <= 64; toEnd++ {
-		for range 8 {
-			power = power<<1 ^ crcPolynomial*(power>>15)
+var foldFractions = func() (fractions [foldLongest / foldWord]uint64) {
+	remainder := uint64(1)
+	divide := func(bits int) (quotient uint64) {
+		for range bits {
+			quotient = quotient<<1 | remainder>>15
+			remainder = remainder<<1 ^ crcPolynomial*(remainder>>15)
 		}
-		for word := 0; toEnd+8*word <= 64; word++ {
-			constants[toEnd+8*word][word] = power
-		}
+		return quotient
 	}
-	return constants
+	divide(16)
+	for i := range fractions {
+		before := remainder
+		fractions[i] = divide(64)
+		remainder = before
+		divide(8 * foldWord)
+	}
+	return fractions
 }()
 
-// reduceConstants are x^64 modulo the polynomial, x^64 divided by it, and the polynomial.
+// foldMasks, from position n, keeps the last n bytes of foldLongest.
 //
 //nolint:unused // For the assembly.
-var reduceConstants = func() [4]uint64 {
-	remainder, quotient := uint64(1), uint64(0)
-	for range 64 {
-		quotient = quotient<<1 | remainder>>15
-		remainder = remainder<<1 ^ crcPolynomial*(remainder>>15)
+var foldMasks = func() (masks [2 * foldLongest]byte) {
+	for i := foldLongest; i < len(masks); i++ {
+		masks[i] = 0xff
 	}
-	return [4]uint64{remainder, quotient, crcPolynomial}
+	return masks
 }()
 
-// foldSlots is SlotsOfParts up to the first part of over 64 bytes, and returns how many it did.
+// foldSlots is SlotsOfParts up to the first part that is over foldLongest bytes
+// or too near the start of text, and returns how many it did.
 func foldSlots(slots []uint16, text []byte, bounds []uint32) int {
 	if !canFold {
 		return 0
 	}
-	return foldSlotsAVX512(slots, text, bounds)
+	return foldSlotsAVX(slots, text, bounds)
 }
 
 //go:noescape
-func foldSlotsAVX512(slots []uint16, text []byte, bounds []uint32) int
+func foldSlotsAVX(slots []uint16, text []byte, bounds []uint32) int

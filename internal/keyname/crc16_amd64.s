@@ -1,65 +1,76 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
-DATA bigEndian<>+0(SB)/8, $0x0001020304050607
-DATA bigEndian<>+8(SB)/8, $0x08090a0b0c0d0e0f
-GLOBL bigEndian<>(SB), RODATA|NOPTR, $16
+// Shuffles that make two big-endian words, the later one first, of the last or the first 12 of 16 bytes.
+DATA words<>+0(SB)/8, $0x80800a0b0c0d0e0f
+DATA words<>+8(SB)/8, $0x8080040506070809
+DATA words<>+16(SB)/8, $0x8080060708090a0b
+DATA words<>+24(SB)/8, $0x8080000102030405
+GLOBL words<>(SB), RODATA|NOPTR, $32
 
-// func foldSlotsAVX512(slots []uint16, text []byte, bounds []uint32) int
-// Only registers from 16 up are used, which spares a VZEROUPPER.
-TEXT ·foldSlotsAVX512(SB), NOSPLIT, $0-80
-	MOVQ            slots_base+0(FP), DI
-	MOVQ            slots_len+8(FP), R9
-	MOVQ            text_base+24(FP), SI
-	MOVQ            text_len+32(FP), R12
-	MOVQ            bounds_base+48(FP), R8
-	MOVQ            $-1, R10
-	LEAQ            ·foldConstants(SB), R11
-	VBROADCASTI32X4 bigEndian<>(SB), Z19
-	VMOVDQU64       ·reduceConstants(SB), X20
-	VMOVDQU64       ·reduceConstants+16(SB), X21
-	XORL            BX, BX
+// TERMS adds to X0 the terms of two words, which are among the 16 bytes from back before DX.
+#define TERMS(back, shuffle, fractions) \
+	VMOVDQU    -back(DX), X1;                \
+	VPAND      -back(R10), X1, X1;           \
+	VPSHUFB    shuffle, X1, X1;              \
+	VPCLMULQDQ $0x00, fractions(AX), X1, X2; \
+	VPCLMULQDQ $0x11, fractions(AX), X1, X1; \
+	VPXOR      X2, X0, X0;                   \
+	VPXOR      X1, X0, X0
+
+// func foldSlotsAVX(slots []uint16, text []byte, bounds []uint32) int
+TEXT ·foldSlotsAVX(SB), NOSPLIT, $0-80
+	MOVQ    slots_base+0(FP), DI
+	MOVQ    slots_len+8(FP), R9
+	MOVQ    text_base+24(FP), SI
+	MOVQ    text_len+32(FP), R12
+	MOVQ    bounds_base+48(FP), R8
+	LEAQ    ·foldMasks+const_foldLongest(SB), R11
+	VMOVDQU words<>+0(SB), X3
+	VMOVDQU words<>+16(SB), X4
+	XORL    BX, BX
 
 part:
-	CMPQ BX, R9
-	JGE  done
-	MOVL (R8)(BX*4), DX
-	MOVL 4(R8)(BX*4), CX
-	CMPQ CX, R12
-	JHI  done
-	SUBQ DX, CX
-	CMPQ CX, $64
-	JHI  done
+	CMPQ  BX, R9
+	JGE   done
+	MOVL  4(R8)(BX*4), DX
+	CMPQ  DX, R12
+	JHI   done
+	CMPL  DX, $const_foldLongest
+	JCS   done
+	MOVL  DX, CX
+	SUBL  (R8)(BX*4), CX
+	CMPL  CX, $const_foldLongest
+	JHI   done
+	ADDQ  SI, DX
+	LEAQ  (R11)(CX*1), R10
+	LEAQ  ·foldFractions(SB), AX
+	VPXOR X0, X0, X0
 
-	// The masked load touches nothing past the part.
-	BZHIQ      CX, R10, AX
-	KMOVQ      AX, K1
-	VMOVDQU8.Z (SI)(DX*1), K1, Z16
-	VPSHUFB    Z19, Z16, Z16
+round:
+	TERMS(16, X3, 0)
+	TERMS(28, X3, 16)
+	TERMS(40, X3, 32)
+	TERMS(48, X4, 48)
+	SUBQ $const_foldRound, DX
+	SUBQ $const_foldRound, R10
+	ADDQ $64, AX
+	SUBL $const_foldRound, CX
+	JGT  round
 
-	// Multiply each word by its constant, and add all eight products.
-	SHLQ          $6, CX
-	VMOVDQU64     (R11)(CX*1), Z17
-	VPCLMULQDQ    $0x00, Z17, Z16, Z18
-	VPCLMULQDQ    $0x11, Z17, Z16, Z16
-	VPXORQ        Z18, Z16, Z16
-	VEXTRACTI64X4 $1, Z16, Y17
-	VPXORQ        Y17, Y16, Y16
-	VEXTRACTI32X4 $1, Y16, X17
-	VPXORQ        X17, X16, X16
-
-	// Fold 80 bits into 64, then take the remainder by Barrett's method.
-	VPCLMULQDQ $0x01, X20, X16, X17
-	VPXORQ     X17, X16, X16
-	VPCLMULQDQ $0x10, X20, X16, X17
-	VPCLMULQDQ $0x01, X21, X17, X17
-	VPXORQ     X17, X16, X16
-	VMOVQ      X16, AX
-	ANDL       $16383, AX
-	MOVW       AX, (DI)(BX*2)
-	INCQ       BX
-	JMP        part
+	// Multiply the fraction by x^16 + x^12 + x^5 + 1, and keep the whole part.
+	VPEXTRW $3, X0, AX
+	MOVL    AX, CX
+	SHRL    $4, CX
+	XORL    CX, AX
+	SHRL    $7, CX
+	XORL    CX, AX
+	ANDL    $(const_Slots-1), AX
+	MOVW    AX, (DI)(BX*2)
+	INCQ    BX
+	JMP     part
 
 done:
 	MOVQ BX, ret+72(FP)

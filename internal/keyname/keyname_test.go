@@ -92,7 +92,7 @@ func TestSlotsAgreeWithTheDefinitionOfTheCRC(t *testing.T) {
 	text, bounds, want := []byte{}, []uint32{0}, []uint16{}
 	for round := range 5000 {
 		var crc uint16
-		for range round % 100 {
+		for range round % 250 {
 			text = append(text, byte(random.Uint32()))
 			crc ^= uint16(text[len(text)-1]) << 8
 			for range 8 {

@@ -3,6 +3,8 @@ package analyze
 // An unexemptCollector gathers what findings are made from, over the keys that are not allowed.
 type unexemptCollector struct {
 	checker  *Checker
+	scanner  *Scanner
+	now      Time
 	families *familyCollector
 	slots    *slotCollector
 	kept     batch
@@ -10,19 +12,21 @@ type unexemptCollector struct {
 
 func newUnexemptCollector(c *Checker, scanner *Scanner) *unexemptCollector {
 	return &unexemptCollector{
+		scanner: scanner, now: scanner.Now(),
 		checker: c, families: newFamilyCollector(&c.settings, scanner.Now()), slots: newSlotCollector(scanner.Model(), scanner.Now()),
 	}
 }
 
-func (u *unexemptCollector) add(keys []Key) {
+func (u *unexemptCollector) add(all *batch) {
 	b := &u.kept
-	b.keys, b.names = b.keys[:0], b.names[:0]
-	for i := range keys {
-		if !u.checker.allows(keys[i].Name) {
-			b.keys, b.names = append(b.keys, keys[i]), append(b.names, keys[i].Name...)
-			b.bounds[len(b.keys)] = uint32(len(b.names))
+	b.reset(u.scanner)
+	for i := range uint16(all.count) {
+		if k := all.key(i); !u.checker.allows(k.Name) {
+			*b.nextKey() = *k
+			b.addNext()
 		}
 	}
+	b.sortDeadlines(u.now)
 	u.families.add(b)
 	u.slots.add(b)
 }

@@ -92,12 +92,12 @@ func (c *Checker) allows(name []byte) bool {
 func (c *Checker) Summarize(src io.Reader, options Options) (*Summary, error) {
 	counter := newOffenderCounter(c)
 	var unexempt *unexemptCollector
-	options.Keep, options.Lanes = 0, func(scanner *Scanner) []Lane {
+	options.Keep, options.lanes = 0, func(scanner *Scanner) []batchLane {
 		if len(c.allow) == 0 || len(c.limits.FailOn) == 0 {
-			return []Lane{counter.add}
+			return []batchLane{counter.add}
 		}
 		unexempt = newUnexemptCollector(c, scanner)
-		return []Lane{counter.add, unexempt.add}
+		return []batchLane{counter.add, unexempt.add}
 	}
 	summary, err := Summarize(src, c.settings, options)
 	if summary == nil {
@@ -134,7 +134,7 @@ type offenderCounter struct {
 func newOffenderCounter(c *Checker) *offenderCounter {
 	counter := &offenderCounter{checker: c, counts: make([]int64, len(c.keyLimits))}
 	for i, limit := range c.keyLimits {
-		counter.worst = append(counter.worst, topList{limit: c.top})
+		counter.worst = append(counter.worst, newTopList(c.top, 0))
 		if i == 0 || limit.most < counter.lowest {
 			counter.lowest = limit.most
 		}
@@ -142,12 +142,9 @@ func newOffenderCounter(c *Checker) *offenderCounter {
 	return counter
 }
 
-func (o *offenderCounter) add(keys []Key) {
-	for i := range keys {
-		k := &keys[i]
-		if max(k.Memory, k.Elements) <= o.lowest {
-			continue
-		}
+func (o *offenderCounter) add(b *batch) {
+	for _, i := range b.pick(func(k *Key) bool { return max(k.Memory, k.Elements) > o.lowest }) {
+		k := b.key(i)
 		for at, limit := range o.checker.keyLimits {
 			if figure := limit.figure(k); figure > limit.most && !o.checker.allows(k.Name) {
 				o.counts[at]++

@@ -2,9 +2,9 @@ package analyze
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -20,6 +20,11 @@ const (
 	bigElementBytes = 100 << 10
 )
 
+type familyPlace = pattern.Place[FamilyStats]
+
+// A placed is the position of a key in its batch, and that of its place in some list.
+type placed struct{ key, place uint16 }
+
 // familyCollector keeps all that needs a key's shape.
 type familyCollector struct {
 	settings  *Settings
@@ -31,12 +36,6 @@ type familyCollector struct {
 	// A key under all of these has no fault that its size or deadline could show.
 	quietMemory, quietElements int64
 	nowMs, farMs               int64
-
-	// The batch at hand.
-	text     []byte                // its shapes, end to end
-	shaped   [batchKeys]heavy.Item // where each key's shape lies in text
-	rows     [batchKeys]*FamilyStats
-	expiring [batchKeys]uint16
 }
 
 func newFamilyCollector(settings *Settings, now Time) *familyCollector {
@@ -58,57 +57,97 @@ func newFamilyCollector(settings *Settings, now Time) *familyCollector {
 }
 
 func (c *familyCollector) add(b *batch) {
-	keys := b.keys
-	shapes, rows := c.shaped[:len(keys)], c.rows[:len(keys)]
-	text := c.shapes.Namer().AppendShapes(c.text[:0], b.names, b.bounds[:len(keys)+1], shapes)
-	counted := 0
-	for i := 0; ; i++ {
-		if i += c.shapes.FindAll(text, shapes[i:], rows[i:]); i == len(keys) {
-			break
-		}
-		// A new row may move the others, so the keys that have found theirs are counted first.
-		c.count(keys[counted:i], shapes[counted:], rows[counted:])
-		counted = i
-		s := &shapes[i]
-		var shape []byte
-		rows[i], shape, s.Hash = c.shapes.AddNew(text[s.Start:s.End], s.Hash, keys[i].Memory)
-		s.Start = uint32(len(text))
-		text = append(text, shape...)
-		s.End = uint32(len(text))
+	stencils, room := b.stencils[:b.count], &b.room
+	places := c.shapes.Recognize(stencils, &b.literal, b.names, b.bounds[:b.count+1])
+	known := uint(0)
+	for i, stencil := range stencils {
+		room.placed[known%batchKeys], room.unknown[(uint(i)-known)%batchKeys] = placed{uint16(i), stencil}, uint16(i)
+		known += uint(oneIf(stencil != 0))
 	}
-	c.count(keys[counted:], shapes[counted:], rows[counted:])
-	c.deadlines.flush(text)
-	c.text = text
+	b.unknown = room.unknown[:uint(b.count)-known]
+	mayHaveFaults := b.mark(c.mayHaveFaults) || b.hasUse
+	c.count(b, room.placed[:known], places, mayHaveFaults)
+	for part := range slices.Chunk(b.unknown, len(room.places)) {
+		c.addUnknown(b, part, mayHaveFaults)
+	}
 }
 
-func (c *familyCollector) count(keys []Key, shapes []heavy.Item, rows []*FamilyStats) {
-	expiring, withTTL := &c.expiring, 0
-	rows = rows[:len(keys)]
-	for i := range keys {
-		k, stats := &keys[i], rows[i]
+func (c *familyCollector) mayHaveFaults(k *Key) bool {
+	return k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Extra != nil
+}
+
+func (c *familyCollector) addUnknown(b *batch, positions []uint16, mayHaveFaults bool) {
+	list, places, text, counted := b.room.placed[:len(positions)], b.room.places[:], b.room.text[:0], 0
+	for i, at := range positions {
+		list[i] = placed{at, uint16(i)}
+		if text = c.shapes.Find(&places[i], text, b.name(at)); places[i].Stats == nil {
+			// A new row may move the others, so the keys that have found theirs are counted first.
+			c.count(b, list[counted:i], places, mayHaveFaults)
+			counted, text = i, c.shapes.AddNew(&places[i], text, b.rows[at].memory)
+		}
+	}
+	c.count(b, list[counted:], places, mayHaveFaults)
+	b.room.text = text
+}
+
+// count adds keys to their families, and overwrites the list of them.
+func (c *familyCollector) count(b *batch, list []placed, places []familyPlace, mayHaveFaults bool) {
+	if mayHaveFaults {
+		for _, p := range list {
+			if r := &b.rows[p.key%batchKeys]; b.marked[r.kind%batchKeys] || r.idle >= coldSeconds || b.hits[uint8(max(r.freq, 0))] >= hotHits {
+				c.flagFaults(places[p.place].Stats, b.key(p.key))
+			}
+		}
+	}
+	expiring := 0
+	for done := 0; done < len(list); done++ {
+		if done, expiring = countPlain(b, list, places, done, expiring); done < len(list) {
+			places[list[done].place].Stats.offerLargest(b.rows[list[done].key].memory, head(b.name(list[done].key), longestExample+1))
+		}
+	}
+	c.addDeadlines(b, list[:expiring], places)
+}
+
+// countPlain counts the keys from position i of list, and stops after one that
+// may be the largest of its family, with its position. It gathers those that
+// expire at the start of list, since that is too random to branch on.
+func countPlain(b *batch, list []placed, places []familyPlace, i, expiring int) (int, int) {
+	kinds := b.kinds
+	for ; i < len(list); i++ {
+		p := list[i]
+		r, stats := &b.rows[p.key%batchKeys], places[p.place].Stats
+		k := &kinds[r.kind%batchKeys].Key
 		stats.count(k)
-		expiring[uint(withTTL)%batchKeys] = uint16(i)
-		withTTL += oneIf(k.HasExpiry)
-	}
-	for i := range keys {
-		k, stats := &keys[i], rows[i]
-		if !stats.largest.stops(k.Memory, leadOf(k.Name)) {
-			stats.offerLargest(k.Memory, head(k.Name, longestExample+1))
-		}
-		if k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Hits >= hotHits || k.Idle >= coldSeconds || k.Extra != nil {
-			c.flagFaults(stats, k)
+		list[expiring] = p
+		if expiring += oneIf(k.HasExpiry); !stats.largest.stops(r.memory, r.lead) {
+			break
 		}
 	}
-	for _, i := range expiring[:withTTL] {
-		k := &keys[i]
-		if k.ExpiresMs <= c.nowMs {
-			rows[i].flagKey(RuleExpired, k, k.Memory)
+	return i, expiring
+}
+
+func (c *familyCollector) addDeadlines(b *batch, list []placed, places []familyPlace) {
+	items, due := &b.room.items, uint(0)
+	for _, p := range list {
+		r, place := &b.rows[p.key%batchKeys], &places[p.place]
+		if r.expiresMs <= c.nowMs {
+			flagRow(place.Stats.sumsOf(RuleExpired), b, p.key, r.memory)
 			continue
 		}
-		if k.ExpiresMs > c.farMs {
-			rows[i].flagKey(RuleFarExpiry, k, k.ExpiresMs/1000-int64(c.now))
+		second := r.expiresMs / 1000
+		if r.expiresMs > c.farMs {
+			flagRow(place.Stats.sumsOf(RuleFarExpiry), b, p.key, second-int64(c.now))
 		}
-		c.deadlines.note(k, &shapes[i])
+		setDeadline(&items[due%batchKeys], second, r.memory, place.Hash, p.place)
+		due++
+	}
+	c.deadlines.count(items[:due], places)
+}
+
+// flagRow is [FamilyStats.flagKey] for a fault that many keys may have.
+func flagRow(sum *Flagged, b *batch, i uint16, stake int64) {
+	if sum.count(Tally{1, b.rows[i%batchKeys].memory}, stake); stake >= sum.Score {
+		sum.offerWorst(stake, b.key(i))
 	}
 }
 
@@ -147,6 +186,5 @@ func (c *familyCollector) flagFaults(stats *FamilyStats, k *Key) {
 func (c *familyCollector) finish(s *Summary) {
 	s.Oversize = c.oversize
 	s.Shapes, c.shapes = c.shapes.Snapshot(), nil
-	clear(c.rows[:])
 	s.Deadlines = c.deadlines.byFamily(pattern.Align(s.Shapes)[0].Of)
 }

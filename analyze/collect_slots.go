@@ -14,10 +14,8 @@ const ExactTags = 16384
 // slotCollector keeps all that needs a key's slot.
 type slotCollector struct {
 	now     Time
-	slots   [keyname.Slots]Tally
+	slots   [mostWorkers]*[keyname.Slots]Tally // apart, so that each stays with its core
 	tags    nameCounter
-	slotOf  [batchKeys]uint16
-	tagged  []heavy.Item
 	sampler nameSampler
 	restore *memory.Tally
 }
@@ -27,28 +25,35 @@ func newSlotCollector(model *memory.Model, now Time) *slotCollector {
 }
 
 func (c *slotCollector) add(b *batch) {
-	keys, slots := b.keys, c.slotOf[:len(b.keys)]
-	keyname.SlotsOfParts(slots, b.names, b.bounds[:len(keys)+1])
-	c.addTags(b)
-	// In a loop of their own, the cache misses overlap.
-	for i, slot := range slots {
-		c.slots[slot%keyname.Slots].count(&keys[i])
+	slots := b.room.picked[:b.count]
+	keyname.SlotsOfParts(slots, b.names, b.bounds[:b.count+1])
+	c.addTags(b, slots)
+	if c.slots[b.worker] == nil {
+		c.slots[b.worker] = new([keyname.Slots]Tally)
 	}
+	tallies, rows := c.slots[b.worker], b.rows[:len(slots)]
 	for i, slot := range slots {
-		if c.sampler.mayTake(slot) {
-			c.sampler.offer(slot, &keys[i])
+		if tallies[slot%keyname.Slots].count(rows[i].memory); c.sampler.mayTake(slot) {
+			c.sampler.offer(slot, b.key(uint16(i)))
 		}
 	}
-	for len(keys) > 0 {
-		added := c.addResidents(keys, int(slots[0]))
-		keys, slots = keys[added:], slots[added:]
+	if !c.restore.BySlot() {
+		for i := range b.allKinds() {
+			c.addResidents(&b.kinds[i].Key, b.kinds[i].keys-b.kinds[i].expired, 0)
+		}
+		return
+	}
+	for i, slot := range slots {
+		if k := b.kindOf(&rows[i]); k.expired == 0 || !b.key(uint16(i)).ExpiredAt(c.now) {
+			c.addResidents(&k.Key, 1, slot)
+		}
 	}
 }
 
 // addTags counts the keys that have a hash tag, and corrects their slots.
-func (c *slotCollector) addTags(b *batch) {
+func (c *slotCollector) addTags(b *batch, slots []uint16) {
 	var memory int64
-	tagged, next, end := c.tagged[:0], 0, 0
+	tagged, next, end := b.room.items[:0], 0, 0
 	for {
 		brace := bytes.IndexByte(b.names[end:], '{')
 		if brace < 0 {
@@ -57,49 +62,34 @@ func (c *slotCollector) addTags(b *batch) {
 		for brace += end; end <= brace; next++ {
 			end = int(b.bounds[next+1])
 		}
-		k := &b.keys[next-1]
-		if tag := keyname.Tag(k.Name); tag != nil {
-			c.slotOf[next-1] = keyname.SlotOfPart(tag)
-			tagged = append(tagged, heavy.Item{Weight: k.Memory, Start: uint32(brace + 1), End: uint32(brace + 1 + len(tag))})
-			memory += k.Memory
+		if tag, weight := keyname.Tag(b.name(uint16(next-1))), b.rows[next-1].memory; tag != nil {
+			slots[next-1] = keyname.SlotOfPart(tag)
+			tagged = append(tagged, heavy.Item{Weight: weight, Start: uint32(brace + 1), End: uint32(brace + 1 + len(tag))})
+			memory += weight
 		}
 	}
-	c.tags.count(b.names, tagged, memory)
-	c.tagged = tagged
+	c.tags.count(b.names, tagged, tagged, memory)
 }
 
-// addResidents adds the leading keys that a server would keep in one table to
-// the restore total, and returns how many it took.
-func (c *slotCollector) addResidents(keys []Key, slot int) (taken int) {
-	if c.restore.BySlot() {
-		keys = keys[:1]
+// addResidents adds so many keys like k to the restore total.
+func (c *slotCollector) addResidents(k *Key, count int64, slot uint16) {
+	if count > 0 {
+		c.restore.AddMany(&memory.Resident{
+			DB: int(k.DB), Slot: int(slot), NameLen: len(k.Name), Allocated: k.Allocated, HasTTL: k.HasExpiry, FieldTTLs: k.FieldTTLs,
+		}, count)
 	}
-	var dropped, withTTL, withFieldTTLs, names int
-	var allocated int64
-	db, now := keys[0].DB, c.now
-	for ; taken < len(keys) && keys[taken].DB == db; taken++ {
-		k := &keys[taken]
-		if k.ExpiredAt(now) {
-			dropped++
-			continue
-		}
-		withTTL += oneIf(k.HasExpiry)
-		withFieldTTLs += oneIf(k.FieldTTLs)
-		names += len(k.Name)
-		allocated += k.Allocated
-	}
-	if taken > dropped {
-		c.restore.AddMany(memory.Residents{
-			DB: int(db), Slot: slot, Keys: taken - dropped, WithTTL: withTTL, WithFieldTTLs: withFieldTTLs, NameBytes: names, Allocated: allocated,
-		})
-	}
-	return taken
 }
 
 func (c *slotCollector) finish(s *Summary) {
 	const behindSkew = 3
 	s.Slots, s.Tags, s.Restore = Slots{}, c.tags.ranked(), c.restore.Restore()
-	for slot, tally := range c.slots {
+	for slot := range keyname.Slots {
+		var tally Tally
+		for _, tallies := range c.slots {
+			if tallies != nil {
+				tally.Add(tallies[slot])
+			}
+		}
 		if tally.Keys > 0 {
 			s.Slots = append(s.Slots, SlotRow{slot, tally})
 		}

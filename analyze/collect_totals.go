@@ -17,6 +17,7 @@ type totalsCollector struct {
 	types     [parser.TypeCount]typeCounts
 	modules   map[string]*typeCounts
 	databases map[int32]*DatabaseRow
+	database  *DatabaseRow // the latest
 
 	hottest, costliest, coldest topList
 
@@ -35,55 +36,38 @@ func newTotalsCollector(keep int, now Time) *totalsCollector {
 	for i := range c.types {
 		c.types[i] = c.newTypeCounts()
 	}
-	c.hottest, c.costliest, c.coldest = topList{limit: keep, floor: hurdle{score: 1}}, topList{limit: keep, floor: hurdle{score: 1}}, topList{limit: keep}
+	c.hottest, c.costliest, c.coldest = newTopList(keep, 1), newTopList(keep, 1), newTopList(keep, 0)
 	return c
 }
 
 func (c *totalsCollector) newTypeCounts() typeCounts {
-	return typeCounts{top: topList{limit: c.keep}, longest: topList{limit: c.keep}}
+	return typeCounts{top: newTopList(c.keep, 0), longest: newTopList(c.keep, 0)}
 }
 
 func (c *totalsCollector) add(b *batch) {
-	for keys := b.keys; len(keys) > 0; {
-		keys = keys[c.addDatabase(keys):]
+	for i := range b.allKinds() {
+		c.addKind(&b.kinds[i])
 	}
-}
-
-// addDatabase adds the leading keys that share a database, and returns how many.
-func (c *totalsCollector) addDatabase(keys []Key) (added int) {
-	var sum Totals
-	db := keys[0].DB
-	var expiring [batchKeys]uint16
-	withTTL := 0
-	for ; added < len(keys) && keys[added].DB == db; added++ {
-		k := &keys[added]
-		sum.Memory += k.Memory
-		sum.Allocated += k.Allocated
-		sum.Disk += k.Disk
-		c.addKey(k)
-		// Whether a key expires is too random to branch on, so those that do are gathered for later.
-		expiring[withTTL%batchKeys] = uint16(added)
-		withTTL += oneIf(k.HasExpiry)
-	}
-	sum.Keys, sum.WithoutTTL, sum.WithoutTTLMemory = int64(added), int64(added-withTTL), sum.Memory
-	for _, i := range expiring[:withTTL] {
-		k := &keys[i]
-		sum.WithoutTTLMemory -= k.Memory
-		if k.ExpiredAt(c.now) {
-			sum.Expired++
-			sum.ExpiredMemory += k.Memory
-		} else if c.now != 0 {
-			c.ttls.count(k.ExpiresMs/1000-int64(c.now), k)
+	for _, i := range b.pick(c.mayBeListed) {
+		r := &b.rows[i%batchKeys]
+		k := &b.kindOf(r).Key
+		counts := c.countsOf(k)
+		if !counts.top.floor.stops(k.Memory, r.lead) {
+			counts.top.offer(k.Memory, b.key(i))
+		}
+		if !counts.longest.floor.stops(k.Elements, r.lead) {
+			counts.longest.offer(k.Elements, b.key(i))
 		}
 	}
-	c.totals.add(&sum)
-	row := c.databases[db]
-	if row == nil {
-		row = &DatabaseRow{DB: int(db)}
-		c.databases[db] = row
+	if now := int64(c.now); now != 0 {
+		for _, i := range b.live {
+			r := &b.rows[i%batchKeys]
+			c.ttls.count(r.expiresMs/1000-now, r.memory)
+		}
 	}
-	row.add(&DatabaseRow{Tally: Tally{sum.Keys, sum.Memory}, WithoutTTL: sum.WithoutTTL})
-	return added
+	if b.hasUse {
+		c.addUse(b)
+	}
 }
 
 func oneIf(condition bool) int {
@@ -93,42 +77,70 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-func (c *totalsCollector) addKey(k *Key) {
-	counts := &c.types[k.Type]
-	if k.Type == parser.TypeModule {
-		counts = c.countsOfModule(k.TypeName())
+func (c *totalsCollector) addKind(k *kind) {
+	keys, t := Tally{k.keys, k.keys * k.Memory}, &c.totals
+	lasting := k.keys * int64(oneIf(!k.HasExpiry))
+	t.Keys, t.Memory, t.Allocated, t.Disk = t.Keys+keys.Keys, t.Memory+keys.Memory, t.Allocated+k.keys*k.Allocated, t.Disk+k.keys*k.Disk
+	t.WithoutTTL, t.WithoutTTLMemory = t.WithoutTTL+lasting, t.WithoutTTLMemory+lasting*k.Memory
+	t.Expired, t.ExpiredMemory = t.Expired+k.expired, t.ExpiredMemory+k.expired*k.Memory
+
+	if c.database == nil || c.database.DB != int(k.DB) {
+		if c.database = c.databases[k.DB]; c.database == nil {
+			c.database = &DatabaseRow{DB: int(k.DB)}
+			c.databases[k.DB] = c.database
+		}
 	}
-	sums := &counts.encodings[k.Encoding]
-	sums.count(k)
-	sums.Elements += max(k.Elements, 0)
+	c.database.Add(keys)
+	c.database.WithoutTTL += lasting
+
+	sums := &c.countsOf(&k.Key).encodings[k.Encoding]
+	sums.Add(keys)
+	sums.Elements += k.keys * max(k.Elements, 0)
 	if k.Rough {
-		sums.Rough++
-		c.totals.Rough++
-		c.totals.RoughMemory += k.Memory
+		sums.Rough += keys.Keys
+		t.Rough, t.RoughMemory = t.Rough+keys.Keys, t.RoughMemory+keys.Memory
 	}
-	name := leadOf(k.Name)
-	if !counts.top.floor.stops(k.Memory, name) {
-		counts.top.offer(k.Memory, k)
-	}
-	if !counts.longest.floor.stops(k.Elements, name) {
-		counts.longest.offer(k.Elements, k)
-	}
-	c.sizes.count(k.Memory, k)
+	c.sizes.add(k.Memory, keys)
 	if k.Type != parser.TypeString && k.Elements != Absent {
-		c.lengths.count(k.Elements, k)
-	}
-	if k.Freq != Absent {
-		c.freq[uint8(k.Freq)].count(k)
-		c.hottest.offer(byFreq(k), k)
-		c.costliest.offer(byTraffic(k), k)
-	}
-	if k.Idle != Absent {
-		c.idle.count(byIdle(k), k)
-		c.coldest.offer(byIdle(k), k)
+		c.lengths.add(k.Elements, keys)
 	}
 }
 
-func (c *totalsCollector) countsOfModule(name string) *typeCounts {
+func (c *totalsCollector) mayBeListed(k *Key) bool {
+	counts := c.countsOf(k)
+	return k.Memory >= counts.top.floor.score || k.Elements >= counts.longest.floor.score
+}
+
+func (c *totalsCollector) addUse(b *batch) {
+	for i := range uint16(b.count) {
+		r := &b.rows[i%batchKeys]
+		if freq := uint8(r.freq); r.freq != Absent {
+			c.freq[freq].count(r.memory)
+			if !c.hottest.floor.stops(int64(freq), r.lead) {
+				c.hottest.offer(int64(freq), b.key(i))
+			}
+			if traffic := product(r.memory, int64(b.hits[freq])); !c.costliest.floor.stops(traffic, r.lead) {
+				c.costliest.offer(traffic, b.key(i))
+			}
+		}
+		if idle := int64(r.idle); idle != Absent {
+			c.idle.count(idle, r.memory)
+			if !c.coldest.floor.stops(idle, r.lead) {
+				c.coldest.offer(idle, b.key(i))
+			}
+		}
+	}
+}
+
+func (c *totalsCollector) countsOf(k *Key) *typeCounts {
+	if k.Type == parser.TypeModule {
+		return c.countsOfModule(k)
+	}
+	return &c.types[k.Type]
+}
+
+func (c *totalsCollector) countsOfModule(k *Key) *typeCounts {
+	name := k.TypeName()
 	counts := c.modules[name]
 	if counts == nil {
 		if len(c.modules) == maxModuleTypes {

@@ -61,30 +61,24 @@ func (d Deadlines) regrouped(familyOf func(string) string) Deadlines {
 type deadlineCounter struct {
 	table *heavy.Table[struct{}]
 	name  []byte
-
-	noted uint
-	items [batchKeys]heavy.Item // of one batch. Ref is the second, and Start and End give the shape
 }
 
 func newDeadlineCounter() deadlineCounter {
 	return deadlineCounter{table: heavy.New[struct{}](exactDeadlines)}
 }
 
-func (c *deadlineCounter) note(k *Key, shape *heavy.Item) {
-	second := k.ExpiresMs / 1000
-	item := &c.items[c.noted%batchKeys]
-	item.Hash, item.Weight = heavy.Mix(uint64(second), shape.Hash), k.Memory+keyWeight
-	item.Start, item.End, item.Ref = shape.Start, shape.End, int(second)
-	c.noted++
+// setDeadline makes the item for a key with the place at some position in a list.
+func setDeadline(item *heavy.Item, second, memory int64, shapeHash uint64, place uint16) {
+	item.Hash, item.Weight = heavy.Mix(uint64(second), shapeHash), memory+keyWeight
+	item.Start, item.Ref = uint32(place), int(second)
 }
 
-func (c *deadlineCounter) flush(shapes []byte) {
-	for _, i := range c.table.Sift(c.items[:c.noted]) {
-		item := &c.items[i]
-		c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Ref)), shapes[item.Start:item.End]...)
+func (c *deadlineCounter) count(items []heavy.Item, places []familyPlace) {
+	for _, i := range c.table.Sift(items) {
+		item := &items[i]
+		c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Ref)), places[item.Start].Shape...)
 		c.table.AddHashed(item.Hash, c.name, item.Weight)
 	}
-	c.noted = 0
 }
 
 func (c *deadlineCounter) byFamily(familyOf func(string) string) Deadlines {

@@ -71,11 +71,11 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 }
 
 func (f *FamilyStats) count(k *Key) {
-	f.Tally.count(k)
-	lasting := 1 - int64(oneIf(k.HasExpiry))
-	f.WithoutTTL.Keys += lasting
-	f.WithoutTTL.Memory += lasting * k.Memory
-	f.Types[k.Type]++
+	memory, lasting := k.Memory, int64(oneIf(k.HasExpiry))-1
+	f.Tally.count(memory)
+	f.WithoutTTL.Keys -= lasting
+	f.WithoutTTL.Memory += memory & lasting
+	f.Types[int(k.Type)%parser.TypeCount]++
 }
 
 func (f *FamilyStats) offerLargest(memory int64, name []byte) {
@@ -112,10 +112,18 @@ func (f *FamilyStats) Flagged(flag string) *Flagged {
 }
 
 func (f *Flagged) add(keys Tally, stake, score int64, worst *Key) {
+	f.count(keys, stake)
+	f.offerWorst(score, worst)
+}
+
+func (f *Flagged) count(keys Tally, stake int64) {
 	f.Add(keys)
 	f.Stake += min(stake, math.MaxInt64-f.Stake)
-	if score > f.Score || score == f.Score && compareNames(worst, &f.Worst) < 0 {
+}
+
+func (f *Flagged) offerWorst(score int64, k *Key) {
+	if score > f.Score || score == f.Score && compareNames(k, &f.Worst) < 0 {
 		f.Score = score
-		f.Worst.copyCut(worst, longestExample)
+		f.Worst.copyCut(k, longestExample)
 	}
 }

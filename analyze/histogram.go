@@ -11,9 +11,9 @@ type Tally struct {
 	Memory int64 `json:"memory"`
 }
 
-func (t *Tally) count(k *Key) {
+func (t *Tally) count(memory int64) {
 	t.Keys++
-	t.Memory += k.Memory
+	t.Memory += memory
 }
 
 // Add adds another tally to t.
@@ -53,7 +53,7 @@ func (h Histogram) Total() (total Tally) {
 // powerCounts has a bucket for 0 and one for each power of two.
 type powerCounts [64]Tally
 
-func (c *powerCounts) count(figure int64, k *Key) { c[bits.Len64(uint64(figure))&63].count(k) }
+func (c *powerCounts) add(figure int64, keys Tally) { c[bits.Len64(uint64(figure))&63].Add(keys) }
 
 func (c *powerCounts) histogram() Histogram {
 	return histogramOf(c[:], func(i int) int64 { return max(int64(uint64(1)<<i>>1), 0) })
@@ -90,9 +90,9 @@ var spanByBits = func() (table [64]struct{ bucket, next int64 }) {
 
 type spanCounts [len(spanStarts)]Tally
 
-func (c *spanCounts) count(seconds int64, k *Key) {
+func (c *spanCounts) count(seconds, memory int64) {
 	span := &spanByBits[bits.Len64(uint64(seconds))&63]
-	c[span.bucket+1+(seconds-span.next)>>63].count(k)
+	c[span.bucket+1+(seconds-span.next)>>63].count(memory)
 }
 
 func (c *spanCounts) histogram() Histogram {

@@ -91,9 +91,14 @@ func newNameCounter(limit int) nameCounter { return nameCounter{table: heavy.New
 
 // count adds one key for each item, which gives its memory and a part of text to count it under.
 // The last argument is the memory of them all.
-func (c *nameCounter) count(text []byte, items []heavy.Item, memory int64) {
+func (c *nameCounter) count(text []byte, items, spare []heavy.Item, memory int64) {
 	c.total.Add(Tally{int64(len(items)), memory})
-	c.table.AddAll(text, items)
+	c.table.AddAll(text, items, spare)
+}
+
+func (c *nameCounter) add(name []byte, keys Tally) {
+	c.total.Add(keys)
+	c.table.AddMany(name, keys.Memory, keys.Keys)
 }
 
 func (c *nameCounter) ranked() Ranked {

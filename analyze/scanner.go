@@ -26,6 +26,7 @@ type Scanner struct {
 	settings *Settings
 	matcher  *matcher
 	entry    *parser.Entry
+	short    parser.Entry
 	keysRead int64
 	stopped  atomic.Bool
 
@@ -98,6 +99,16 @@ func (s *Scanner) Next(key *Key) error {
 	}
 }
 
+// nextShort is [parser.Reader.NextShort], unless each key has to be looked at by itself.
+func (s *Scanner) nextShort(most int) (keys []parser.ShortKey, text []byte) {
+	if s.model == nil || s.matcher != nil || s.Select != nil || s.Watch != nil || s.passed != nil {
+		return nil, nil
+	}
+	keys, text = s.reader.NextShort(most)
+	s.keysRead += int64(len(keys))
+	return keys, text
+}
+
 // start chooses the model, once the fields ahead of the first key are known.
 func (s *Scanner) start(hasKeys bool) error {
 	if ttl := s.settings.Filter.TTL; hasKeys && s.Now() == 0 && (ttl == TTLLive || ttl == TTLExpired) {
@@ -122,4 +133,11 @@ func (s *Scanner) fill(k *Key, e *parser.Entry) {
 		s.extra = Extra{Module: e.Module, Backlog: e.Backlog, Near: size.Near}
 		k.Extra = &s.extra
 	}
+}
+
+// expand fills in a key that nextShort has just given.
+func (s *Scanner) expand(short *parser.ShortKey, key *Key) {
+	s.reader.Expand(short, &s.short)
+	s.sizer.SizeString(&s.short, &s.size)
+	s.fill(key, &s.short)
 }

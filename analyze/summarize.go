@@ -14,8 +14,8 @@ type Options struct {
 	Keep     int    // length of the lists of keys, if over MinKept
 	Parallel bool   // read, parse and analyze on separate goroutines
 	Compare  bool   // also size the keys for every release, in Summary.Releases
-	// Lanes, if set, returns further lanes that see every key of the same pass.
-	Lanes func(*Scanner) []Lane
+
+	lanes func(*Scanner) []batchLane // if set, returns further lanes for the same pass
 }
 
 // A collector reduces keys to its part of a Summary. Each runs as one Lane.
@@ -46,11 +46,13 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 			newTotalsCollector(summary.Kept, scanner.Now()),
 			newSlotCollector(scanner.Model(), scanner.Now()),
 		}
+		now := scanner.Now()
+		lanes = append(lanes, func(b *batch) { b.sortDeadlines(now) })
 		for _, c := range collectors {
 			lanes = append(lanes, c.add)
 		}
-		if options.Lanes != nil {
-			lanes = append(lanes, batchLanes(options.Lanes(scanner))...)
+		if options.lanes != nil {
+			lanes = append(lanes, options.lanes(scanner)...)
 		}
 		return lanes
 	})

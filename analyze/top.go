@@ -50,6 +50,11 @@ type topList struct {
 	heap  []scored
 }
 
+// newTopList returns a list for keys with a score of lowest or more.
+func newTopList(limit int, lowest int64) topList {
+	return topList{limit: limit, floor: lowestHurdle(lowest)}
+}
+
 type scored struct {
 	score int64
 	key   *Key

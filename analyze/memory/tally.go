@@ -90,10 +90,10 @@ type Tally struct {
 // entries counts what goes into the tables of one database or slot.
 type entries struct{ keys, withTTL, withFieldTTLs int64 }
 
-func (e *entries) count(k *Residents) {
-	e.keys += int64(k.Keys)
-	e.withTTL += int64(k.WithTTL)
-	e.withFieldTTLs += int64(k.WithFieldTTLs)
+func (e *entries) count(k *Resident, keys int64) {
+	e.keys += keys
+	e.withTTL += keys * bit(k.HasTTL)
+	e.withFieldTTLs += keys * bit(k.FieldTTLs)
 }
 
 type database struct {
@@ -112,37 +112,26 @@ func (m *Model) NewTally() *Tally {
 }
 
 // Add counts a key. Its Slot matters only in cluster mode.
-func (t *Tally) Add(k Resident) {
-	t.AddMany(Residents{
-		DB: k.DB, Slot: k.Slot, Keys: 1, WithTTL: int(bit(k.HasTTL)), WithFieldTTLs: int(bit(k.FieldTTLs)), NameBytes: k.NameLen, Allocated: k.Allocated,
-	})
-}
-
-// Residents sums keys of one database and, if the Tally is BySlot, of one slot.
-type Residents struct {
-	DB, Slot                                int
-	Keys, WithTTL, WithFieldTTLs, NameBytes int
-	Allocated                               int64
-}
+func (t *Tally) Add(k Resident) { t.AddMany(&k, 1) }
 
 // BySlot reports whether the server keeps a table for each slot.
 func (t *Tally) BySlot() bool { return t.slots != nil }
 
-// AddMany counts one or more keys.
-func (t *Tally) AddMany(k Residents) {
+// AddMany counts one or more keys that are like k.
+func (t *Tally) AddMany(k *Resident, keys int64) {
 	if t.current == nil || k.DB != t.db {
 		t.selectDB(k.DB)
 	}
 	db := t.current
-	db.count(&k)
-	db.allocated += k.Allocated
-	db.names += int64(k.NameBytes)
+	db.count(k, keys)
+	db.allocated += keys * k.Allocated
+	db.names += keys * int64(k.NameLen)
 	if t.slots != nil {
 		slot := uint16(k.Slot) % clusterSlots
 		if t.slots[slot].keys == 0 {
 			t.usedSlots = append(t.usedSlots, slot)
 		}
-		t.slots[slot].count(&k)
+		t.slots[slot].count(k, keys)
 	}
 }
 

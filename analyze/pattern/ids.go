@@ -7,8 +7,8 @@ import "math/bits"
 // once, by arithmetic on masks: keys come in no order, so a branch on their
 // content would be mispredicted for nearly every key.
 
-// ids returns the mask of the bytes that belong to ids. block_amd64.s repeats
-// its arithmetic and the conditions of its branches in vector form.
+// ids returns the mask of the bytes that belong to ids. Stencils rely on no
+// rule telling one digit from another.
 func (w *window) ids() uint64 {
 	digit, hex := w.digit, w.digit|w.hexLetter
 	letter := w.upper | w.lower

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/internal/glob"
-	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/short"
 )
 
@@ -62,23 +61,6 @@ func (n *Namer) appendShape(dst, name []byte) []byte {
 	w.length = len(name)
 	w.load(name)
 	return dst[:len(dst)+w.write((*[writeRoom]byte)(dst[len(dst):cap(dst)]), w.ids())]
-}
-
-// AppendShapes appends the shapes of many names to dst, and sets where each starts and ends.
-// Name i is text[bounds[i]:bounds[i+1]].
-func (n *Namer) AppendShapes(dst, text []byte, bounds []uint32, shapes []heavy.Item) []byte {
-	dst, done := n.appendBlocks(dst, text, bounds, shapes)
-	for i := done; i < len(shapes); i++ {
-		dst = n.appendItem(dst, text[bounds[i]:bounds[i+1]], &shapes[i])
-	}
-	return dst
-}
-
-func (n *Namer) appendItem(dst, name []byte, shape *heavy.Item) []byte {
-	shape.Start = uint32(len(dst))
-	dst = n.appendShape(dst, name)
-	shape.End = uint32(len(dst))
-	return dst
 }
 
 func (n *Namer) shapeAmongGlobs(name []byte) []byte {

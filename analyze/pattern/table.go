@@ -31,7 +31,8 @@ type Table[S any, P Stats[S]] struct {
 	shift   uint
 	scatter uint64 // random, so that chosen names cannot crowd the slots
 
-	recent heavy.Memo[*S] // forgotten whenever rows may move
+	known   *known[S] // nil until there is a stencil
+	unknown int       // names that fitted none
 
 	rewritten     []byte
 	folded        []int64     // by hash, the most weight that one shape has in state.Other
@@ -62,28 +63,7 @@ func (t *Table[S, P]) Add(name []byte, weight int64) (stats *S, shape []byte, ha
 	if stats = t.find(shape, hash); stats != nil {
 		return stats, shape, hash
 	}
-	return t.AddNew(shape, hash, weight)
-}
-
-// Namer returns the table's Namer. With it, [Table.FindAll] and [Table.AddNew] are
-// the steps of [Table.Add], which run faster when each is done for many keys at once.
-func (t *Table[S, P]) Namer() *Namer { return &t.namer }
-
-// FindAll sets the Hash and the row of each shape, which is a part of text, and
-// stops after the first that has no row. It returns how many have one. Rows are
-// valid until the next call of Add or AddNew.
-func (t *Table[S, P]) FindAll(text []byte, shapes []heavy.Item, rows []*S) int {
-	for i := 0; ; i++ {
-		if i += t.recent.Recall(text, shapes[i:], rows[i:]); i == len(shapes) {
-			return i
-		}
-		heavy.HashAll(text, shapes[i:i+1])
-		shape, hash := text[shapes[i].Start:shapes[i].End], shapes[i].Hash
-		if rows[i] = t.find(shape, hash); rows[i] == nil {
-			return i
-		}
-		t.recent.Set(shape, hash, rows[i])
-	}
+	return t.addNew(shape, hash, weight)
 }
 
 func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
@@ -97,8 +77,8 @@ func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
 	return nil
 }
 
-// AddNew is Add for a shape that has no row.
-func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byte, uint64) {
+// addNew is Add for a shape that has no row.
+func (t *Table[S, P]) addNew(shape []byte, hash uint64, weight int64) (*S, []byte, uint64) {
 	var row Row[S]
 	pinned := len(t.namer.globs) > 0 && t.namer.isGlob(shape)
 	for i := 0; i < len(t.state.Rules) && !pinned; i++ {
@@ -130,11 +110,11 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 		if stats := t.find(shape, hash); stats != nil {
 			return stats, shape, hash
 		}
-		return t.AddNew(shape, hash, weight)
+		return t.addNew(shape, hash, weight)
 	}
 	row.Shape = shapeText(shape)
 	if len(t.state.Rows) == cap(t.state.Rows) {
-		t.recent.Forget()
+		t.rowsMayMove()
 	}
 	t.state.Rows = append(t.state.Rows, row)
 	if 4*len(t.state.Rows) > len(t.slots) {
@@ -148,7 +128,7 @@ func (t *Table[S, P]) AddNew(shape []byte, hash uint64, weight int64) (*S, []byt
 func (t *Table[S, P]) home(hash uint64) int { return int(hash * t.scatter >> (t.shift & 63)) }
 
 func (t *Table[S, P]) reindex() {
-	t.recent.Forget()
+	t.rowsMayMove()
 	if size := max(1024, 1<<bits.Len(uint(max(4*len(t.state.Rows)-1, 0)))); size != len(t.slots) {
 		t.slots = make([]slot, size)
 	} else {

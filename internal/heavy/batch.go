@@ -28,12 +28,12 @@ func recentPlace(low, high uint64) uint64 {
 }
 
 // AddAll is [Table.Add] for many items, and much faster. It leaves their rows' values alone.
-func (t *Table[V]) AddAll(text []byte, items []Item) {
+// It overwrites spare, which must be as long as items, and may be the same.
+func (t *Table[V]) AddAll(text []byte, items, spare []Item) {
 	if cap(text)-len(text) < Slack {
 		text = append(slices.Clip(text), make([]byte, Slack)...)
 	}
-	t.missed = slices.Grow(t.missed[:0], len(items))
-	items = addRecent(&t.recent, t.missed[:len(items)], text[:cap(text)], items)
+	items = addRecent(&t.recent, spare, text[:cap(text)], items)
 	for i := range t.recent {
 		if r := &t.recent[i]; r.count > 0 {
 			t.rows[r.row].Weight += r.weight
@@ -85,12 +85,7 @@ func (t *Table[V]) Sift(items []Item) []int32 {
 		return t.positions[:len(items)]
 	}
 	rest, cells, kept, bar, sifted := t.rest, t.cells, 0, t.bar, t.sifted
-	// Loads alone run far ahead of each other, and leave the cells in cache for the loop below.
-	var touched int64
-	for i := range items {
-		touched |= *cellOf(cells, items[i].Hash)
-	}
-	t.touched = touched
+	t.touched = fetchCells(cells, items)
 	for i := range items {
 		// The cell of a name that has a row is kept over the bar.
 		cell, weight := cellOf(cells, items[i].Hash), items[i].Weight

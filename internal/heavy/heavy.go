@@ -43,7 +43,6 @@ type Table[V any] struct {
 	sifted  int64 // all the weight that the cells have taken
 
 	recent          [1 << recentBits]recent
-	missed          []Item  // by recent
 	positions, rest []int32 // what Sift returns: all items, or some
 	touched         int64   // keeps the compiler from dropping Sift's early loads
 }
@@ -60,6 +59,13 @@ func New[V any](limit int) *Table[V] {
 // value, valid until the next call, or nil if the name is too light to keep.
 func (t *Table[V]) Add(name []byte, weight int64) *V {
 	return t.AddHashed(Hash(name), name, weight)
+}
+
+// AddMany is [Table.Add] for a weight that is made up of several.
+func (t *Table[V]) AddMany(name []byte, weight, count int64) {
+	if row := t.add(Hash(name), name, weight); row >= 0 {
+		t.rows[row].Count += count - 1
+	}
 }
 
 // AddHashed is [Table.Add] for a caller that has a well-mixed hash of the name.
@@ -105,15 +111,26 @@ func (t *Table[V]) insert(hash uint64, name []byte, weight int64) int {
 		}
 		*cell |= occupied
 	}
+	if len(t.rows) == cap(t.rows) {
+		t.grow()
+	}
 	start := len(t.names)
 	t.names = append(t.names, name...)
 	t.rows = append(t.rows, Row[V]{hash: hash, start: uint32(start), end: uint32(len(t.names)), Weight: weight, Count: 1, Missed: missed})
 	if 2*len(t.rows) > len(t.index) {
-		t.reindex(2 * len(t.index))
+		t.reindex(1 << bits.Len(uint(2*cap(t.rows)-1)))
 	} else {
 		t.link(len(t.rows) - 1)
 	}
 	return len(t.rows) - 1
+}
+
+// grow takes long strides, since each buffer that is left behind costs page faults.
+func (t *Table[V]) grow() {
+	const stride, usualName = 16, 24
+	rows := min(max(stride*len(t.rows), 128), t.limit)
+	t.rows = append(make([]Row[V], 0, rows), t.rows...)
+	t.names = slices.Grow(t.names, usualName*(rows-len(t.rows)))
 }
 
 // halvingHelps keeps one huge name from costing the table its exactness.

@@ -40,8 +40,10 @@ func TestBoundsHoldInAnyOrder(t *testing.T) {
 			weight := 1 + random.Int64N(100)
 			if text := append(make([]byte, 0, 64), name...); seed%2 == 0 {
 				table.Add(text, weight)
+			} else if seed == 1 {
+				table.AddMany(text, weight, 3)
 			} else {
-				table.AddAll(text, []Item{{Weight: weight, End: uint32(len(text))}})
+				table.AddAll(text, []Item{{Weight: weight, End: uint32(len(text))}}, make([]Item, 1))
 			}
 			truth[name] += weight
 			total += weight
@@ -77,18 +79,9 @@ func TestWhatFollowsANameDoesNotMatter(t *testing.T) {
 		assert.Equal(t, Hash(alone), Hash(text[:size]))
 		table := New[struct{}](10)
 		for _, name := range [][]byte{other[:size], text[:size], other[:size+1], text[:size+1]} {
-			table.AddAll(name, []Item{{Weight: 1, End: uint32(len(name))}})
+			table.AddAll(name, []Item{{Weight: 1, End: uint32(len(name))}}, make([]Item, 1))
 		}
 		assert.Equal(t, 3, table.Len())
-		var memo Memo[int]
-		knows := func(start, end int) bool {
-			values := []int{0}
-			return memo.Recall(text, []Item{{Start: uint32(start), End: uint32(end)}}, values) == 1 && values[0] == 7
-		}
-		memo.Set(alone, 1, 7)
-		assert.Equal(t, []bool{size <= Slack, false, size == 0}, []bool{knows(0, size), knows(0, size+1), knows(1, size+1)})
-		memo.Forget()
-		assert.False(t, knows(0, size))
 	}
 }
 
@@ -103,7 +96,7 @@ func TestAssemblyAgreesWithPortableCode(t *testing.T) {
 		items[i] = Item{Weight: random.Int64N(1000), Start: start, End: start + random.Uint32N(40)}
 	}
 	table := New[struct{}](5000)
-	table.AddAll(text, items)
+	table.AddAll(text, items, make([]Item, len(items)))
 	fast, portable := table.recent, table.recent
 	rest := addRecent(&fast, make([]Item, len(items)), text, items)
 	assert.Equal(t, addRecentPortable(&portable, make([]Item, len(items)), text, items), rest)

@@ -86,6 +86,17 @@ func (b *Builder) String(name string, size int) *Builder {
 	return b
 }
 
+// Text adds a string.
+func (b *Builder) Text(name, value string) *Builder {
+	return b.record(byte(parser.LayoutString), name, value)
+}
+
+// Int adds a string that is stored as an integer.
+func (b *Builder) Int(name string, value int32) *Builder {
+	b.dump = binary.LittleEndian.AppendUint32(append(b.record(byte(parser.LayoutString), name).dump, 0xc2), uint32(value))
+	return b
+}
+
 // Hash adds a hash table of short fields.
 func (b *Builder) Hash(name string, fields int) *Builder {
 	b.record(byte(parser.LayoutHashTable), name).number(fields)

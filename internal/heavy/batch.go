@@ -85,7 +85,10 @@ func (t *Table[V]) Sift(items []Item) []int32 {
 		return t.positions[:len(items)]
 	}
 	rest, cells, kept, bar, sifted := t.rest, t.cells, 0, t.bar, t.sifted
-	t.touched = fetchCells(cells, items)
+	// Alone, these run far ahead of each other, and fetch the cells for the loop below, from another core if need be.
+	for i, zero := 0, t.zero; i < len(items); i++ {
+		*cellOf(cells, items[i].Hash) |= zero
+	}
 	for i := range items {
 		// The cell of a name that has a row is kept over the bar.
 		cell, weight := cellOf(cells, items[i].Hash), items[i].Weight

@@ -12,8 +12,3 @@ func addRecent(recents *[1 << recentBits]recent, rest []Item, text []byte, items
 
 //go:noescape
 func addRecentAMD64(recents *[1 << recentBits]recent, rest []Item, text []byte, items []Item) (kept, done int)
-
-// fetchCells brings the items' cells into the cache, ready to be written: another core may have them.
-//
-//go:noescape
-func fetchCells(cells []int64, items []Item) int64

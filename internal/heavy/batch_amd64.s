@@ -77,24 +77,3 @@ done:
 	MOVQ DI, kept+80(FP)
 	MOVQ SI, done+88(FP)
 	RET
-
-// func fetchCells(cells []int64, items []Item) int64
-TEXT ·fetchCells(SB), NOSPLIT, $0-56
-	MOVQ cells_base+0(FP), DI
-	MOVQ cells_len+8(FP), BX
-	MOVQ items_base+24(FP), SI
-	MOVQ items_len+32(FP), CX
-	MOVQ $0, ret+48(FP)
-	JMP  next
-
-item:
-	MOVL  (Item_Hash+4)(SI), AX
-	IMULQ BX, AX
-	SHRQ  $32, AX
-	LONG  $0xc70c0d0f // PREFETCHW (DI)(AX*8)
-	ADDQ  $Item__size, SI
-
-next:
-	DECQ CX
-	JGE  item
-	RET

@@ -44,7 +44,7 @@ type Table[V any] struct {
 
 	recent          [1 << recentBits]recent
 	positions, rest []int32 // what Sift returns: all items, or some
-	touched         int64   // keeps the compiler from dropping Sift's early loads
+	zero            int64   // keeps the compiler from dropping Sift's first loop
 }
 
 // New returns a table that is exact up to limit names, or fewer if they

@@ -13,11 +13,12 @@ const ExactTags = 16384
 
 // slotCollector keeps all that needs a key's slot.
 type slotCollector struct {
-	now     Time
-	slots   [mostWorkers]*[keyname.Slots]Tally // apart, so that each stays with its core
-	tags    nameCounter
-	sampler nameSampler
-	restore *memory.Tally
+	now      Time
+	slots    [mostWorkers]*[keyname.Slots]Tally // apart, so that each stays with its core
+	tags     nameCounter
+	sampler  nameSampler
+	restore  *memory.Tally
+	resident memory.Resident
 }
 
 func newSlotCollector(model *memory.Model, now Time) *slotCollector {
@@ -74,9 +75,9 @@ func (c *slotCollector) addTags(b *batch, slots []uint16) {
 // addResidents adds so many keys like k to the restore total.
 func (c *slotCollector) addResidents(k *Key, count int64, slot uint16) {
 	if count > 0 {
-		c.restore.AddMany(&memory.Resident{
-			DB: int(k.DB), Slot: int(slot), NameLen: len(k.Name), Allocated: k.Allocated, HasTTL: k.HasExpiry, FieldTTLs: k.FieldTTLs,
-		}, count)
+		r := &c.resident // a literal would be built and then copied, which stalls
+		r.DB, r.Slot, r.NameLen, r.Allocated, r.HasTTL, r.FieldTTLs = int(k.DB), int(slot), len(k.Name), k.Allocated, k.HasExpiry, k.FieldTTLs
+		c.restore.AddMany(r, count)
 	}
 }
 

@@ -107,14 +107,16 @@ func (b *batch) reset(s *Scanner) {
 	clear(b.byForm[:])
 }
 
-func (b *batch) fill(s *Scanner) error {
-	b.reset(s)
+func (b *batch) release() { b.kinds, b.names, b.room.keys = nil, nil, nil }
+
+// fill adds keys until there are that many, or their names fill the batch.
+func (b *batch) fill(s *Scanner, count int) error {
 	if s.stopped.Load() {
 		return ErrStopped
 	}
-	for b.count < batchKeys && len(b.names) < batchNameBytes {
+	for b.count < count && len(b.names) < batchNameBytes {
 		// Short keys never fill up the names, so where a batch ends does not depend on how its keys came.
-		if keys, text := s.nextShort(min(batchKeys-b.count, (batchNameBytes-len(b.names))/short.Size)); len(keys) > 0 {
+		if keys, text := s.nextShort(min(count-b.count, (batchNameBytes-len(b.names))/short.Size)); len(keys) > 0 {
 			b.addShort(s, keys, text)
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // mostWorkers is as many as the parser, which only one can use at a time, keeps busy.
@@ -47,7 +48,8 @@ func (s *Scanner) runBatches(parallel bool, newLanes func() []batchLane) error {
 
 func (s *Scanner) run(parallel bool, newLanes func() []batchLane) error {
 	b := new(batch)
-	err := b.fill(s)
+	b.reset(s)
+	err := b.fill(s, batchKeys)
 	if s.model == nil {
 		return err
 	}
@@ -62,53 +64,74 @@ func (s *Scanner) run(parallel bool, newLanes func() []batchLane) error {
 		if err != nil {
 			return err
 		}
-		err = b.fill(s)
+		b.reset(s)
+		err = b.fill(s, batchKeys)
 	}
 }
 
 // runParallel has each worker parse a batch and take it through all the lanes,
 // while the next worker follows one step behind. A batch so stays in the cache
 // of one core. Moving it to another can cost more than analyzing it.
-func (s *Scanner) runParallel(first *batch, lanes []batchLane) (err error) {
+func (s *Scanner) runParallel(first *batch, lanes []batchLane) error {
 	workers := min(max(runtime.GOMAXPROCS(0), 2), mostWorkers)
-	parsing, laneTurns := newTurns(workers), make([]turns, len(lanes))
-	for i := range lanes {
-		laneTurns[i] = newTurns(workers)
+	r := relay{scanner: s, lanes: lanes, waking: newTurns(workers), parsing: newTurns(workers)}
+	for range lanes {
+		r.laneTurns = append(r.laneTurns, newTurns(workers))
 	}
+	r.waking.wait(0)
+	r.waking.pass(0)
+	r.parsing.wait(0)
 	var running sync.WaitGroup
-	for worker := range workers {
-		running.Go(func() {
-			b, filled := &batch{worker: worker}, worker == 0
-			if filled {
-				b = first
-			}
-			for ; ; filled = false {
-				parsing.wait(worker)
-				if err != nil {
-					parsing.pass(worker)
-					return
-				}
-				if !filled {
-					err = b.fill(s)
-				}
-				huge := b.isHuge()
-				if !huge {
-					parsing.pass(worker)
-				}
-				for i, lane := range lanes {
-					laneTurns[i].wait(worker)
-					lane(b)
-					laneTurns[i].pass(worker)
-				}
-				if huge { // hold one such name at a time
-					b.kinds, b.names, b.room.keys = nil, nil, nil
-					parsing.pass(worker)
-				}
-			}
-		})
+	for worker := 1; worker < workers; worker++ {
+		running.Go(func() { r.work(&batch{worker: worker}) })
 	}
+	r.analyze(first)
+	r.work(first)
 	running.Wait()
-	return err
+	return r.err
+}
+
+// A relay is what the workers share.
+type relay struct {
+	scanner         *Scanner
+	lanes           []batchLane
+	waking, parsing turns
+	laneTurns       []turns
+	err             error // that ended the parsing
+}
+
+func (r *relay) work(b *batch) {
+	for {
+		r.waking.wait(b.worker)
+		r.parsing.waitAwake(b.worker)
+		if r.err != nil {
+			r.waking.pass(b.worker)
+			r.parsing.pass(b.worker)
+			return
+		}
+		// Waking a thread takes as long as parsing a part of a batch, so the next worker is called early.
+		b.reset(r.scanner)
+		r.err = b.fill(r.scanner, batchKeys*3/4)
+		if r.waking.pass(b.worker); r.err == nil {
+			r.err = b.fill(r.scanner, batchKeys)
+		}
+		r.analyze(b)
+	}
+}
+
+// analyze passes on the turn to parse, and takes a batch through the lanes.
+func (r *relay) analyze(b *batch) {
+	if b.isHuge() { // hold one such name at a time
+		defer r.parsing.pass(b.worker)
+		defer b.release()
+	} else {
+		r.parsing.pass(b.worker)
+	}
+	for i, lane := range r.lanes {
+		r.laneTurns[i].wait(b.worker)
+		lane(b)
+		r.laneTurns[i].pass(b.worker)
+	}
 }
 
 // turns let workers use something one after another, round and round.
@@ -125,3 +148,14 @@ func newTurns(workers int) turns {
 
 func (t turns) wait(worker int) { <-t[worker] }
 func (t turns) pass(worker int) { t[(worker+1)%len(t)] <- struct{}{} }
+
+// waitAwake is wait for a turn that should come within moments.
+func (t turns) waitAwake(worker int) {
+	const moments = 100 * time.Microsecond
+	for start := time.Now(); len(t[worker]) == 0; {
+		if time.Since(start) > moments {
+			break
+		}
+	}
+	t.wait(worker)
+}

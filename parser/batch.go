@@ -5,33 +5,54 @@ import (
 	"math"
 )
 
-// A BatchVisitor is a [Visitor] that takes runs of a table's short elements a
-// [Batch] at a time, in place of calls to Element. That is many times quicker
-// for one that needs every length but the bytes of only a few.
+// A BatchVisitor is a [Visitor] that takes runs of short elements, or of a
+// stream's entries, a [Batch] at a time, in place of calls to Element and
+// StreamEntry. That is many times quicker for one that needs every length but
+// the bytes of only a few.
 type BatchVisitor interface {
 	Visitor
 	Batch(*Batch)
 }
 
-// BatchedLength is above the length of every string in a [Batch].
-const BatchedLength = shortString
+// BatchedLength is above every length in a [Batch].
+const BatchedLength = 1 << 12
 
-// A Batch is a run of elements, none with a deadline, that are decoded only on request.
+// A Batch is a run of elements with no deadline, or of live stream entries with
+// the same fields, that are decoded only on request.
 type Batch struct {
-	// Lengths are those of each member, or of each field and value in turn.
+	// Lengths are those of each member, of each field and value in turn, or of each value of each entry.
 	Lengths []int64
+	// Fields are those of each stream entry.
+	Fields []Text
 
-	strings, gap int    // in each element, and bytes of score after them
-	raw          []byte // as in the file
-	at, offset   int    // an element, and where it is in raw
-	element      Element
+	strings int // lengths for each element or entry
+
+	// In a table.
+	gap        int    // bytes of score after an element's strings
+	raw        []byte // as in the file
+	at, offset int    // an element, and where it is in raw
+	element    Element
+
+	// In a packed block.
+	reader *Reader
+	detail Detail
+	starts []int32 // of each element or entry, in the reader's content
 }
 
-// Len returns the number of elements.
+// Len returns the number of elements or entries.
 func (b *Batch) Len() int { return len(b.Lengths) / b.strings }
 
-// Element returns an element, valid until the next call. It is quickest in ascending order.
-func (b *Batch) Element(i int) *Element {
+// Visit makes the calls that the Batch stands in for, for one element or entry.
+// It is quickest in ascending order.
+func (b *Batch) Visit(i int, visitor Visitor) {
+	if b.reader != nil {
+		b.visitPacked(i, visitor)
+	} else {
+		visitor.Element(b.tableElement(i))
+	}
+}
+
+func (b *Batch) tableElement(i int) *Element {
 	if i < b.at {
 		b.at, b.offset = 0, 0
 	}

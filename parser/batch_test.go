@@ -16,13 +16,15 @@ import (
 
 type elementLister struct {
 	parser.NopVisitor
-	seen []string
+	seen            []string
+	lowest, highest float64
 }
 
 func (*elementLister) Table(int64) parser.Detail { return parser.AllBytes }
 
 func (l *elementLister) Element(e *parser.Element) {
 	l.seen = append(l.seen, fmt.Sprintf("%+v", *e))
+	l.lowest, l.highest = min(l.lowest, e.Score), max(l.highest, e.Score)
 }
 
 type batchLister struct {
@@ -33,15 +35,14 @@ type batchLister struct {
 
 func (l *batchLister) Batch(b *parser.Batch) {
 	l.batches++
-	b.Element(b.Len() - 1) // so that the loop has to step back
-	lowest, highest := math.Inf(1), math.Inf(-1)
+	b.Visit(b.Len()-1, parser.NopVisitor{}) // so that the loop has to step back
+	l.lowest, l.highest = math.Inf(1), math.Inf(-1)
 	for i := range b.Len() {
-		l.Element(b.Element(i))
-		lowest, highest = min(lowest, b.Element(i).Score), max(highest, b.Element(i).Score)
+		b.Visit(i, &l.elementLister)
 	}
-	if lowest != 0 || highest != 0 {
+	if l.lowest != 0 || l.highest != 0 {
 		low, high := b.ScoreRange()
-		assert.Equal(l.t, [2]float64{lowest, highest}, [2]float64{low, high})
+		assert.Equal(l.t, [2]float64{l.lowest, l.highest}, [2]float64{low, high})
 	}
 }
 

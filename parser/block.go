@@ -1,5 +1,7 @@
 package parser
 
+import "slices"
+
 // A cursor steps through the entries of a packed block. A hash or sorted set
 // takes several entries for each element.
 type cursor struct {
@@ -72,6 +74,9 @@ func (r *Reader) readEntry(c *cursor, text *Text, buffer *[]byte, detail Detail)
 	head := r.readEntryHead(c)
 	if head.isInt {
 		text.setInt(head.number, buffer, detail)
+	} else if r.content.plain == 0 && head.size <= int64(min(Detail(len(c.buf)-c.pos), max(detail, longestInt))) {
+		// The window holds the rest of the block, and so will not move.
+		text.setBytes(slices.Clip(c.take(int(head.size))))
 	} else {
 		text.read(c.window, head.size, buffer, detail)
 	}
@@ -111,7 +116,9 @@ func (r *Reader) readBlock(format BlockFormat) (only int64) {
 		return Absent
 	}
 	only = Absent
-	switch detail := r.visitor.Block(block); {
+	detail := r.visitor.Block(block)
+	r.expanded.wanted = detail != NoElements
+	switch {
 	case detail != NoElements || entries == Absent:
 		r.walkBlock(&c, fields, detail)
 		if entries != Absent && entries != c.index {
@@ -165,7 +172,14 @@ func (r *Reader) walkBlock(c *cursor, fields []Text, detail Detail) {
 	e, s := &r.entry, &r.scratch
 	element := &s.element
 	*element = Element{}
+	var batches BatchVisitor
+	if e.Type == TypeList && c.format == Listpack && detail != NoElements && r.scratch.block.Count != 1 {
+		batches = r.batchVisitor()
+	}
 	for !r.atEnd(c) {
+		if batches != nil && r.readListBatch(c, detail, batches) {
+			continue
+		}
 		if e.Layout != LayoutTemplateListpack {
 			r.readEntry(c, &element.Name, &s.name, detail)
 		} else if len(fields) > 0 {

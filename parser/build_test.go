@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/internal/crc64"
@@ -85,6 +86,33 @@ func (t *transcript) Idempotency(seconds, size uint64) { t.note("idempotency", s
 func (t *transcript) Producer(name []byte)             { t.note("producer", string(name)) }
 func (t *transcript) Produced(m []byte, id StreamID)   { t.note("produced", string(m), id) }
 
+// A batchTranscript takes batches, and notes it if their lengths are not those of their elements.
+type batchTranscript struct {
+	*transcript
+	lengths []int64
+	stream  bool
+}
+
+func (t *batchTranscript) Batch(b *Batch) {
+	t.lengths, t.stream = nil, b.Fields != nil
+	for i := range b.Len() {
+		b.Visit(i, t)
+	}
+	if !slices.Equal(t.lengths, b.Lengths) {
+		t.note("wrong lengths")
+	}
+}
+
+func (t *batchTranscript) Element(e *Element) {
+	t.transcript.Element(e)
+	if !t.stream {
+		t.lengths = append(t.lengths, e.Name.Len)
+	}
+	if e.Value.Bytes != nil {
+		t.lengths = append(t.lengths, e.Value.Len)
+	}
+}
+
 type readKey struct {
 	Entry
 	value string
@@ -92,13 +120,24 @@ type readKey struct {
 
 // readAll returns the keys before the first error, which is nil for io.EOF.
 func readAll(r *Reader, withValues bool) (keys []readKey, err error) {
+	return readWith(r, func(t *transcript) Visitor {
+		if !withValues {
+			return nil
+		}
+		return t
+	})
+}
+
+func readInBatches(dump []byte) ([]readKey, error) {
+	return readWith(NewReader(bytes.NewReader(dump)), func(t *transcript) Visitor { return &batchTranscript{transcript: t} })
+}
+
+func readWith(r *Reader, visitor func(*transcript) Visitor) (keys []readKey, err error) {
 	for {
 		var value transcript
 		entry, err := r.NextKey()
-		if err == nil && withValues {
-			err = r.ReadValue(&value)
-		} else if err == nil {
-			err = r.ReadValue(nil)
+		if err == nil {
+			err = r.ReadValue(visitor(&value))
 		}
 		if err == io.EOF { //nolint:errorlint // Only io.EOF itself means a verified end.
 			return keys, nil

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// checkAgreement reads a dump in three ways. Reading values may find damage
+// checkAgreement reads a dump in four ways. Reading values may find damage
 // that measuring cannot see, but whatever two ways both read must agree.
 func checkAgreement(t *testing.T, dump []byte) {
 	measured, measureErr := readDump(dump, false)
@@ -17,6 +17,9 @@ func checkAgreement(t *testing.T, dump []byte) {
 	trickled, trickleErr := readAll(NewReader(iotest.OneByteReader(bytes.NewReader(dump))), true)
 	require.Equal(t, wholeErr == nil, trickleErr == nil)
 	require.Equal(t, whole, trickled)
+	batched, batchErr := readInBatches(dump)
+	require.Equal(t, wholeErr == nil, batchErr == nil)
+	require.Equal(t, whole, batched)
 	if wholeErr == nil {
 		require.NoError(t, measureErr)
 	}

@@ -31,6 +31,8 @@ func saturatingCount(field []byte) int64 {
 	return Absent
 }
 
+var listpackIntWidths = [...]uint8{2, 3, 4, 8}
+
 func (r *Reader) readListpackHead(w *window) entryHead {
 	switch first := w.u8(); {
 	case first < 0x80:
@@ -48,7 +50,7 @@ func (r *Reader) readListpackHead(w *window) entryHead {
 		size := int64(w.u32())
 		return entryHead{size: size, tail: 5 + size}
 	case first <= 0xf4:
-		width := [...]int{2, 3, 4, 8}[first-0xf1]
+		width := int(listpackIntWidths[first-0xf1])
 		return entryHead{isInt: true, number: w.signed(width), tail: int64(1 + width)}
 	default:
 		r.corrupt("byte 0x%02x cannot open a listpack entry", first)

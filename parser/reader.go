@@ -43,17 +43,19 @@ type Reader struct {
 	templates     map[uint64][]Text
 	templateBytes int64
 
-	visitor Visitor
-	watcher Visitor
-	content content
-	ahead   ahead
-	scratch scratch
+	visitor  Visitor
+	watcher  Visitor
+	content  content
+	ahead    ahead
+	expanded expandedNodes
+	scratch  scratch
 }
 
 // scratch holds what is lent to the caller, so that nothing is allocated per key.
 type scratch struct {
 	name, value, extra []byte
 	lengths            [512]int64
+	starts             [512]int32
 	batch              Batch
 	block              Block
 	element            Element
@@ -85,7 +87,7 @@ func (r *Reader) Info() *Info { return &r.info }
 func (r *Reader) Close() error {
 	r.feed.close()
 	r.feed.stop = nil
-	r.scratch = scratch{} // the goroutine may hold r a while longer, but should not hold a large element
+	r.scratch, r.expanded = scratch{}, expandedNodes{} // the goroutine may hold r a while longer, but should not hold a large element
 	r.fail(errors.New("the reader is closed"))
 	return nil
 }

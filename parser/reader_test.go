@@ -75,6 +75,9 @@ func TestNeitherChunkingNorDetailChangesTheResult(t *testing.T) {
 			require.Equal(t, want, got, name)
 			require.Equal(t, ChecksumOK, r.Info().Checksum)
 		}
+		batched, err := readInBatches(dump)
+		require.NoError(t, err)
+		require.Equal(t, want, batched)
 		measured, err := readDump(dump, false)
 		require.NoError(t, err)
 		for i := range want {

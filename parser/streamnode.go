@@ -16,6 +16,9 @@ const (
 	maxNodeFields   = 1 << 20
 )
 
+// skipNodeID allows for an ID in LZF, but never moves further than one could reach.
+func (r *Reader) skipNodeID() { r.file.skip(min(r.readStringHead().stored, 20)) }
+
 func (r *Reader) readStreamNode() {
 	idHead := r.readStringHead()
 	if idHead.size != 16 {
@@ -30,14 +33,16 @@ func (r *Reader) readStreamNode() {
 	block.describe(Listpack, head)
 	block.ID = id
 	detail := r.visitor.Block(block)
-	if detail == NoElements {
+	if r.expanded.wanted = detail != NoElements; detail == NoElements {
 		r.file.skip(head.stored)
 		return
 	}
 	c, _ := r.openBlock(head, Listpack)
 	r.readNodeFields(&c, detail)
-	for !r.atEnd(&c) {
-		r.readStreamEntry(&c, id, detail)
+	for batches := r.batchVisitor(); !r.atEnd(&c); {
+		if batches == nil || !r.readStreamBatch(&c, detail, batches) {
+			r.readStreamEntry(&c, detail, r.visitor)
+		}
 	}
 	r.closeContent()
 }
@@ -62,8 +67,8 @@ func (r *Reader) readNodeFields(c *cursor, detail Detail) {
 	r.readIntEntry(c)
 }
 
-func (r *Reader) readStreamEntry(c *cursor, base StreamID, detail Detail) {
-	s := &r.scratch
+func (r *Reader) readStreamEntry(c *cursor, detail Detail, visitor Visitor) {
+	s, base := &r.scratch, r.scratch.block.ID
 	flags := r.readIntEntry(c)
 	id := StreamID{base.Ms + uint64(r.readIntEntry(c)), base.Seq + uint64(r.readIntEntry(c))}
 	live, sameFields, fields := flags&entryDeleted == 0, flags&entrySameFields != 0, int64(len(s.fields))
@@ -73,7 +78,7 @@ func (r *Reader) readStreamEntry(c *cursor, base StreamID, detail Detail) {
 		}
 	}
 	if r.err == nil && live {
-		r.visitor.StreamEntry(id, fields)
+		visitor.StreamEntry(id, fields)
 	}
 	s.element = Element{}
 	for i := int64(0); i < fields && r.err == nil; i++ {
@@ -83,7 +88,7 @@ func (r *Reader) readStreamEntry(c *cursor, base StreamID, detail Detail) {
 			r.readEntry(c, &s.element.Name, &s.name, detail)
 		}
 		if r.readEntry(c, &s.element.Value, &s.value, detail); r.err == nil && live {
-			r.visitor.Element(&s.element)
+			visitor.Element(&s.element)
 		}
 	}
 	r.readIntEntry(c)

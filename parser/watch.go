@@ -81,14 +81,29 @@ func (t *tee) Produced(m []byte, id StreamID) { t.both(func(v Visitor) { v.Produ
 
 func (t *tee) Batch(batch *Batch) {
 	for i, visitor := range t.visitors {
-		if t.details[i] == NoElements {
-			visitor.Lengths(batch.Lengths)
-		} else if batches, ok := visitor.(BatchVisitor); ok {
+		switch batches, ok := visitor.(BatchVisitor); {
+		case t.details[i] == NoElements:
+			if t.inTable {
+				visitor.Lengths(batch.Lengths)
+			}
+		case ok:
 			batches.Batch(batch)
-		} else {
+		default:
 			for j := range batch.Len() {
-				visitor.Element(batch.Element(j))
+				batch.Visit(j, visitor)
 			}
 		}
 	}
+}
+
+// batchVisitor returns the visitor if batches are of use to it, or else nil.
+func (r *Reader) batchVisitor() BatchVisitor {
+	batches, _ := r.visitor.(BatchVisitor)
+	if t, ok := batches.(*tee); ok && !t.inTable {
+		_, first := t.visitors[0].(BatchVisitor)
+		if _, second := t.visitors[1].(BatchVisitor); !first && !second {
+			return nil
+		}
+	}
+	return batches
 }

@@ -55,6 +55,7 @@ func newCollector(e *parser.Entry, info *parser.Info, options Options) *collecto
 		options:        options, typ: e.Type, savedMs: 1000 * info.SavedAt,
 		largest:    shortlist.New(options.Top, func(a, b Element) int { return cmp.Compare(b.Bytes, a.Bytes) }),
 		bar:        -1,
+		values:     newValueSampler(),
 		fieldNames: newSample(fieldSample),
 		scores:     Scores{Score(math.Inf(1)), Score(math.Inf(-1))},
 	}
@@ -101,32 +102,6 @@ func (c *collector) Element(e *parser.Element) {
 		c.keep(c.describe(e, c.elements, size))
 	}
 	c.elements++
-}
-
-// Batch does for a run of short elements what Element does for one.
-func (c *collector) Batch(b *parser.Batch) {
-	count, stride := b.Len(), len(b.Lengths)/b.Len()
-	longest, valueBytes := c.longest, int64(0)
-	for i := range count {
-		value := b.Lengths[i*stride+stride-1]
-		size := value + int64(stride-1)*b.Lengths[i*stride]
-		longest, valueBytes = max(longest, size), valueBytes+value
-		if c.sizes.short[size]++; size > c.bar {
-			c.keep(c.describe(b.Element(i), c.elements+int64(i), size))
-		}
-	}
-	c.longest = longest
-	c.values.shortBytes += valueBytes
-	c.elements += int64(count)
-	switch c.typ {
-	case parser.TypeHash:
-		for c.fieldNames.next < c.elements {
-			c.sampleField(b.Element(int(c.fieldNames.next - c.fields)))
-		}
-		c.fields = c.elements
-	case parser.TypeZSet:
-		c.noteScores(b.ScoreRange())
-	}
 }
 
 func (c *collector) sampleField(e *parser.Element) {

@@ -23,7 +23,7 @@ type Compression struct {
 }
 
 // ShortestCompressed is the length from which a value is worth a compressor's header.
-const ShortestCompressed = parser.BatchedLength
+const ShortestCompressed = 64
 
 const (
 	samplePieces = 16       // a long value is sampled in this many places
@@ -35,37 +35,55 @@ const (
 
 // A valueSampler samples each size class apart, so that a few huge values among many small ones are not missed.
 type valueSampler struct {
-	shortBytes int64
-	classes    [64]struct {
-		values, bytes int64
-		sample        *sample
+	classes [64]valueClass
+}
+
+type valueClass struct {
+	bytes   int64
+	skipped int64 // how many more values go by before one is sampled
+	sample  *sample
+}
+
+func newValueSampler() (v valueSampler) {
+	for class := range classOf(ShortestCompressed) {
+		v.classes[class].skipped = math.MaxInt64
 	}
+	return v
+}
+
+// skip counts a value unless its bytes are needed, and reports whether it did.
+func (c *valueClass) skip(size int64) bool {
+	if c.skipped == 0 {
+		return false
+	}
+	c.skipped--
+	c.bytes += size
+	return true
 }
 
 func (v *valueSampler) add(value []byte) {
 	size := int64(len(value))
-	if size < ShortestCompressed {
-		v.shortBytes += size
+	class := &v.classes[classOf(size)]
+	if class.skip(size) {
 		return
 	}
-	class := &v.classes[classOf(size)]
 	if class.sample == nil {
 		class.sample = newSample(min(classValues, classSample/min(valueSample, 1<<min(classOf(size), 30))))
 	}
-	if class.values == class.sample.next {
-		pieces := newSpread(size, valueSample)
-		_, _ = pieces.Write(value) // it only ever says that it has had enough
-		class.sample.take(pieces.taken)
-	}
-	class.values++
-	class.bytes += size
+	pieces := newSpread(size, valueSample)
+	_, _ = pieces.Write(value) // it only ever says that it has had enough
+	taken := class.sample.next
+	class.sample.take(pieces.taken)
+	class.bytes, class.skipped = class.bytes+size, class.sample.next-taken-1
 }
 
 func (v *valueSampler) estimate() *Compression {
-	c := newEstimate(v.shortBytes)
+	c := newEstimate(0)
 	for _, class := range v.classes {
 		if class.sample != nil {
 			c.add(class.bytes, class.sample.items...)
+		} else {
+			c.Bytes, c.Compressed = c.Bytes+class.bytes, c.Compressed+class.bytes
 		}
 	}
 	return &c.Compression

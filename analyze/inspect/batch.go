@@ -1,0 +1,91 @@
+package inspect
+
+import "github.com/rdblens/rdblens/parser"
+
+// Batch counts by their lengths alone the elements that have nothing to show or
+// to sample, which is nearly all. It has the others visited as usual.
+func (c *collector) Batch(b *parser.Batch) {
+	for i, count := 0, b.Len(); i < count; i++ {
+		switch c.typ {
+		case parser.TypeStream:
+			if i > 0 { // the IDs of the first and the last are needed
+				i += c.skipEntries(b.Lengths[i*len(b.Fields):(count-1)*len(b.Fields)], b.Fields)
+			}
+		case parser.TypeHash:
+			i += c.skipPairs(b.Lengths[2*i:])
+		default:
+			i += c.skipMembers(b.Lengths[i:])
+		}
+		if i < count {
+			b.Visit(i, c)
+		}
+	}
+	if c.typ == parser.TypeZSet {
+		c.noteScores(b.ScoreRange())
+	}
+}
+
+// batchedClasses holds classOf, which is slower than a load on some processors.
+var batchedClasses = func() (classes [parser.BatchedLength]uint8) {
+	for size := range classes {
+		classes[size] = uint8(classOf(int64(size)))
+	}
+	return classes
+}()
+
+func (c *collector) classOfValue(size int64) *valueClass {
+	return &c.values.classes[batchedClasses[uint64(size)%parser.BatchedLength]%64]
+}
+
+// skipMembers counts elements up to the first that has to be seen, and returns how many. So do the next two.
+func (c *collector) skipMembers(lengths []int64) (done int) {
+	bar, longest := c.bar, c.longest
+	for _, size := range lengths {
+		if size > bar || !c.classOfValue(size).skip(size) {
+			break
+		}
+		c.sizes.addShort(size)
+		longest, done = max(longest, size), done+1
+	}
+	c.longest, c.elements = longest, c.elements+int64(done)
+	return done
+}
+
+func (c *collector) skipPairs(lengths []int64) (done int) {
+	bar, longest := c.bar, c.longest
+	for lengths = lengths[:min(int64(len(lengths)), 2*(c.fieldNames.next-c.fields))]; 2*done+1 < len(lengths); done++ {
+		value := lengths[2*done+1]
+		size := lengths[2*done] + value
+		if size > bar || !c.classOfValue(value).skip(value) {
+			break
+		}
+		c.sizes.addShort(size)
+		longest = max(longest, size)
+	}
+	c.longest, c.elements, c.fields = longest, c.elements+int64(done), c.fields+int64(done)
+	return done
+}
+
+func (c *collector) skipEntries(lengths []int64, fields []parser.Text) (done int) {
+	c.closeEntry()
+	count := int64(len(fields))
+	lengths = lengths[:min(int64(len(lengths)), c.fieldNames.next-c.fields)]
+	for ; len(lengths) >= len(fields); lengths = lengths[len(fields):] {
+		var size, longest int64
+		for i, value := range lengths[:len(fields)] {
+			size, longest = size+fields[i].Len+value, max(longest, fields[i].Len+value)
+			if c.classOfValue(value).skipped < count {
+				return done
+			}
+		}
+		if size > c.bar {
+			break
+		}
+		for _, value := range lengths[:len(fields)] {
+			c.classOfValue(value).skip(value)
+		}
+		c.sizes.add(size)
+		c.longest, c.elements, c.fields, done = max(c.longest, longest), c.elements+1, c.fields+count, done+1
+	}
+	return done
+}

@@ -3,6 +3,9 @@ package inspect
 import (
 	"bytes"
 	"io"
+	"math/rand/v2"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,8 +28,15 @@ func contentsOfAll(t *testing.T, dump []byte, visitor func(*collector) parser.Vi
 }
 
 func TestBatchesChangeNothing(t *testing.T) {
-	for _, name := range []string{"demo.rdb", "types/redis-6.2.6.rdb", "types/redis-8.8.0.rdb", "types/valkey-9.1.0.rdb"} {
-		singly := contentsOfAll(t, fixture(t, name), func(c *collector) parser.Visitor { return struct{ parser.Visitor }{c} })
-		require.Equal(t, singly, contentsOfAll(t, fixture(t, name), func(c *collector) parser.Visitor { return c }), name)
+	random, texts := rand.New(rand.NewPCG(1, 2)), make([]string, 20_000)
+	for i := range texts {
+		texts[i] = strings.Repeat("x", random.IntN(60)) + strconv.Itoa(i)
+	}
+	for i, dump := range [][]byte{
+		fixture(t, "demo.rdb"), fixture(t, "types/redis-6.2.6.rdb"), fixture(t, "types/redis-8.8.0.rdb"),
+		dumpOf(record(0, parser.LayoutHashTable, "hash", texts...), record(0, parser.LayoutSetTable, "set", texts...)),
+	} {
+		singly := contentsOfAll(t, dump, func(c *collector) parser.Visitor { return struct{ parser.Visitor }{c} })
+		require.Equal(t, singly, contentsOfAll(t, dump, func(c *collector) parser.Visitor { return c }), i)
 	}
 }

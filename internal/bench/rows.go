@@ -40,6 +40,9 @@ func allRows() []row {
 		name, operands := c[0], c[1]
 		rows = append(rows, row{name: name, command: "RDBLENS " + name + " " + operands, mayBreach: name == "check", against: report})
 	}
+	for _, kind := range []string{"hash", "stream", "list"} {
+		rows = append(rows, row{name: "inspect, " + kind, command: "RDBLENS inspect DUMP KEY." + kind, against: report})
+	}
 	for _, extension := range []string{"gz", "zst", "lz4", "bz2"} {
 		alone := compressors[extension] + " -dc"
 		rows = append(rows,
@@ -59,7 +62,7 @@ func (c config) rowsFor(workload string) []row {
 			picked = c.only.MatchString(workload + " " + r.name)
 		}
 		// The small workload holds only short strings, and a tiny dump only shows the start-up.
-		pointless := strings.HasPrefix(r.name, "split") && (workload == "small" || workload == tiny) ||
+		pointless := (strings.HasPrefix(r.name, "split") || strings.HasPrefix(r.name, "inspect,")) && (workload == "small" || workload == tiny) ||
 			workload == tiny && (strings.Contains(r.command, "DUMP.") || r.name == "traffic")
 		if picked && !pointless {
 			needed[r.name], needed[r.against], needed[checkRDB] = true, true, true

@@ -84,7 +84,9 @@ func (w *workload) expand(command string) (args []string, err error) {
 		case word == "DUMP":
 			word = w.dump
 		case word == "KEY":
-			word, err = w.biggestKey()
+			word, err = w.biggestKey("set", "string")
+		case strings.HasPrefix(word, "KEY."):
+			word, err = w.biggestKey(strings.TrimPrefix(word, "KEY."))
 		case word == "CAPTURE":
 			word = filepath.Join(w.cache, fmt.Sprintf("monitor-%g-%d.txt", w.scale, w.seed))
 			err = cached(word, w.capture)
@@ -104,8 +106,8 @@ func (w *workload) expand(command string) (args []string, err error) {
 	return args, nil
 }
 
-// biggestKey names the biggest set, or in a dump without sets the biggest string.
-func (w *workload) biggestKey() (string, error) {
+// biggestKey names the biggest key of the first of the types that the dump has.
+func (w *workload) biggestKey(types ...string) (string, error) {
 	out, err := exec.Command(w.binary, "report", "-f", "json", "--top", "1", w.dump).Output()
 	if err != nil {
 		return "", fmt.Errorf("finding a key: %w", err)
@@ -116,12 +118,12 @@ func (w *workload) biggestKey() (string, error) {
 	if err := json.Unmarshal(out, &saved); err != nil {
 		return "", err
 	}
-	for _, kind := range []string{"set", "string"} {
+	for _, kind := range types {
 		if keys := saved.Top[kind]; len(keys) > 0 {
 			return keys[0].Key, nil
 		}
 	}
-	return "", errors.New("the report lists no set or string")
+	return "", fmt.Errorf("the report lists no %s", strings.Join(types, " or "))
 }
 
 // capture records a real server's MONITOR output, for reads of which a few keys get most.

@@ -26,7 +26,7 @@ func (u *unexemptCollector) add(all *batch) {
 			b.addNext()
 		}
 	}
-	b.sortDeadlines(u.now)
+	b.survey(u.now)
 	u.families.add(b)
 	u.slots.add(b)
 }

@@ -2,9 +2,9 @@ package analyze
 
 import (
 	"math"
-	"slices"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -30,6 +30,7 @@ type familyCollector struct {
 	settings  *Settings
 	now       Time
 	shapes    *pattern.Table[FamilyStats, *FamilyStats]
+	namers    [mostWorkers]*pattern.Namer
 	deadlines deadlineCounter
 	oversize  Oversize
 
@@ -56,6 +57,28 @@ func newFamilyCollector(settings *Settings, now Time) *familyCollector {
 	return c
 }
 
+// shapeEarly is a lane ahead of add. Where few names fit a stencil it takes
+// over the longest part of that, so that two workers can share it.
+func (c *familyCollector) shapeEarly(b *batch) {
+	if b.shaped = 2*len(b.unknown) > b.count; b.shaped { // unknown is still that of the worker's last batch
+		c.shape(b, b.pick(everyKey))
+	}
+}
+
+func (c *familyCollector) shape(b *batch, positions []uint16) {
+	if c.namers[b.worker] == nil {
+		c.namers[b.worker] = pattern.NewNamer(c.settings.PatternOptions())
+	}
+	namer, text, shapes := c.namers[b.worker], b.room.text[:0], b.room.spare[:len(positions)]
+	for i, at := range positions {
+		shapes[i].Start = uint32(len(text))
+		text = namer.AppendShape(text, b.name(at))
+		shapes[i].End = uint32(len(text))
+	}
+	heavy.HashAll(text, shapes)
+	b.room.text = text
+}
+
 func (c *familyCollector) add(b *batch) {
 	stencils, room := b.stencils[:b.count], &b.room
 	places := c.shapes.Recognize(stencils, &b.literal, b.names, b.bounds[:b.count+1])
@@ -67,8 +90,15 @@ func (c *familyCollector) add(b *batch) {
 	b.unknown = room.unknown[:uint(b.count)-known]
 	mayHaveFaults := b.mark(c.mayHaveFaults) || b.hasUse
 	c.count(b, room.placed[:known], places, mayHaveFaults)
-	for part := range slices.Chunk(b.unknown, len(room.places)) {
-		c.addUnknown(b, part, mayHaveFaults)
+	if b.shaped {
+		for i, at := range b.unknown {
+			room.spare[i] = room.spare[at]
+		}
+	} else {
+		c.shape(b, b.unknown)
+	}
+	for done := 0; done < len(b.unknown); done += len(room.places) {
+		c.addUnknown(b, head(b.unknown[done:], len(room.places)), room.spare[done:], mayHaveFaults)
 	}
 }
 
@@ -76,11 +106,11 @@ func (c *familyCollector) mayHaveFaults(k *Key) bool {
 	return k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Extra != nil
 }
 
-func (c *familyCollector) addUnknown(b *batch, positions []uint16, mayHaveFaults bool) {
-	list, places, text, counted := b.room.placed[:len(positions)], b.room.places[:], b.room.text[:0], 0
+func (c *familyCollector) addUnknown(b *batch, positions []uint16, shapes []heavy.Item, mayHaveFaults bool) {
+	list, places, text, counted := b.room.placed[:len(positions)], b.room.places[:], b.room.text, 0
 	for i, at := range positions {
-		list[i] = placed{at, uint16(i)}
-		if text = c.shapes.Find(&places[i], text, b.name(at)); places[i].Stats == nil {
+		list[i], places[i].Shape, places[i].Hash = placed{at, uint16(i)}, text[shapes[i].Start:shapes[i].End], shapes[i].Hash
+		if c.shapes.Find(&places[i], b.name(at)); places[i].Stats == nil {
 			// A new row may move the others, so the keys that have found theirs are counted first.
 			c.count(b, list[counted:i], places, mayHaveFaults)
 			counted, text = i, c.shapes.AddNew(&places[i], text, b.rows[at].memory)

@@ -44,7 +44,7 @@ func (c *prefixCollector) add(b *batch) {
 	switch {
 	case len(c.levels) == 0:
 	case len(b.unknown) == b.count || bytes.ContainsAny(c.separator, "0123456789abcdef"):
-		c.addEach(b, b.pick(func(*Key) bool { return true }))
+		c.addEach(b, b.pick(everyKey))
 	default:
 		c.addGroups(b)
 		c.addEach(b, b.unknown)

@@ -12,13 +12,13 @@ import (
 type Options struct {
 	Name     string // of the dump
 	Keep     int    // length of the lists of keys, if over MinKept
-	Parallel bool   // read, parse and analyze on separate goroutines
+	Parallel bool   // use several cores
 	Compare  bool   // also size the keys for every release, in Summary.Releases
 
 	lanes func(*Scanner) []batchLane // if set, returns further lanes for the same pass
 }
 
-// A collector reduces keys to its part of a Summary. Each runs as one Lane.
+// A collector reduces keys to its part of a Summary. Each runs as one lane.
 type collector interface {
 	add(*batch)
 	finish(*Summary)
@@ -40,14 +40,15 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 	}
 	var collectors []collector
 	err = scanner.runBatches(options.Parallel, func() (lanes []batchLane) {
-		collectors = []collector{
-			newFamilyCollector(&settings, scanner.Now()),
-			newPrefixCollector(&settings),
-			newTotalsCollector(summary.Kept, scanner.Now()),
-			newSlotCollector(scanner.Model(), scanner.Now()),
-		}
 		now := scanner.Now()
-		lanes = append(lanes, func(b *batch) { b.sortDeadlines(now) })
+		families := newFamilyCollector(&settings, now)
+		collectors = []collector{
+			families,
+			newPrefixCollector(&settings),
+			newTotalsCollector(summary.Kept, now),
+			newSlotCollector(scanner.Model(), now),
+		}
+		lanes = append(lanes, func(b *batch) { b.survey(now) }, families.shapeEarly)
 		for _, c := range collectors {
 			lanes = append(lanes, c.add)
 		}

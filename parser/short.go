@@ -62,7 +62,8 @@ func (r *Reader) NextShort(most int) (keys []ShortKey, text []byte) {
 
 // Expand sets e to the Entry of a key that [Reader.NextShort] has just returned.
 func (r *Reader) Expand(k *ShortKey, e *Entry) {
-	*e = Entry{DB: r.entry.DB, Key: r.file.buf[k.NameAt:][:k.Form.NameLen()], Largest: Absent, Disk: int64(k.end() - k.start())}
+	*e = Entry{}
+	e.DB, e.Key, e.Largest, e.Disk = r.entry.DB, r.file.buf[k.NameAt:][:k.Form.NameLen()], Absent, int64(k.end()-k.start())
 	r.expandHead(k, e)
 	k.expandValue(e)
 }

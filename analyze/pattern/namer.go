@@ -42,12 +42,12 @@ func NewNamer(options Options) *Namer {
 // Shape returns name with each id replaced by *, or else the first glob that
 // it matches. The result is valid until the next call.
 func (n *Namer) Shape(name []byte) []byte {
-	n.shape = n.appendShape(n.shape[:0], name)
+	n.shape = n.AppendShape(n.shape[:0], name)
 	return n.shape
 }
 
-// appendShape may write to the spare capacity of dst.
-func (n *Namer) appendShape(dst, name []byte) []byte {
+// AppendShape appends the Shape of name to dst, and may write to its spare capacity.
+func (n *Namer) AppendShape(dst, name []byte) []byte {
 	switch {
 	case len(n.globs) > 0:
 		return append(dst, n.shapeAmongGlobs(name)...)

@@ -1,7 +1,5 @@
 package pattern
 
-import "github.com/rdblens/rdblens/internal/heavy"
-
 // This file is [Table.Add] for many keys at once: Recognize them all, count those
 // that have a place, and then Find or else AddNew each of the others.
 
@@ -59,15 +57,12 @@ func (t *Table[S, P]) findPlacesAgain() {
 	k.stale = false
 }
 
-// Find sets the place of a name, with no Stats if its shape has no row. It
-// appends the shape to text. Stats are valid until the next call of Add or AddNew.
-func (t *Table[S, P]) Find(place *Place[S], text, name []byte) []byte {
-	start := len(text)
-	text = t.namer.appendShape(text, name)
-	place.Shape = text[start:]
-	place.Hash = heavy.Hash(place.Shape)
+// Find sets the Stats of a name's place, whose Shape is from a [Namer] with the
+// table's options, and its Hash from heavy.Hash. They are nil if the shape has
+// no row, and else valid until the next call of Add or AddNew.
+func (t *Table[S, P]) Find(place *Place[S], name []byte) {
 	if place.Stats = t.find(place.Shape, place.Hash); place.Stats == nil || len(name) > windowBytes || len(t.namer.globs) > 0 {
-		return text
+		return
 	}
 	if t.unknown++; t.unknown%stencilOneIn == 0 && t.unknown >= firstStencilAt {
 		if t.known == nil {
@@ -76,7 +71,6 @@ func (t *Table[S, P]) Find(place *Place[S], text, name []byte) []byte {
 		kept := &t.known.places[t.known.add(&t.namer.window, name)]
 		*kept = Place[S]{place.Stats, append(kept.Shape[:0], place.Shape...), place.Hash}
 	}
-	return text
 }
 
 // AddNew completes a place that Find left without Stats, for a key of the given

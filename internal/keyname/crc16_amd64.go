@@ -9,6 +9,8 @@ var canFold = cpu.X86.HasAVX && cpu.X86.HasPCLMULQDQ
 // The CRC of a text is the polynomial times the fraction that is left when the
 // text is divided by it. That fraction is a sum with a term for each word of six
 // bytes. A word so short keeps the first 16 bits of a 64-bit fraction exact.
+//
+//nolint:unused // For the assembly.
 const (
 	foldWord    = 6
 	foldRound   = 8 * foldWord

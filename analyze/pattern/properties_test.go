@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -202,5 +203,25 @@ func FuzzAbsorb(f *testing.F) {
 			got += row.Stats.Keys
 		}
 		assert.Equal(t, want, got)
+	})
+}
+
+// FuzzLearning puts a few odd names among many of one family, whose ids are numbers, words or random text.
+func FuzzLearning(f *testing.F) {
+	for ids := range uint8(4) {
+		f.Add("u:", ":x", "12345\xe6\nȺȺȺȺ1234\n", ids)
+		f.Add("cart_", "", "éléphant\nSettingsPage\n*", ids)
+	}
+	f.Fuzz(func(t *testing.T, before, after, odd string, ids uint8) {
+		var names []string
+		maker := newMaker(uint64(ids))
+		for i := range 1000 {
+			id := []string{fmt.Sprint(i), maker.name("<name>"), maker.text("abcdeXYZ019", 9), maker.name("<bytes 5>")}[ids%4]
+			names = append(names, before+id+after)
+		}
+		for id := range strings.SplitSeq(odd, "\n") {
+			names = append(names, before+id+after, before+id, id+after)
+		}
+		checkAccounts(t, names, tableOf(names).Families())
 	})
 }

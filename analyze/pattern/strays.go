@@ -128,6 +128,9 @@ func wordsAndScraps(text string) (words, scraps int) {
 // hasLongWord reports whether text has a word that chance would hardly spell.
 func hasLongWord(text string) bool {
 	return slices.ContainsFunc(tokensOf(text), func(token string) bool {
+		if len(token) <= 6 || !isWord(token) {
+			return false
+		}
 		lower, rare, humps := strings.ToLower(token), 0, 0
 		for i := range len(lower) {
 			if isOneOf(lower[i], "bfjkqvwxyz") {
@@ -139,7 +142,7 @@ func hasLongWord(text string) bool {
 		}
 		// Chance spells far more words of mixed case than of one.
 		oneCase := token == lower || token == strings.ToUpper(token)
-		return len(token) > 6 && isWord(token) && (oneCase && 2*rare <= len(token) || 4*(rare+humps) < len(token))
+		return oneCase && 2*rare <= len(token) || 4*(rare+humps) < len(token)
 	})
 }
 

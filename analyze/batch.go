@@ -39,14 +39,15 @@ type batch struct {
 
 	// Set by the familyCollector, and used by the prefixCollector too.
 	stencils [batchKeys]uint16           // of each key, or 0
-	unknown  []uint16                    // the keys with none
+	unknown  []uint16                    // the keys with none; until then, those of the last batch
 	literal  [pattern.MostStencils]uint8 // how long a start all names of each stencil share
-	shaped   bool                        // the room holds the shapes of all names
+	shaped   bool                        // shapeEarly has left the shapes of all names in the room's text and spare
 
 	room batchRoom
 }
 
-// batchRoom is for each lane to work in. Room of a lane's own would have to move from core to core.
+// batchRoom is for each lane to work in, and the next to overwrite. Room of a
+// lane's own would have to move from core to core.
 type batchRoom struct {
 	live, unknown, picked [batchKeys]uint16
 	items, spare          [batchKeys]heavy.Item

@@ -57,7 +57,7 @@ func newFamilyCollector(settings *Settings, now Time) *familyCollector {
 	return c
 }
 
-// shapeEarly is a lane ahead of add. Where few names fit a stencil it takes
+// shapeEarly is a lane just ahead of add. Where few names fit a stencil it takes
 // over the longest part of that, so that two workers can share it.
 func (c *familyCollector) shapeEarly(b *batch) {
 	if b.shaped = 2*len(b.unknown) > b.count; b.shaped { // unknown is still that of the worker's last batch

@@ -13,16 +13,20 @@ type content struct {
 	stored     int64 // bytes of the string still in the file
 	plain      int64 // bytes that have yet to enter the window
 	storage    []byte
+
+	head  stringHead
+	start int64 // offset of its stored bytes
 }
 
 func (r *Reader) openContent(head stringHead) *window {
 	c, file := &r.content, &r.file
 	c.pos, c.compressed, c.stored, c.plain = 0, head.form == lzfString, 0, 0
+	c.head, c.start = head, r.offset()
 	if head.form == plainString && head.size <= int64(len(file.buf)-file.pos) {
 		c.buf = file.take(int(head.size))
 		return &c.window
 	}
-	if c.buf = r.expanded.take(r.offset()); c.buf != nil {
+	if c.buf = r.expanded.take(c.start); c.buf != nil {
 		file.skip(head.stored)
 		return &c.window
 	}
@@ -42,6 +46,19 @@ func (r *Reader) openContent(head stringHead) *window {
 func (r *Reader) closeContent() { r.file.skip(r.content.stored) }
 
 func (c *content) unread() int64 { return c.plain + int64(len(c.buf)-c.pos) }
+
+// faultOffset returns where to say that a fault lies. Inside a string, how far
+// the file has been read depends on how it arrived, which must not show.
+func (r *Reader) faultOffset() int64 {
+	switch c, offset := &r.content, r.offset(); {
+	case offset > c.start+c.head.stored:
+		return offset
+	case c.head.form == plainString:
+		return c.start + c.head.size - c.unread()
+	default:
+		return c.start
+	}
+}
 
 func (r *Reader) refillContent(want int) bool {
 	c := &r.content

@@ -72,7 +72,7 @@ func TestRefusals(t *testing.T) {
 		{with("REDIS0009", "\xfa"+str("df-ver", "1"), "\xc9"), ErrUnsupported, "Dragonfly's own snapshot format"},
 		{with("VALKEY080", "\x18"), ErrUnsupported, "set with member TTLs"},
 		{with("REDIS0011", "\x16"), ErrCorrupt, "no record type 22 is known in RDB version 11, at offset 9; no key was read"},
-		{with("REDIS0011", good, "\x10"+str("a\x1b", listpackOf(1, "\x01\x01"))), ErrCorrupt, `cannot have 1 entries, at offset 31, in key "a\x1b"; last good key: good`},
+		{with("REDIS0011", good, "\x10"+str("a\x1b", listpackOf(1, "\x01\x01"))), ErrCorrupt, `cannot have 1 entries, at offset 28, in key "a\x1b"; last good key: good`},
 		{with("REDIS0011", "\x00"+number(MaxKeyLength+1)), ErrLimit, "key name of 16777217 bytes"},
 		{with("REDIS0011", "\xfe"+number(MaxDB+1)), ErrLimit, "database number"},
 		{with("REDIS0015", "\x20"+str("k")+"\x01"), ErrCorrupt, "template 1 was never defined"},

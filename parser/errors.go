@@ -32,7 +32,7 @@ const (
 // An Error says where and why a dump could not be read.
 type Error struct {
 	Err     error
-	Offset  int64
+	Offset  int64 // of the fault, or of the compressed data that holds it
 	DB      int
 	Key     []byte // the key whose value was being read, or nil
 	LastKey []byte // the last key that was read whole, or nil
@@ -63,7 +63,7 @@ func (r *Reader) corrupt(format string, args ...any) {
 	r.fail(fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...)))
 }
 
-func (r *Reader) fail(cause error) { r.failAt(r.offset(), cause) }
+func (r *Reader) fail(cause error) { r.failAt(r.faultOffset(), cause) }
 
 // failAt records the first error. Reads then return zeros or stale bytes, so
 // loops check r.err, and nothing is passed to the caller without checking it.

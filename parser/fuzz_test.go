@@ -2,6 +2,7 @@ package parser
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"testing"
 	"testing/iotest"
@@ -15,10 +16,10 @@ func checkAgreement(t *testing.T, dump []byte) {
 	measured, measureErr := readDump(dump, false)
 	whole, wholeErr := readDump(dump, true)
 	trickled, trickleErr := readAll(NewReader(iotest.OneByteReader(bytes.NewReader(dump))), true)
-	require.Equal(t, wholeErr == nil, trickleErr == nil)
+	require.Equal(t, fmt.Sprint(wholeErr), fmt.Sprint(trickleErr))
 	require.Equal(t, whole, trickled)
 	batched, batchErr := readInBatches(dump)
-	require.Equal(t, wholeErr == nil, batchErr == nil)
+	require.Equal(t, fmt.Sprint(wholeErr), fmt.Sprint(batchErr))
 	require.Equal(t, whole, batched)
 	if wholeErr == nil {
 		require.NoError(t, measureErr)

@@ -68,7 +68,7 @@ func (r *Reader) noteAux(name, value []byte) {
 		info.Bits = int(number)
 	case "ctime":
 		const year10000 = 253402300800
-		if 0 < number && number < year10000 {
+		if 0 < number && number < year10000 && r.keysRead == 0 { // every key must have the same "now"
 			info.SavedAt = number
 		}
 	case "used-mem":

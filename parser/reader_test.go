@@ -230,3 +230,10 @@ func TestShortValuesMeasureTheSameEitherWay(t *testing.T) {
 		require.Len(t, key.value, int(key.Elements))
 	}
 }
+
+func TestOnlyASaveTimeAheadOfTheKeysCounts(t *testing.T) {
+	r := NewReader(bytes.NewReader(dumpOf("REDIS0011", "\xfa"+str("ctime", "5"), "\x00"+str("k", "v"), "\xfa"+str("ctime", "9"))))
+	_, err := readAll(r, false)
+	require.NoError(t, err)
+	assert.EqualValues(t, 5, r.Info().SavedAt)
+}

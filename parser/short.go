@@ -8,7 +8,8 @@ import (
 )
 
 // A ShortKey is the commonest kind of key: a string whose name and value are
-// each under 64 bytes and not compressed. [Reader.Expand] gives its [Entry].
+// each under 64 bytes and not compressed, and whose value is not empty.
+// [Reader.Expand] gives its [Entry].
 type ShortKey struct {
 	ExpiresMs int64
 	number    int64
@@ -19,7 +20,8 @@ type ShortKey struct {
 }
 
 // A ShortForm stands for all the lengths of a [ShortKey], whether it has a
-// deadline, and whether its value is text, a negative integer or another.
+// deadline, whether it has an idle time or an LFU counter, and whether its value
+// is text, a negative integer or another.
 type ShortForm uint32
 
 // The parts of a ShortForm, from the lowest bit, which starts the name's length.

@@ -79,6 +79,8 @@ func TestShortKeysOfEveryForm(t *testing.T) {
 
 func FuzzShortKeys(f *testing.F) {
 	f.Add([]byte("\xfc" + le(8, 5) + "\xf8\x41\x02\x00" + str("k", "-12") + "\xf9\x05\x00" + str("n") + "\xc1\x18\xfc\x02" + str("s") + "\x01" + str("m")))
+	f.Add([]byte("\x10\x003\xa9"))
+	f.Add([]byte("\x00" + str("k", "v") + "\xfa" + str("ctime", "5")))
 	f.Fuzz(func(t *testing.T, records []byte) {
 		_, _ = checkShortKeys(t, dumpOf("REDIS0011", string(records), "\xfa"+str("room", strings.Repeat("x", shortRecord))))
 	})

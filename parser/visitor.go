@@ -8,7 +8,8 @@ import (
 )
 
 // A Visitor sees inside a value as [Reader.ReadValue] reads it. Arguments are
-// valid only during the call. Embed [NopVisitor] to implement a part of it.
+// valid only during the call, and must not be changed. Embed [NopVisitor] to
+// implement a part of it.
 type Visitor interface {
 	// String announces a string value. Its bytes go to the writer returned, in
 	// pieces, unless that is nil. A write error other than [SkipRest] stops the Reader.

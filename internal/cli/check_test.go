@@ -65,7 +65,7 @@ func savedReport(t *testing.T, args ...string) string {
 func TestCheckOfSources(t *testing.T) {
 	one := func(name string) *testdump.Builder { return testdump.New().String(name, 1) }
 	savedAgo := func(seconds int) []byte {
-		return one("a").Aux("ctime", fmt.Sprint(testdump.SavedAt+3600-seconds)).Bytes()
+		return testdump.New().Aux("ctime", fmt.Sprint(testdump.SavedAt+3600-seconds)).String("a", 1).Bytes()
 	}
 	night := func(keys int) []byte { return numbered(testdump.New(), "k", keys, 1).Bytes() }
 	unsummed := one("a").Bytes()

@@ -16,10 +16,16 @@ const (
 // expandLZF adds to the content window until it is goal bytes long or the string ends.
 func (r *Reader) expandLZF(goal int) {
 	c, file := &r.content, &r.file
-	for len(c.buf) < goal && c.plain > 0 && file.has(int(min(c.stored, lzfLongestOp))) {
+	for len(c.buf) < goal && c.plain > 0 {
 		in := file.buf[file.pos:]
 		in = in[:min(int64(len(in)), c.stored)]
 		used, end := decodeLZF(c.storage, len(c.buf), goal, in)
+		if used == 0 && len(in) < int(min(c.stored, lzfLongestOp)) { // an operation may be cut off
+			if !file.refill(len(in) + 1) {
+				return
+			}
+			continue
+		}
 		file.pos += used
 		c.stored -= int64(used)
 		c.plain -= int64(end - len(c.buf))

@@ -83,11 +83,12 @@ entries:
 		}
 		pos = skipListpackInt(buf, skipListpackInt(buf, pos+2)) // the ID
 		for range fields {
-			length, next := skipListpackText(buf, pos)
-			if length == Absent {
-				if length, next = r.skipListpackValue(buf, pos); length == Absent {
-					break entries
-				}
+			var length, next int
+			if uint(pos) < uint(len(buf)) && buf[pos]>>6 == 2 { // short text, as most values are
+				length = int(buf[pos] & 0x3f)
+				next = pos + 2 + length
+			} else if length, next = r.skipListpackValue(buf, pos); length == Absent {
+				break entries
 			}
 			s.lengths[used], used, pos = int64(length), used+1, next
 		}

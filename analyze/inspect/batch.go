@@ -68,24 +68,37 @@ func (c *collector) skipPairs(lengths []int64) (done int) {
 
 func (c *collector) skipEntries(lengths []int64, fields []parser.Text) (done int) {
 	c.closeEntry()
-	count := int64(len(fields))
 	lengths = lengths[:min(int64(len(lengths)), c.fieldNames.next-c.fields)]
 	for ; len(lengths) >= len(fields); lengths = lengths[len(fields):] {
-		var size, longest int64
-		for i, value := range lengths[:len(fields)] {
-			size, longest = size+fields[i].Len+value, max(longest, fields[i].Len+value)
-			if c.classOfValue(value).skipped < count {
-				return done
-			}
+		var size, valueBytes, longest int64
+		values := lengths[:len(fields)]
+		for i, value := range values {
+			size, valueBytes, longest = size+fields[i].Len+value, valueBytes+value, max(longest, fields[i].Len+value)
 		}
 		if size > c.bar {
 			break
 		}
-		for _, value := range lengths[:len(fields)] {
-			c.classOfValue(value).skip(value)
+		if valueBytes < ShortestCompressed { // so none is ever sampled, and their classes do not matter
+			c.values.classes[0].bytes += valueBytes
+		} else if !c.skipValues(values) {
+			break
 		}
 		c.sizes.add(size)
-		c.longest, c.elements, c.fields, done = max(c.longest, longest), c.elements+1, c.fields+count, done+1
+		c.longest, done = max(c.longest, longest), done+1
 	}
+	c.elements, c.fields = c.elements+int64(done), c.fields+int64(done*len(fields))
 	return done
+}
+
+// skipValues counts all the values or, if one may have to be sampled, none.
+func (c *collector) skipValues(sizes []int64) bool {
+	for _, size := range sizes {
+		if c.classOfValue(size).skipped < int64(len(sizes)) {
+			return false
+		}
+	}
+	for _, size := range sizes {
+		c.classOfValue(size).skip(size)
+	}
+	return true
 }

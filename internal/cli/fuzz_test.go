@@ -33,7 +33,8 @@ func FuzzCommands(f *testing.F) {
 	dumps := [][]byte{made.Bytes(), saved}
 	f.Fuzz(func(t *testing.T, choice uint8, at uint, damage []byte) {
 		dump := slices.Clone(dumps[int(choice)/len(commands)%len(dumps)])
-		copy(dump[at%uint(len(dump)):], damage)
+		const header = 9 // another could make it a saved report, which some commands refuse as wrong usage
+		copy(dump[header+at%uint(len(dump)-header):], damage)
 		clear(dump[len(dump)-8:])
 		result := rdblensWith(dump, append(strings.Fields(commands[int(choice)%len(commands)]), "-")...)
 		require.Contains(t, []int{0, 1, 3}, result.status, result.stderr)

@@ -33,7 +33,7 @@ type batch struct {
 	hits   *[256]int32 // for each LFU counter
 	worker int         // the one that it belongs to
 
-	// Set by [batch.survey], which is the first lane.
+	// Set by [batch.survey], ahead of the lanes.
 	live   []uint16 // the keys with a deadline that is not known to have passed
 	hasUse bool     // some key has an idle time or an LFU counter
 
@@ -85,19 +85,26 @@ func (b *batch) name(i uint16) []byte {
 
 // key returns a key, which is valid until the next call.
 func (b *batch) key(i uint16) *Key {
-	r := &b.rows[i%batchKeys]
-	k := &b.kindOf(r).Key
-	k.Name, k.ExpiresMs, k.Idle, k.Freq, k.Hits = b.name(i), r.expiresMs, r.idle, r.freq, b.hits[uint8(max(r.freq, 0))]
+	k := &b.kindOf(&b.rows[i%batchKeys]).Key
+	b.complete(k, i)
 	return k
 }
 
-func (b *batch) allKeys() []Key {
+// complete makes key i of a key of its kind.
+func (b *batch) complete(k *Key, i uint16) {
+	r := &b.rows[i%batchKeys]
+	k.Name, k.ExpiresMs, k.Idle, k.Freq, k.Hits = b.name(i), r.expiresMs, r.idle, r.freq, b.hits[uint8(max(r.freq, 0))]
+}
+
+// listKeys sets the room's keys.
+func (b *batch) listKeys() {
 	keys := slices.Grow(b.room.keys[:0], b.count)[:b.count]
 	for i := range keys {
-		keys[i] = *b.key(uint16(i))
+		k, r := &keys[i], &b.rows[i]
+		*k = b.kindOf(r).Key
+		b.complete(k, uint16(i))
 	}
 	b.room.keys = keys
-	return keys
 }
 
 // survey sets live and hasUse, and counts the expired keys of each kind.

@@ -10,13 +10,14 @@ import (
 // reset empties the batch, for keys of the Scanner's.
 func (b *batch) reset(s *Scanner) {
 	if b.names == nil || b.isHuge() {
-		b.kinds, b.names, b.room.keys = new([batchKeys]kind), make([]byte, 0, namesRoom), nil
+		b.release()
+		b.kinds, b.names = new([batchKeys]kind), make([]byte, 0, namesRoom)
 	}
 	b.count, b.kindCount, b.names, b.extras, b.hits = 0, 0, b.names[:0], b.extras[:0], &s.hits
 	clear(b.byForm[:])
 }
 
-func (b *batch) release() { b.kinds, b.names, b.room.keys = nil, nil, nil }
+func (b *batch) release() { b.kinds, b.names, b.room.keys, b.room.text = nil, nil, nil, nil }
 
 // fill adds keys until there are that many, or their names fill the batch.
 func (b *batch) fill(s *Scanner, count int) error {

@@ -92,12 +92,12 @@ func (c *Checker) allows(name []byte) bool {
 func (c *Checker) Summarize(src io.Reader, options Options) (*Summary, error) {
 	counter := newOffenderCounter(c)
 	var unexempt *unexemptCollector
-	options.Keep, options.lanes = 0, func(scanner *Scanner) []batchLane {
+	options.Keep, options.lanes = 0, func(scanner *Scanner) []lane {
 		if len(c.allow) == 0 || len(c.limits.FailOn) == 0 {
-			return []batchLane{counter.add}
+			return []lane{counter.add}
 		}
 		unexempt = newUnexemptCollector(c, scanner)
-		return []batchLane{counter.add, unexempt.add}
+		return []lane{counter.add, unexempt.add}
 	}
 	summary, err := Summarize(src, c.settings, options)
 	if summary == nil {

@@ -57,8 +57,8 @@ func newFamilyCollector(settings *Settings, now Time) *familyCollector {
 	return c
 }
 
-// shapeEarly is a lane just ahead of add. Where few names fit a stencil it takes
-// over the longest part of that, so that two workers can share it.
+// shapeEarly comes just ahead of add, and needs no turn. Where few names fit a
+// stencil it takes over the longest part of add, so that workers can share it.
 func (c *familyCollector) shapeEarly(b *batch) {
 	if b.shaped = 2*len(b.unknown) > b.count; b.shaped { // unknown is still that of the worker's last batch
 		c.shape(b, b.pick(everyKey))

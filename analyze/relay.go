@@ -12,10 +12,10 @@ const mostWorkers = 4
 // runParallel has each worker parse a batch and take it through all the lanes,
 // while the next worker follows one step behind. A batch so stays in the cache
 // of one core. Moving it to another can cost more than analyzing it.
-func (s *Scanner) runParallel(first *batch, lanes []batchLane) error {
+func (s *Scanner) runParallel(first *batch, route route) error {
 	workers := min(max(runtime.GOMAXPROCS(0), 2), mostWorkers)
-	r := relay{scanner: s, lanes: lanes, waking: newTurns(workers), parsing: newTurns(workers)}
-	for range lanes {
+	r := relay{scanner: s, route: route, waking: newTurns(workers), parsing: newTurns(workers)}
+	for range route.lanes {
 		r.laneTurns = append(r.laneTurns, newTurns(workers))
 	}
 	// The first worker has parsed its batch already.
@@ -34,8 +34,8 @@ func (s *Scanner) runParallel(first *batch, lanes []batchLane) error {
 
 // A relay is what the workers share.
 type relay struct {
-	scanner         *Scanner
-	lanes           []batchLane
+	scanner *Scanner
+	route
 	waking, parsing turns
 	laneTurns       []turns
 	err             error // that ended the parsing
@@ -68,6 +68,7 @@ func (r *relay) analyze(b *batch) {
 	} else {
 		r.parsing.pass(b.worker)
 	}
+	r.prepare(b)
 	for i, lane := range r.lanes {
 		r.laneTurns[i].wait(b.worker)
 		lane(b)

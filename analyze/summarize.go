@@ -15,7 +15,7 @@ type Options struct {
 	Parallel bool   // use several cores
 	Compare  bool   // also size the keys for every release, in Summary.Releases
 
-	lanes func(*Scanner) []batchLane // if set, returns further lanes for the same pass
+	lanes func(*Scanner) []lane // if set, returns further lanes for the same pass
 }
 
 // A collector reduces keys to its part of a Summary. Each runs as one lane.
@@ -39,7 +39,7 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 		comparison = newComparer(scanner)
 	}
 	var collectors []collector
-	err = scanner.runBatches(options.Parallel, func() (lanes []batchLane) {
+	err = scanner.runRoute(options.Parallel, func() (r route) {
 		now := scanner.Now()
 		families := newFamilyCollector(&settings, now)
 		collectors = []collector{
@@ -48,14 +48,17 @@ func Summarize(src io.Reader, settings Settings, options Options) (*Summary, err
 			newTotalsCollector(summary.Kept, now),
 			newSlotCollector(scanner.Model(), now),
 		}
-		lanes = append(lanes, func(b *batch) { b.survey(now) }, families.shapeEarly)
+		r.prepare = func(b *batch) {
+			b.survey(now)
+			families.shapeEarly(b)
+		}
 		for _, c := range collectors {
-			lanes = append(lanes, c.add)
+			r.lanes = append(r.lanes, c.add)
 		}
 		if options.lanes != nil {
-			lanes = append(lanes, options.lanes(scanner)...)
+			r.lanes = append(r.lanes, options.lanes(scanner)...)
 		}
-		return lanes
+		return r
 	})
 	if collectors == nil {
 		return nil, err

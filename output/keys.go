@@ -14,8 +14,10 @@ import (
 
 // A KeyWriter streams one row for each key.
 type KeyWriter interface {
+	// Encode appends what Write needs beside the keys to dst. Calls may overlap.
+	Encode(dst []byte, dump *KeySource, keys []analyze.Key) []byte
 	// Write adds the next keys of a dump, which are valid only during the call.
-	Write(dump KeySource, keys []analyze.Key) error
+	Write(dump KeySource, keys []analyze.Key, encoded []byte) error
 	// Close ends the rows. They are complete if every dump was read to a verified end.
 	Close(complete bool) error
 }
@@ -50,36 +52,38 @@ type rowFormat struct {
 
 type rowWriter struct {
 	rowFormat
-	w    io.Writer
-	dump KeySource
-	text []byte
+	w io.Writer
 }
 
-func (f rowFormat) open(w io.Writer, _ *analyze.Settings) KeyWriter {
-	return &rowWriter{rowFormat: f, w: w, text: []byte(f.header)}
+func (f rowFormat) open(w io.Writer, _ *analyze.Settings) KeyWriter { return &rowWriter{f, w} }
+
+func (r *rowWriter) Encode(dst []byte, dump *KeySource, keys []analyze.Key) []byte {
+	for i := range keys {
+		dst = append(r.row(dst, &keys[i], dump), '\n')
+	}
+	return dst
 }
 
-func (r *rowWriter) Write(dump KeySource, keys []analyze.Key) error {
+func (r *rowWriter) Write(_ KeySource, keys []analyze.Key, encoded []byte) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	r.dump = dump
-	for i := range keys {
-		r.text = append(r.row(r.text, &keys[i], &r.dump), '\n')
-	}
-	return r.flush()
+	return r.write(encoded)
 }
 
 func (r *rowWriter) Close(complete bool) error {
-	if !complete {
-		r.text = append(r.text, r.incomplete...)
+	if complete {
+		return r.write(nil)
 	}
-	return r.flush()
+	return r.write([]byte(r.incomplete))
 }
 
-func (r *rowWriter) flush() error {
-	_, err := r.w.Write(r.text)
-	r.text = r.text[:0]
+// write puts the header ahead of the first text.
+func (r *rowWriter) write(text []byte) error {
+	if r.header != "" {
+		text, r.header = append([]byte(r.header), text...), ""
+	}
+	_, err := r.w.Write(text)
 	return err
 }
 

@@ -39,7 +39,9 @@ func newParquetWriter(w io.Writer, settings *analyze.Settings) KeyWriter {
 	return &parquetWriter{out: w, file: file, columns: columns}
 }
 
-func (p *parquetWriter) Write(dump KeySource, keys []analyze.Key) error {
+func (*parquetWriter) Encode(dst []byte, _ *KeySource, _ []analyze.Key) []byte { return dst }
+
+func (p *parquetWriter) Write(dump KeySource, keys []analyze.Key, _ []byte) error {
 	if len(keys) == 0 {
 		return nil // parquet-go does pointer arithmetic on the first value
 	}

@@ -77,15 +77,18 @@ func (c *call) listKeys() error {
 
 func (c *call) writeKeys(d dump, rows output.KeyWriter) error {
 	var writeErr error
-	readErr := d.Run(c.threads > 1, func() []analyze.Lane {
+	readErr := d.Run(c.threads > 1, func() analyze.Sink {
 		source := output.KeySource{Name: keyname.UTF8(d.name), OneOfMany: d.oneOfMany, SavedAt: d.Now()}
-		return []analyze.Lane{func(keys []analyze.Key) {
-			if writeErr == nil {
-				if writeErr = rows.Write(source, keys); writeErr != nil {
-					d.Stop()
+		return analyze.Sink{
+			Encode: func(dst []byte, keys []analyze.Key) []byte { return rows.Encode(dst, &source, keys) },
+			Take: func(keys []analyze.Key, encoded []byte) {
+				if writeErr == nil {
+					if writeErr = rows.Write(source, keys, encoded); writeErr != nil {
+						d.Stop()
+					}
 				}
-			}
-		}}
+			},
+		}
 	})
 	if note := d.Describe(d.name, readErr).Model.Note; note != "" {
 		c.remark("%s: %s", keyname.Display(d.name), note)

@@ -3,8 +3,10 @@
 package memory
 
 import (
+	"bytes"
 	"flag"
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -197,6 +199,25 @@ func sampleDumps(t *testing.T) []string {
 	return slices.DeleteFunc(slices.Concat(recent, old), func(path string) bool { return filepath.Base(path) == "stream_listpacks_1.rdb" })
 }
 
+// withLastingProducers returns a dump whose idempotency records a server still keeps. It drops
+// them a day after they were written, by its own clock, while the model goes by the dump's.
+func withLastingProducers(t *testing.T, path string) string {
+	if !strings.Contains(path, "idmp") {
+		return path
+	}
+	// The records follow their duration, and each has its time as a 64-bit number.
+	const oneDay, timeThisEra, timeDecadesOn = "\x80\x00\x01\x51\x80", "\x81\x00\x00\x01", "\x81\x00\x00\x03"
+	dump, err := os.ReadFile(path)
+	require.NoError(t, err)
+	_, records, _ := bytes.Cut(dump, []byte(oneDay))
+	require.Equal(t, 3, bytes.Count(records, []byte(timeThisEra)))
+	copy(records, bytes.ReplaceAll(records, []byte(timeThisEra), []byte(timeDecadesOn)))
+	clear(dump[len(dump)-8:]) // the checksum
+	path = filepath.Join(t.TempDir(), filepath.Base(path))
+	require.NoError(t, os.WriteFile(path, dump, 0o600))
+	return path
+}
+
 func TestServersLoadEveryLayout(t *testing.T) {
 	for _, server := range testserver.Releases {
 		t.Run(server, func(t *testing.T) {
@@ -212,7 +233,7 @@ func TestServersLoadEveryLayout(t *testing.T) {
 				}
 				t.Run(filepath.Base(dump), func(t *testing.T) {
 					sizes, _ := sizeDump(t, dump, opts)
-					s := testserver.New(t, server, testserver.Options{Dump: dump})
+					s := testserver.New(t, server, testserver.Options{Dump: withLastingProducers(t, dump)})
 					a := compare(t, sizes, askServer(t, s, sizes))
 					assert.LessOrEqual(t, a.worst, 0.20, a.worstKey)
 				})

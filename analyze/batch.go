@@ -76,6 +76,7 @@ type kind struct {
 }
 
 func (b *batch) kindOf(r *row) *kind { return &b.kinds[r.kind%batchKeys] }
+func (b *batch) hitsOf(r *row) int32 { return b.hits[uint8(max(r.freq, 0))] }
 func (b *batch) allKinds() []kind    { return b.kinds[:b.kindCount] }
 func (b *batch) isHuge() bool        { return len(b.names) > 2*batchNameBytes }
 
@@ -93,7 +94,7 @@ func (b *batch) key(i uint16) *Key {
 // complete makes key i of a key of its kind.
 func (b *batch) complete(k *Key, i uint16) {
 	r := &b.rows[i%batchKeys]
-	k.Name, k.ExpiresMs, k.Idle, k.Freq, k.Hits = b.name(i), r.expiresMs, r.idle, r.freq, b.hits[uint8(max(r.freq, 0))]
+	k.Name, k.ExpiresMs, k.Idle, k.Freq, k.Hits = b.name(i), r.expiresMs, r.idle, r.freq, b.hitsOf(r)
 }
 
 // listKeys sets the room's keys.

@@ -4,7 +4,6 @@ package analyze
 type unexemptCollector struct {
 	checker  *Checker
 	scanner  *Scanner
-	now      Time
 	families *familyCollector
 	slots    *slotCollector
 	kept     batch
@@ -12,8 +11,8 @@ type unexemptCollector struct {
 
 func newUnexemptCollector(c *Checker, scanner *Scanner) *unexemptCollector {
 	return &unexemptCollector{
-		scanner: scanner, now: scanner.Now(),
-		checker: c, families: newFamilyCollector(&c.settings, scanner.Now()), slots: newSlotCollector(scanner.Model(), scanner.Now()),
+		checker: c, scanner: scanner,
+		families: newFamilyCollector(&c.settings, scanner.Now()), slots: newSlotCollector(scanner.Model(), scanner.Now()),
 	}
 }
 
@@ -26,7 +25,7 @@ func (u *unexemptCollector) add(all *batch) {
 			b.addNext()
 		}
 	}
-	b.survey(u.now)
+	b.survey(u.families.now)
 	u.families.add(b)
 	u.slots.add(b)
 }

@@ -124,7 +124,7 @@ func (c *familyCollector) addUnknown(b *batch, positions []uint16, shapes []heav
 func (c *familyCollector) count(b *batch, list []placed, places []familyPlace, mayHaveFaults bool) {
 	if mayHaveFaults {
 		for _, p := range list {
-			if r := &b.rows[p.key%batchKeys]; b.marked[r.kind%batchKeys] || r.idle >= coldSeconds || b.hits[uint8(max(r.freq, 0))] >= hotHits {
+			if r := &b.rows[p.key%batchKeys]; b.marked[r.kind%batchKeys] || r.idle >= coldSeconds || b.hitsOf(r) >= hotHits {
 				c.flagFaults(places[p.place].Stats, b.key(p.key))
 			}
 		}

@@ -119,7 +119,7 @@ func (c *totalsCollector) addUse(b *batch) {
 			if !c.hottest.floor.stops(int64(freq), r.lead) {
 				c.hottest.offer(int64(freq), b.key(i))
 			}
-			if traffic := product(r.memory, int64(b.hits[freq])); !c.costliest.floor.stops(traffic, r.lead) {
+			if traffic := product(r.memory, int64(b.hitsOf(r))); !c.costliest.floor.stops(traffic, r.lead) {
 				c.costliest.offer(traffic, b.key(i))
 			}
 		}

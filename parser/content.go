@@ -9,10 +9,9 @@ const contentPiece = 64 << 10
 // as far as it is read. Until it is closed, nothing else may read the file.
 type content struct {
 	window
-	compressed bool
-	stored     int64 // bytes of the string still in the file
-	plain      int64 // bytes that have yet to enter the window
-	storage    []byte
+	stored  int64 // bytes of the string still in the file
+	plain   int64 // bytes that have yet to enter the window
+	storage []byte
 
 	head  stringHead
 	start int64 // offset of its stored bytes
@@ -20,7 +19,7 @@ type content struct {
 
 func (r *Reader) openContent(head stringHead) *window {
 	c, file := &r.content, &r.file
-	c.pos, c.compressed, c.stored, c.plain = 0, head.form == lzfString, 0, 0
+	c.pos, c.stored, c.plain = 0, 0, 0
 	c.head, c.start = head, r.offset()
 	if head.form == plainString && head.size <= int64(len(file.buf)-file.pos) {
 		c.buf = file.take(int(head.size))
@@ -77,7 +76,7 @@ func (r *Reader) refillContent(want int) bool {
 		c.buf, c.pos = c.buf[:copy(c.buf, c.buf[drop:])], c.pos-drop
 	}
 	goal := min(c.pos+want, lzfHistory+contentPiece)
-	if c.compressed {
+	if c.head.form == lzfString {
 		r.expandLZF(goal)
 	} else {
 		piece := r.file.piece(min(c.stored, int64(goal-len(c.buf))))

@@ -66,13 +66,14 @@ func (r *Reader) NextShort(most int) (keys []ShortKey, text []byte) {
 func (r *Reader) Expand(k *ShortKey, e *Entry) {
 	*e = Entry{}
 	e.DB, e.Key, e.Largest, e.Disk = r.entry.DB, r.file.buf[k.NameAt:][:k.Form.NameLen()], Absent, int64(k.end()-k.start())
+	e.ValueOffset = r.base + int64(k.NameAt) + int64(len(e.Key))
 	r.expandHead(k, e)
 	k.expandValue(e)
 }
 
 func (r *Reader) expandHead(k *ShortKey, e *Entry) {
 	e.HasExpiry, e.ExpiresMs, e.Idle, e.Freq, e.Metadata = k.Form.HasExpiry(), k.ExpiresMs, int64(k.Idle), int(k.Freq), 0
-	e.Offset, e.ValueOffset = r.base+int64(k.start()), r.base+int64(k.NameAt)+int64(k.Form.NameLen())
+	e.Offset = r.base + int64(k.start())
 }
 
 func (k *ShortKey) expandValue(e *Entry) {

@@ -44,7 +44,7 @@ func (c *collector) skipMembers(lengths []int64) (done int) {
 		if size > bar || !c.classOfValue(size).skip(size) {
 			break
 		}
-		c.sizes.addShort(size)
+		c.sizes.add(size)
 		longest, done = max(longest, size), done+1
 	}
 	c.longest, c.elements = longest, c.elements+int64(done)
@@ -59,7 +59,7 @@ func (c *collector) skipPairs(lengths []int64) (done int) {
 		if size > bar || !c.classOfValue(value).skip(value) {
 			break
 		}
-		c.sizes.addShort(size)
+		c.sizes.add(size)
 		longest = max(longest, size)
 	}
 	c.longest, c.elements, c.fields = longest, c.elements+int64(done), c.fields+int64(done)

@@ -14,9 +14,6 @@ type histogram struct {
 
 func classOf(size int64) int { return bits.Len64(uint64(size)) }
 
-// addShort is add for a size from a [parser.Batch].
-func (h *histogram) addShort(size int64) { h.short[uint64(size)%uint64(len(h.short))]++ }
-
 func (h *histogram) add(size int64) {
 	if uint64(size) < uint64(len(h.short)) {
 		h.short[size]++

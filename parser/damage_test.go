@@ -58,14 +58,15 @@ func TestRefusals(t *testing.T) {
 		message string
 	}{
 		{"", ErrNotDump, "the input is empty"},
-		{"hello, world\n", ErrNotDump, "it is text, starting hello, wo"},
+		{"hello, world\n", ErrNotDump, "it is text, at offset 0"},
+		{"<?xml version=", ErrNotDump, "failed download"},
 		{"hi\n", ErrNotDump, "it is text"},
 		{"用户名,大小,类型", ErrNotDump, "it is text"},
 		{"*2\r\n$6\r\nSELECT\r\n", ErrNotDump, "append-only file with no RDB preamble"},
 		{strings.Repeat("\x00", 100), ErrNotDump, "zeros"},
-		{"\x89PNG\r\n\x1a\n\x00", ErrNotDump, "not REDIS or VALKEY"},
-		{with("REDIS0016"), ErrUnsupported, "RDB version 16 (REDIS0016) is newer than 15"},
-		{with("VALKEY081"), ErrUnsupported, "RDB version 81 (VALKEY081) is newer than 80"},
+		{"\x89PNG\r\n\x1a\n\x00", ErrNotDump, "does not start with REDIS or VALKEY"},
+		{with("REDIS0016", "\x50"), ErrUnsupported, "RDB version 16 is newer than any that is known, and it is damaged or holds something new"},
+		{"VALKEY081\xff" + le(8, 0), ErrUnsupported, "RDB version 81 is newer than any that is known, and it has no checksum"},
 		{with("REDIS0000"), ErrCorrupt, "no server writes"},
 		{with("REDIS0008", good, "\x06"), ErrUnsupported, "record type 6, a module value of a Redis 4.0 release candidate, which only its module can read, at offset 17; last good key: good"},
 		{with("REDIS0015", "\x21"), ErrUnsupported, "record type 33, a rate limiter"},
@@ -79,6 +80,9 @@ func TestRefusals(t *testing.T) {
 		{whole[:len(whole)-1] + "x", ErrChecksum, "at offset 18"},
 		{whole + whole, ErrTrailingData, "a second dump starts here"},
 		{whole + "\n", ErrTrailingData, "at offset 26"},
+		{whole + "bob@example.org", ErrTrailingData, "end of the dump, at offset 26"},
+		{whole + strings.Repeat("\x00", 2*chunkSize) + "x", ErrTrailingData, ""},
+		{whole[:len(whole)-8] + strings.Repeat("\x00", 100), ErrTrailingData, ""},
 		{whole + "*1\r\n", ErrTrailingData, ""},
 		{whole + strings.Repeat("a", 40) + whole, ErrTrailingData, ""},
 	} {
@@ -96,13 +100,19 @@ func TestWrappers(t *testing.T) {
 		"+FULLRESYNC " + mark + " 0\r\n\n\n$EOF:" + mark + "\r\n" + whole + mark:               {Checksum: ChecksumOK},
 		whole[:len(whole)-8] + le(8, 0):                                                        {Checksum: ChecksumAbsent},
 		string(dumpOf("REDIS0004", key)):                                                       {Checksum: ChecksumAbsent},
-		string(dumpOf("REDIS0009", "\xfa"+str("aof-preamble", "1"), key)) + "*1\r\n$4\r\nPING": {Checksum: ChecksumOK, AOF: true},
+		string(dumpOf("REDIS0009", "\xfa"+str("aof-preamble", "1"), key)) + "*1\r\n$4\r\nPING": {Checksum: ChecksumOK, AOF: true, CommandsFollow: true},
+		string(dumpOf("REDIS0011", "\xfa"+str("aof-base", "1"), key)):                          {Checksum: ChecksumOK, AOF: true},
+		whole + "\x00": {Checksum: ChecksumOK},
+		whole + mark + strings.Repeat("\x00", 512): {Checksum: ChecksumOK},
+		string(dumpOf("REDIS0016", key)):           {Checksum: ChecksumOK, Newer: true},
+		string(dumpOf("VALKEY081", key)):           {Checksum: ChecksumOK, Newer: true},
 	} {
 		r := NewReader(iotest.OneByteReader(strings.NewReader(dump)))
 		keys, err := readAll(r, false)
 		require.NoError(t, err, "%q", dump)
 		assert.Len(t, keys, 1)
-		assert.Equal(t, want, Info{Checksum: r.Info().Checksum, AOF: r.Info().AOF})
+		got := r.Info()
+		assert.Equal(t, want, Info{Checksum: got.Checksum, AOF: got.AOF, CommandsFollow: got.CommandsFollow, Newer: got.Newer})
 	}
 }
 

@@ -29,7 +29,8 @@ const (
 	MaxTemplateBytes = 32 << 20 // of all hash templates together
 )
 
-// An Error says where and why a dump could not be read.
+// An Error says where and why a dump could not be read. Only Key and LastKey
+// hold text from the dump.
 type Error struct {
 	Err     error
 	Offset  int64 // of the fault, or of the compressed data that holds it
@@ -59,6 +60,10 @@ func excerpt(key []byte) string {
 	return keyname.Display(string(key))
 }
 
+func errNewer(info *Info, reason string) error {
+	return fmt.Errorf("%w: RDB version %d is newer than any that is known, and %s", ErrUnsupported, info.RDBVersion, reason)
+}
+
 func (r *Reader) corrupt(format string, args ...any) {
 	r.fail(fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...)))
 }
@@ -70,6 +75,9 @@ func (r *Reader) fail(cause error) { r.failAt(r.faultOffset(), cause) }
 func (r *Reader) failAt(offset int64, cause error) {
 	if r.err != nil {
 		return
+	}
+	if r.info.Newer && errors.Is(cause, ErrCorrupt) {
+		cause = errNewer(&r.info, "it is damaged or holds something new ("+cause.Error()+")")
 	}
 	failure := &Error{Err: cause, Offset: offset, DB: r.entry.DB}
 	if r.valuePending {

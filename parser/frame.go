@@ -14,7 +14,8 @@ import (
 //
 //	"REDIS" and 4 digits, or "VALKEY" and 3 | records | 255 | CRC-64, from version 5
 
-// The RDB versions that can be read.
+// The newest RDB versions that are known. A later one is read as long as all
+// its records are known and its checksum matches.
 const (
 	NewestRedisVersion = 15
 	ValkeyVersion      = 80
@@ -78,16 +79,13 @@ func (r *Reader) parseHeader(header []byte) {
 		return
 	}
 	info.Magic, info.Server, info.RDBVersion = magic, server, int(version)
-	switch {
-	case info.RDBVersion > newest:
-		r.failAt(start, fmt.Errorf("%w: RDB version %d (%s) is newer than %d, the newest that can be read",
-			ErrUnsupported, version, header, newest))
-	case info.RDBVersion < oldest:
+	if info.Newer = info.RDBVersion > newest; info.RDBVersion < oldest {
 		r.failAt(start, fmt.Errorf("%w: no server writes the header %s", ErrCorrupt, header))
 	}
 	r.chooseMeanings()
 }
 
+// describeStart quotes none of the input, which may be a piece of a dump and hold names.
 func describeStart(start []byte) string {
 	isControl := func(c rune) bool { return c < ' ' && c != '\t' && c != '\r' && c != '\n' }
 	lastRune := max(0, len(start)-utf8.UTFMax+1) // which may be cut
@@ -103,10 +101,12 @@ func describeStart(start []byte) string {
 		return "it was converted to UTF-16 text, as PowerShell's > does, and cannot be recovered"
 	case len(start) > 0 && len(bytes.Trim(start, "\x00")) == 0:
 		return "it starts with zeros, like a file that was never written"
+	case bytes.HasPrefix(start, []byte("<?xml")), bytes.HasPrefix(bytes.ToLower(start), []byte("<!doctype")):
+		return "it is XML or HTML, like the error page of a failed download"
 	case utf8.Valid(start[:lastRune]) && !bytes.ContainsFunc(start, isControl):
-		return "it is text, starting " + excerpt(start)
+		return "it is text"
 	}
-	return "it starts with " + excerpt(start) + ", not REDIS or VALKEY"
+	return "it does not start with REDIS or VALKEY"
 }
 
 func (r *Reader) readTrailer() {
@@ -118,6 +118,9 @@ func (r *Reader) readTrailer() {
 	}
 	switch {
 	case r.err != nil:
+		return
+	case stored == 0 && info.Newer:
+		r.fail(errNewer(info, "it has no checksum to show that it was read rightly"))
 		return
 	case stored == 0:
 		info.Checksum = ChecksumAbsent
@@ -134,24 +137,36 @@ func (r *Reader) readTrailer() {
 	}
 }
 
-// checkRest allows only two things after a dump: the mark that ends a diskless
-// sync, and the commands of an append-only file.
+// checkRest allows only three things after a dump: the commands of an
+// append-only file, the mark that ends a diskless sync, and the zeros with which
+// a block device or page blob pads a file.
 func (r *Reader) checkRest() {
-	for len(r.file.buf)-r.file.pos <= syncMarkSize {
+	for len(r.file.buf)-r.file.pos < syncMarkSize {
 		if !r.nextChunk() {
 			break
 		}
 	}
 	rest := r.file.buf[r.file.pos:]
 	switch {
-	case len(rest) <= syncMarkSize && r.chunk.err != io.EOF: //nolint:errorlint // Readers return io.EOF itself.
-		r.fail(r.chunk.err)
-	case len(rest) == 0:
-	case len(rest) == syncMarkSize && len(bytes.Trim(rest, "0123456789abcdef")) == 0:
-	case r.info.AOF && (rest[0] == '*' || rest[0] == '#'):
+	case r.info.AOF && len(rest) > 0 && (rest[0] == '*' || rest[0] == '#'):
+		r.info.CommandsFollow = true
+		return
 	case bytes.HasPrefix(rest, []byte(MagicRedis)), bytes.HasPrefix(rest, []byte(MagicValkey)):
 		r.fail(fmt.Errorf("%w: a second dump starts here; pass each as a file of its own", ErrTrailingData))
-	default:
-		r.fail(fmt.Errorf("%w, starting %s", ErrTrailingData, excerpt(rest[:min(len(rest), 16)])))
+		return
+	case len(rest) >= syncMarkSize && len(bytes.Trim(rest[:syncMarkSize], "0123456789abcdef")) == 0:
+		r.file.pos += syncMarkSize
+	}
+	for more := true; more; more = r.nextChunk() {
+		rest = r.file.buf[r.file.pos:]
+		// Without a checksum, zeros may as well be the place of records that were lost.
+		if len(rest) > 0 && (r.info.Checksum != ChecksumOK || bytes.Count(rest, zeros[:1]) < len(rest)) {
+			r.fail(ErrTrailingData)
+			return
+		}
+		r.file.pos += len(rest)
+	}
+	if r.chunk.err != io.EOF { //nolint:errorlint // Readers return io.EOF itself.
+		r.fail(r.chunk.err)
 	}
 }

@@ -33,6 +33,7 @@ const (
 type Info struct {
 	Magic      string
 	RDBVersion int
+	Newer      bool // than NewestRedisVersion or ValkeyVersion
 	Server     string
 	Version    string // of the server, as the file gives it
 	Bits       int    // 32 or 64
@@ -40,7 +41,7 @@ type Info struct {
 	UsedMemory int64  // of the whole server then
 	ReplID     string
 	ReplOffset int64
-	AOF        bool // the dump opens an append-only file, and so lacks the writes logged after it
+	AOF        bool // the dump is the base or preamble of an append-only file
 	Cluster    bool // the dump has slot records, as cluster nodes write from Redis 7.4 and Valkey 8.0
 
 	HighestDB int
@@ -49,6 +50,8 @@ type Info struct {
 
 	Checksum Checksum
 	CRC      uint64 // of the content, even if the file stores none
+
+	CommandsFollow bool // the input goes on with the commands of an append-only file, which are not read
 }
 
 func (r *Reader) noteAux(name, value []byte) {

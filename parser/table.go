@@ -242,7 +242,7 @@ func (r *Reader) readTextScore() float64 {
 func (r *Reader) parseScore(text []byte) float64 {
 	score, err := strconv.ParseFloat(string(text), 64)
 	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		r.corrupt("the score %s is not a number", excerpt(text))
+		r.corrupt("a score is not a number")
 	}
 	return score
 }

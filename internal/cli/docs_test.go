@@ -1,5 +1,3 @@
-//go:build servers
-
 package cli_test
 
 import (
@@ -7,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -42,9 +41,9 @@ func shownCommands(page string) (commands []shownCommand) {
 // fixtures. What the page shows must be printed, in that order. A line of
 // "..." stands for lines left out, and a final "…" for the rest of a line.
 func TestDocumentedCommands(t *testing.T) {
-	bin := t.TempDir()
-	built, err := exec.Command("go", "build", "-o", bin, "../..").CombinedOutput()
-	require.NoError(t, err, string(built))
+	if _, err := exec.LookPath("bash"); err != nil || runtime.GOOS == "windows" {
+		t.Skip("the examples are written for bash")
+	}
 	ran := 0
 	for _, page := range docPages(t) {
 		folder := t.TempDir()
@@ -52,7 +51,7 @@ func TestDocumentedCommands(t *testing.T) {
 		require.NoError(t, os.Symlink(".", filepath.Join(folder, "fixtures")))
 		for _, shown := range shownCommands(string(contentsOf(t, page))) {
 			shell := exec.Command("bash", "-c", strings.Replace(shown.line, "go run .", "rdblens", 1))
-			shell.Dir, shell.Env = folder, append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"))
+			shell.Dir, shell.Env = folder, append(os.Environ(), "GORACE=atexit_sleep_ms=0")
 			printed, err := shell.CombinedOutput()
 			if strings.Join(shown.output, "") == "" {
 				assert.NoError(t, err, "%s: %s: %s", page, shown.line, printed)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"io"
-	"time"
 
 	"github.com/rdblens/rdblens/internal/export"
 	"github.com/rdblens/rdblens/internal/input"
@@ -45,7 +44,7 @@ func (c *call) split(shards int, options *export.Options) error {
 			return err
 		}
 		if !c.quiet {
-			_, _ = io.WriteString(c.stderr, split.Explain(time.Now())) // there is nowhere else to say so
+			_, _ = io.WriteString(c.stderr, split.Explain(clock())) // there is nowhere else to say so
 		}
 		for _, warning := range split.Warnings() {
 			c.say("warning: %s", warning)

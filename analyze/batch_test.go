@@ -15,8 +15,10 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
+	"github.com/rdblens/rdblens/internal/testreport"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -56,21 +58,21 @@ func TestBatchesSumWhatEachKeyWouldAlone(t *testing.T) {
 	for _, separator := range []string{":", "::", "1", "a"} {
 		dump, settings := manyShortKeys(40_000, 1500, separator == "a"), analyze.DefaultSettings()
 		settings.Separator = keyname.Bytes(separator)
-		summary, err := analyze.Summarize(bytes.NewReader(dump), settings, analyze.Options{Parallel: true})
+		sum, err := analyze.Summarize(bytes.NewReader(dump), settings, analyze.Options{Parallel: true})
 		require.NoError(t, err)
 
 		scanner, err := analyze.NewScanner(iotest.OneByteReader(bytes.NewReader(dump)), settings, parser.Options{})
 		require.NoError(t, err)
 		var (
 			key      analyze.Key
-			totals   analyze.Totals
+			totals   summary.Totals
 			namer    = pattern.NewNamer(pattern.Options{})
-			tallies  = map[string]analyze.Tally{}
+			tallies  = map[string]summary.Tally{}
 			lastings = map[string]int64{}
 		)
 		count := func(format string, args ...any) {
 			tally := tallies[fmt.Sprintf(format, args...)]
-			tally.Add(analyze.Tally{Keys: 1, Memory: key.Memory})
+			tally.Add(summary.Tally{Keys: 1, Memory: key.Memory})
 			tallies[fmt.Sprintf(format, args...)] = tally
 		}
 		for err = scanner.Next(&key); err == nil; err = scanner.Next(&key) {
@@ -91,16 +93,16 @@ func TestBatchesSumWhatEachKeyWouldAlone(t *testing.T) {
 		}
 		require.Equal(t, io.EOF, err)
 
-		assert.Equal(t, totals, summary.Totals)
-		for _, row := range summary.Shapes.Rows {
+		assert.Equal(t, totals, sum.Totals)
+		for _, row := range sum.Shapes.Rows {
 			require.Equal(t, tallies["shape "+string(row.Shape)], row.Stats.Tally, row.Shape)
 			require.Equal(t, lastings[string(row.Shape)], row.Stats.WithoutTTL.Keys, row.Shape)
 		}
-		for _, row := range summary.Slots {
+		for _, row := range sum.Slots {
 			require.Equal(t, tallies[fmt.Sprint("slot ", row.Slot)], row.Tally)
 		}
-		require.NotEmpty(t, summary.Prefixes[0].Rows)
-		for i, level := range summary.Prefixes {
+		require.NotEmpty(t, sum.Prefixes[0].Rows)
+		for i, level := range sum.Prefixes {
 			assert.Equal(t, tallies[fmt.Sprint("depth ", i+1)], level.Total)
 			for _, row := range level.Rows {
 				require.Equal(t, tallies[fmt.Sprintf("prefix %d %s", i+1, row.Name)], row.Tally, row.Name)
@@ -118,7 +120,7 @@ func TestWorkersAndChunkingChangeNothingPastTheBounds(t *testing.T) {
 		require.NoError(t, err)
 		for _, processors := range []int{2, 3, 8} {
 			runtime.GOMAXPROCS(processors)
-			require.Equal(t, asJSON(t, want), asJSON(t, summaryOf(t, dump)))
+			require.Equal(t, testreport.JSON(t, want), testreport.JSON(t, testreport.Summary(t, dump)))
 		}
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 // longestLabel is how many bytes of a name a Series keeps.
@@ -16,7 +18,7 @@ const longestLabel = 200
 // printable UTF-8, unique in its list, and never the name of a key.
 type Series struct {
 	Label string
-	Tally
+	summary.Tally
 	WithoutTTL int64
 }
 
@@ -27,9 +29,9 @@ func (r *Report) PatternSeries(n int) []Series {
 		label := string(row.Pattern)
 		// One name can be there many times, in several databases or dumps.
 		if row.Keys < 2 || row.Pattern == row.LargestKey || !strings.ContainsAny(label, "*?[") {
-			label = OtherRow
+			label = summary.OtherRow
 		} else if r.Redacted {
-			label = withoutSerial(label) // it would mean another family tomorrow
+			label = summary.WithoutSerial(label) // it would mean another family tomorrow
 		}
 		all = append(all, Series{label, row.Tally, row.WithoutTTL})
 	}
@@ -56,7 +58,7 @@ func (r *Report) TypeSeries(n int) []Series {
 
 func foldSeries(all []Series, n int) []Series {
 	merge := func() {
-		all = mergeRows(all, nil, func(s *Series) string { return s.Label }, func(to, from *Series) {
+		all = lists.Merge(all, nil, func(s *Series) string { return s.Label }, func(to, from *Series) {
 			to.Add(from.Tally)
 			to.WithoutTTL += from.WithoutTTL
 		})
@@ -71,9 +73,9 @@ func foldSeries(all []Series, n int) []Series {
 	merge()
 	slices.SortStableFunc(all, func(a, b Series) int { return cmp.Compare(b.Memory, a.Memory) })
 	for i := range all {
-		if all[i].Label != OtherRow {
+		if all[i].Label != summary.OtherRow {
 			if n--; n < 0 {
-				all[i].Label = OtherRow
+				all[i].Label = summary.OtherRow
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package analyze_test
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -18,39 +17,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
+	"github.com/rdblens/rdblens/internal/testreport"
 	"github.com/rdblens/rdblens/parser"
 )
-
-func summaryOf(t *testing.T, dump []byte) *analyze.Summary {
-	summary, err := analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{Name: "dump.rdb", Parallel: true})
-	require.NoError(t, err)
-	return summary
-}
-
-func reportOn(t *testing.T, summary *analyze.Summary) *analyze.Report {
-	report, err := analyze.NewReport(summary, analyze.MinKept)
-	require.NoError(t, err)
-	return report
-}
-
-func sumOf(t *testing.T, dumps ...[]byte) *analyze.Summary {
-	var merger analyze.Merger
-	for i, dump := range dumps {
-		summary := summaryOf(t, dump)
-		summary.Sources[0].Name = fmt.Sprint("shard", i)
-		require.NoError(t, merger.Add(summary))
-	}
-	return merger.Summary()
-}
-
-func asJSON(t *testing.T, value any) string {
-	text, err := json.Marshal(value)
-	require.NoError(t, err)
-	return string(text)
-}
 
 // randomShards deals the same random keys into a number of dumps.
 func randomShards(seed uint64, shards int) (dumps [][]byte) {
@@ -80,13 +54,13 @@ func randomShards(seed uint64, shards int) (dumps [][]byte) {
 func TestTotalsAndTopListsAreTheServers(t *testing.T) {
 	dump, err := os.ReadFile(fixtures.Path("lru.rdb"))
 	require.NoError(t, err)
-	report, truth := reportOn(t, summaryOf(t, dump)), fixtures.Answers("lru.rdb").Keys
+	report, truth := testreport.Report(t, testreport.Summary(t, dump)), fixtures.Answers("lru.rdb").Keys
 	slices.SortFunc(truth, func(a, b fixtures.Key) int {
 		return cmp.Or(cmp.Compare(b.Memory, a.Memory), strings.Compare(a.Name, b.Name))
 	})
 	var memory int64
 	for i, key := range truth {
-		if memory += key.Memory; i < analyze.MinKept {
+		if memory += key.Memory; i < summary.MinKept {
 			require.Equal(t, key.Name, string(report.Biggest[i].Name))
 		}
 	}
@@ -97,24 +71,24 @@ func TestThreadsAndChunkingChangeNothing(t *testing.T) {
 	dump := randomShards(1, 1)[0]
 	serial, err := analyze.Summarize(iotest.OneByteReader(bytes.NewReader(dump)), analyze.DefaultSettings(), analyze.Options{Name: "dump.rdb"})
 	require.NoError(t, err)
-	assert.Equal(t, asJSON(t, reportOn(t, serial)), asJSON(t, reportOn(t, summaryOf(t, dump))))
+	assert.Equal(t, testreport.JSON(t, testreport.Report(t, serial)), testreport.JSON(t, testreport.Report(t, testreport.Summary(t, dump))))
 }
 
 func TestSplitThenMergeEqualsOnePass(t *testing.T) {
 	for seed := range uint64(3) {
-		whole, merged := reportOn(t, summaryOf(t, randomShards(seed, 1)[0])), sumOf(t, randomShards(seed, 4)...)
+		whole, merged := testreport.Report(t, testreport.Summary(t, randomShards(seed, 1)[0])), testreport.Sum(t, randomShards(seed, 4)...)
 		merged.EachKey(func(k *analyze.Key) { k.Extra.Source = "" })
 		exact := func(r *analyze.Report) string {
-			return asJSON(t, []any{r.Totals, r.Types, r.Encodings, r.Databases, r.Top, r.Longest, r.Hottest, r.Costliest, r.Coldest,
+			return testreport.JSON(t, []any{r.Totals, r.Types, r.Encodings, r.Databases, r.Top, r.Longest, r.Hottest, r.Costliest, r.Coldest,
 				r.Patterns, r.Distributions, r.Summary.Slots, r.Tags, r.Summary.Prefixes[0]})
 		}
-		require.Equal(t, exact(whole), exact(reportOn(t, merged)))
+		require.Equal(t, exact(whole), exact(testreport.Report(t, merged)))
 	}
 }
 
 func TestRowsAddUpToTotals(t *testing.T) {
-	r := reportOn(t, sumOf(t, randomShards(7, 3)...))
-	sums := map[string]*analyze.Tally{"types": {}, "encodings": {}, "databases": {}, "patterns": {}, "slots": {}}
+	r := testreport.Report(t, testreport.Sum(t, randomShards(7, 3)...))
+	sums := map[string]*summary.Tally{"types": {}, "encodings": {}, "databases": {}, "patterns": {}, "slots": {}}
 	for _, row := range r.Types {
 		sums["types"].Add(row.Tally)
 	}
@@ -132,23 +106,23 @@ func TestRowsAddUpToTotals(t *testing.T) {
 	}
 	d, totals := r.Distributions, r.Totals
 	sums["sizes"], sums["idle"], sums["freq"], sums["ttl"] = new(d.Memory.Total()), new(d.Idle.Total()), new(d.Freq.Total()), new(d.TTL.Total())
-	sums["ttl"].Add(analyze.Tally{Keys: totals.WithoutTTL + totals.Expired, Memory: totals.WithoutTTLMemory + totals.ExpiredMemory})
+	sums["ttl"].Add(summary.Tally{Keys: totals.WithoutTTL + totals.Expired, Memory: totals.WithoutTTLMemory + totals.ExpiredMemory})
 	for name, sum := range sums {
-		assert.Equal(t, analyze.Tally{Keys: 6000, Memory: totals.Memory}, *sum, name)
+		assert.Equal(t, summary.Tally{Keys: 6000, Memory: totals.Memory}, *sum, name)
 	}
 }
 
 func TestTimesFallInTheirBuckets(t *testing.T) {
 	for _, seconds := range []int{1, 9, 10, 59, 60, 63, 64, 3599, 3600, 86399, 86400, 259199, 259200, 262144, 315575999, 315576000, 1 << 30} {
-		d := summaryOf(t, testdump.New().TTL(int64(seconds)).Idle(seconds).String("k", 1).Bytes()).Distributions
-		for _, bucket := range []analyze.Bucket{d.TTL[0], d.Idle[0]} {
+		d := testreport.Summary(t, testdump.New().TTL(int64(seconds)).Idle(seconds).String("k", 1).Bytes()).Distributions
+		for _, bucket := range []summary.Bucket{d.TTL[0], d.Idle[0]} {
 			assert.True(t, bucket.From <= int64(seconds) && (int64(seconds) < bucket.Below || bucket.Below == 0), "%d in %v", seconds, bucket)
 		}
 	}
 }
 
 func TestHeavyPrefixesSurviveAFloodOfOthers(t *testing.T) {
-	const light, heavy = 4 * analyze.ExactPrefixes, 2000
+	const light, heavy = 4 * collect.ExactPrefixes, 2000
 	for _, heavyFirst := range []bool{true, false} {
 		b := testdump.New()
 		for i := range light + heavy {
@@ -158,18 +132,18 @@ func TestHeavyPrefixesSurviveAFloodOfOthers(t *testing.T) {
 				b.String(fmt.Sprintf("%011d:x", i), 10)
 			}
 		}
-		r := reportOn(t, summaryOf(t, b.Bytes()))
+		r := testreport.Report(t, testreport.Summary(t, b.Bytes()))
 		first, last, perKey := r.Prefixes[0], r.Prefixes[len(r.Prefixes)-1], r.Totals.Memory/r.Totals.Keys
 		require.EqualValues(t, "heavy:", first.Prefix)
 		assert.LessOrEqual(t, first.Memory, heavy*perKey)
 		assert.GreaterOrEqual(t, first.Memory+first.Error, heavy*perKey)
 		assert.Less(t, first.Error, first.Memory/50)
 		require.True(t, last.Folded)
-		var sum analyze.Tally
+		var sum summary.Tally
 		for _, row := range r.Prefixes {
 			sum.Add(row.Tally)
 		}
-		assert.Equal(t, analyze.Tally{Keys: light + heavy, Memory: r.Totals.Memory}, sum)
+		assert.Equal(t, summary.Tally{Keys: light + heavy, Memory: r.Totals.Memory}, sum)
 	}
 }
 
@@ -177,15 +151,15 @@ func TestMergerRefusesWhatCannotAddUp(t *testing.T) {
 	replica := func(offset string) []byte {
 		return testdump.New().Aux("repl-id", "abc").Aux("repl-offset", offset).String("k", 1).Bytes()
 	}
-	filtered := summaryOf(t, testdump.New().String("other", 1).Bytes())
+	filtered := testreport.Summary(t, testdump.New().String("other", 1).Bytes())
 	filtered.Settings.Filter.MinMemory = 1
 	for message, second := range map[string]*analyze.Summary{
-		"one is a copy":            summaryOf(t, replica("1")),
-		"one replication id":       summaryOf(t, replica("2")),
+		"one is a copy":            testreport.Summary(t, replica("1")),
+		"one replication id":       testreport.Summary(t, replica("2")),
 		"a different --min-memory": filtered,
 	} {
 		var merger analyze.Merger
-		require.NoError(t, merger.Add(summaryOf(t, replica("1"))))
+		require.NoError(t, merger.Add(testreport.Summary(t, replica("1"))))
 		require.ErrorContains(t, merger.Add(second), message)
 		assert.EqualValues(t, 1, merger.Summary().Totals.Keys)
 	}
@@ -216,11 +190,11 @@ func TestSummarizeDoesNotAllocatePerKey(t *testing.T) {
 
 func TestHugeNamesAreCutInLists(t *testing.T) {
 	name := strings.Repeat("n", 1<<20)
-	r := reportOn(t, summaryOf(t, testdump.New().String(name, 1).Bytes()))
+	r := testreport.Report(t, testreport.Summary(t, testdump.New().String(name, 1).Bytes()))
 	assert.Len(t, r.Biggest[0].Name, 64<<10)
 	assert.True(t, r.Biggest[0].Details().NameCut)
 	assert.Greater(t, r.Biggest[0].Memory, int64(len(name)))
-	assert.Less(t, len(asJSON(t, r)), len(name))
+	assert.Less(t, len(testreport.JSON(t, r)), len(name))
 }
 
 func TestPrefixesAreThoseOfEachName(t *testing.T) {

@@ -6,8 +6,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/lists"
 )
+
+// familyNamer returns what tells a key's family. A made-up name has a known one only as its largest key.
+func (r *Report) familyNamer() func(name []byte) string {
+	if !r.Redacted {
+		return r.Families.OfName
+	}
+	byLargest := map[string]string{}
+	for _, row := range r.Patterns {
+		byLargest[string(row.LargestKey)] = string(row.Pattern)
+	}
+	return func(name []byte) string { return cmp.Or(byLargest[string(name)], summary.OtherRow) }
+}
 
 // deepestBranch is how many separators of a pattern the tree follows.
 const deepestBranch = 8
@@ -16,13 +30,13 @@ const deepestBranch = 8
 // share, or what was too small for a branch of its own. Its children add up to it.
 type Branch struct {
 	Name keyname.Text // a pattern, a prefix or OtherRow; empty at the root
-	Tally
-	Families int64       // how many it holds, the report's folded row counting as none
-	Rough    bool        // some of its memory is a rough figure
-	Missed   int64       // the most memory that its families may have missed
-	Family   *PatternRow // set if the branch is one row of the report's patterns
-	Largest  []Key       // that family's largest keys, as far as the summary lists them
-	Children []*Branch   // largest first, with the folded one last
+	summary.Tally
+	Families int64         // how many it holds, the report's folded row counting as none
+	Rough    bool          // some of its memory is a rough figure
+	Missed   int64         // the most memory that its families may have missed
+	Family   *PatternRow   // set if the branch is one row of the report's patterns
+	Largest  []summary.Key // that family's largest keys, as far as the summary lists them
+	Children []*Branch     // largest first, with the folded one last
 }
 
 // Tree arranges the families by their prefixes. It keeps the n branches with
@@ -37,7 +51,7 @@ func (r *Report) Tree(n, keysEach int) *Branch {
 		}
 	}
 	familyOf := r.familyNamer()
-	for _, key := range Distinct(slices.Collect(maps.Values(heads(r.Summary.Top, MinKept)))...) {
+	for _, key := range summary.Distinct(slices.Collect(maps.Values(heads(r.Summary.Top, summary.MinKept)))...) {
 		if leaf := byPattern[familyOf(key.Name)]; leaf != nil && len(leaf.Largest) < keysEach && key.Memory >= r.listedFrom(leaf.Family) {
 			leaf.Largest = append(leaf.Largest, key)
 		}
@@ -51,8 +65,8 @@ func (r *Report) Tree(n, keysEach int) *Branch {
 // listedFrom returns the memory above which every key of a family is among the first MinKept of its type.
 func (r *Report) listedFrom(family *PatternRow) (least int64) {
 	for typ := range family.Types {
-		if keys := r.Summary.Top[typ]; len(keys) >= MinKept {
-			least = max(least, keys[MinKept-1].Memory)
+		if keys := r.Summary.Top[typ]; len(keys) >= summary.MinKept {
+			least = max(least, keys[summary.MinKept-1].Memory)
 		}
 	}
 	return least
@@ -105,7 +119,7 @@ func (b *Branch) prune(n int) {
 	// The sort is stable, so a parent stays ahead of a child as large as itself.
 	slices.SortStableFunc(all, func(a, b *Branch) int { return cmp.Compare(b.Memory, a.Memory) })
 	kept := map[*Branch]bool{}
-	for _, branch := range head(all, n) {
+	for _, branch := range lists.Head(all, n) {
 		kept[branch] = true
 	}
 	b.keep(kept)
@@ -122,7 +136,7 @@ func (b *Branch) keep(kept map[*Branch]bool) {
 		}
 	}
 	if len(shown) > 0 && len(rest) > 0 {
-		folded := branchOver(OtherRow, rest)
+		folded := branchOver(summary.OtherRow, rest)
 		folded.Children = nil
 		shown = append(shown, folded)
 	}

@@ -9,13 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 
 // outline lists a tree's names and key counts, and checks that children add up to their parent.
 func outline(t *testing.T, b *analyze.Branch) string {
 	t.Helper()
-	text, sum := fmt.Sprintf("%s=%d", string(b.Name), b.Keys), analyze.Tally{}
+	text, sum := fmt.Sprintf("%s=%d", string(b.Name), b.Keys), summary.Tally{}
 	if len(b.Children) == 0 {
 		return text
 	}
@@ -48,15 +49,15 @@ func TestTree(t *testing.T) {
 }
 
 func TestChartFigures(t *testing.T) {
-	one := analyze.Tally{Keys: 1, Memory: 10}
-	starts := func(h analyze.Histogram) (from []int64) {
+	one := summary.Tally{Keys: 1, Memory: 10}
+	starts := func(h summary.Histogram) (from []int64) {
 		for _, bucket := range h {
 			from = append(from, bucket.From)
 		}
 		return from
 	}
-	assert.Equal(t, []int64{0, 1, 2, 4, 8, 16}, starts(analyze.Histogram{{From: 0, Below: 1, Tally: one}, {From: 8, Below: 16, Tally: one}}.PowersFilled(6)))
-	assert.Equal(t, []int64{0, 10, 60, 300}, starts(analyze.Histogram{{From: 300, Below: 900, Tally: one}}.SpansFilled()))
-	assert.Equal(t, []analyze.Bucket{{From: 0, Below: 8192, Tally: analyze.Tally{Keys: 2, Memory: 20}}, {From: 8192, Below: 16384, Tally: one}},
-		analyze.Slots{{Slot: 0, Tally: one}, {Slot: 8191, Tally: one}, {Slot: 16383, Tally: one}}.Bins(2))
+	assert.Equal(t, []int64{0, 1, 2, 4, 8, 16}, starts(summary.Histogram{{From: 0, Below: 1, Tally: one}, {From: 8, Below: 16, Tally: one}}.PowersFilled(6)))
+	assert.Equal(t, []int64{0, 10, 60, 300}, starts(summary.Histogram{{From: 300, Below: 900, Tally: one}}.SpansFilled()))
+	assert.Equal(t, []summary.Bucket{{From: 0, Below: 8192, Tally: summary.Tally{Keys: 2, Memory: 20}}, {From: 8192, Below: 16384, Tally: one}},
+		summary.Slots{{Slot: 0, Tally: one}, {Slot: 8191, Tally: one}, {Slot: 16383, Tally: one}}.Bins(2))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/output"
 )
@@ -23,7 +24,7 @@ func writeCapacity(t *testing.T, format, fixture, target string, share float64) 
 	settings.Sizing.Target = target
 	summary, err := analyze.Summarize(bytes.NewReader(dump[:int(share*float64(len(dump)))]), settings, analyze.Options{Name: fixture, Compare: true})
 	require.Equal(t, share == 1, err == nil)
-	capacity, err := analyze.NewCapacity(summary, analyze.CapacityOptions{Compare: true, Shards: 40, Top: 100})
+	capacity, err := capacity.New(summary, capacity.Options{Compare: true, Shards: 40, Top: 100})
 	require.NoError(t, err)
 	var out bytes.Buffer
 	require.NoError(t, output.CapacityFormats.Named(format).Write(&out, capacity, output.Style{}))

@@ -5,26 +5,27 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
 // CapacityFormats are the ways to write a capacity.
-var CapacityFormats = Formats[*analyze.Capacity]{
+var CapacityFormats = Formats[*capacity.Capacity]{
 	{"text", CapacityText},
-	{"json", JSON[*analyze.Capacity]},
+	{"json", JSON[*capacity.Capacity]},
 	{"html", CapacityHTML},
 }
 
 type capacityPage struct {
 	page
-	*analyze.Capacity
+	*capacity.Capacity
 }
 
 // CapacityText writes a capacity for a terminal.
-func CapacityText(w io.Writer, capacity *analyze.Capacity, style Style) error {
+func CapacityText(w io.Writer, capacity *capacity.Capacity, style Style) error {
 	p := &capacityPage{page{Style: style}, capacity}
 	p.damage(p.Sources)
 	p.sources(p.Sources)
@@ -121,7 +122,7 @@ func (p *capacityPage) releases() {
 	}
 }
 
-func (p *capacityPage) split(title string, shards []analyze.Shard) {
+func (p *capacityPage) split(title string, shards []capacity.Shard) {
 	t := newTable(title, "keys", "memory", "<share")
 	for _, shard := range shards {
 		t.add(fmt.Sprintf("slots %d-%d", shard.FirstSlot, shard.LastSlot), units.Count(shard.Keys), p.size(shard.Memory),
@@ -156,7 +157,7 @@ func (p *capacityPage) databases() {
 	for _, db := range head(p.Databases, p.rows()) {
 		name := fmt.Sprint("db", db.DB)
 		if db.DB == memory.OtherDatabases {
-			name = analyze.OtherRow
+			name = summary.OtherRow
 		}
 		t.add(name, units.Count(db.Keys), units.Count(db.WithTTL), p.size(db.Bytes))
 	}
@@ -172,7 +173,7 @@ func (p *capacityPage) machine() {
 		title = "Machine for each shard"
 	}
 	t := newTable(title, "memory", "<basis")
-	add := func(allowances []analyze.Allowance) {
+	add := func(allowances []capacity.Allowance) {
 		for _, a := range allowances {
 			t.add("  "+a.Item, units.Size(a.Bytes), a.Basis)
 		}
@@ -197,7 +198,7 @@ func (p *capacityPage) machine() {
 	}
 }
 
-func (p *capacityPage) overLimit(limit *analyze.ConfiguredLimit, effect string) {
+func (p *capacityPage) overLimit(limit *capacity.ConfiguredLimit, effect string) {
 	p.wrapped("  ", 2, red, fmt.Sprintf("The restore takes %s, over the configured maxmemory of %s: under %s the server would %s.",
 		units.Size(limit.Used), units.Size(limit.MaxMemory), keyname.Printable(limit.Policy), effect))
 }

@@ -6,14 +6,16 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/check"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
 // CheckFormats are the ways to write a check.
-var CheckFormats = Formats[*analyze.Check]{
+var CheckFormats = Formats[*check.Check]{
 	{"text", CheckText},
-	{"json", JSON[*analyze.Check]},
+	{"json", JSON[*check.Check]},
 	{Prometheus, CheckPrometheus},
 }
 
@@ -22,7 +24,7 @@ const breachesShown = 5
 
 // CheckText writes the verdict in its first line, and then a line for each of
 // the worst breaches. Lines are not wrapped, since most go into an alert.
-func CheckText(w io.Writer, check *analyze.Check, style Style) error {
+func CheckText(w io.Writer, check *check.Check, style Style) error {
 	p := &page{Style: style}
 	if p.Rows == 0 {
 		p.Rows = breachesShown
@@ -48,7 +50,7 @@ func CheckText(w io.Writer, check *analyze.Check, style Style) error {
 	return p.writeTo(w)
 }
 
-func (p *page) verdict(check *analyze.Check) {
+func (p *page) verdict(check *check.Check) {
 	subject := units.Of(int64(len(check.Sources)), "dump")
 	if len(check.Sources) == 1 {
 		subject = keyname.Display(check.Sources[0].Name)
@@ -59,7 +61,7 @@ func (p *page) verdict(check *analyze.Check) {
 	}
 	facts := []string{keys, memoryOf(check.Totals.Memory, check.Totals.Rough > 0)}
 	if check.SavedAt != 0 {
-		facts = append(facts, "saved "+savedAt(&analyze.Source{SavedAt: check.SavedAt}))
+		facts = append(facts, "saved "+savedAt(&summary.Source{SavedAt: check.SavedAt}))
 	}
 	found, breaches := strings.Join(facts, ", "), units.Of(check.BreachCount, "breach")
 	switch {

@@ -5,20 +5,21 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
 // DiffFormats are the ways to write a comparison of two snapshots.
-var DiffFormats = Formats[*analyze.Diff]{
+var DiffFormats = Formats[*diff.Diff]{
 	{"text", DiffText},
-	{"json", JSON[*analyze.Diff]},
+	{"json", JSON[*diff.Diff]},
 	{"html", DiffHTML},
 }
 
 // DiffText writes a comparison for a terminal.
-func DiffText(w io.Writer, d *analyze.Diff, style Style) error {
+func DiffText(w io.Writer, d *diff.Diff, style Style) error {
 	p := &page{Style: style}
 	p.damage(slices.Concat(d.Old.Sources, d.New.Sources))
 	p.diffSide("OLD", &d.Old)
@@ -33,24 +34,24 @@ func DiffText(w io.Writer, d *analyze.Diff, style Style) error {
 	if len(d.Findings) > 0 {
 		p.findings(d.Findings)
 	}
-	changeTable(p, "Key families", "keys", d.Patterns, func(row analyze.PatternChange) (string, analyze.Change, string) {
+	changeTable(p, "Key families", "keys", d.Patterns, func(row diff.PatternChange) (string, diff.Change, string) {
 		return row.Pattern.String(), row.Change, keysChange(row.Change)
 	})
 	keys := d.Keys
 	if p.Rows == 0 {
 		keys = notableKeys(keys)
 	}
-	changeTable(p, "Big keys", "elements", keys, func(row analyze.KeyChange) (string, analyze.Change, string) {
+	changeTable(p, "Big keys", "elements", keys, func(row diff.KeyChange) (string, diff.Change, string) {
 		name := row.Key.String()
 		if row.DB != 0 {
 			name += fmt.Sprintf(" (db %d)", row.DB)
 		}
 		return name, row.Change, elementsChange(row)
 	})
-	changeTable(p, "Types", "keys", d.Types, func(row analyze.TypeChange) (string, analyze.Change, string) {
+	changeTable(p, "Types", "keys", d.Types, func(row diff.TypeChange) (string, diff.Change, string) {
 		return row.Type, row.Change, keysChange(row.Change)
 	})
-	changeTable(p, "Prefixes", "keys", notablePrefixes(d.Prefixes), func(row analyze.PrefixChange) (string, analyze.Change, string) {
+	changeTable(p, "Prefixes", "keys", notablePrefixes(d.Prefixes), func(row diff.PrefixChange) (string, diff.Change, string) {
 		return row.Prefix.String(), row.Change, keysChange(row.Change)
 	})
 	p.notes(d.Notes)
@@ -58,41 +59,41 @@ func DiffText(w io.Writer, d *analyze.Diff, style Style) error {
 }
 
 // notableKeys drops tiny keys that came or went: the biggest of a type can be tiny, and then only repeat their family.
-func notableKeys(keys []analyze.KeyChange) []analyze.KeyChange {
-	return slices.DeleteFunc(slices.Clone(keys), func(row analyze.KeyChange) bool {
+func notableKeys(keys []diff.KeyChange) []diff.KeyChange {
+	return slices.DeleteFunc(slices.Clone(keys), func(row diff.KeyChange) bool {
 		const slight = 4 << 10
-		return row.Growth < slight && row.Growth > -slight && (row.Status == analyze.StatusNew || row.Status == analyze.StatusGone)
+		return row.Growth < slight && row.Growth > -slight && (row.Status == diff.StatusNew || row.Status == diff.StatusGone)
 	})
 }
 
 // notablePrefixes drops each deeper prefix of one key, which would only repeat that key.
-func notablePrefixes(prefixes []analyze.PrefixChange) []analyze.PrefixChange {
-	return slices.DeleteFunc(slices.Clone(prefixes), func(row analyze.PrefixChange) bool {
+func notablePrefixes(prefixes []diff.PrefixChange) []diff.PrefixChange {
+	return slices.DeleteFunc(slices.Clone(prefixes), func(row diff.PrefixChange) bool {
 		single := func(keys *int64) bool { return keys == nil || *keys <= 1 }
 		return row.Depth > 1 && single(row.KeysBefore) && single(row.KeysAfter)
 	})
 }
 
-func elementsChange(row analyze.KeyChange) string {
+func elementsChange(row diff.KeyChange) string {
 	if row.ElementsBefore > 0 && row.ElementsAfter > 0 {
 		return countChange(row.ElementsBefore, row.ElementsAfter)
 	}
 	return ""
 }
 
-func (p *page) diffSide(label string, side *analyze.DiffSide) {
+func (p *page) diffSide(label string, side *diff.DiffSide) {
 	first := &side.Sources[0]
 	name, about := keyname.Display(first.Name), describeSource(first)
 	if more := len(side.Sources) - 1; more > 0 {
 		name, about = fmt.Sprintf("%s and %d more", name, more), ""
 		if side.SavedAt != 0 {
-			about = "saved " + savedAt(&analyze.Source{SavedAt: side.SavedAt})
+			about = "saved " + savedAt(&summary.Source{SavedAt: side.SavedAt})
 		}
 	}
 	p.line("%s  %s   %s", p.paint(dim, label), p.paint(bold, name), about)
 }
 
-func diffHeadline(d *analyze.Diff) string {
+func diffHeadline(d *diff.Diff) string {
 	before, after := &d.Old.Totals, &d.New.Totals
 	if !d.Complete {
 		return fmt.Sprintf("Read %s (%s) of OLD and %s (%s) of NEW; the overall change is unknown",
@@ -107,16 +108,16 @@ func diffHeadline(d *analyze.Diff) string {
 }
 
 // changeTable lists the rows that changed most.
-func changeTable[Row analyze.Changer](p *page, title, counted string, rows []Row, describe func(Row) (name string, c analyze.Change, count string)) {
+func changeTable[Row diff.Changer](p *page, title, counted string, rows []Row, describe func(Row) (name string, c diff.Change, count string)) {
 	t := newTable(title, "growth", "before", "after", counted, "<")
-	shown, more := analyze.LargestChanges(rows, p.rows())
+	shown, more := diff.LargestChanges(rows, p.rows())
 	for _, row := range shown {
 		name, c, count := describe(row)
 		growth, status := signedSize(c.Growth), ""
 		if !c.Exact {
 			growth += " or more"
 		}
-		if c.Status == analyze.StatusNew || c.Status == analyze.StatusGone {
+		if c.Status == diff.StatusNew || c.Status == diff.StatusGone {
 			status = c.Status
 		}
 		t.add(name, growth, sideMemory(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost), sideMemory(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost), count, status)
@@ -138,7 +139,7 @@ func sideMemory(memory *int64, atLeast, atMost int64) string {
 	return "unknown"
 }
 
-func keysChange(c analyze.Change) string {
+func keysChange(c diff.Change) string {
 	if !c.Exact {
 		return ""
 	}

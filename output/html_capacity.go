@@ -5,20 +5,21 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
 
 type capacityHTML struct {
 	htmlPage
-	*analyze.Capacity
+	*capacity.Capacity
 	rough bool
 }
 
 // CapacityHTML writes a capacity as one page.
-func CapacityHTML(w io.Writer, capacity *analyze.Capacity, _ Style) error {
+func CapacityHTML(w io.Writer, capacity *capacity.Capacity, _ Style) error {
 	return web.Write(w, func(page *web.Page) {
 		p := capacityHTML{htmlPage{page}, capacity, capacity.Totals.Rough > 0}
 		p.Head("Capacity plan", titleOf(p.Sources), p.about(p.Sources), filterBanner(p.Filter), p.headline(), p.verdict(), p.configured())
@@ -71,7 +72,7 @@ func (p capacityHTML) configured() web.HTML {
 
 func (p capacityHTML) releases() web.HTML {
 	t := web.NewTable("release-table", "releases", "<Release", "<Loads", "MEMORY USAGE?", "Change?", "To restore")
-	largest := largestOf(p.Releases, func(row analyze.Comparison) int64 { return row.RestoreBytes })
+	largest := largestOf(p.Releases, func(row capacity.Comparison) int64 { return row.RestoreBytes })
 	var reasons []string
 	unchecked := false
 	for _, row := range p.Releases {
@@ -94,7 +95,7 @@ func (p capacityHTML) releases() web.HTML {
 		web.If(unchecked, web.Caption("* Its model was never checked against a server.")))
 }
 
-func (p capacityHTML) split(id, title, caption string, shards []analyze.Shard) web.HTML {
+func (p capacityHTML) split(id, title, caption string, shards []capacity.Shard) web.HTML {
 	t := web.NewTable(id, title, "<Slots", "Keys", "Memory", "Share")
 	for _, shard := range head(shards, 5*p.Rows) {
 		t.Add(web.Figure(int64(shard.FirstSlot), fmt.Sprintf("%d-%d", shard.FirstSlot, shard.LastSlot)), countCell(shard.Keys),
@@ -132,7 +133,7 @@ func (p capacityHTML) heavySlots() web.HTML {
 
 func (p capacityHTML) machine() web.HTML {
 	m := &p.Machine
-	card := func(id, title string, allowances []analyze.Allowance, sum string, total int64) web.HTML {
+	card := func(id, title string, allowances []capacity.Allowance, sum string, total int64) web.HTML {
 		t := web.NewTable(id, title, "<Item", "<Basis?", "Memory")
 		for _, a := range allowances {
 			t.Add(web.Words(a.Item), web.Cell{Markup: web.Caption(a.Basis)}, sizeCell(a.Bytes))
@@ -144,7 +145,7 @@ func (p capacityHTML) machine() web.HTML {
 	if m.For != "" {
 		caption = "Sized for the fullest shard, " + m.For + ". " + caption
 	}
-	beyond := append([]analyze.Allowance{{Item: "maxmemory", Bytes: m.MaxMemory}}, m.Beyond...)
+	beyond := append([]capacity.Allowance{{Item: "maxmemory", Bytes: m.MaxMemory}}, m.Beyond...)
 	return web.Caption(caption) + web.Grid(card("within-table", "Within maxmemory", m.Within, "maxmemory, rounded up", m.MaxMemory),
 		card("beyond-table", "Beyond it", beyond, "RAM, rounded up", m.RAM))
 }
@@ -157,7 +158,7 @@ func (p capacityHTML) databases() web.HTML {
 	for _, db := range head(p.Databases, p.Rows) {
 		name := fmt.Sprint("db", db.DB)
 		if db.DB == memory.OtherDatabases {
-			name = analyze.OtherRow
+			name = summary.OtherRow
 		}
 		t.Add(web.Words(name), countCell(db.Keys), countCell(db.WithTTL), memoryCell(db.Bytes, p.rough))
 	}

@@ -5,50 +5,51 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
 
 type diffHTML struct {
 	htmlPage
-	*analyze.Diff
+	*diff.Diff
 }
 
 // DiffHTML writes a comparison as one page.
-func DiffHTML(w io.Writer, diff *analyze.Diff, _ Style) error {
+func DiffHTML(w io.Writer, result *diff.Diff, _ Style) error {
 	return web.Write(w, func(page *web.Page) {
-		p := diffHTML{htmlPage{page}, diff}
+		p := diffHTML{htmlPage{page}, result}
 		p.Head("Comparison", titleOf(p.Old.Sources)+" → "+titleOf(p.New.Sources), p.about(slices.Concat(p.Old.Sources, p.New.Sources)),
 			web.If(p.Reversed, web.Banner(web.Warning, "The order is reversed", "The first snapshot was saved after the second.")),
 			filterBanner(p.Filter), p.headline())
 		p.findingsSection(p.Findings)
 		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.",
-			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row analyze.PatternChange) (web.HTML, analyze.Change, web.Cell) {
-				name := web.Text(analyze.OtherRow)
+			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row diff.PatternChange) (web.HTML, diff.Change, web.Cell) {
+				name := web.Text(summary.OtherRow)
 				if !row.Folded {
 					name = p.Name(string(row.Pattern))
 				}
 				return name + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysCell(row.Change)
 			}))
 		p.Section("keys", "Keys", "Big keys", "Those that changed most, of the biggest on either side.",
-			changeCard(p, "key-table", "Key", "Elements", notableKeys(p.Keys), func(row analyze.KeyChange) (web.HTML, analyze.Change, web.Cell) {
+			changeCard(p, "key-table", "Key", "Elements", notableKeys(p.Keys), func(row diff.KeyChange) (web.HTML, diff.Change, web.Cell) {
 				return p.Name(string(row.Key)) + web.If(row.DB != 0, web.F(" <small>db %d</small>", row.DB)), row.Change,
 					web.Figure(row.ElementsAfter, elementsChange(row))
 			}))
 		p.Section("types", "Types", "Types", "",
-			changeCard(p, "type-table", "Type", "Keys", p.Types, func(row analyze.TypeChange) (web.HTML, analyze.Change, web.Cell) {
+			changeCard(p, "type-table", "Type", "Keys", p.Types, func(row diff.TypeChange) (web.HTML, diff.Change, web.Cell) {
 				return web.Swatch(row.Type, row.Type), row.Change, keysCell(row.Change)
 			}))
 		p.Section("prefixes", "Prefixes", "Prefixes", "A key counts once at each depth.",
-			changeCard(p, "prefix-table", "Prefix", "Keys", notablePrefixes(p.Prefixes), func(row analyze.PrefixChange) (web.HTML, analyze.Change, web.Cell) {
+			changeCard(p, "prefix-table", "Prefix", "Keys", notablePrefixes(p.Prefixes), func(row diff.PrefixChange) (web.HTML, diff.Change, web.Cell) {
 				return p.Name(string(row.Prefix)), row.Change, keysCell(row.Change)
 			}))
 		p.notes(p.Notes)
 	})
 }
 
-func keysCell(c analyze.Change) web.Cell { return web.Figure(valueOf(c.KeysAfter), keysChange(c)) }
+func keysCell(c diff.Change) web.Cell { return web.Figure(valueOf(c.KeysAfter), keysChange(c)) }
 
 func (p diffHTML) headline() web.HTML {
 	if !p.Complete {
@@ -80,15 +81,15 @@ func (p htmlPage) growthCell(bytes, largest int64, text string) web.Cell {
 	return p.Bar(bytes, largest, "signed second", text)
 }
 
-func largestChange[Row analyze.Changer](rows []Row) int64 {
+func largestChange[Row diff.Changer](rows []Row) int64 {
 	return largestOf(rows, func(row Row) int64 { return max(row.Bytes(), -row.Bytes()) })
 }
 
 // changeCard lists the rows that changed most.
-func changeCard[Row analyze.Changer](p diffHTML, id, named, counted string, rows []Row, describe func(Row) (name web.HTML, c analyze.Change, count web.Cell)) web.HTML {
+func changeCard[Row diff.Changer](p diffHTML, id, named, counted string, rows []Row, describe func(Row) (name web.HTML, c diff.Change, count web.Cell)) web.HTML {
 	t := web.NewTable(id, "changes by "+named, "<"+named, "<Status?", counted+"?", "Before?", "After", "Growth")
 	t.Facet = "Status"
-	shown, more := analyze.LargestChanges(rows, p.Rows)
+	shown, more := diff.LargestChanges(rows, p.Rows)
 	largest := largestChange(shown)
 	side := func(memory *int64, atLeast, atMost int64) web.Cell {
 		return web.Figure(max(valueOf(memory), atLeast, atMost), sideMemory(memory, atLeast, atMost))

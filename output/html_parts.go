@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -22,7 +23,7 @@ func sizeCell(bytes int64) web.Cell { return web.Figure(bytes, units.Size(bytes)
 func memoryCell(bytes int64, rough bool) web.Cell { return web.Figure(bytes, memoryOf(bytes, rough)) }
 
 func optionalCell(figure int64, format func(int64) string) web.Cell {
-	if figure == analyze.Absent {
+	if figure == summary.Absent {
 		return web.Cell{}
 	}
 	return web.Figure(figure, format(figure))
@@ -60,7 +61,7 @@ func (p htmlPage) sentences(list []string, noun string) web.HTML {
 	return web.List(head(list, p.Rows)) + leftOut(p.Rows, len(list), noun)
 }
 
-func titleOf(sources []analyze.Source) string {
+func titleOf(sources []summary.Source) string {
 	if len(sources) == 1 {
 		return keyname.Display(sources[0].Name)
 	}
@@ -68,7 +69,7 @@ func titleOf(sources []analyze.Source) string {
 }
 
 // about says what wrote the dumps and when, and whether they were read whole.
-func (p htmlPage) about(sources []analyze.Source) web.HTML {
+func (p htmlPage) about(sources []summary.Source) web.HTML {
 	var products, times, damage []string
 	unchecked := false
 	for _, s := range sources {
@@ -121,7 +122,7 @@ func restoreStat(bytes int64, rough, complete bool, models []memory.Description)
 }
 
 // findingsSection shows the first few, and folds the others away.
-func (p htmlPage) findingsSection(findings []analyze.Finding) {
+func (p htmlPage) findingsSection(findings []finding.Finding) {
 	const inView = 4
 	var rows, repeats []web.HTML
 	for _, f := range head(findings, p.Rows) {
@@ -141,16 +142,16 @@ func (p htmlPage) findingsSection(findings []analyze.Finding) {
 		leftOut(p.Rows, len(findings), "finding")))
 }
 
-func findingRow(f *analyze.Finding) web.HTML {
+func findingRow(f *finding.Finding) web.HTML {
 	tone, rule, message := web.Notice, f.Rule, web.Text(f.Message)
-	if f.Severity == analyze.Warning {
+	if f.Severity == finding.Warning {
 		tone = web.Warning
 	}
 	if f.CoveredBy != "" {
 		rule += ", covered by " + f.CoveredBy
 	}
 	// A name written right to left would otherwise reorder the figures beside it.
-	subject := analyze.Mention(f.Subject)
+	subject := summary.Mention(f.Subject)
 	if before, after, found := strings.Cut(" "+f.Message, " "+subject+" "); found {
 		message = web.F(`%s<bdi class="name">%s</bdi> %s`, (before + " ")[1:], subject, after)
 	}
@@ -159,7 +160,7 @@ func findingRow(f *analyze.Finding) web.HTML {
 }
 
 // countFindings counts those that no other covers, such as "6 warnings and 1 notice".
-func countFindings(findings []analyze.Finding) string {
+func countFindings(findings []finding.Finding) string {
 	counts := map[string]int64{}
 	for _, f := range findings {
 		if f.CoveredBy == "" {
@@ -167,7 +168,7 @@ func countFindings(findings []analyze.Finding) string {
 		}
 	}
 	var parts []string
-	for _, severity := range []string{analyze.Warning, analyze.Notice} {
+	for _, severity := range []string{finding.Warning, finding.Notice} {
 		if counts[severity] > 0 {
 			parts = append(parts, units.Of(counts[severity], severity))
 		}

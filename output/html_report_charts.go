@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -15,9 +16,9 @@ import (
 // fewestBuckets keeps a lone column from filling its plot.
 const fewestBuckets = 8
 
-func bucketMemory(b analyze.Bucket) int64 { return b.Memory }
+func bucketMemory(b summary.Bucket) int64 { return b.Memory }
 
-func describeTally(t analyze.Tally) string {
+func describeTally(t summary.Tally) string {
 	return units.Of(t.Keys, "key") + ", " + units.Size(t.Memory)
 }
 
@@ -37,7 +38,7 @@ func shortSpan(seconds int64) string {
 }
 
 // edges labels where each bucket starts, and where the last ends.
-func edges(h analyze.Histogram, format func(int64) string) (ticks []web.Tick) {
+func edges(h summary.Histogram, format func(int64) string) (ticks []web.Tick) {
 	for i, bucket := range h {
 		ticks = append(ticks, web.Tick{At: float64(i) / float64(len(h)), Label: format(bucket.From)})
 		if i == len(h)-1 && bucket.Below > 0 {
@@ -48,7 +49,7 @@ func edges(h analyze.Histogram, format func(int64) string) (ticks []web.Tick) {
 }
 
 // bucketTable gives a histogram's figures to those who cannot read them off its plot.
-func bucketTable(id, title string, h analyze.Histogram, format func(int64) string) web.HTML {
+func bucketTable(id, title string, h summary.Histogram, format func(int64) string) web.HTML {
 	t := web.NewTable(id, title, "<"+title, "Keys", "Memory")
 	for _, bucket := range h {
 		if bucket.Keys > 0 {
@@ -59,7 +60,7 @@ func bucketTable(id, title string, h analyze.Histogram, format func(int64) strin
 }
 
 // shares plots each bucket's share of the keys beside its share of the memory.
-func shares(id, title string, h analyze.Histogram, format func(int64) string) web.HTML {
+func shares(id, title string, h summary.Histogram, format func(int64) string) web.HTML {
 	if len(h) == 0 {
 		return ""
 	}
@@ -93,7 +94,7 @@ func (p reportHTML) idle() web.HTML {
 }
 
 // memoryColumns plots the memory of each bucket, and returns the memory at the plot's top.
-func memoryColumns(label string, buckets []analyze.Bucket, name func(analyze.Bucket) string) (plot *web.Plot, top int64) {
+func memoryColumns(label string, buckets []summary.Bucket, name func(summary.Bucket) string) (plot *web.Plot, top int64) {
 	plot = &web.Plot{Label: label}
 	plot.Y, top = web.Scale(largestOf(buckets, bucketMemory), 1024, units.Size)
 	width := 1 / float64(len(buckets))
@@ -110,11 +111,11 @@ func (p reportHTML) expiryCaption() string {
 // timeline plots the memory due to expire, with the part of each column that spikes make up.
 func (p reportHTML) timeline() web.HTML {
 	h := p.Distributions.TTL.SpansFilled()
-	plot, top := memoryColumns("Memory by time left to live", h, func(b analyze.Bucket) string { return bucketLabel(b, shortSpan) })
+	plot, top := memoryColumns("Memory by time left to live", h, func(b summary.Bucket) string { return bucketLabel(b, shortSpan) })
 	plot.X, plot.XTitle = edges(h, shortSpan), "time left at the snapshot"
 	width, spiked := 1/float64(len(h)), false
 	for i, b := range h {
-		var sum analyze.Tally
+		var sum summary.Tally
 		for _, spike := range p.Spikes {
 			if left := spike.Second - int64(p.Summary.SavedAt()); left >= b.From && (left < b.Below || b.Below == 0) {
 				sum.Add(spike.Tally)
@@ -155,8 +156,8 @@ func logAxis(least, most int64, base float64, format func(int64) string) (ticks 
 // heat plots the hottest, costliest and biggest keys by size and hits, and names a few.
 func (p reportHTML) heat() web.HTML {
 	n := p.accessRows()
-	keys := slices.DeleteFunc(analyze.Distinct(head(p.Hottest, n), head(p.Costliest, n), head(p.Biggest, n)),
-		func(k analyze.Key) bool { return k.Freq == analyze.Absent })
+	keys := slices.DeleteFunc(summary.Distinct(head(p.Hottest, n), head(p.Costliest, n), head(p.Biggest, n)),
+		func(k analyze.Key) bool { return k.Freq == summary.Absent })
 	if len(keys) == 0 {
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -14,7 +15,7 @@ func (p reportHTML) shards() web.HTML {
 		return ""
 	}
 	t := web.NewTable("shard-table", "shards", "<Dump", "<Server?", "<Saved?", "<Checksum?", "Keys", "To restore?", "Memory", "Share")
-	largest := largestOf(p.Sources, func(s analyze.Source) int64 { return s.Memory })
+	largest := largestOf(p.Sources, func(s summary.Source) int64 { return s.Memory })
 	for _, s := range head(p.Sources, 2*p.Rows) {
 		t.Add(labelCell(s.Name), web.Words(s.Product()), web.Words(savedAt(&s)), web.Words(checksumState(&s)),
 			countCell(s.Keys), sizeCell(s.RestoreBytes), sizeCell(s.Memory), p.share(s.Memory, largest, "first"))
@@ -28,7 +29,7 @@ func (p reportHTML) slotRange() web.HTML {
 		return ""
 	}
 	bins := p.Summary.Slots.Bins(ranges)
-	plot, top := memoryColumns("Memory across the hash slots", bins, func(b analyze.Bucket) string { return fmt.Sprintf("Slots %d to %d", b.From, b.Below-1) })
+	plot, top := memoryColumns("Memory across the hash slots", bins, func(b summary.Bucket) string { return fmt.Sprintf("Slots %d to %d", b.From, b.Below-1) })
 	for i := range labels + 1 {
 		plot.X = append(plot.X, web.Tick{At: float64(i) / labels, Label: fmt.Sprint(min(i*keyname.Slots/labels, keyname.Slots-1))})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -21,7 +22,7 @@ func (p reportHTML) opening(t *web.Table, name keyname.Text, bound analyze.RowEr
 		return t.Add, p.nameCell(string(name))
 	}
 	limit := web.If(bound.Error > 0, web.F(` <small>none above %s</small>`, units.Size(bound.Error)))
-	return t.AddSum, web.Cell{Markup: web.Text(analyze.OtherRow) + limit}
+	return t.AddSum, web.Cell{Markup: web.Text(summary.OtherRow) + limit}
 }
 
 // headAndFolded returns the first n rows, and the folded ones that come after them.
@@ -34,7 +35,7 @@ func (p reportHTML) families() web.HTML {
 	t := web.NewTable("family-table", "key families", "<Family", "<Type?", "Keys", "Memory", "Share", "Average?", "Largest?", "No TTL?")
 	t.Facet = "Type"
 	largest := largestOf(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
-	var rest analyze.Tally
+	var rest summary.Tally
 	var hidden int64
 	for i, row := range p.Patterns {
 		if i >= p.Rows && !row.Folded {
@@ -78,7 +79,7 @@ func (p reportHTML) bigKeys() web.HTML {
 	}
 	t := keyTable("key-table", "biggest keys", "<Encoding?", "Elements", "Memory", "Largest element?", "Expires in?")
 	t.Facet = "Type"
-	for _, k := range analyze.Distinct(lists...) {
+	for _, k := range summary.Distinct(lists...) {
 		t.Add(p.keyCells(&k, web.Words(k.Encoding.String()), optionalCell(k.Elements, units.Count), memoryCell(k.Memory, k.Rough),
 			optionalCell(k.Largest, units.Size), p.expiresCell(&k))...)
 	}
@@ -90,7 +91,7 @@ func (p reportHTML) expiresCell(k *analyze.Key) web.Cell {
 		return web.Cell{}
 	}
 	name := k.Details().Source
-	now := p.Sources[max(slices.IndexFunc(p.Sources, func(s analyze.Source) bool { return s.Name == name }), 0)].SavedAt
+	now := p.Sources[max(slices.IndexFunc(p.Sources, func(s summary.Source) bool { return s.Name == name }), 0)].SavedAt
 	switch left := k.ExpiresMs/1000 - int64(now); {
 	case now == 0:
 		return web.Figure(left, units.Time(left))
@@ -153,7 +154,7 @@ func (p reportHTML) databases() web.HTML {
 	if len(p.Databases) == 1 && p.Databases[0].DB == 0 {
 		return ""
 	}
-	rows := slices.SortedStableFunc(slices.Values(p.Databases), func(a, b analyze.DatabaseRow) int { return cmp.Compare(b.Memory, a.Memory) })
+	rows := slices.SortedStableFunc(slices.Values(p.Databases), func(a, b summary.DatabaseRow) int { return cmp.Compare(b.Memory, a.Memory) })
 	t := web.NewTable("database-table", "databases", "<Database", "Keys", "No TTL?", "Memory", "Share")
 	for _, row := range head(rows, p.Rows) {
 		t.Add(web.Words(fmt.Sprint("db", row.DB)), countCell(row.Keys), percentCell(row.WithoutTTL, row.Keys), sizeCell(row.Memory),

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
@@ -37,7 +38,7 @@ func (p reportHTML) tile(b *analyze.Branch, series map[string]bool) *web.Tile {
 		if len(b.Children) == 0 {
 			tile.Panel += web.Caption("Each of these is too small to draw. The JSON lists them.")
 		}
-		if b.Name == analyze.OtherRow {
+		if b.Name == summary.OtherRow {
 			tile.Label = web.F("<b>%s</b>", units.Of(b.Families, "smaller family"))
 		}
 	}

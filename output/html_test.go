@@ -11,6 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/capacity"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
@@ -73,7 +77,7 @@ func TestHTMLSaysWhatWasRead(t *testing.T) {
 func TestHTMLMarksWhatIsNotExact(t *testing.T) {
 	report := reportOfDump(t, "demo.rdb", fixtureBytes(t, "demo.rdb"), 100)
 	report.Filter, report.Totals.Rough, report.Patterns[0].Error = "--match '<a>'", 1, 2048
-	report.Patterns = append(report.Patterns, analyze.PatternRow{Pattern: analyze.OtherRow, RowError: analyze.RowError{Folded: true, Error: 99}})
+	report.Patterns = append(report.Patterns, analyze.PatternRow{Pattern: summary.OtherRow, RowError: analyze.RowError{Folded: true, Error: 99}})
 	assertHolds(t, htmlOf(t, output.ReportFormats, report), "--match &#39;&lt;a&gt;&#39;", ">~3.9 MiB<", ">+1.8 MiB<",
 		"up to 2.0 KiB too low", "none above 99 B", "big-key, covered by big-element", report.Notes[0])
 }
@@ -123,24 +127,24 @@ func TestHTMLStaysUnderAMegabyte(t *testing.T) {
 // otherPages returns a diff, a trend and a capacity of growing dumps whose names hold markup.
 func otherPages(t *testing.T) map[string]string {
 	t.Helper()
-	var history analyze.History
+	var history trend.History
 	var nights []*analyze.Summary
 	for night := range 7 {
 		dump := testdump.New().Aux("ctime", fmt.Sprint(testdump.SavedAt+night*86400)).Hash("<img src=x>", 6000+1000*night)
 		nights = append(nights, reportOfDump(t, fmt.Sprintf("<img src=%d>.rdb", night), dump.Bytes(), 100).Summary)
 		require.NoError(t, history.Add(nights[night]))
 	}
-	diff, err := analyze.NewDiff(nights[0], nights[6], 100)
+	diff, err := diff.New(nights[0], nights[6], 100)
 	require.NoError(t, err)
-	trend := history.Trend(2 << 20)
-	capacity, err := analyze.NewCapacity(nights[0], analyze.CapacityOptions{Shards: 3, Top: 10})
+	result := history.Trend(2 << 20)
+	capacity, err := capacity.New(nights[0], capacity.Options{Shards: 3, Top: 10})
 	require.NoError(t, err)
 	pages := map[string]string{
-		"diff": htmlOf(t, output.DiffFormats, diff), "trend": htmlOf(t, output.TrendFormats, trend), "capacity": htmlOf(t, output.CapacityFormats, capacity),
-		"no nights": htmlOf(t, output.TrendFormats, new(analyze.History).Trend(0)),
+		"diff": htmlOf(t, output.DiffFormats, diff), "trend": htmlOf(t, output.TrendFormats, result), "capacity": htmlOf(t, output.CapacityFormats, capacity),
+		"no nights": htmlOf(t, output.TrendFormats, new(trend.History).Trend(0)),
 	}
 	assertHolds(t, pages["diff"], fmt.Sprintf(`id="growth" value="%d"`, diff.Totals.Growth), "6,000 → 12,000")
-	assertHolds(t, pages["trend"], fmt.Sprintf(`id="full_at" value="%d"`, trend.FullAt), "maxmemory 2.0 MiB", "full by ")
+	assertHolds(t, pages["trend"], fmt.Sprintf(`id="full_at" value="%d"`, result.FullAt), "maxmemory 2.0 MiB", "full by ")
 	assertHolds(t, pages["capacity"], fmt.Sprintf(`id="ram" value="%d"`, capacity.Machine.RAM), "5461-10922", "What no split can divide")
 	return pages
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -14,11 +16,11 @@ const secondsPerDay = 86400
 
 type trendHTML struct {
 	htmlPage
-	*analyze.Trend
+	*trend.Trend
 }
 
 // TrendHTML writes a trend as one page.
-func TrendHTML(w io.Writer, trend *analyze.Trend, _ Style) error {
+func TrendHTML(w io.Writer, trend *trend.Trend, _ Style) error {
 	return web.Write(w, func(page *web.Page) {
 		p := trendHTML{htmlPage{page}, trend}
 		var span web.HTML
@@ -45,9 +47,9 @@ func dateOf(at analyze.Time) string { return time.Unix(int64(at), 0).UTC().Forma
 func (p trendHTML) outlook() web.HTML {
 	tone := web.Notice
 	switch p.Outlook {
-	case analyze.OutlookFull:
+	case trend.OutlookFull:
 		tone = web.Bad
-	case analyze.OutlookFilling:
+	case trend.OutlookFilling:
 		tone = web.Warning
 	}
 	return web.Banner(tone, "Outlook", web.Text(p.Message))
@@ -78,7 +80,7 @@ func (p trendHTML) forecast() web.HTML {
 		return ""
 	}
 	first, last := p.Nights[0].SavedAt, p.Nights[len(p.Nights)-1].SavedAt
-	most, end := largestOf(p.Nights, func(n analyze.Night) int64 { return n.FullestBytes }), last
+	most, end := largestOf(p.Nights, func(n trend.Night) int64 { return n.FullestBytes }), last
 	fitted := func(at analyze.Time) int64 {
 		return p.Shard.RestoreBytes + int64(float64(p.Shard.BytesPerDay)*float64(at-p.Shard.At)/secondsPerDay)
 	}
@@ -121,7 +123,7 @@ func (p trendHTML) forecast() web.HTML {
 
 func (p trendHTML) families() web.HTML {
 	t := web.NewTable("family-table", "key families", "<Family", "Keys now?", "Memory now", "A day")
-	shown, more := analyze.LargestChanges(p.Patterns, p.Rows)
+	shown, more := diff.LargestChanges(p.Patterns, p.Rows)
 	largest := largestChange(shown)
 	for _, row := range shown {
 		t.Add(p.nameCell(string(row.Pattern)), countCell(row.Keys), sizeCell(row.Memory), p.growthCell(row.BytesPerDay, largest, signedSize(row.BytesPerDay)))
@@ -131,8 +133,8 @@ func (p trendHTML) families() web.HTML {
 
 func (p trendHTML) nights() web.HTML {
 	t := web.NewTable("night-table", "nights", "<Saved", "Dumps?", "Fullest shard?", "Keys?", "Memory", "To restore")
-	largest := largestOf(p.Nights, func(n analyze.Night) int64 { return n.RestoreBytes })
-	sharded := largestOf(p.Nights, func(n analyze.Night) int64 { return int64(n.Dumps) }) > 1
+	largest := largestOf(p.Nights, func(n trend.Night) int64 { return n.RestoreBytes })
+	sharded := largestOf(p.Nights, func(n trend.Night) int64 { return int64(n.Dumps) }) > 1
 	for i := range min(len(p.Nights), 2*p.Rows) {
 		night := &p.Nights[len(p.Nights)-1-i]
 		var dumps, fullest web.Cell

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/inspect"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
@@ -31,7 +31,7 @@ func InspectText(w io.Writer, result *inspect.Result, style Style) error {
 	for _, source := range p.Sources {
 		if source.Name == p.Key.Details().Source {
 			p.savedMs = 1000 * int64(source.SavedAt)
-			p.scanned([]analyze.Source{source})
+			p.scanned([]summary.Source{source})
 			break
 		}
 	}
@@ -48,7 +48,7 @@ func InspectText(w io.Writer, result *inspect.Result, style Style) error {
 }
 
 // scanned names each dump that was searched, in a line.
-func (p *page) scanned(sources []analyze.Source) {
+func (p *page) scanned(sources []summary.Source) {
 	for i := range sources {
 		p.sources(sources[i : i+1])
 		if note := sources[i].Model.Note; note != "" {
@@ -80,7 +80,7 @@ func (p *inspectPage) figures() {
 	switch {
 	case k.Type == parser.TypeString:
 		p.fact("length", "%s", units.Of(k.Elements, "byte"))
-	case k.Elements == analyze.Absent:
+	case k.Elements == summary.Absent:
 		p.fact("contents", "readable only by its module")
 	default:
 		p.fact("elements", "%s, of %s together", units.Count(k.Elements), units.Size(p.Bytes))
@@ -90,10 +90,10 @@ func (p *inspectPage) figures() {
 	} else {
 		p.fact("expires", "never")
 	}
-	if k.Freq != analyze.Absent {
+	if k.Freq != summary.Absent {
 		p.fact("use", "LFU counter %d, about %s", k.Freq, units.Of(int64(k.Hits), "recent hit"))
 	}
-	if k.Idle != analyze.Absent {
+	if k.Idle != summary.Absent {
 		p.fact("use", "idle for %s", units.Span(int64(k.Idle)))
 	}
 	if p.Value != nil {
@@ -171,7 +171,7 @@ func (p *inspectPage) largest() {
 func (p *inspectPage) sizes() {
 	t := newTable("Element sizes", "elements", "<", "bytes", "<")
 	for _, class := range p.Sizes {
-		t.add(bucketLabel(analyze.Bucket{From: class.From, Below: class.To + 1}, units.Size),
+		t.add(bucketLabel(summary.Bucket{From: class.From, Below: class.To + 1}, units.Size),
 			units.Count(class.Elements), bar(class.Elements, p.Key.Elements, 2*barWidth),
 			units.Size(class.Bytes), bar(class.Bytes, p.Bytes, 2*barWidth))
 	}
@@ -192,7 +192,7 @@ func (p *inspectPage) fields() {
 		t.add(row.Pattern.String(), about+units.Count(row.Fields), units.Percent(row.Fields, f.Count))
 	}
 	if f.Others > 0 {
-		t.add(analyze.OtherRow, about+units.Count(f.Others), units.Percent(f.Others, f.Count))
+		t.add(summary.OtherRow, about+units.Count(f.Others), units.Percent(f.Others, f.Count))
 	}
 	if p.table(t); about != "" {
 		p.line("  %s", p.paint(dim, fmt.Sprintf("From a sample of %s of the %s fields.", units.Count(f.Sampled), units.Count(f.Count))))

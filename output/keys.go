@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 )
@@ -150,14 +151,14 @@ func appendKeyCSV(dst []byte, k *analyze.Key, dump *KeySource) []byte {
 		dst, _ = appendCSVText(dst, []byte(k.TypeName())) // a module names its own type
 	}
 	dst = append(append(dst, ','), k.Encoding.String()...)
-	number(k.Elements, k.Elements != analyze.Absent)
+	number(k.Elements, k.Elements != summary.Absent)
 	number(k.Memory, true)
 	number(k.Allocated, true)
 	number(k.Disk, true)
-	number(k.Largest, k.Largest != analyze.Absent)
+	number(k.Largest, k.Largest != summary.Absent)
 	number(k.ExpiresMs, k.HasExpiry)
-	number(int64(k.Idle), k.Idle != analyze.Absent)
-	number(int64(k.Freq), k.Freq != analyze.Absent)
+	number(int64(k.Idle), k.Idle != summary.Absent)
+	number(int64(k.Freq), k.Freq != summary.Absent)
 	number(int64(k.Slot()), true)
 	if dst = append(dst, ','); k.Rough {
 		dst = append(dst, "true"...)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 )
 
@@ -22,12 +23,12 @@ type column struct {
 }
 
 func keyColumns(namer *pattern.Namer) []column {
-	backlog := func(figure func(*analyze.Extra) int64) func(*analyze.Key) (int64, bool) {
+	backlog := func(figure func(*summary.Extra) int64) func(*analyze.Key) (int64, bool) {
 		return func(k *analyze.Key) (int64, bool) {
 			if k.Extra == nil || k.Extra.Backlog.Groups == 0 {
 				return 0, false
 			}
-			return figure(k.Extra), figure(k.Extra) != analyze.Absent
+			return figure(k.Extra), figure(k.Extra) != summary.Absent
 		}
 	}
 	return []column{
@@ -48,24 +49,24 @@ func keyColumns(namer *pattern.Namer) []column {
 		textColumn("pattern", func(dst []byte, k *analyze.Key) []byte { return appendPattern(dst, namer.Shape(k.Name)) }),
 		textColumn("type", func(dst []byte, k *analyze.Key) []byte { return append(dst, k.TypeName()...) }),
 		textColumn("encoding", func(dst []byte, k *analyze.Key) []byte { return append(dst, k.Encoding.String()...) }),
-		optionalColumn("elements", func(k *analyze.Key) (int64, bool) { return k.Elements, k.Elements != analyze.Absent }),
+		optionalColumn("elements", func(k *analyze.Key) (int64, bool) { return k.Elements, k.Elements != summary.Absent }),
 		numberColumn("memory", func(k *analyze.Key) int64 { return k.Memory }),
 		numberColumn("allocated", func(k *analyze.Key) int64 { return k.Allocated }),
 		numberColumn("disk", func(k *analyze.Key) int64 { return k.Disk }),
-		optionalColumn("largest_element", func(k *analyze.Key) (int64, bool) { return k.Largest, k.Largest != analyze.Absent }),
+		optionalColumn("largest_element", func(k *analyze.Key) (int64, bool) { return k.Largest, k.Largest != summary.Absent }),
 		optionalColumn("expires_ms", func(k *analyze.Key) (int64, bool) { return k.ExpiresMs, k.HasExpiry }),
-		optionalColumn("idle_s", func(k *analyze.Key) (int64, bool) { return int64(k.Idle), k.Idle != analyze.Absent }),
-		optionalColumn("freq", func(k *analyze.Key) (int64, bool) { return int64(k.Freq), k.Freq != analyze.Absent }),
-		optionalColumn("hits", func(k *analyze.Key) (int64, bool) { return int64(k.Hits), k.Freq != analyze.Absent }),
+		optionalColumn("idle_s", func(k *analyze.Key) (int64, bool) { return int64(k.Idle), k.Idle != summary.Absent }),
+		optionalColumn("freq", func(k *analyze.Key) (int64, bool) { return int64(k.Freq), k.Freq != summary.Absent }),
+		optionalColumn("hits", func(k *analyze.Key) (int64, bool) { return int64(k.Hits), k.Freq != summary.Absent }),
 		numberColumn("slot", func(k *analyze.Key) int64 { return int64(k.Slot()) }),
 		{"rough", parquet.Leaf(parquet.BooleanType), func(cells []parquet.Value, keys []analyze.Key, _ *KeySource) {
 			for i := range keys {
 				cells[i] = parquet.BooleanValue(keys[i].Rough)
 			}
 		}},
-		optionalColumn("groups", backlog(func(x *analyze.Extra) int64 { return x.Backlog.Groups })),
-		optionalColumn("pending", backlog(func(x *analyze.Extra) int64 { return x.Backlog.Pending })),
-		optionalColumn("lag", backlog(func(x *analyze.Extra) int64 { return x.Backlog.Lag })),
+		optionalColumn("groups", backlog(func(x *summary.Extra) int64 { return x.Backlog.Groups })),
+		optionalColumn("pending", backlog(func(x *summary.Extra) int64 { return x.Backlog.Pending })),
+		optionalColumn("lag", backlog(func(x *summary.Extra) int64 { return x.Backlog.Lag })),
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/check"
+	"github.com/rdblens/rdblens/analyze/finding"
 )
 
 // Prometheus is the name of the text format that node_exporter's textfile collector reads.
@@ -146,21 +148,21 @@ func (e *exposition) seriesWithTTL(label string, series []analyze.Series) {
 }
 
 // findings writes zeros too, so that a rule's series does not come and go.
-func (e *exposition) findings(findings []analyze.Finding) {
+func (e *exposition) findings(findings []finding.Finding) {
 	counts := map[[2]string]int64{}
 	for _, f := range findings {
 		counts[[2]string{f.Rule, f.Severity}]++
 	}
 	e.gauge("findings", "Findings in the report, by rule and severity.")
-	for _, rule := range analyze.Rules {
-		for _, severity := range []string{analyze.Notice, analyze.Warning} {
+	for _, rule := range finding.Rules {
+		for _, severity := range []string{finding.Notice, finding.Warning} {
 			e.sample(counts[[2]string{rule, severity}], Label{"rule", rule}, Label{"severity", severity})
 		}
 	}
 }
 
 // CheckPrometheus writes how often each limit was breached.
-func CheckPrometheus(w io.Writer, check *analyze.Check, style Style) error {
+func CheckPrometheus(w io.Writer, check *check.Check, style Style) error {
 	if !check.Complete {
 		return FailurePrometheus(w, checkLabel.Value, style)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 )
@@ -103,7 +104,7 @@ func (p *reportPage) share(memory, largest int64) string {
 
 func (p *reportPage) families() {
 	t := newTable("Key families", "<type", "keys", "memory", "<share", "average", "no TTL")
-	var rest analyze.Tally
+	var rest summary.Tally
 	largest := slices.MaxFunc(append([]analyze.PatternRow{{}}, p.Patterns...), func(a, b analyze.PatternRow) int { return cmp.Compare(a.Memory, b.Memory) })
 	hidden := int64(0)
 	for i, row := range p.Patterns {
@@ -185,7 +186,7 @@ func (p *reportPage) heat(title string, keys []analyze.Key) {
 	t := newTable(title, "db", "<type", "memory", "LFU counter", "recent hits", "idle", "<dump")
 	for i := range keys {
 		k, hits := &keys[i], ""
-		if k.Freq != analyze.Absent {
+		if k.Freq != summary.Absent {
 			hits = "≈" + units.Count(int64(k.Hits))
 		}
 		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), memoryOf(k.Memory, k.Rough),
@@ -233,7 +234,7 @@ func (p *reportPage) prefixes() {
 	}
 	branch("", 1)
 	if rest.Keys > 0 {
-		t.add(analyze.OtherRow, units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, max(rest.Memory, p.Prefixes[0].Memory)))
+		t.add(summary.OtherRow, units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, max(rest.Memory, p.Prefixes[0].Memory)))
 	}
 	p.table(t)
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -38,7 +38,7 @@ func (p *reportPage) encodings() {
 }
 
 func (p *reportPage) databases(n int) {
-	largest := slices.SortedStableFunc(slices.Values(p.Databases), func(a, b analyze.DatabaseRow) int { return cmp.Compare(b.Memory, a.Memory) })
+	largest := slices.SortedStableFunc(slices.Values(p.Databases), func(a, b summary.DatabaseRow) int { return cmp.Compare(b.Memory, a.Memory) })
 	t := newTable("Databases", "keys", "memory", "average", "<share", "no TTL")
 	for _, row := range head(largest, n) {
 		t.add(fmt.Sprint("db", row.DB), units.Count(row.Keys), units.Size(row.Memory), units.Size(row.Average()),
@@ -51,7 +51,7 @@ func (p *reportPage) databases(n int) {
 }
 
 // bucketLabel names the range of a histogram's bucket.
-func bucketLabel(bucket analyze.Bucket, format func(int64) string) string {
+func bucketLabel(bucket summary.Bucket, format func(int64) string) string {
 	switch {
 	case bucket.Below == 0:
 		return format(bucket.From) + " or more"
@@ -63,7 +63,7 @@ func bucketLabel(bucket analyze.Bucket, format func(int64) string) string {
 	return format(bucket.From) + " to " + format(bucket.Below)
 }
 
-func (p *page) histogram(title string, histogram analyze.Histogram, format func(int64) string) {
+func (p *page) histogram(title string, histogram summary.Histogram, format func(int64) string) {
 	t, total := newTable(title, "keys", "<", "memory", "<"), histogram.Total()
 	for _, bucket := range histogram {
 		t.add(bucketLabel(bucket, format), units.Count(bucket.Keys), bar(bucket.Keys, total.Keys, 2*barWidth),

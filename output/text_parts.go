@@ -3,13 +3,14 @@ package output
 import (
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
 // damage opens a page with a line for each source that was not read whole.
-func (p *page) damage(sources []analyze.Source) {
+func (p *page) damage(sources []summary.Source) {
 	damaged := false
 	for _, source := range sources {
 		if source.Error != "" {
@@ -23,7 +24,7 @@ func (p *page) damage(sources []analyze.Source) {
 }
 
 // sources says what was read: in a line for one dump, in a table for several.
-func (p *page) sources(sources []analyze.Source) {
+func (p *page) sources(sources []summary.Source) {
 	if len(sources) == 1 {
 		p.line("%s   %s", p.paint(bold, keyname.Display(sources[0].Name)), describeSource(&sources[0]))
 		return
@@ -38,7 +39,7 @@ func (p *page) sources(sources []analyze.Source) {
 	p.text.Truncate(len(append(text[:start], text[start+1:]...))) // no blank line above it
 }
 
-func describeSource(s *analyze.Source) string {
+func describeSource(s *summary.Source) string {
 	var parts []string
 	if s.Product() != "" {
 		parts = append(parts, s.Product())
@@ -49,14 +50,14 @@ func describeSource(s *analyze.Source) string {
 	return strings.Join(append(parts, "checksum "+checksumState(s)), ", ")
 }
 
-func savedAt(s *analyze.Source) string {
+func savedAt(s *summary.Source) string {
 	if s.SavedAt == 0 {
 		return ""
 	}
 	return units.Time(int64(s.SavedAt))[:len("2006-01-02 15:04")] + " UTC"
 }
 
-func checksumState(s *analyze.Source) string {
+func checksumState(s *summary.Source) string {
 	if s.Error != "" && s.Checksum == "absent" {
 		return "not reached"
 	}
@@ -64,7 +65,7 @@ func checksumState(s *analyze.Source) string {
 }
 
 // findings lists the first few findings, or with Style.All every one.
-func (p *page) findings(findings []analyze.Finding) {
+func (p *page) findings(findings []finding.Finding) {
 	const notices = 3
 	p.heading("Findings")
 	if len(findings) == 0 {
@@ -77,13 +78,13 @@ func (p *page) findings(findings []analyze.Finding) {
 		case p.All:
 		case f.CoveredBy != "":
 			continue
-		case shown == p.rows() || f.Severity == analyze.Notice && noticesShown == notices:
+		case shown == p.rows() || f.Severity == finding.Notice && noticesShown == notices:
 			hidden[f.Severity]++
 			continue
 		}
 		shown++
 		label := p.paint(yellow, "warning") + "  "
-		if f.Severity == analyze.Notice {
+		if f.Severity == finding.Notice {
 			label = p.paint(cyan, "notice") + "   "
 			noticesShown++
 		}
@@ -97,7 +98,7 @@ func (p *page) findings(findings []analyze.Finding) {
 		}
 	}
 	var more []string
-	for _, severity := range []string{analyze.Warning, analyze.Notice} {
+	for _, severity := range []string{finding.Warning, finding.Notice} {
 		if hidden[severity] > 0 {
 			more = append(more, units.Of(hidden[severity], "more "+severity))
 		}
@@ -117,7 +118,7 @@ func memoryOf(bytes int64, rough bool) string {
 
 // optional formats a figure, or leaves its cell empty if it is absent.
 func optional(figure int64, format func(int64) string) string {
-	if figure == analyze.Absent {
+	if figure == summary.Absent {
 		return ""
 	}
 	return format(figure)

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/traffic"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
@@ -31,7 +31,7 @@ func TrafficText(w io.Writer, result *traffic.Result, style Style) error {
 	p := &trafficPage{page: page{Style: style}, Result: result}
 	p.showDB = slices.ContainsFunc(p.Keys, func(k traffic.Key) bool { return k.DB != 0 }) ||
 		slices.ContainsFunc(p.WholeValues, func(k traffic.WholeValue) bool { return k.DB != 0 })
-	p.damage(slices.Concat([]analyze.Source{{Name: p.Name, Error: p.Error}}, p.Sources))
+	p.damage(slices.Concat([]summary.Source{{Name: p.Name, Error: p.Error}}, p.Sources))
 	p.line("%s   %s s from %s", p.paint(bold, keyname.Display(p.Name)), strconv.FormatFloat(p.Seconds, 'f', 2, 64), units.Time(int64(p.From)))
 	p.scanned(p.Sources)
 	p.line("%s   %s a second, %s at the peak", p.paint(bold, units.Of(p.Lines.Commands, "command")), rate(p.PerSecond), rate(p.Peak))

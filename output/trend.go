@@ -4,52 +4,55 @@ import (
 	"io"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
 // TrendFormats are the ways to write the growth over many nights.
-var TrendFormats = Formats[*analyze.Trend]{
+var TrendFormats = Formats[*trend.Trend]{
 	{"text", TrendText},
-	{"json", JSON[*analyze.Trend]},
+	{"json", JSON[*trend.Trend]},
 	{"html", TrendHTML},
 }
 
 // TrendText writes a trend for a terminal.
-func TrendText(w io.Writer, trend *analyze.Trend, style Style) error {
+func TrendText(w io.Writer, result *trend.Trend, style Style) error {
 	p := &page{Style: style}
-	if !trend.Complete {
+	if !result.Complete {
 		p.line("%s  Damaged inputs are left out, and listed below.\n", p.paint(red, "INCOMPLETE"))
 	}
-	headline := units.Of(int64(len(trend.Nights)), "night")
-	if nights := trend.Nights; len(nights) > 1 {
+	headline := units.Of(int64(len(result.Nights)), "night")
+	if nights := result.Nights; len(nights) > 1 {
 		headline += ", " + nightOf(nights[0].SavedAt) + " to " + nightOf(nights[len(nights)-1].SavedAt)
 	}
-	if trend.BytesPerDay != nil {
-		headline += "   " + signedSize(*trend.BytesPerDay) + " a day by MEMORY USAGE"
+	if result.BytesPerDay != nil {
+		headline += "   " + signedSize(*result.BytesPerDay) + " a day by MEMORY USAGE"
 	}
 	p.line("%s", p.paint(bold, headline))
-	if trend.Filter != "" {
-		p.wrapped("", 0, "", "Only keys that pass "+trend.Filter)
+	if result.Filter != "" {
+		p.wrapped("", 0, "", "Only keys that pass "+result.Filter)
 	}
-	p.wrapped("", 0, map[string]color{analyze.OutlookFull: red, analyze.OutlookFilling: yellow}[trend.Outlook], trend.Message)
-	p.familyTrends(trend.Patterns)
-	p.nights(trend.Nights)
-	if len(trend.LeftOut) > 0 {
+	p.wrapped("", 0, map[string]color{trend.OutlookFull: red, trend.OutlookFilling: yellow}[result.Outlook], result.Message)
+	p.familyTrends(result.Patterns)
+	p.nights(result.Nights)
+	if len(result.LeftOut) > 0 {
 		p.heading("Left out")
 	}
-	for _, input := range trend.LeftOut {
+	for _, input := range result.LeftOut {
 		p.wrapped("  - ", 4, "", keyname.Display(input.Name)+": "+keyname.Printable(input.Reason))
 	}
-	p.notes(trend.Notes)
+	p.notes(result.Notes)
 	return p.writeTo(w)
 }
 
-func nightOf(at analyze.Time) string { return savedAt(&analyze.Source{SavedAt: at}) }
+func nightOf(at analyze.Time) string { return savedAt(&summary.Source{SavedAt: at}) }
 
-func (p *page) familyTrends(families []analyze.PatternTrend) {
+func (p *page) familyTrends(families []trend.PatternTrend) {
 	t := newTable("Key families", "a day", "memory now", "keys now")
-	shown, more := analyze.LargestChanges(families, p.rows())
+	shown, more := diff.LargestChanges(families, p.rows())
 	for _, row := range shown {
 		t.add(row.Pattern.String(), signedSize(row.BytesPerDay), units.Size(row.Memory), units.Count(row.Keys))
 	}
@@ -59,7 +62,7 @@ func (p *page) familyTrends(families []analyze.PatternTrend) {
 	p.table(t)
 }
 
-func (p *page) nights(nights []analyze.Night) {
+func (p *page) nights(nights []trend.Night) {
 	title, largest, sharded := "Nights", int64(0), false
 	if len(nights) > p.rows() {
 		title, nights = "Last nights", nights[len(nights)-p.rows():]

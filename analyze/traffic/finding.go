@@ -4,20 +4,21 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
 const writtenKeyAdvice = "Most of its hits are writes, which no cache or replica takes over. " +
 	"Batch them in the application, or spread them over several keys and combine those on reading."
 
-func hotKeyFindings(hot []Key, maxRate float64) []analyze.Finding {
-	findings := []analyze.Finding{}
+func hotKeyFindings(hot []Key, maxRate float64) []finding.Finding {
+	findings := []finding.Finding{}
 	for i := range hot {
 		key := &hot[i]
-		finding := analyze.Finding{
-			Rule: analyze.RuleHotKey, Severity: analyze.Warning, Subject: key.Key, Message: describeHot(key, maxRate),
-			Advice: analyze.HotKeyAdvice, Tally: analyze.Tally{Keys: 1}, Stake: key.Hits,
+		finding := finding.Finding{
+			Rule: finding.RuleHotKey, Severity: finding.Warning, Subject: key.Key, Message: describeHot(key, maxRate),
+			Advice: finding.HotKeyAdvice, Tally: summary.Tally{Keys: 1}, Stake: key.Hits,
 		}
 		if 2*key.Reads < key.Hits {
 			finding.Advice = writtenKeyAdvice
@@ -31,7 +32,7 @@ func hotKeyFindings(hot []Key, maxRate float64) []analyze.Finding {
 }
 
 func describeHot(key *Key, maxRate float64) string {
-	name := analyze.Mention(key.Key)
+	name := summary.Mention(key.Key)
 	if key.DB != 0 {
 		name += fmt.Sprint(" in db ", key.DB)
 	}

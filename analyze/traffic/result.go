@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/internal/keyname"
 )
 
@@ -23,7 +24,7 @@ type Result struct {
 	Rate                  // of commands
 	Hits     int64        `json:"hits"` // uses of a key, of which a command may have several or none
 
-	Findings []analyze.Finding `json:"findings"`
+	Findings []finding.Finding `json:"findings"`
 	HotKeys  int64             `json:"hot_keys"` // of which Findings has the first few
 	Commands []Command         `json:"commands"` // all of them
 	Clients  []Client          `json:"clients"`

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/capacity"
+	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/output"
 )
@@ -19,20 +21,20 @@ func capacityCommand() *command {
 			"rdblens capacity backups/ --shards 6",
 		},
 		setup: func(c *call) func() error {
-			var options analyze.CapacityOptions
+			var options capacity.Options
 			c.flags.BoolVar(&options.Compare, "compare", false, "add a table of what each release would need")
 			c.flags.Var(countValue(&options.Shards, 1), "shards", "show how the keys would spread over a cluster of N primaries")
 			c.addTopFlag()
 			c.addSummaryFlags()
-			c.hideFlags(analyze.ShapingFlags...)
+			c.hideFlags(check.ShapingFlags...)
 			return func() error { return c.capacity(options) }
 		},
 	}
 }
 
-func (c *call) capacity(options analyze.CapacityOptions) error {
-	if options.Shards > analyze.MaxShards {
-		return usagef("--shards takes at most %d", analyze.MaxShards)
+func (c *call) capacity(options capacity.Options) error {
+	if options.Shards > capacity.MaxShards {
+		return usagef("--shards takes at most %d", capacity.MaxShards)
 	}
 	summary, err := c.summarize(c.args, reading{dump: func(stream input.Stream, how analyze.Options) (*analyze.Summary, error) {
 		how.Compare = options.Compare
@@ -42,7 +44,7 @@ func (c *call) capacity(options analyze.CapacityOptions) error {
 		return err
 	}
 	options.Top = c.top
-	capacity, err := analyze.NewCapacity(summary, options)
+	capacity, err := capacity.New(summary, options)
 	if err != nil {
 		return usagef("%w", err)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
@@ -30,7 +31,7 @@ func checkCommand() *command {
 			"rdblens check tonight.json --baseline yesterday.json --max-growth 20 --max-shrink 10 --fail-on no-ttl",
 		},
 		setup: func(c *call) func() error {
-			limits, baseline := analyze.DefaultLimits(), []string{}
+			limits, baseline := check.DefaultLimits(), []string{}
 			c.addLimitFlags(&limits, &baseline)
 			c.addTopFlag()
 			c.flags.Lookup("top").Usage = "breaches to list of each limit; by default 5 in text and 100 in JSON"
@@ -41,20 +42,20 @@ func checkCommand() *command {
 	}
 }
 
-func (c *call) addLimitFlags(l *analyze.Limits, baseline *[]string) {
-	c.flags.Var(countValue(&l.MinKeys, 0), analyze.LimitMinKeys, "the fewest keys in all; unless 0, no dump may be empty")
-	c.flags.Var(ageValue(&l.MaxAge), analyze.LimitMaxAge, "the oldest that any dump may be, such as 90m, 36h or 2d")
-	c.flags.BoolVar(&l.AllowUnverified, analyze.LimitUnverified, false, "pass a dump with no checksum, or an append-only file's snapshot alone")
-	c.flags.Var(sizeValue(&l.MaxString), analyze.LimitMaxString, "the longest that a string may be")
-	c.flags.Var(sizeValue(&l.MaxTotalMemory), analyze.LimitMaxTotalMemory, "the most memory that all keys may take")
-	c.flags.Var(countValue(&l.ExpectSources, 0), analyze.LimitExpectSources, "there must be exactly N dumps")
+func (c *call) addLimitFlags(l *check.Limits, baseline *[]string) {
+	c.flags.Var(countValue(&l.MinKeys, 0), check.LimitMinKeys, "the fewest keys in all; unless 0, no dump may be empty")
+	c.flags.Var(ageValue(&l.MaxAge), check.LimitMaxAge, "the oldest that any dump may be, such as 90m, 36h or 2d")
+	c.flags.BoolVar(&l.AllowUnverified, check.LimitUnverified, false, "pass a dump with no checksum, or an append-only file's snapshot alone")
+	c.flags.Var(sizeValue(&l.MaxString), check.LimitMaxString, "the longest that a string may be")
+	c.flags.Var(sizeValue(&l.MaxTotalMemory), check.LimitMaxTotalMemory, "the most memory that all keys may take")
+	c.flags.Var(countValue(&l.ExpectSources, 0), check.LimitExpectSources, "there must be exactly N dumps")
 	c.flags.Var(listValue("INPUT", baseline), "baseline", "an earlier dump or report to compare with; repeatable for its shards")
-	c.flags.Var(percentValue(&l.MaxGrowth), analyze.LimitMaxGrowth, "the most that memory may have grown since the baseline")
-	c.flags.Var(percentValue(&l.MaxShrink), analyze.LimitMaxShrink, "the most that memory may have shrunk since the baseline")
+	c.flags.Var(percentValue(&l.MaxGrowth), check.LimitMaxGrowth, "the most that memory may have grown since the baseline")
+	c.flags.Var(percentValue(&l.MaxShrink), check.LimitMaxShrink, "the most that memory may have shrunk since the baseline")
 	c.flags.Var(commaValue("RULE", func(rule string) error {
 		l.FailOn = append(l.FailOn, strings.ToLower(rule))
 		return nil
-	}), analyze.LimitFailOn, "a finding of this rule is a breach, as in big-key or no-ttl:warning; repeatable")
+	}), check.LimitFailOn, "a finding of this rule is a breach, as in big-key or no-ttl:warning; repeatable")
 	c.flags.Var(listValue("GLOB", &l.Allow), "allow", "exempt these keys from limits on single keys and from --fail-on; repeatable")
 }
 
@@ -90,8 +91,8 @@ func ageValue(target *time.Duration) flagValue {
 	}}
 }
 
-func (c *call) check(limits analyze.Limits, baselineArgs []string) error {
-	compares := c.flags.Changed(analyze.LimitMaxGrowth) || c.flags.Changed(analyze.LimitMaxShrink)
+func (c *call) check(limits check.Limits, baselineArgs []string) error {
+	compares := c.flags.Changed(check.LimitMaxGrowth) || c.flags.Changed(check.LimitMaxShrink)
 	switch {
 	case len(baselineArgs) == 0 && (limits.MaxGrowth > 0 || limits.MaxShrink > 0):
 		return usagef("--max-growth and --max-shrink need a --baseline")
@@ -102,14 +103,14 @@ func (c *call) check(limits analyze.Limits, baselineArgs []string) error {
 	}
 	c.settings.Depth = 0 // no limit is about prefixes
 	limits.AllowDuplicates = c.allowDuplicates
-	checker, err := analyze.NewChecker(c.settings, limits, c.top)
+	checker, err := check.NewChecker(c.settings, limits, c.top)
 	if err != nil {
 		return usagef("%w", err)
 	}
 	checker.Redact = c.redact
 	var baseline *analyze.Summary
 	if len(baselineArgs) > 0 {
-		if baseline, err = c.summarize(baselineArgs, reading{answerable: analyze.ShapingFlags, realNames: true}); err != nil {
+		if baseline, err = c.summarize(baselineArgs, reading{answerable: check.ShapingFlags, realNames: true}); err != nil {
 			return err
 		}
 	}
@@ -117,7 +118,7 @@ func (c *call) check(limits analyze.Limits, baselineArgs []string) error {
 		dump: func(stream input.Stream, options analyze.Options) (*analyze.Summary, error) {
 			return checker.Summarize(stream, options)
 		},
-		answerable: []string{"separator", "depth", analyze.LimitMaxKeyMemory, analyze.LimitMaxElements},
+		answerable: []string{"separator", "depth", check.LimitMaxKeyMemory, check.LimitMaxElements},
 		admit: func(name string, saved *analyze.Summary) error {
 			// A folder whose dump has gone missing may still hold the report on it.
 			if !slices.Contains(c.args, name) {

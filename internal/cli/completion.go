@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 )
 
 func completionCommand() *command {
@@ -35,8 +37,8 @@ func (cmd *command) eachFlag(visit func(flag *pflag.Flag, values string)) {
 	c := &call{command: cmd, settings: analyze.DefaultSettings()}
 	c.setUp()
 	values := map[string][]string{
-		"format": cmd.formats, "target": memory.Targets(), "fail-on": analyze.Rules,
-		"ttl":  {analyze.TTLNone, analyze.TTLLive, analyze.TTLExpired},
+		"format": cmd.formats, "target": memory.Targets(), "fail-on": finding.Rules,
+		"ttl":  {summary.TTLNone, summary.TTLLive, summary.TTLExpired},
 		"type": {"string", "list", "set", "zset", "hash", "stream", "array", "module"},
 	}
 	c.flags.VisitAll(func(flag *pflag.Flag) { visit(flag, strings.Join(values[flag.Name], " ")) })

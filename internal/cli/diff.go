@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/output"
 )
@@ -38,7 +39,7 @@ func (c *call) diff() error {
 	if (sides[0].Unread() || sides[1].Unread()) && c.format == "text" {
 		return nil // the errors say all there is to say
 	}
-	diff, err := analyze.NewDiff(sides[0], sides[1], c.top)
+	diff, err := diff.New(sides[0], sides[1], c.top)
 	if err != nil {
 		return usagef("%w", err)
 	}

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/export"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -45,7 +46,7 @@ func (c *call) export(options *export.Options) error {
 	switch format := export.Format(c.format); {
 	case options.Replace && format != export.RESP:
 		return usagef("--replace applies only to --format resp")
-	case c.settings.Filter.TTL == analyze.TTLExpired && format == export.RESP:
+	case c.settings.Filter.TTL == summary.TTLExpired && format == export.RESP:
 		return usagef("a server would drop expired keys at once; use --format jsonl to read them")
 	}
 	return c.emitValues(c.args, options, func(files []input.File, w io.Writer) error {
@@ -82,7 +83,7 @@ func (c *call) emitValues(args []string, options *export.Options, produce func([
 	options.Format, options.Settings, options.Input = export.Format(c.format), c.settings, c.inputOptions()
 	err = c.emit(privateFile, func(w io.Writer) error { return produce(files, w) })
 	for _, mistake := range []error{
-		export.ErrReport, export.ErrIncompatible, export.ErrAmbiguous, export.ErrCannotSplit, analyze.ErrNoSaveTime,
+		export.ErrReport, export.ErrIncompatible, export.ErrAmbiguous, export.ErrCannotSplit, scan.ErrNoSaveTime,
 	} {
 		if errors.Is(err, mistake) {
 			return usagef("%w", err)
@@ -106,7 +107,7 @@ func (c *call) writePlan(plan *export.Plan, write func(io.Writer) error, w io.Wr
 	}
 	c.stopProgress()
 	for _, name := range plan.AOFBases {
-		c.say("%s: %s", keyname.Display(name), analyze.AOFNote)
+		c.say("%s: %s", keyname.Display(name), summary.AOFNote)
 	}
 	if len(plan.Damage) > 0 {
 		c.say("no checksum vouches for the salvaged keys: any of them may hold damaged bytes")

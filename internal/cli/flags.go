@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/outfile"
 	"github.com/rdblens/rdblens/internal/units"
@@ -103,7 +103,7 @@ func (c *call) addFilterFlags() {
 	c.flags.Var(listValue("GLOB", &filter.Exclude), "exclude", "leave out names that match; repeatable")
 	c.flags.Var(listValue("RE", &filter.Regex), "regex", "only names that match a regular expression; repeatable")
 	c.flags.Var(commaValue("TYPE", func(name string) error {
-		if typ, _ := analyze.ParseType(strings.ToLower(name)); strings.EqualFold(name, typ.String()) {
+		if typ, _ := summary.ParseType(strings.ToLower(name)); strings.EqualFold(name, typ.String()) {
 			name = typ.String()
 		}
 		filter.Types = append(filter.Types, name)
@@ -175,7 +175,7 @@ func (c *call) settleFlags() error {
 			keyname.Display(c.outputPath), program)
 	}
 	if c.top == 0 {
-		if c.top = analyze.MinKept; c.format == "text" {
+		if c.top = summary.MinKept; c.format == "text" {
 			c.top = 10
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"io/fs"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -68,7 +70,7 @@ type dump struct {
 // another, and returns what each turned out to be. If visit returns the
 // Scanner's own error, that is recorded as damage and the next dump is read.
 // Any other error ends the loop.
-func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []analyze.Source, fatal error) {
+func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []summary.Source, fatal error) {
 	for _, file := range files {
 		damaged := false
 		err := file.Each(c.inputOptions(), func(stream input.Stream) error {
@@ -98,7 +100,7 @@ func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []a
 	return sources, nil
 }
 
-func (c *call) scan(stream input.Stream, oneOfMany bool, visit func(dump) error) (source analyze.Source, damage, fatal error) {
+func (c *call) scan(stream input.Stream, oneOfMany bool, visit func(dump) error) (source summary.Source, damage, fatal error) {
 	if stream.Kind == input.Report {
 		return source, nil, usagef("%s is JSON, such as a saved report; %s needs the dump", keyname.Display(stream.Name), c.command.name)
 	}
@@ -110,14 +112,14 @@ func (c *call) scan(stream input.Stream, oneOfMany bool, visit func(dump) error)
 	switch err = visit(dump{scanner, stream.Name, oneOfMany}); {
 	case errors.As(err, new(*parser.Error)):
 		damage = err
-	case errors.Is(err, analyze.ErrNoSaveTime):
+	case errors.Is(err, scan.ErrNoSaveTime):
 		return source, nil, usagef("%s: %w", keyname.Display(stream.Name), err)
 	case err != nil && !errors.Is(err, io.EOF):
 		return source, nil, err
 	}
 	source = scanner.Describe(stream.Name, damage)
 	if source.AOF = source.AOF || stream.AOFBase; source.AOF {
-		c.say("%s: %s", keyname.Display(stream.Name), analyze.AOFNote)
+		c.say("%s: %s", keyname.Display(stream.Name), summary.AOFNote)
 	}
 	return source, damage, nil
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/inspect"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
@@ -62,14 +62,14 @@ func (c *call) inspect(values bool) error {
 
 func missingKey(result *inspect.Result, filter string) error {
 	var message strings.Builder
-	if fmt.Fprintf(&message, "no key %s", analyze.Mention(result.Wanted)); filter != "" {
+	if fmt.Fprintf(&message, "no key %s", summary.Mention(result.Wanted)); filter != "" {
 		message.WriteString(" passing " + filter)
 	}
 	if !result.Complete {
 		message.WriteString(" in what could be read")
 	}
 	for _, near := range result.Near {
-		fmt.Fprintf(&message, "\n  there is %s (%s, db %d)", analyze.Mention(near.Key), near.Type, near.DB)
+		fmt.Fprintf(&message, "\n  there is %s (%s, db %d)", summary.Mention(near.Key), near.Type, near.DB)
 	}
 	return negativef("%s", &message)
 }

@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/output"
 )
 
@@ -53,13 +55,13 @@ func (c *call) listKeys() error {
 	}
 	return c.emit(publicFile, func(w io.Writer) error {
 		rows := format.New(w, &c.settings)
-		var listed []analyze.SourceSummary
+		var listed []summary.SourceSummary
 		_, err := c.eachDump(files, func(d dump) error {
 			if err := c.writeKeys(d, rows); err != nil || c.allowDuplicates {
 				return err
 			}
 			// Whoever sums the rows would count a copy twice.
-			source := analyze.SourceSummary{Source: d.Describe(d.name, nil), Identity: d.Identity(nil)}
+			source := summary.SourceSummary{Source: d.Describe(d.name, nil), Identity: d.Identity(nil)}
 			for i := range listed {
 				if err := listed[i].RefuseDuplicate(&source); err != nil {
 					return usagef("%w", err)
@@ -77,9 +79,9 @@ func (c *call) listKeys() error {
 
 func (c *call) writeKeys(d dump, rows output.KeyWriter) error {
 	var writeErr error
-	readErr := d.Run(c.threads > 1, func() analyze.Sink {
+	readErr := d.Run(c.threads > 1, func() scan.Sink {
 		source := output.KeySource{Name: keyname.UTF8(d.name), OneOfMany: d.oneOfMany, SavedAt: d.Now()}
-		return analyze.Sink{
+		return scan.Sink{
 			Encode: func(dst []byte, keys []analyze.Key) []byte { return rows.Encode(dst, &source, keys) },
 			Take: func(keys []analyze.Key, encoded []byte) {
 				if writeErr == nil {

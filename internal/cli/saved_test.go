@@ -15,6 +15,7 @@ import (
 	utf "golang.org/x/text/encoding/unicode"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/cli"
 	"github.com/rdblens/rdblens/internal/testdump"
@@ -91,7 +92,7 @@ func TestSavedReportRefusals(t *testing.T) {
 		{edited(`"depth":3`, `"depth":4`), "depth"},
 		{edited(`"kept":100`, `"kept":"all"`), "summary.kept"},
 		{`{"format":1,"summary":{"sources":[` + strings.Repeat("{},", 20_000) + `{}]}}`, "over the limit"},
-		{`{"format":1,"summary":{"hottest":[` + strings.Repeat("0,", analyze.MaxSummaryItems+1) + `0]}}`, "over the limit"},
+		{`{"format":1,"summary":{"hottest":[` + strings.Repeat("0,", summary.MaxSummaryItems+1) + `0]}}`, "over the limit"},
 	} {
 		result := rdblensWith([]byte(c.report), "-")
 		assert.Equal(t, 3, result.status, c.message)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/keyname"
 )
@@ -41,7 +42,7 @@ func (c *call) summarize(args []string, how reading) (*analyze.Summary, error) {
 	})
 	summary := merger.Summary()
 	if c.redact && !how.realNames && err == nil {
-		summary.Redact()
+		redact.Summary(summary)
 	}
 	return summary, err
 }
@@ -79,7 +80,7 @@ func (c *call) eachSummary(files []input.File, how reading, visit func(*analyze.
 				return o.fatal
 			}
 			if c.redact {
-				o.summary.RedactErrors()
+				redact.SourceErrors(o.summary)
 			}
 			for _, source := range o.summary.Sources {
 				if source.Error != "" {

@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/traffic"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/output"
 )
 
@@ -57,10 +58,7 @@ func (c *call) traffic(maxRate float64) error {
 	if err != nil {
 		return err
 	}
-	selected, err := c.settings.Filter.ByName()
-	if err != nil {
-		return err
-	}
+	selected := scan.ByName(&c.settings.Filter)
 	// The tables hold no pointers, so collecting often is cheap, and it halves the peak while they grow.
 	defer debug.SetGCPercent(debug.SetGCPercent(15))
 	tally := traffic.NewTally(traffic.Options{

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/output"
 )
@@ -35,7 +36,7 @@ func (c *call) trend(maxMemory int64) error {
 	if config != nil && maxMemory == 0 {
 		maxMemory = config.MaxMemory
 	}
-	var history analyze.History
+	var history trend.History
 	sizedOtherwise := false
 	err = c.eachSummary(files, reading{answerable: []string{"config"}}, func(summary *analyze.Summary) error {
 		if saved := summary.Settings.Sizing.Config; config != nil && (saved == nil || *saved != *config) {

@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/spill"
 	"github.com/rdblens/rdblens/parser"
@@ -89,7 +90,7 @@ func (p *Plan) damage(err error) error {
 
 // want is the chooser of an export.
 func (p *Plan) want(d *dump, scanner *analyze.Scanner, key *analyze.Key) {
-	if key.ExpiredAt(scanner.Now()) && p.options.Settings.Filter.TTL != analyze.TTLExpired {
+	if key.ExpiredAt(scanner.Now()) && p.options.Settings.Filter.TTL != summary.TTLExpired {
 		p.Expired++
 		return
 	}

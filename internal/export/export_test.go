@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/keyname"
@@ -236,7 +237,7 @@ func TestExpiredKeysAreSkippedAndCounted(t *testing.T) {
 		assert.Contains(t, string(out), "alive")
 		assert.NotContains(t, string(out), "gone")
 	}
-	assert.Contains(t, string(export(t, filtered(JSONL, analyze.Filter{TTL: analyze.TTLExpired}), path)), "gone")
+	assert.Contains(t, string(export(t, filtered(JSONL, analyze.Filter{TTL: summary.TTLExpired}), path)), "gone")
 }
 
 func TestDamageStopsAllButSalvage(t *testing.T) {

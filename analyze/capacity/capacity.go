@@ -1,0 +1,111 @@
+package capacity
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+// Options say what a [Capacity] should answer beside the restore total.
+type Options struct {
+	Compare bool // needs a Summary made with Options.Compare
+	Shards  int  // from 1 to MaxShards, or 0 for no split
+	Top     int  // the most heavy slots to list
+}
+
+// Capacity says how much memory a snapshot needs once it is restored.
+type Capacity struct {
+	Complete bool             `json:"complete"`
+	Format   int              `json:"format"` // not first: in a directory, JSON that opens with it passes for a saved report
+	Redacted bool             `json:"redacted,omitempty"`
+	Filter   string           `json:"filter,omitempty"`
+	Sources  []summary.Source `json:"sources"`
+	// Models names the releases that keys were sized for: one, unless several wrote the shards.
+	Models []memory.Description `json:"models"`
+	Totals summary.Totals       `json:"totals"`
+
+	memory.Restore
+	UsedMemory     int64  `json:"used_mem,omitempty"` // of the servers that wrote the dumps, when they did
+	UsedMemoryNote string `json:"used_mem_note,omitempty"`
+
+	Loads bool `json:"loads"`
+	// LoadReason is why the target would refuse a dump, or else a condition for it to load.
+	LoadReason string `json:"load_reason,omitempty"`
+
+	Machine  Machine      `json:"machine"`
+	Releases []Comparison `json:"releases,omitempty"`
+	// Shards is the Even split of the Sharding, and empty without one.
+	Shards []Shard `json:"shards"`
+	*Sharding
+	Notes []string `json:"notes"`
+}
+
+// ErrNoComparison refuses to compare releases for a Summary that was made without [Options.Compare].
+var ErrNoComparison = errors.New("a saved report has sizes for one release only; --compare needs the dump")
+
+// New works out the capacity that a summary calls for.
+func New(s *summary.Summary, options Options) (*Capacity, error) {
+	if options.Shards < 0 || options.Shards > MaxShards {
+		return nil, fmt.Errorf("a cluster has from 1 to %s shards", units.Count(MaxShards))
+	}
+	c := &Capacity{
+		Format: summary.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
+		Filter: s.Settings.Filter.String(), Totals: s.Totals, Restore: s.Restore,
+		Models: []memory.Description{}, UsedMemory: s.UsedMemory(), UsedMemoryNote: s.UsedMemoryNote(), Notes: capacityNotes(s),
+	}
+	verdict := summary.LoadVerdict{Loads: true}
+	for i := range s.Sources {
+		source := s.Sources[i].Source
+		c.Sources = append(c.Sources, source)
+		if source.Model.Name != "" && !slices.Contains(c.Models, source.Model) {
+			c.Models = append(c.Models, source.Model)
+		}
+		next := summary.LoadVerdict{Loads: source.Loads, Reason: source.LoadReason}
+		if source.Loads && source.Error != "" { // the archive around it proved damaged
+			next = summary.LoadVerdict{Reason: source.Error}
+		}
+		if len(s.Sources) > 1 && next.Reason != "" {
+			next.Reason = keyname.Display(source.Name) + ": " + next.Reason
+		}
+		verdict.Add(next)
+	}
+	c.Loads, c.LoadReason = verdict.Loads, verdict.Reason
+	if options.Compare {
+		if s.Releases == nil && c.Complete {
+			return nil, ErrNoComparison
+		}
+		c.Releases = compareReleases(s)
+	}
+	if c.Shards = []Shard{}; options.Shards > 0 {
+		c.Sharding = newSharding(s, options.Shards, options.Top)
+		if c.Shards = c.Even; c.KeysOutsideDB0 > 0 {
+			c.Notes = append(c.Notes, fmt.Sprintf("The shards count %s outside database 0, which only a Valkey 9 cluster can hold.",
+				units.Of(c.KeysOutsideDB0, "key")))
+		}
+	}
+	c.Machine = newMachine(s, c.Sharding)
+	return c, nil
+}
+
+func capacityNotes(s *summary.Summary) []string {
+	// The verdict has a place of its own.
+	loading := *s
+	loading.Sources = slices.Clone(s.Sources)
+	for i := range loading.Sources {
+		loading.Sources[i].Loads = true
+	}
+	notes := loading.SourceNotes()
+	if t := &s.Totals; t.Rough > 0 {
+		notes = append(notes, fmt.Sprintf("Sizes marked ~ are rough: module data in %s (%s) counts as its size in the dump, and can take far more.",
+			units.Of(t.Rough, "key"), units.Size(t.RoughMemory)))
+	}
+	if t := &s.Totals; t.Expired > 0 {
+		notes = append(notes, fmt.Sprintf("The restore leaves out %s (%s) that had expired when the dump was saved.", units.Of(t.Expired, "key"), units.Size(t.ExpiredMemory)))
+	}
+	return notes
+}

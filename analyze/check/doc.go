@@ -1,0 +1,2 @@
+// Package check holds a backup against limits.
+package check

@@ -1,0 +1,188 @@
+package check
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/collect"
+	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// A Checker holds a snapshot against limits. Pass each dump through Summarize
+// and each saved summary through Admit, from any goroutine and in any order.
+// Then add the summaries up with a [Merger], and Judge the sum.
+type Checker struct {
+	// Redact has Judge hide names as [Summary.Redact] does, in the summary too.
+	Redact bool
+	names  *redact.Redactor
+
+	settings  summary.Settings
+	limits    Limits
+	top       int
+	allow     []*glob.Glob
+	keyLimits []keyLimit
+
+	mutex     sync.Mutex  // guards what follows
+	offenders []offenders // of each keyLimit
+	saved     string      // names a source of which only a summary was seen
+}
+
+// A keyLimit bounds one figure of every key.
+type keyLimit struct {
+	name   string
+	most   int64
+	figure summary.Ranking // Absent for keys that the limit is not about
+}
+
+// offenders are the keys past one keyLimit.
+type offenders struct {
+	count int64
+	worst []summary.Key
+}
+
+func stringLength(k *summary.Key) int64 {
+	if k.Type != parser.TypeString {
+		return summary.Absent
+	}
+	return k.Elements
+}
+
+// NewChecker returns a Checker that lists up to top breaches of each limit, and counts the rest.
+func NewChecker(settings summary.Settings, limits Limits, top int) (*Checker, error) {
+	for _, rule := range limits.FailOn {
+		if !slices.Contains(finding.Rules, strings.TrimSuffix(rule, ":"+finding.Warning)) {
+			return nil, fmt.Errorf("--fail-on: %q is not a rule; the rules are %s", rule, strings.Join(finding.Rules, ", "))
+		}
+	}
+	c := &Checker{settings: settings, limits: limits, top: max(top, 1)}
+	for _, pattern := range limits.Allow {
+		c.allow = append(c.allow, glob.Compile(string(pattern)))
+	}
+	c.keyLimits = slices.DeleteFunc([]keyLimit{
+		{LimitMaxKeyMemory, settings.MaxKeyMemory, summary.ByMemory},
+		{LimitMaxElements, settings.MaxElements, summary.CollectionLength},
+		{LimitMaxString, limits.MaxString, stringLength},
+	}, func(limit keyLimit) bool { return limit.most <= 0 })
+	c.offenders = make([]offenders, len(c.keyLimits))
+	return c, nil
+}
+
+func (c *Checker) allows(name []byte) bool {
+	for _, g := range c.allow {
+		if g.Match(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Summarize is [Summarize], and counts every key that is past a limit on the
+// way. The families and slots of its Summary may leave out the allowed keys.
+func (c *Checker) Summarize(src io.Reader, options summary.Options) (*summary.Summary, error) {
+	counter := newOffenderCounter(c)
+	var unexempt *unexemptCollector
+	options.Keep = 0
+	more := func(scanner *scan.Scanner) []scan.Lane {
+		if len(c.allow) == 0 || len(c.limits.FailOn) == 0 {
+			return []scan.Lane{counter.add}
+		}
+		unexempt = newUnexemptCollector(c, scanner)
+		return []scan.Lane{counter.add, unexempt.add}
+	}
+	summary, err := collect.Summarize(src, c.settings, options, more)
+	if summary == nil {
+		return nil, err
+	}
+	if unexempt != nil {
+		unexempt.finish(summary)
+	}
+	for i, limit := range c.keyLimits {
+		c.addOffenders(i, summary.Sources[0].Name, offenders{counter.counts[i], counter.worst[i].Sorted(limit.figure)})
+	}
+	return summary, err
+}
+
+func (c *Checker) addOffenders(limit int, source string, more offenders) {
+	for i, k := range more.worst {
+		more.worst[i] = k.From(source)
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	sum := &c.offenders[limit]
+	sum.count += more.count
+	sum.worst = c.keyLimits[limit].figure.Best(c.top, sum.worst, more.worst)
+}
+
+// An offenderCounter finds the offenders of one dump.
+type offenderCounter struct {
+	checker *Checker
+	lowest  int64 // of all the limits
+	counts  []int64
+	worst   []collect.TopList
+}
+
+func newOffenderCounter(c *Checker) *offenderCounter {
+	counter := &offenderCounter{checker: c, counts: make([]int64, len(c.keyLimits))}
+	for i, limit := range c.keyLimits {
+		counter.worst = append(counter.worst, collect.NewTopList(c.top, 0))
+		if i == 0 || limit.most < counter.lowest {
+			counter.lowest = limit.most
+		}
+	}
+	return counter
+}
+
+func (o *offenderCounter) add(b *scan.Batch) {
+	for _, i := range b.Pick(func(k *summary.Key) bool { return max(k.Memory, k.Elements) > o.lowest }) {
+		k := b.Key(i)
+		for at, limit := range o.checker.keyLimits {
+			if figure := limit.figure(k); figure > limit.most && !o.checker.allows(k.Name) {
+				o.counts[at]++
+				o.worst[at].Offer(figure, k)
+			}
+		}
+	}
+}
+
+func (c *Checker) judgeKeys(check *Check, manySources bool) {
+	for i, limit := range c.keyLimits {
+		var breaches []Breach
+		for _, k := range c.offenders[i].worst {
+			breaches = append(breaches, limit.breach(&k, manySources))
+		}
+		check.record(limit.name, c.offenders[i].count, breaches)
+	}
+}
+
+func (l keyLimit) breach(k *summary.Key, manySources bool) Breach {
+	name, figure := summary.Mention(k.Name), l.figure(k)
+	if k.DB != 0 {
+		name += fmt.Sprintf(" (db %d)", k.DB)
+	}
+	if manySources {
+		name += " in " + summary.Mention(k.Details().Source)
+	}
+	var fault string
+	switch {
+	case l.name == LimitMaxElements:
+		fault = "has " + units.Of(figure, summary.ElementNoun(k.Type)) + ", over " + units.Count(l.most)
+	case l.name == LimitMaxString:
+		fault = "is a string of " + sizeOver(figure, l.most)
+	case k.Rough:
+		fault = "takes roughly " + sizeOver(figure, l.most)
+	default:
+		fault = "takes " + sizeOver(figure, l.most)
+	}
+	breach := newBreach(string(k.Name), figure, l.most, "%s %s", name, fault)
+	breach.Key = k
+	return breach
+}

@@ -1,0 +1,43 @@
+package check
+
+import (
+	"errors"
+
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// redact hides the names in a summary, in the offenders and in the check so
+// far. It comes after the limits were applied, since --allow needs real names.
+func (c *Checker) redact(check *Check, s *summary.Summary) {
+	if c.Redact && !s.Redacted {
+		c.names = redact.Names(s)
+		for _, found := range c.offenders {
+			for i := range found.worst {
+				c.names.Key(&found.worst[i])
+			}
+		}
+		check.Filter = s.Settings.Filter.String()
+		redact.Errors(check.Sources, check.Baseline)
+	}
+	if check.Redacted = s.Redacted; s.Redacted {
+		check.Notes = append(check.Notes, summary.RedactionNote())
+	}
+}
+
+// exemptsRedacted is exempts for a finding whose subject may be made up.
+func (c *Checker) exemptsRedacted(f finding.Finding) (bool, error) {
+	if c.names == nil {
+		return c.exempts(&f)
+	}
+	if name, madeUp := c.names.Real[string(f.Subject)]; madeUp {
+		f.Subject = keyname.Text(name)
+	}
+	exempt, err := c.exempts(&f)
+	if err != nil {
+		err = errors.New("a saved report cannot tell whether --allow exempts the keys of a " + f.Rule + " finding; give the dump instead")
+	}
+	return exempt, err
+}

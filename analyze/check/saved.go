@@ -1,0 +1,148 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// Admit counts the offenders in a saved summary, and readies it to be added to
+// the Checker's own. It fails unless the summary gives the same answer as its
+// dumps would.
+func (c *Checker) Admit(s *summary.Summary) error {
+	name := s.Sources[0].Name
+	// Damage is the answer for an incomplete summary, whatever else it cannot tell.
+	if err := c.admit(s); err != nil && s.Complete() {
+		return err
+	}
+	s.Settings.MaxKeyMemory, s.Settings.MaxElements = c.settings.MaxKeyMemory, c.settings.MaxElements
+	s.Settings.Separator, s.Settings.Depth, s.Prefixes = c.settings.Separator, c.settings.Depth, make([]summary.Ranked, c.settings.Depth)
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.saved = max(c.saved, name)
+	return nil
+}
+
+func (c *Checker) admit(s *summary.Summary) error {
+	if filter := s.Settings.Filter; !filter.IsZero() && c.settings.Filter.IsZero() {
+		if c.Redact {
+			filter = redact.Filter(filter)
+		}
+		return needDump("holds only the keys that pass %s; repeat that filter to check those alone", filter.String())
+	}
+	if s.Redacted && len(c.allow) > 0 {
+		return needDump("is redacted, so --allow cannot be applied")
+	}
+	sameLimits := s.Settings.MaxKeyMemory == c.settings.MaxKeyMemory && s.Settings.MaxElements == c.settings.MaxElements
+	for _, rule := range []string{finding.RuleBigKey, finding.RuleBigString, finding.RuleBigElement, finding.RuleBigAndHot} {
+		if !sameLimits && c.limits.failsOn(rule, finding.Warning) {
+			return needDump("was made with another --%s or --%s, on which the rule %s depends", LimitMaxKeyMemory, LimitMaxElements, rule)
+		}
+	}
+	for i, limit := range c.keyLimits {
+		found, err := c.savedOffenders(s, limit)
+		if err != nil {
+			return err
+		}
+		c.addOffenders(i, s.Sources[0].Name, found)
+	}
+	return nil
+}
+
+func needDump(format string, args ...any) error {
+	return fmt.Errorf("the saved report %s; give the dump instead", fmt.Sprintf(format, args...))
+}
+
+func (c *Checker) savedOffenders(s *summary.Summary, limit keyLimit) (offenders, error) {
+	listed, all := limit.listedOffenders(s)
+	count, counted := limit.countedOffenders(s)
+	switch {
+	case len(c.allow) > 0 && slices.ContainsFunc(listed, func(k summary.Key) bool { return k.Details().NameCut }):
+		return offenders{}, needDump("keeps only the start of a very long name, so --allow cannot be applied")
+	case all || counted && count == int64(len(listed)):
+		listed = slices.DeleteFunc(listed, func(k summary.Key) bool { return c.allows(k.Name) })
+		return offenders{int64(len(listed)), listed}, nil
+	case !counted || count < int64(len(listed)):
+		return offenders{}, needDump("lists %d keys of each type, and more may be over --%s", s.Kept, limit.name)
+	case len(c.allow) > 0:
+		return offenders{}, needDump("does not name all %d keys that are over --%s, so --allow cannot be applied", count, limit.name)
+	case c.top > s.Kept:
+		return offenders{}, needDump("names only the worst %d keys that are over --%s", s.Kept, limit.name)
+	}
+	return offenders{count, listed}, nil
+}
+
+// listedOffenders returns the offenders in the summary's top lists, and whether
+// there can be no others: each list holds its whole type, or ends within the limit.
+func (l keyLimit) listedOffenders(s *summary.Summary) (listed []summary.Key, all bool) {
+	lists := s.Longest
+	if l.name == LimitMaxKeyMemory {
+		lists = s.Top
+	}
+	all = true
+	for _, typ := range s.Types() {
+		list := lists[typ.Type]
+		past := slices.DeleteFunc(slices.Clone(list), func(k summary.Key) bool { return l.figure(&k) <= l.most })
+		listed = append(listed, past...)
+		if kind, _ := summary.ParseType(typ.Type); kind == parser.TypeModule && l.name != LimitMaxKeyMemory {
+			continue // it has no length
+		}
+		all = all && (len(past) < len(list) || int64(len(list)) == typ.Keys)
+	}
+	return listed, all
+}
+
+// countedOffenders returns the number of offenders, if the summary was made under this very limit.
+func (l keyLimit) countedOffenders(s *summary.Summary) (count int64, counted bool) {
+	switch {
+	case l.name == LimitMaxKeyMemory && l.most == s.Settings.MaxKeyMemory:
+		return s.Oversize.Memory, true
+	case l.name == LimitMaxElements && l.most == s.Settings.MaxElements:
+		return s.Oversize.Elements, true
+	}
+	return 0, false
+}
+
+// exempts reports whether the allowed keys account for a finding that was made
+// with them counted in. It fails if that cannot be told from the finding.
+func (c *Checker) exempts(f *finding.Finding) (bool, error) {
+	subject := string(f.Subject)
+	switch {
+	case f.Rule == finding.RuleShardSkew || f.Rule == finding.RuleDoubleCount:
+		return false, nil
+	case f.Rule == finding.RuleSlotSkew || subject == summary.OtherRow:
+	case f.Keys == 1 && !strings.Contains(subject, "*"):
+		return c.allows([]byte(subject)), nil
+	case slices.ContainsFunc(c.limits.Allow, func(glob keyname.Bytes) bool { return covers(string(glob), subject) }):
+		return true, nil
+	case !slices.ContainsFunc(c.limits.Allow, func(glob keyname.Bytes) bool { return mayOverlap(string(glob), subject) }):
+		return false, nil
+	}
+	return false, needDump("of %s cannot tell whether --allow exempts the keys of the %s finding on %s",
+		keyname.Display(c.saved), f.Rule, summary.Mention(subject))
+}
+
+// literalStart returns a glob or pattern up to the first byte that may not stand for itself.
+func literalStart(pattern string) string {
+	if at := strings.IndexAny(pattern, `*?[\`); at >= 0 {
+		return pattern[:at]
+	}
+	return pattern
+}
+
+// covers reports whether a glob certainly matches every key of a family.
+func covers(glob, family string) bool {
+	start := literalStart(glob)
+	return glob == start+"*" && strings.HasPrefix(literalStart(family), start) || glob == family && !strings.ContainsAny(glob, `?[\`)
+}
+
+func mayOverlap(glob, family string) bool {
+	a, b := literalStart(glob), literalStart(family)
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}

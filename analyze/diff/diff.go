@@ -1,0 +1,285 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+// A Diff says what changed between two snapshots. Its lists have the largest
+// growth first, and so the largest loss last.
+type Diff struct {
+	Complete bool     `json:"complete"`
+	Old      DiffSide `json:"old"`
+	New      DiffSide `json:"new"`
+	Reversed bool     `json:"reversed,omitempty"` // Old was saved after New
+	Redacted bool     `json:"redacted,omitempty"`
+	Filter   string   `json:"filter,omitempty"`
+
+	Totals   Change            `json:"totals"`
+	Findings []finding.Finding `json:"findings"`
+	Notes    []string          `json:"notes"`
+
+	Patterns []PatternChange `json:"patterns"` // every family
+	Types    []TypeChange    `json:"types"`    // every type
+	Prefixes []PrefixChange  `json:"prefixes"` // those that changed most
+	Keys     []KeyChange     `json:"keys"`     // those that changed most, of the biggest
+
+	after *side
+}
+
+// A DiffSide is one of the two snapshots.
+type DiffSide struct {
+	Complete     bool             `json:"complete"`
+	SavedAt      summary.Time     `json:"saved_at,omitempty"`
+	Totals       summary.Totals   `json:"totals"`
+	RestoreBytes int64            `json:"restore_bytes"`
+	Sources      []summary.Source `json:"sources"`
+}
+
+// A PatternChange compares one family of keys.
+type PatternChange struct {
+	Pattern keyname.Text `json:"pattern"`
+	Change
+	WithoutTTLBefore int64 `json:"without_ttl_before"` // keys
+	WithoutTTLAfter  int64 `json:"without_ttl_after"`
+	LosingTTL        bool  `json:"losing_ttl,omitempty"`
+	Folded           bool  `json:"folded,omitempty"` // this is the OtherRow
+}
+
+// A TypeChange compares the keys of one type.
+type TypeChange struct {
+	Type string `json:"type"`
+	Change
+}
+
+// A PrefixChange compares the keys that start alike.
+type PrefixChange struct {
+	Prefix keyname.Text `json:"prefix"`
+	Depth  int          `json:"depth"`
+	Change
+}
+
+// A side is a summary with its families named as the other side's are.
+type side struct {
+	*summary.Summary
+	whole       bool
+	families    *pattern.Families[summary.FamilyStats]
+	byName      map[string]*pattern.Family[summary.FamilyStats]
+	ownFamilies func() *pattern.Families[summary.FamilyStats] // as it would name them alone
+}
+
+func newSide(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) *side {
+	byName := make(map[string]*pattern.Family[summary.FamilyStats], len(families.Rows))
+	for i := range families.Rows {
+		byName[families.Rows[i].Pattern] = &families.Rows[i]
+	}
+	return &side{s, s.Complete(), families, byName, sync.OnceValue(s.Families)}
+}
+
+func (s *side) extent(counted summary.Tally, slack int64) extent {
+	if !s.whole {
+		slack = Unbounded
+	}
+	return extent{counted, slack}
+}
+
+func (s *side) describe() DiffSide {
+	return DiffSide{s.whole, s.SavedAt(), s.Totals, s.Restore.Bytes, summary.SourcesOf(s.Summary)}
+}
+
+// New compares two summaries, and lists up to top keys. It fails if they were made with different settings.
+func New(older, newer *summary.Summary, top int) (*Diff, error) {
+	older.AdoptIfUnread(newer)
+	newer.AdoptIfUnread(older)
+	if err := older.Comparable(newer); err != nil {
+		return nil, err
+	}
+	older.DropSerials()
+	newer.DropSerials()
+	families := pattern.Align[summary.FamilyStats](older.Shapes, newer.Shapes)
+	before, after := newSide(older, families[0]), newSide(newer, families[1])
+	d := &Diff{
+		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: older.Settings.Filter.String(),
+		Totals:   newChange(before.extent(older.Tally(), 0), after.extent(newer.Tally(), 0)),
+		Patterns: patternChanges(before, after), Types: typeChanges(before, after), Keys: []KeyChange{},
+		Redacted: older.Redacted, after: after,
+	}
+	d.Reversed = d.New.SavedAt != 0 && d.Old.SavedAt > d.New.SavedAt
+	d.Prefixes, _ = LargestChanges(prefixChanges(before, after), max(top, summary.MinKept))
+	if !d.Redacted {
+		d.Keys, _ = LargestChanges(keyChanges(before, after), top)
+	}
+	d.Findings, d.Notes = d.findings(), d.notes(before, after)
+	return d, nil
+}
+
+// namesOfBoth returns the keys of two maps, in order.
+func namesOfBoth[Name cmp.Ordered, Value any](a, b map[Name]Value) []Name {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func patternChanges(before, after *side) []PatternChange {
+	rows := []PatternChange{}
+	for _, name := range namesOfBoth(before.byName, after.byName) {
+		was, wasLasting := before.family(name)
+		is, isLasting := after.family(name)
+		rows = append(rows, PatternChange{
+			Pattern: keyname.Text(name), Change: newChange(was, is), WithoutTTLBefore: wasLasting, WithoutTTLAfter: isLasting,
+			LosingTTL: before.whole && after.whole && losingTTL(was.Keys, wasLasting, is.Keys, isLasting),
+		})
+	}
+	if was, is := &before.families.Other, &after.families.Other; was.Keys+is.Keys > 0 {
+		rows = append(rows, PatternChange{
+			Pattern: summary.OtherRow, Change: newChange(before.extent(was.Tally, 0), after.extent(is.Tally, 0)),
+			WithoutTTLBefore: was.WithoutTTL.Keys, WithoutTTLAfter: is.WithoutTTL.Keys, Folded: true,
+		})
+	}
+	return ByGrowth(rows)
+}
+
+func (s *side) family(name string) (all extent, withoutTTL int64) {
+	if family := s.byName[name]; family != nil {
+		return s.extent(family.Stats.Tally, family.Missed), family.Stats.WithoutTTL.Keys
+	}
+	// It may be among the folded shapes, as many of them if it has an id, or inside a wider family.
+	most := s.families.Other.Memory
+	if !strings.Contains(name, "*") {
+		most = min(most, s.families.Bound)
+	}
+	if s.Shapes.TakenBound > 0 && s.ownFamilies().Of(name) != name {
+		most += s.Shapes.TakenBound
+	}
+	return s.extent(summary.Tally{}, most), 0
+}
+
+// losingTTL reports whether a family whose keys mostly expired has gained keys
+// that do not, beyond what its growth explains.
+func losingTTL(keysBefore, lastingBefore, keysAfter, lastingAfter int64) bool {
+	const fewestKeys, rise, riseFromNone = 10, 0.05, 0.01
+	if keysBefore == 0 || 2*lastingBefore > keysBefore || lastingAfter-lastingBefore < fewestKeys {
+		return false
+	}
+	was, is := float64(lastingBefore)/float64(keysBefore), float64(lastingAfter)/float64(keysAfter)
+	return is-was >= rise || was < riseFromNone && is-was >= riseFromNone
+}
+
+func typeChanges(before, after *side) []TypeChange {
+	rows, was, is := []TypeChange{}, before.byType(), after.byType()
+	for _, typ := range namesOfBoth(was, is) {
+		rows = append(rows, TypeChange{typ, newChange(before.extent(was[typ], 0), after.extent(is[typ], 0))})
+	}
+	return ByGrowth(rows)
+}
+
+func (s *side) byType() map[string]summary.Tally {
+	tallies := map[string]summary.Tally{}
+	for _, row := range s.Types() {
+		tallies[row.Type] = row.Tally
+	}
+	return tallies
+}
+
+func prefixChanges(before, after *side) (rows []PrefixChange) {
+	was, is := before.prefixes(), after.prefixes()
+	for _, name := range namesOfBoth(was.listed, is.listed) {
+		depth := strings.Count(name, was.separator)
+		rows = append(rows, PrefixChange{keyname.Text(name), depth, newChange(was.extentOf(name), is.extentOf(name))})
+	}
+	return ByGrowth(rows)
+}
+
+type prefixIndex struct {
+	*side
+	separator string
+	listed    map[string]extent
+	unlisted  []int64 // by level, the most that a prefix with no row can hold
+}
+
+func (s *side) prefixes() *prefixIndex {
+	x := &prefixIndex{side: s, separator: string(s.Settings.Separator), listed: map[string]extent{}}
+	for _, level := range s.Prefixes {
+		folded := level.Folded().Memory
+		for _, row := range level.Rows {
+			x.listed[string(row.Name)] = s.extent(row.Tally, min(row.Missed, folded))
+		}
+		x.unlisted = append(x.unlisted, min(level.Bound, folded))
+	}
+	return x
+}
+
+// extentOf bounds an unlisted prefix by its level and by each prefix above it.
+func (x *prefixIndex) extentOf(prefix string) extent {
+	if known, listed := x.listed[prefix]; listed {
+		return known
+	}
+	most, end := int64(Unbounded), 0
+	for level, part := range lists.Head(strings.SplitAfter(prefix, x.separator), len(x.unlisted)) {
+		if end += len(part); part != "" {
+			above := cmp.Or(x.listed[prefix[:end]], extent{slack: x.unlisted[level]})
+			most = min(most, above.Memory+above.slack)
+		}
+	}
+	return x.extent(summary.Tally{}, most)
+}
+
+// RuleLosingTTL is the rule of a [Diff]'s finding that a family has begun to lose its TTLs.
+const RuleLosingTTL = "losing-ttl"
+
+func (d *Diff) findings() []finding.Finding {
+	findings := []finding.Finding{}
+	for _, row := range d.Patterns {
+		if row.LosingTTL {
+			findings = append(findings, finding.Finding{
+				Rule: RuleLosingTTL, Severity: finding.Warning, Subject: row.Pattern,
+				Message: fmt.Sprintf("%s has begun to lose its TTLs: %s of %s have none (%s), up from %s (%s)", row.Pattern,
+					units.Count(row.WithoutTTLAfter), units.Of(*row.KeysAfter, "key"), units.Percent(row.WithoutTTLAfter, *row.KeysAfter),
+					units.Count(row.WithoutTTLBefore), units.Percent(row.WithoutTTLBefore, *row.KeysBefore)),
+				Advice: "Look for a recent change that writes these keys without EX, or overwrites them with SET but no KEEPTTL.",
+			})
+		}
+	}
+	return findings
+}
+
+func (d *Diff) notes(before, after *side) []string {
+	notes := []string{}
+	if d.Reversed {
+		notes = append(notes, fmt.Sprintf("OLD was saved %s after NEW. If they are swapped, growth reads as loss.", units.Span(int64(d.Old.SavedAt-d.New.SavedAt))))
+	}
+	if !d.Complete {
+		notes = append(notes, "What a damaged side did not reach may hold anything, so only changes that it cannot explain are listed.")
+	} else if was, is := before.Models(), after.Models(); !slices.Equal(was, is) {
+		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass --target with the dumps.")
+	}
+	if was, is := len(before.Sources), len(after.Sources); was != is {
+		notes = append(notes, fmt.Sprintf("OLD has %s and NEW has %d. The keys of a missing shard would read as new or gone.", units.Of(int64(was), "dump"), is))
+	}
+	if d.Redacted {
+		notes = append(notes, "Single keys cannot be matched up in redacted reports, and a family that is hidden on one side only reads as new or gone.")
+	}
+	if d.Filter != "" {
+		notes = append(notes, "A key that began or ceased to pass the filters reads as new or gone.")
+	}
+	if !before.families.Exact || !after.families.Exact {
+		notes = append(notes, "Names take too many shapes to count each, so small families are folded into "+summary.OtherRow+", which may hold different ones on each side.")
+	}
+	for i, s := range []*side{before, after} {
+		for _, note := range s.SourceNotes() {
+			notes = append(notes, [...]string{"OLD: ", "NEW: "}[i]+note)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,2 @@
+// Package finding says what is wrong with a snapshot, and what to do about it.
+package finding

@@ -1,0 +1,115 @@
+package finding
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+const retagAdvice = "A slot cannot be divided between nodes. Use a narrower tag, or none where no command needs two of these keys at once."
+
+func (j *judge) slotSkew() (findings []Finding) {
+	const fewestKeys, percent = 100, 5
+	largestTag := map[int]summary.NamedRow{}
+	for _, tag := range slices.Backward(j.Tags.Rows) {
+		largestTag[summary.SlotOfTag(tag.Name)] = tag
+	}
+	cluster := slices.ContainsFunc(j.Sources, func(s summary.SourceSummary) bool { return s.Cluster || s.Model.Cluster })
+	for _, slot := range j.Slots {
+		// A slot that is heavy through one big key is left to the big-key rule.
+		tag, tagged := largestTag[slot.Slot]
+		if slot.Keys < fewestKeys || !arith.AtLeast(slot.Keys, j.Totals.Keys, percent) && (tag.Keys < fewestKeys || !arith.AtLeast(tag.Memory, j.Totals.Memory, percent)) {
+			continue
+		}
+		f := Finding{
+			Rule: RuleSlotSkew, Severity: warningIf(cluster), Subject: keyname.Text(fmt.Sprint("slot ", slot.Slot)),
+			Tally: slot.Tally, Stake: slot.Memory, Advice: retagAdvice,
+		}
+		f.Message = fmt.Sprintf("slot %d holds %s of all keys and %s of memory", slot.Slot,
+			units.Percent(slot.Keys, j.Totals.Keys), units.Percent(slot.Memory, j.Totals.Memory))
+		if tagged {
+			f.Message, f.Tally = f.Message+": "+describeTag(tag), tag.Tally
+		}
+		if !cluster {
+			f.Advice = "This matters only in a cluster. " + f.Advice
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func describeTag(tag summary.NamedRow) string {
+	return fmt.Sprintf("%s tagged %s (%s)", units.Of(tag.Keys, "key"), summary.Mention("{"+tag.Name+"}"), units.Size(tag.Memory))
+}
+
+func (j *judge) shardSkew() (findings []Finding) {
+	const percentOfTypical, fewestKeys, fewestBytes = 150, 100, 1 << 20
+	whole := slices.DeleteFunc(slices.Clone(j.Sources), func(s summary.SourceSummary) bool { return s.Error != "" })
+	if len(whole) < 2 {
+		return nil
+	}
+	var sizes, counts []int64
+	for _, shard := range whole {
+		sizes, counts = append(sizes, shard.Memory), append(counts, shard.Keys)
+	}
+	typical := summary.Tally{Keys: lowerMedian(counts), Memory: lowerMedian(sizes)}
+	for _, shard := range whole {
+		excess := shard.Less(typical)
+		if !arith.AtLeast(shard.Memory, typical.Memory, percentOfTypical) || excess.Keys < fewestKeys && excess.Memory < fewestBytes {
+			continue
+		}
+		f := Finding{Rule: RuleShardSkew, Severity: Warning, Subject: keyname.Text(shard.Name), Tally: shard.Tally, Stake: excess.Memory}
+		f.Message = fmt.Sprintf("%s holds %s in %s, where a typical shard holds %s in %s", summary.Mention(shard.Name),
+			units.Size(shard.Memory), units.Count(shard.Keys)+" keys", units.Size(typical.Memory), units.Count(typical.Keys))
+		f.Advice = "Move slots from it to the other nodes; rdblens capacity --shards N plans a balanced split."
+		if causes := heavySlots(&shard, excess.Memory/10); len(causes) > 0 {
+			f.Message += "; " + strings.Join(causes, "; ")
+			f.Advice = retagAdvice + " Meanwhile, move its other slots to other nodes."
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func lowerMedian(values []int64) int64 {
+	slices.Sort(values)
+	return values[(len(values)-1)/2]
+}
+
+func heavySlots(s *summary.SourceSummary, least int64) (causes []string) {
+	for _, slot := range s.TopSlots {
+		if slot.Memory < least {
+			break
+		}
+		cause := fmt.Sprintf("%s (%s)", units.Of(slot.Keys, "key"), units.Size(slot.Memory))
+		if at := slices.IndexFunc(s.TopTags, func(tag summary.NamedRow) bool { return summary.SlotOfTag(tag.Name) == slot.Slot }); at >= 0 {
+			cause = describeTag(s.TopTags[at])
+		}
+		causes = append(causes, fmt.Sprintf("slot %d has %s", slot.Slot, cause))
+	}
+	return causes
+}
+
+// DoubleCounts finds the dumps that share most of their key names with an earlier one.
+func DoubleCounts(j *summary.Summary) (findings []Finding) {
+	for i, later := range j.Sources {
+		for _, earlier := range j.Sources[:i] {
+			if share := later.Sample.Shared(earlier.Sample); share > 0.5 {
+				findings = append(findings, Finding{
+					Rule: RuleDoubleCount, Severity: Warning, Subject: keyname.Text(later.Name), Tally: later.Tally,
+					Stake: arith.Product(j.Totals.Memory, 1<<20), // every other figure is in doubt
+					Message: fmt.Sprintf("%s and %s share about %.0f%% of their key names, so these totals probably count the same data twice",
+						summary.Mention(earlier.Name), summary.Mention(later.Name), 100*share),
+					Advice: "Give one dump of each shard. To compare two nights of one server, use rdblens diff.",
+				})
+				break
+			}
+		}
+	}
+	return findings
+}

@@ -1,0 +1,2 @@
+// Package redact hides the parts of key names that few keys share.
+package redact

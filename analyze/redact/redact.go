@@ -1,0 +1,168 @@
+package redact
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// hidden stands in for a flag's value.
+const hidden = "REDACTED"
+
+// Summary replaces all text from key names that few keys share, and changes no
+// figure. Keys and families stay apart under made-up names, so that the same
+// findings follow; prefixes and hash tags that do not survive are folded.
+func Summary(s *summary.Summary) {
+	if !s.Redacted {
+		Names(s)
+	}
+}
+
+func Names(s *summary.Summary) *Redactor {
+	families := s.Families()
+	var patterns []Weighted
+	for i := range families.Rows {
+		patterns = append(patterns, Weighted{families.Rows[i].Pattern, families.Rows[i].Stats.Keys})
+	}
+	r := New(string(s.Settings.Separator), patterns, families.OfName)
+
+	s.Shapes = pattern.Snapshot[summary.FamilyStats]{Rows: []pattern.Row[summary.FamilyStats]{}, Other: families.Other, Bound: families.Bound}
+	for _, family := range families.Rows {
+		s.Shapes.Rows = append(s.Shapes.Rows, pattern.Row[summary.FamilyStats]{Shape: keyname.Bytes(family.Pattern), Stats: family.Stats, Missed: family.Missed})
+	}
+	redactKeys(s, r)
+	for i := range s.Shapes.Rows {
+		row := &s.Shapes.Rows[i]
+		if row.Stats.Keys == 1 && !r.Survives(string(row.Shape)) { // it goes by the name of its key
+			r.madeUp[string(row.Shape)] = r.KeyName(row.Stats.LargestName)
+		}
+		row.Shape = keyname.Bytes(r.Family(string(row.Shape)))
+	}
+	s.EachFamily(func(stats *summary.FamilyStats) {
+		if stats.Keys > 0 {
+			stats.LargestName = summary.ExampleName(r.KeyName(stats.LargestName))
+		}
+	})
+	s.Deadlines = s.Deadlines.Regrouped(r.Family)
+	for level := range s.Prefixes {
+		s.Prefixes[level] = only(s.Prefixes[level], func(row summary.NamedRow) bool { return row.Keys >= summary.SharedBy && r.Survives(string(row.Name)) })
+	}
+	redactTags(s, r)
+	redactSamples(s)
+	SourceErrors(s)
+	s.Settings.Filter, s.Settings.Patterns, s.Redacted = Filter(s.Settings.Filter), nil, true
+	return r
+}
+
+func redactKeys(s *summary.Summary, r *Redactor) {
+	var keys []summary.Key
+	s.EachKey(func(k *summary.Key) { keys = append(keys, *k) })
+	for _, k := range summary.Ranking(summary.ByMemory).Best(len(keys), keys) { // so that serial numbers go by size
+		r.KeyName(k.Name)
+	}
+	s.EachKey(r.Key)
+	// The order of ties would show how the real names sort.
+	s.Top, s.Longest = summary.MergeByType(summary.ByMemory, s.Kept, s.Top, nil), summary.MergeByType(summary.ByElements, s.Kept, s.Longest, nil)
+	s.Hottest = summary.Ranking(summary.ByFreq).Best(s.Kept, s.Hottest)
+	s.Costliest = summary.Ranking(summary.ByTraffic).Best(s.Kept, s.Costliest)
+	s.Coldest = summary.Ranking(summary.ByIdle).Best(s.Kept, s.Coldest)
+}
+
+func (r *Redactor) Key(k *summary.Key) {
+	extra := k.Details()
+	extra.Redacted, extra.NameCut = true, false
+	k.Name, k.Extra = []byte(r.KeyName(k.Name)), &extra
+}
+
+// redactTags folds the tags that do not survive, except those that may skew a slot, which get made-up names.
+func redactTags(s *summary.Summary, r *Redactor) {
+	shown := map[keyname.Bytes]keyname.Bytes{}
+	for _, row := range s.Tags.Rows {
+		switch {
+		case row.Keys < summary.SharedBy:
+		case r.words[string(row.Name)]:
+			shown[row.Name] = row.Name
+		case arith.AtLeast(row.Keys, s.Totals.Keys, 1) || arith.AtLeast(row.Memory, s.Totals.Memory, 1):
+			shown[row.Name] = r.tagIn(summary.SlotOfTag(row.Name))
+		}
+	}
+	redacted := func(tags summary.Ranked) summary.Ranked {
+		tags = only(tags, func(row summary.NamedRow) bool { return shown[row.Name] != "" })
+		for i, row := range tags.Rows {
+			tags.Rows[i].Name = shown[row.Name]
+		}
+		return tags.Sorted()
+	}
+	s.Tags = redacted(s.Tags)
+	for i := range s.Sources {
+		s.Sources[i].TopTags = redacted(summary.Ranked{Rows: s.Sources[i].TopTags}).Rows
+	}
+}
+
+// only folds the rows that are not to be kept.
+func only(r summary.Ranked, keep func(summary.NamedRow) bool) summary.Ranked {
+	kept := []summary.NamedRow{}
+	for _, row := range r.Rows {
+		if keep(row) {
+			kept = append(kept, row)
+		} else {
+			r.Bound = max(r.Bound, row.Memory+row.Missed)
+		}
+	}
+	r.Rows = kept
+	return r
+}
+
+// redactSamples replaces the hashes of names, against which a guess could be
+// tried, by their ranks, which still show what the dumps share.
+func redactSamples(s *summary.Summary) {
+	hashes := map[uint64]bool{}
+	for i := range s.Sources {
+		for _, hash := range s.Sources[i].Sample {
+			hashes[hash] = true
+		}
+	}
+	ordered := slices.Sorted(maps.Keys(hashes))
+	for i := range s.Sources {
+		ranks := summary.NameSample{}
+		for _, hash := range s.Sources[i].Sample {
+			rank, _ := slices.BinarySearch(ordered, hash)
+			ranks = append(ranks, uint64(rank))
+		}
+		s.Sources[i].Sample = ranks
+	}
+}
+
+// SourceErrors takes the names of keys out of the sources' errors. It is part of Redact.
+func SourceErrors(s *summary.Summary) {
+	for i := range s.Sources {
+		s.Sources[i].Error = WithoutKeys(s.Sources[i].Error)
+	}
+}
+
+func Errors(lists ...[]summary.Source) {
+	for _, sources := range lists {
+		for i := range sources {
+			sources[i].Error = WithoutKeys(sources[i].Error)
+		}
+	}
+}
+
+// WithoutKeys cuts the text of a parser.Error where it starts to name keys.
+func WithoutKeys(message string) string {
+	message, _, _ = strings.Cut(message, ", in key ")
+	message, _, _ = strings.Cut(message, "; last good key: ")
+	return message
+}
+
+func Filter(f summary.Filter) summary.Filter {
+	f.Match = slices.Repeat([]keyname.Bytes{hidden}, len(f.Match))
+	f.Exclude = slices.Repeat([]keyname.Bytes{hidden}, len(f.Exclude))
+	f.Regex = slices.Repeat([]string{hidden}, len(f.Regex))
+	return f
+}

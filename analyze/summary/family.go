@@ -1,0 +1,131 @@
+package summary
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/hurdle"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// LongestExample is how much of a name a family keeps, so that thousands of
+// families of long names stay small.
+const LongestExample = 256
+
+// FamilyStats are the figures of one shape of name, or of a family of them.
+type FamilyStats struct {
+	Tally
+	WithoutTTL    Tally                   `json:"without_ttl"`
+	Types         [parser.TypeCount]int64 `json:"types"` // keys of each parser.Type
+	LargestMemory int64                   `json:"largest_memory"`
+	LargestName   ExampleName             `json:"largest_name"`
+	Flags         []Flagged               `json:"flags,omitempty"` // ordered by Flag
+
+	Largest hurdle.Hurdle
+}
+
+// Flagged sums the keys of a family that have one fault.
+type Flagged struct {
+	Flag string `json:"flag"` // a rule, or for the encoding rule the setting that the keys are just past
+	Tally
+	Stake int64 `json:"stake"`           // what the rule adds up, such as bytes saved or entries pending
+	Needs int64 `json:"needs,omitempty"` // the setting's value that would fit them all
+	Score int64 `json:"score"`           // Worst's part of Stake
+	Worst Key   `json:"worst"`
+}
+
+// ExampleName is a name in a buffer that can be reused.
+type ExampleName []byte
+
+func (n ExampleName) MarshalJSON() ([]byte, error) { return keyname.Bytes(n).MarshalJSON() }
+
+func (n *ExampleName) UnmarshalJSON(data []byte) error {
+	var name keyname.Bytes
+	err := name.UnmarshalJSON(data)
+	*n = ExampleName(name)
+	return err
+}
+
+// Weight is the figure by which families are ranked and kept.
+func (f *FamilyStats) Weight() int64 { return f.Memory }
+
+// Count is the number of keys.
+func (f *FamilyStats) Count() int64 { return f.Keys }
+
+// Merge adds other to f, and keeps no reference to it.
+func (f *FamilyStats) Merge(other *FamilyStats) {
+	f.Add(other.Tally)
+	f.WithoutTTL.Add(other.WithoutTTL)
+	for typ, keys := range other.Types {
+		f.Types[typ] += keys
+	}
+	f.OfferLargest(other.LargestMemory, other.LargestName)
+	for i := range other.Flags {
+		more := &other.Flags[i]
+		sum := f.SumsOf(more.Flag)
+		sum.add(more.Tally, more.Stake, more.Score, &more.Worst)
+		sum.Needs = max(sum.Needs, more.Needs)
+	}
+}
+
+func (f *FamilyStats) AddKey(k *Key) {
+	memory, lasting := k.Memory, int64(arith.OneIf(k.HasExpiry))-1
+	f.Tally.AddKey(memory)
+	f.WithoutTTL.Keys -= lasting
+	f.WithoutTTL.Memory += memory & lasting
+	f.Types[int(k.Type)%parser.TypeCount]++
+}
+
+func (f *FamilyStats) OfferLargest(memory int64, name []byte) {
+	if memory > f.LargestMemory || memory == f.LargestMemory && bytes.Compare(name, f.LargestName) < 0 {
+		f.LargestMemory, f.LargestName = memory, append(f.LargestName[:0], name...)
+		f.Largest = hurdle.Of(memory, name)
+	}
+}
+
+// FlagKey counts one key towards a fault, and returns the fault's sums.
+func (f *FamilyStats) FlagKey(flag string, k *Key, stake int64) *Flagged {
+	sum := f.SumsOf(flag)
+	sum.add(Tally{1, k.Memory}, stake, stake, k)
+	return sum
+}
+
+func (f *FamilyStats) SumsOf(flag string) *Flagged {
+	if sum := f.Flagged(flag); sum != nil {
+		return sum
+	}
+	at, _ := slices.BinarySearchFunc(f.Flags, flag, func(a Flagged, flag string) int { return cmp.Compare(a.Flag, flag) })
+	f.Flags = slices.Insert(f.Flags, at, Flagged{Flag: flag, Score: -1})
+	return &f.Flags[at]
+}
+
+// Flagged returns the sums of the keys that have a flag, or nil.
+func (f *FamilyStats) Flagged(flag string) *Flagged {
+	for i := range f.Flags {
+		if f.Flags[i].Flag == flag {
+			return &f.Flags[i]
+		}
+	}
+	return nil
+}
+
+func (f *Flagged) add(keys Tally, stake, score int64, worst *Key) {
+	f.AddKeys(keys, stake)
+	f.OfferWorst(score, worst)
+}
+
+func (f *Flagged) AddKeys(keys Tally, stake int64) {
+	f.Add(keys)
+	f.Stake += min(stake, math.MaxInt64-f.Stake)
+}
+
+func (f *Flagged) OfferWorst(score int64, k *Key) {
+	if score > f.Score || score == f.Score && CompareNames(k, &f.Worst) < 0 {
+		f.Score = score
+		f.Worst.CopyCut(k, LongestExample)
+	}
+}

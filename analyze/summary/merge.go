@@ -1,0 +1,176 @@
+package summary
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/lists"
+)
+
+// A Merger adds up the summaries of the shards of one snapshot.
+//
+// Totals, histograms, slots and lists of keys merge exactly, and so do families
+// within their bound. Prefixes and hash tags carry the error that trimming
+// them has left.
+type Merger struct {
+	// AllowDuplicates lets in sources that are certainly the same data.
+	AllowDuplicates bool
+
+	sum    *Summary
+	shapes *pattern.Table[FamilyStats, *FamilyStats] // from the second summary on
+}
+
+// Add adds a summary, which it takes over. An error means that the summary
+// cannot be added to those before it, and leaves the Merger as it was.
+func (m *Merger) Add(next *Summary) error {
+	if m.sum == nil {
+		m.sum = next
+		return nil
+	}
+	m.sum.AdoptIfUnread(next)
+	next.AdoptIfUnread(m.sum)
+	if err := m.admit(next); err != nil {
+		return err
+	}
+	next.DropSerials()
+	if m.shapes == nil {
+		m.sum.DropSerials()
+		m.sum.markSource()
+		m.shapes = pattern.NewTable[FamilyStats](m.sum.Settings.PatternOptions())
+		m.shapes.Absorb(m.sum.Shapes)
+	}
+	next.markSource()
+	m.shapes.Absorb(next.Shapes)
+	m.sum.add(next)
+	return nil
+}
+
+// Summary returns the sum, or nil if nothing was added. Add nothing afterwards.
+func (m *Merger) Summary() *Summary {
+	if m.shapes != nil {
+		m.sum.Shapes = m.shapes.Snapshot()
+		m.sum.Deadlines = m.sum.Deadlines.Regrouped(m.shapes.Families().Of)
+	}
+	return m.sum
+}
+
+// AdoptIfUnread keeps an input that could not even be opened from clashing with the settings of others.
+func (s *Summary) AdoptIfUnread(other *Summary) {
+	if s.Unread() {
+		s.Settings, s.Kept, s.Redacted = other.Settings, other.Kept, other.Redacted
+		s.Prefixes = slices.Repeat([]Ranked{{Rows: []NamedRow{}}}, len(other.Prefixes))
+	}
+}
+
+func (m *Merger) admit(next *Summary) error {
+	if err := m.sum.Comparable(next); err != nil || m.AllowDuplicates {
+		return err
+	}
+	for i := range m.sum.Sources {
+		for j := range next.Sources {
+			if err := m.sum.Sources[i].RefuseDuplicate(&next.Sources[j]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Comparable returns an error if two summaries were made with different settings.
+func (s *Summary) Comparable(other *Summary) error {
+	if err := s.comparableIfRedacted(other); err != nil {
+		return err
+	}
+	if flags := s.Settings.Differences(&other.Settings); len(flags) > 0 {
+		return fmt.Errorf("%s and %s were analyzed with a different --%s; analyze their dumps with the same flags",
+			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name), strings.Join(flags, ", --"))
+	}
+	return nil
+}
+
+// markSource notes on each key which dump it is from, which goes without saying while there is only one.
+func (s *Summary) markSource() {
+	if len(s.Sources) != 1 {
+		return
+	}
+	s.EachKey(func(k *Key) { *k = k.From(s.Sources[0].Name) })
+}
+
+// EachKey visits every key that the summary names in full.
+func (s *Summary) EachKey(visit func(*Key)) {
+	lists := [][]Key{s.Hottest, s.Costliest, s.Coldest}
+	for _, byType := range []map[string][]Key{s.Top, s.Longest} {
+		for _, list := range byType {
+			lists = append(lists, list)
+		}
+	}
+	for _, list := range lists {
+		for i := range list {
+			visit(&list[i])
+		}
+	}
+	s.EachFamily(func(stats *FamilyStats) {
+		for i := range stats.Flags {
+			visit(&stats.Flags[i].Worst)
+		}
+	})
+}
+
+func (s *Summary) EachFamily(visit func(*FamilyStats)) {
+	for i := range s.Shapes.Rows {
+		visit(&s.Shapes.Rows[i].Stats)
+	}
+	visit(&s.Shapes.Other)
+}
+
+func (s *Summary) add(next *Summary) {
+	s.Releases = addReleases(s, next)
+	s.Sources = append(s.Sources, next.Sources...)
+	s.Totals.add(&next.Totals)
+	s.Oversize.add(next.Oversize)
+	s.Encodings, s.Databases = MergeEncodings(s.Encodings, next.Encodings), MergeDatabases(s.Databases, next.Databases)
+	s.Restore.Add(next.Restore)
+
+	s.Kept = min(s.Kept, next.Kept)
+	s.Top, s.Longest = MergeByType(ByMemory, s.Kept, s.Top, next.Top), MergeByType(ByElements, s.Kept, s.Longest, next.Longest)
+	s.Hottest = Ranking(ByFreq).Best(s.Kept, s.Hottest, next.Hottest)
+	s.Costliest = Ranking(ByTraffic).Best(s.Kept, s.Costliest, next.Costliest)
+	s.Coldest = Ranking(ByIdle).Best(s.Kept, s.Coldest, next.Coldest)
+
+	d, more := &s.Distributions, &next.Distributions
+	d.Memory, d.Elements, d.TTL = d.Memory.plus(more.Memory), d.Elements.plus(more.Elements), d.TTL.plus(more.TTL)
+	d.Idle, d.Freq = d.Idle.plus(more.Idle), d.Freq.plus(more.Freq)
+
+	for depth := range s.Prefixes {
+		s.Prefixes[depth] = s.Prefixes[depth].plus(next.Prefixes[depth])
+	}
+	s.Slots, s.Tags = s.Slots.plus(next.Slots), s.Tags.plus(next.Tags)
+	s.Deadlines = slices.Concat(s.Deadlines, next.Deadlines).Regrouped(func(pattern string) string { return pattern })
+}
+
+func MergeByType(rank Ranking, keep int, a, b map[string][]Key) map[string][]Key {
+	merged := map[string][]Key{}
+	for _, lists := range []map[string][]Key{a, b} {
+		for typ, keys := range lists {
+			merged[typ] = rank.Best(keep, merged[typ], keys)
+		}
+	}
+	return merged
+}
+
+func MergeEncodings(a, b []EncodingRow) []EncodingRow {
+	return lists.Merge(a, b, func(row *EncodingRow) string { return row.Type + " " + row.Encoding.String() },
+		func(to, from *EncodingRow) { to.AddSums(&from.Sums) })
+}
+
+func MergeDatabases(a, b []DatabaseRow) []DatabaseRow {
+	return lists.Merge(a, b, func(row *DatabaseRow) int { return row.DB }, (*DatabaseRow).add)
+}
+
+func (r *DatabaseRow) add(other *DatabaseRow) {
+	r.Add(other.Tally)
+	r.WithoutTTL += other.WithoutTTL
+}

@@ -1,0 +1,99 @@
+package summary
+
+import (
+	"fmt"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// SourceNotes returns what a reader should know of the dumps themselves.
+func (s *Summary) SourceNotes() []string {
+	var texts []string
+	names := map[string][]string{}
+	for i := range s.Sources {
+		for _, text := range s.Sources[i].Notes() {
+			if names[text] == nil {
+				texts = append(texts, text)
+			}
+			names[text] = append(names[text], s.Sources[i].Name)
+		}
+	}
+	notes := []string{}
+	if s.Redacted {
+		notes = append(notes, RedactionNote())
+	}
+	for _, text := range texts {
+		switch concerned := names[text]; len(concerned) {
+		case len(s.Sources):
+		case 1:
+			text = keyname.Display(concerned[0]) + ": " + text
+		default:
+			text = fmt.Sprintf("%s and %d more: %s", keyname.Display(concerned[0]), len(concerned)-1, text)
+		}
+		notes = append(notes, text)
+	}
+	return notes
+}
+
+// AOFNote warns that a dump is only the start of an append-only file.
+const AOFNote = "This is the snapshot that opens an append-only file: later writes are not included."
+
+// Notes returns what a reader should know of a dump.
+func (s *Source) Notes() (notes []string) {
+	if s.Model.Name == "" {
+		return nil
+	}
+	if s.AOF {
+		notes = append(notes, AOFNote)
+	}
+	if s.Error == "" && s.Checksum == parser.ChecksumAbsent {
+		notes = append(notes, "The dump has no checksum, so damage inside names and values would go unseen.")
+	}
+	if s.SavedAt == 0 {
+		notes = append(notes, "The dump does not record when it was saved, so TTLs and age are unknown and no key counts as expired.")
+	}
+	if s.Model.Note != "" {
+		notes = append(notes, s.Model.Note)
+	}
+	if s.Error == "" && !s.Loads {
+		notes = append(notes, "The target would not load this dump: "+s.LoadReason)
+	}
+	return notes
+}
+
+// UsedMemory returns what the servers said they used when they saved, or 0 unless all said so.
+func (s *Summary) UsedMemory() (used int64) {
+	for _, source := range s.Sources {
+		if source.UsedMemory == 0 {
+			return 0
+		}
+		used += source.UsedMemory
+	}
+	return used
+}
+
+// UsedMemoryNote explains a large difference between the restore total and the dumps' own used-mem.
+func (s *Summary) UsedMemoryNote() string {
+	const noise = 4 << 20
+	used, expected := s.UsedMemory(), s.Restore.Bytes
+	for _, source := range s.Sources {
+		expected += source.Model.EmptyServer
+	}
+	gap := max(used-expected, expected-used)
+	if used == 0 || !s.Complete() || !s.Settings.Filter.IsZero() || gap < used/5 || gap < noise*int64(len(s.Sources)) {
+		return ""
+	}
+	direction, cause := "more", "that figure includes client and replication buffers, scripts, expired keys, and tables that grew and never shrank"
+	if used < expected {
+		direction, cause = "less", "it may have used list compression, another allocator or a 32-bit build; pass its redis.conf with --config"
+	}
+	switch {
+	case s.Settings.Sizing.Target != "" || s.Settings.Sizing.Config != nil:
+		cause = "the restore is sized for another release or configuration, and the live figure includes buffers"
+	case s.Totals.Rough > 0 && used > expected:
+		cause = "module values and indexes can take far more memory than they do in the dump"
+	}
+	return fmt.Sprintf("The live server used %s %s than a restore needs: %s.", units.Size(gap), direction, cause)
+}

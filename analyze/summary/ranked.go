@@ -1,0 +1,82 @@
+package summary
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/lists"
+)
+
+// KeptRows is how many prefixes of each depth, and how many hash tags, a Summary keeps.
+const KeptRows = 1000
+
+// A NamedRow tallies the keys with one prefix or hash tag. Its true memory is
+// at most Missed bytes more.
+type NamedRow struct {
+	Name keyname.Bytes `json:"name"`
+	Tally
+	Missed int64 `json:"missed,omitempty"`
+}
+
+// Ranked lists the heaviest of what may be millions of names.
+type Ranked struct {
+	Rows  []NamedRow `json:"rows"`  // largest first
+	Total Tally      `json:"total"` // of all names, exactly
+	Bound int64      `json:"bound"` // the most memory that a name with no row can have
+}
+
+// Folded returns what the rows leave out.
+func (r *Ranked) Folded() Tally {
+	rest := r.Total
+	for _, row := range r.Rows {
+		rest = rest.Less(row.Tally)
+	}
+	return rest
+}
+
+// Trimmed returns r with at most n rows, and none that may have missed more than it holds.
+func (r Ranked) Trimmed(n int) Ranked {
+	rows := []NamedRow{}
+	for _, row := range r.Rows {
+		if len(rows) < n && row.Missed <= row.Memory {
+			rows = append(rows, row)
+		} else {
+			r.Bound = max(r.Bound, row.Memory+row.Missed)
+		}
+	}
+	r.Rows = rows
+	return r
+}
+
+func (r Ranked) Sorted() Ranked {
+	slices.SortFunc(r.Rows, func(a, b NamedRow) int {
+		if a.Memory != b.Memory {
+			return cmp.Compare(b.Memory, a.Memory)
+		}
+		return cmp.Compare(a.Name, b.Name)
+	})
+	return r.Trimmed(KeptRows)
+}
+
+// plus adds two lists. A name that one of them lacks may have had up to its bound there.
+func (r Ranked) plus(other Ranked) Ranked {
+	sum := Ranked{Total: r.Total, Bound: r.Bound + other.Bound}
+	sum.Total.Add(other.Total)
+	lessBound := func(list Ranked) []NamedRow {
+		rows := slices.Clone(list.Rows)
+		for i := range rows {
+			rows[i].Missed -= list.Bound
+		}
+		return rows
+	}
+	sum.Rows = lists.Merge(lessBound(r), lessBound(other), func(row *NamedRow) keyname.Bytes { return row.Name },
+		func(to, from *NamedRow) {
+			to.Add(from.Tally)
+			to.Missed += from.Missed
+		})
+	for i := range sum.Rows {
+		sum.Rows[i].Missed += sum.Bound
+	}
+	return sum.Sorted()
+}

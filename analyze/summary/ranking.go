@@ -1,0 +1,42 @@
+package summary
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/lists"
+)
+
+// Distinct joins lists of keys, each key once, with the most memory first.
+func Distinct(lists ...[]Key) []Key {
+	keys := slices.Concat(lists...)
+	order := func(a, b Key) int { return cmp.Or(cmp.Compare(b.Memory, a.Memory), CompareNames(&a, &b)) }
+	slices.SortStableFunc(keys, order)
+	return slices.CompactFunc(keys, func(a, b Key) bool { return order(a, b) == 0 })
+}
+
+// A Ranking scores keys for a list, highest first.
+type Ranking func(*Key) int64
+
+func ByMemory(k *Key) int64 { return k.Memory }
+
+func ByElements(k *Key) int64 { return k.Elements }
+
+func ByFreq(k *Key) int64 { return int64(k.Freq) }
+
+func ByIdle(k *Key) int64 { return int64(k.Idle) }
+
+func ByTraffic(k *Key) int64 { return arith.Product(k.Memory, int64(k.Hits)) }
+
+// Best returns the n highest keys of all the lists, in order.
+func (rank Ranking) Best(n int, all ...[]Key) []Key {
+	keys := append([]Key{}, slices.Concat(all...)...)
+	slices.SortStableFunc(keys, func(a, b Key) int {
+		if order := cmp.Compare(rank(&b), rank(&a)); order != 0 {
+			return order
+		}
+		return CompareNames(&a, &b)
+	})
+	return lists.Head(keys, n)
+}

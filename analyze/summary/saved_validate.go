@@ -1,0 +1,299 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+const (
+	// mostInReport is far past any real count or size, and leaves room to add up thousands.
+	mostInReport = 1 << 50
+	// mostNamed bounds the dumps and the flags of a report, which are compared in pairs.
+	mostNamed = 4096
+)
+
+// A validator checks what the code that uses a Summary takes for granted. Its
+// messages name no key, since they may be shown with names redacted.
+type validator struct {
+	*Summary
+	part string
+	err  error
+}
+
+func (s *Summary) validate() error {
+	v := &validator{Summary: s}
+	for _, step := range []struct {
+		part  string
+		check func()
+	}{
+		{"settings", v.settings}, {"totals", v.totals}, {"sources", v.sources}, {"encodings", v.encodings},
+		{"databases", v.databases}, {"restore", v.restore}, {"lists of keys", v.keyLists}, {"distributions", v.distributions},
+		{"prefixes and tags", v.prefixes}, {"shapes", v.shapes}, {"deadlines", v.deadlines}, {"slots", v.slots},
+	} {
+		v.part = step.part
+		if step.check(); v.err != nil {
+			break
+		}
+	}
+	return v.err
+}
+
+func (v *validator) require(holds bool, otherwise string) {
+	if !holds && v.err == nil {
+		v.err = fmt.Errorf("in the summary's %s, %s", v.part, otherwise)
+	}
+}
+
+func (v *validator) upTo(most int64, figures ...int64) {
+	for _, figure := range figures {
+		v.require(figure >= 0 && figure <= most, "a figure is out of range")
+	}
+}
+
+func (v *validator) within(part, whole Tally) {
+	v.upTo(whole.Keys, part.Keys)
+	v.upTo(whole.Memory, part.Memory)
+	v.require(part.Keys > 0 || part.Memory == 0, "memory is held by no key")
+}
+
+// rest returns what rows leave of a whole, which they must not exceed.
+func rest[Row any](v *validator, whole Tally, rows []Row, tally func(*Row) Tally) Tally {
+	for i := range rows {
+		row := tally(&rows[i])
+		v.within(row, whole)
+		whole = whole.Less(row)
+	}
+	return whole
+}
+
+func (v *validator) addsUp(rest Tally) { v.require(rest == Tally{}, "the rows do not add up") }
+
+// ascending requires rows that are in order of a figure, with no two alike.
+func ascending[Row any, ID cmp.Ordered](v *validator, rows []Row, id func(*Row) ID) {
+	for i := 1; i < len(rows); i++ {
+		v.require(id(&rows[i-1]) < id(&rows[i]), "a row is repeated or out of order")
+	}
+}
+
+// plain requires text that can be shown as it is.
+func (v *validator) plain(texts ...string) {
+	for _, text := range texts {
+		v.require(keyname.Printable(text) == text, "a text holds control characters")
+	}
+}
+
+func (v *validator) present(lists ...bool) {
+	v.require(!slices.Contains(lists, false), "a list is missing")
+}
+
+func (v *validator) settings() {
+	s, f := &v.Settings, &v.Settings.Filter
+	v.require(max(len(f.Match), len(f.Exclude), len(f.Regex), len(f.Types), len(f.DBs), len(s.Patterns)) <= mostNamed, "there are too many flags")
+	v.upTo(math.MaxInt64, s.MaxKeyMemory, s.MaxElements, f.MinMemory, f.MinElements)
+	v.plain(s.Sizing.Target)
+	if config := s.Sizing.Config; config != nil {
+		v.upTo(math.MaxInt64, config.MaxMemory, config.LFULogFactor, config.ReplBacklog, config.ReplicaBuffer)
+		v.plain(config.Policy)
+	}
+	v.require(v.err != nil || s.Validate() == nil, "a flag has a value that it cannot take")
+}
+
+func (v *validator) totals() {
+	t := &v.Totals
+	v.upTo(mostInReport, t.Keys, t.Memory, t.Allocated, t.Disk)
+	v.upTo(t.Keys, v.Oversize.Memory, v.Oversize.Elements)
+	for _, part := range []Tally{{t.WithoutTTL + t.Expired, t.WithoutTTLMemory + t.ExpiredMemory},
+		{t.WithoutTTL, t.WithoutTTLMemory}, {t.Expired, t.ExpiredMemory}, {t.Rough, t.RoughMemory}} {
+		v.within(part, v.Tally())
+	}
+}
+
+func (v *validator) sources() {
+	v.require(len(v.Sources) > 0 && len(v.Sources) <= mostNamed, fmt.Sprintf("there must be from 1 to %d", mostNamed))
+	v.addsUp(rest(v, v.Tally(), v.Sources, func(s *SourceSummary) Tally { return s.Tally }))
+	for i := range v.Sources {
+		s := &v.Sources[i]
+		v.upTo(mostInReport, s.RestoreBytes, s.KeysRead, s.KeysRead-s.Keys, s.Model.EmptyServer)
+		v.upTo(int64(LastTime), int64(s.SavedAt))
+		v.plain(s.Server, s.Model.Name, s.Model.Note, s.LoadReason)
+		v.require(s.Checksum == parser.ChecksumOK || s.Checksum == parser.ChecksumAbsent || s.Checksum == parser.ChecksumBad && s.Error != "",
+			"a checksum is neither sound nor reported as damage")
+		v.require(s.Model.Name != "" || s.Error != "" && s.Keys == 0, "a dump that was read has no memory model")
+		v.require(len(s.Sample) <= SampleSize, "a sample is too long")
+		v.present(s.Sample != nil, s.TopSlots != nil, s.TopTags != nil)
+		ascending(v, s.Sample, func(hash *uint64) uint64 { return *hash })
+		rest(v, s.Tally, s.TopTags, func(row *NamedRow) Tally { return row.Tally })
+		rest(v, s.Tally, s.TopSlots, func(row *SlotRow) Tally {
+			v.upTo(keyname.Slots-1, int64(row.Slot))
+			return row.Tally
+		})
+	}
+}
+
+func (v *validator) encodings() {
+	v.present(v.Encodings != nil)
+	ascending(v, v.Encodings, func(row *EncodingRow) string { return row.Type + " " + row.Encoding.String() })
+	v.addsUp(rest(v, v.Tally(), v.Encodings, func(row *EncodingRow) Tally {
+		_, known := ParseType(row.Type)
+		v.require(known && row.Keys > 0, "a type is unknown or has no keys")
+		v.require(len(v.Top[row.Type]) > 0, "a type has no list of keys")
+		v.upTo(mostInReport, row.Elements)
+		v.upTo(row.Keys, row.Rough)
+		return row.Tally
+	}))
+}
+
+func (v *validator) databases() {
+	v.present(v.Databases != nil)
+	ascending(v, v.Databases, func(row *DatabaseRow) int { return row.DB })
+	lasting := v.Totals.WithoutTTL
+	v.addsUp(rest(v, v.Tally(), v.Databases, func(row *DatabaseRow) Tally {
+		v.upTo(parser.MaxDB, int64(row.DB))
+		v.upTo(row.Keys, row.WithoutTTL)
+		lasting -= row.WithoutTTL
+		return row.Tally
+	}))
+	v.addsUp(Tally{Keys: lasting})
+}
+
+func (v *validator) restore() {
+	r, p := &v.Restore, &v.Restore.Parts
+	v.upTo(mostInReport, r.Bytes, p.Values, p.KeyNames, p.MainTables, p.ExpiryTables, p.SlotTables)
+	v.addsUp(Tally{Memory: r.Bytes - p.Values - p.KeyNames - p.MainTables - p.ExpiryTables - p.SlotTables})
+	left := r.Bytes
+	for i := range v.Sources {
+		left -= v.Sources[i].RestoreBytes
+	}
+	v.addsUp(Tally{Memory: left})
+	v.present(r.Databases != nil)
+	for i, db := range r.Databases {
+		v.require(i == 0 || r.Databases[i-1].DB < db.DB, "a row is repeated or out of order")
+		v.upTo(parser.MaxDB, int64(db.DB))
+		v.upTo(v.Totals.Keys, db.Keys, db.WithTTL, db.Keys-db.WithTTL)
+		v.upTo(r.Bytes, db.Bytes)
+	}
+}
+
+func (v *validator) keyLists() {
+	v.require(v.Kept > 0, "the length is missing")
+	v.present(v.Top != nil, v.Longest != nil)
+	types := map[string]Tally{}
+	for _, row := range v.Types() {
+		types[row.Type] = row.Tally
+	}
+	for _, typ := range slices.Sorted(maps.Keys(v.Top)) {
+		v.require(int64(len(v.Top[typ])) == min(types[typ].Keys, int64(v.Kept)), "a list has lost or gained keys")
+		v.keyList(v.Top[typ], ByMemory, types[typ])
+	}
+	for _, typ := range slices.Sorted(maps.Keys(v.Longest)) {
+		v.keyList(v.Longest[typ], ByElements, types[typ])
+	}
+	for _, lists := range []map[string][]Key{v.Top, v.Longest} {
+		for typ := range lists {
+			v.require(types[typ].Keys > 0, "a list is of a type that has no keys")
+		}
+	}
+	v.keyList(v.Hottest, ByFreq, v.Tally())
+	v.keyList(v.Costliest, ByTraffic, v.Tally())
+	v.keyList(v.Coldest, ByIdle, v.Tally())
+}
+
+func (v *validator) keyList(keys []Key, rank Ranking, whole Tally) {
+	v.present(keys != nil)
+	v.require(slices.IsSortedFunc(keys, func(a, b Key) int { return cmp.Compare(rank(&b), rank(&a)) }), "a list is out of order")
+	rest(v, whole, keys, v.key)
+}
+
+func (v *validator) key(k *Key) Tally {
+	backlog := k.Details().Backlog
+	v.upTo(mostInReport, k.Memory, k.Allocated, k.Disk, k.Elements-Absent, k.Largest-Absent, int64(k.Idle)-Absent, int64(k.Hits))
+	v.upTo(math.MaxInt64, backlog.Groups, backlog.Pending, max(backlog.Lag, backlog.Lag-Absent))
+	v.upTo(parser.MaxDB, int64(k.DB))
+	v.upTo(math.MaxUint8-Absent, int64(k.Freq)-Absent)
+	return Tally{1, k.Memory}
+}
+
+func (v *validator) distributions() {
+	d := &v.Distributions
+	for i, histogram := range []Histogram{d.Memory, d.Elements, d.TTL, d.Idle, d.Freq} {
+		v.present(histogram != nil)
+		ascending(v, histogram, func(b *Bucket) int64 { return b.From })
+		left := rest(v, v.Tally(), histogram, func(b *Bucket) Tally {
+			v.require(b.From >= 0 && (b.Below == 0 || b.Below > b.From), "a bucket has no width")
+			return b.Tally
+		})
+		if i == 0 { // only sizes are known of every key
+			v.addsUp(left)
+		}
+	}
+	for _, bucket := range d.Freq {
+		v.upTo(math.MaxUint8, bucket.From)
+	}
+}
+
+func (v *validator) prefixes() {
+	v.require(len(v.Prefixes) == v.Settings.Depth, "the levels do not match the depth")
+	v.present(v.Prefixes != nil)
+	for _, list := range append(slices.Clone(v.Prefixes), v.Tags) {
+		names := map[keyname.Bytes]bool{}
+		v.present(list.Rows != nil)
+		v.within(list.Total, v.Tally())
+		v.upTo(mostInReport, list.Bound)
+		folded := rest(v, list.Total, list.Rows, func(row *NamedRow) Tally {
+			v.require(!names[row.Name] && row.Name != "" && row.Keys > 0, "a row is repeated or empty")
+			v.upTo(mostInReport, row.Missed)
+			names[row.Name] = true
+			return row.Tally
+		})
+		v.within(folded, list.Total)
+		v.require(len(list.Rows) <= KeptRows, "a list is too long")
+		v.require(slices.IsSortedFunc(list.Rows, func(a, b NamedRow) int { return cmp.Compare(b.Memory, a.Memory) }), "a list is out of order")
+	}
+}
+
+func (v *validator) shapes() {
+	left, lasting := v.Tally(), Tally{v.Totals.WithoutTTL, v.Totals.WithoutTTLMemory}
+	v.present(v.Shapes.Rows != nil)
+	v.upTo(mostInReport, v.Shapes.Bound, v.Shapes.TakenBound)
+	v.require(max(len(v.Shapes.Globs), len(v.Shapes.Rules)) <= mostNamed, "there are too many globs or rules")
+	for i := range v.Shapes.Rows {
+		v.upTo(mostInReport, v.Shapes.Rows[i].Missed, v.Shapes.Rows[i].Taken)
+		v.require(v.Shapes.Rows[i].Stats.Keys > 0, "a row is empty")
+	}
+	v.EachFamily(func(f *FamilyStats) {
+		v.within(f.Tally, left)
+		v.within(f.WithoutTTL, f.Tally)
+		v.upTo(f.Memory, f.LargestMemory)
+		left, lasting = left.Less(f.Tally), lasting.Less(f.WithoutTTL)
+		v.addsUp(rest(v, Tally{Keys: f.Keys}, f.Types[:], func(keys *int64) Tally { return Tally{Keys: *keys} }))
+		ascending(v, f.Flags, func(flagged *Flagged) string { return flagged.Flag })
+		for i := range f.Flags {
+			flagged := &f.Flags[i]
+			v.within(flagged.Tally, f.Tally)
+			v.within(v.key(&flagged.Worst), flagged.Tally)
+			v.upTo(math.MaxInt64, flagged.Stake, flagged.Score, flagged.Needs)
+			v.plain(flagged.Flag)
+		}
+	})
+	v.addsUp(left)
+	v.addsUp(lasting)
+}
+
+func (v *validator) deadlines() {
+	v.present(v.Deadlines != nil)
+	v.require(len(v.Deadlines) <= KeptRows, "there are too many rows")
+	rest(v, v.Tally(), v.Deadlines, func(row *DeadlineRow) Tally {
+		v.require(row.Keys > 0, "a row is empty")
+		return row.Tally
+	})
+}
+
+func (v *validator) slots() {
+	v.addsUp(rest(v, v.Tally(), v.Slots, func(row *SlotRow) Tally { return row.Tally }))
+}

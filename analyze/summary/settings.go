@@ -1,0 +1,106 @@
+package summary
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// Settings are all the choices that shape a [Summary]. Start from [DefaultSettings].
+type Settings struct {
+	Filter Filter         `json:"filter"`
+	Sizing memory.Options `json:"sizing"`
+
+	Separator keyname.Bytes   `json:"separator"`          // of prefixes
+	Depth     int             `json:"depth"`              // how many levels of prefixes to count
+	Patterns  []keyname.Bytes `json:"patterns,omitempty"` // globs that name families; the first match wins
+
+	// A key over either limit is big. 0 turns a limit off.
+	MaxKeyMemory int64 `json:"max_key_memory"`
+	MaxElements  int64 `json:"max_elements"`
+}
+
+// MaxDepth is the most levels of prefixes that can be counted.
+const MaxDepth = 32
+
+// DefaultSettings returns the settings that the command uses when given no flags.
+func DefaultSettings() Settings {
+	return Settings{Separator: ":", Depth: 3, MaxKeyMemory: 1 << 20, MaxElements: 5000}
+}
+
+// Validate returns an error for a setting that makes no sense.
+func (s *Settings) Validate() error {
+	switch {
+	case s.Depth < 0 || s.Depth > MaxDepth:
+		return fmt.Errorf("--depth must be from 0 to %d", MaxDepth)
+	case s.Separator == "" && s.Depth > 0:
+		return errors.New("--separator cannot be empty")
+	}
+	return s.Filter.Validate()
+}
+
+// IsBig reports whether a key is over MaxKeyMemory or is a collection over MaxElements.
+func (s *Settings) IsBig(k *Key) bool {
+	return over(k.Memory, s.MaxKeyMemory) || over(k.Elements, s.MaxElements) && k.Type != parser.TypeString
+}
+
+func over(value, limit int64) bool { return value > limit && limit > 0 }
+
+// Differences returns the names of the flags in which two settings differ.
+func (s *Settings) Differences(other *Settings) (flags []string) {
+	a, b := &s.Filter, &other.Filter
+	for _, setting := range []struct {
+		flag string
+		same bool
+	}{
+		{"match", sameSet(a.Match, b.Match)},
+		{"exclude", sameSet(a.Exclude, b.Exclude)},
+		{"regex", sameSet(a.Regex, b.Regex)},
+		{"type", sameSet(a.Types, b.Types)},
+		{"db", sameSet(a.DBs, b.DBs)},
+		{"min-memory", a.MinMemory == b.MinMemory},
+		{"min-elements", a.MinElements == b.MinElements},
+		{"ttl", a.TTL == b.TTL},
+		{"target", s.Sizing.Target == other.Sizing.Target},
+		{"config", reflect.DeepEqual(s.Sizing.Config, other.Sizing.Config)},
+		{"separator", s.Separator == other.Separator},
+		{"depth", s.Depth == other.Depth},
+		{"pattern", slices.Equal(s.Patterns, other.Patterns)},
+		{"max-key-memory", s.MaxKeyMemory == other.MaxKeyMemory},
+		{"max-elements", s.MaxElements == other.MaxElements},
+	} {
+		if !setting.same {
+			flags = append(flags, setting.flag)
+		}
+	}
+	return flags
+}
+
+func sameSet[T comparable](a, b []T) bool {
+	within := func(part, whole []T) bool {
+		return !slices.ContainsFunc(part, func(item T) bool { return !slices.Contains(whole, item) })
+	}
+	return within(a, b) && within(b, a)
+}
+
+// PatternOptions returns the options for naming families under these settings.
+func (s *Settings) PatternOptions() (options pattern.Options) {
+	for _, glob := range s.Patterns {
+		options.Globs = append(options.Globs, string(glob))
+	}
+	return options
+}
+
+// Options say how to make a [Summary]. Unlike [Settings], they never stand in the way of merging.
+type Options struct {
+	Name     string // of the dump
+	Keep     int    // length of the lists of keys, if over MinKept
+	Parallel bool   // use several cores
+	Compare  bool   // also size the keys for every release, in Summary.Releases
+}

@@ -1,0 +1,84 @@
+package summary
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/lists"
+)
+
+func (s Slots) Between(first, last int) Slots {
+	from := func(slot int) int { return sort.Search(len(s), func(i int) bool { return s[i].Slot >= slot }) }
+	return s[from(first):from(last+1)]
+}
+
+// Bins sums the slots in n ranges of equal width; n must divide the number of slots.
+func (s Slots) Bins(n int) []Bucket {
+	bins, width := make([]Bucket, n), keyname.Slots/n
+	for i := range bins {
+		bins[i].From, bins[i].Below = int64(i*width), int64((i+1)*width)
+	}
+	for _, row := range s {
+		bins[row.Slot/width].Add(row.Tally)
+	}
+	return bins
+}
+
+func SlotOfTag(tag keyname.Bytes) int {
+	slot, _ := keyname.Slot([]byte("{" + tag + "}"))
+	return slot
+}
+
+// A SlotRow tallies the keys of one cluster slot.
+type SlotRow struct {
+	Slot int `json:"slot"`
+	Tally
+}
+
+// Slots lists the slots that hold keys, in ascending order.
+type Slots []SlotRow
+
+// Largest returns the n slots with the most memory.
+func (s Slots) Largest(n int) []SlotRow {
+	largest := make([]SlotRow, 0, min(n, len(s))+1)
+	for _, row := range s {
+		at, _ := slices.BinarySearchFunc(largest, row, func(a, b SlotRow) int {
+			return cmp.Or(cmp.Compare(b.Memory, a.Memory), cmp.Compare(a.Slot, b.Slot))
+		})
+		largest = lists.Head(slices.Insert(largest, at, row), n)
+	}
+	return largest
+}
+
+func (s Slots) plus(other Slots) Slots {
+	return lists.Merge(s, other, func(row *SlotRow) int { return row.Slot }, func(to, from *SlotRow) { to.Add(from.Tally) })
+}
+
+// MarshalJSON writes each row as [slot, keys, memory], since there are thousands.
+func (s Slots) MarshalJSON() ([]byte, error) {
+	rows := make([][3]int64, len(s))
+	for i, row := range s {
+		rows[i] = [3]int64{int64(row.Slot), row.Keys, row.Memory}
+	}
+	return json.Marshal(rows)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (s *Slots) UnmarshalJSON(data []byte) error {
+	var rows [][3]int64
+	if err := json.Unmarshal(data, &rows); err != nil {
+		return err
+	}
+	*s = make(Slots, len(rows))
+	for i, row := range rows {
+		if row[0] < 0 || row[0] >= keyname.Slots || i > 0 && row[0] <= rows[i-1][0] {
+			return fmt.Errorf("slot %d is out of place", row[0])
+		}
+		(*s)[i] = SlotRow{int(row[0]), Tally{row[1], row[2]}}
+	}
+	return nil
+}

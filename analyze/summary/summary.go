@@ -1,0 +1,221 @@
+package summary
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// IsWholeServer reports whether the restore total is of all the keys, as their own servers held them.
+func (s *Summary) IsWholeServer() bool {
+	return s.Complete() && s.Settings.Filter.IsZero() && s.Settings.Sizing == memory.Options{}
+}
+
+func CollectionLength(k *Key) int64 {
+	if k.Type == parser.TypeString {
+		return Absent
+	}
+	return k.Elements
+}
+
+// Oversize counts the keys past each limit of a Summary's [Settings].
+type Oversize struct {
+	Memory   int64 `json:"memory"`
+	Elements int64 `json:"elements"`
+}
+
+func (o *Oversize) AddKey(k *Key, settings *Settings) {
+	o.Memory += int64(arith.OneIf(over(k.Memory, settings.MaxKeyMemory)))
+	o.Elements += int64(arith.OneIf(over(CollectionLength(k), settings.MaxElements)))
+}
+
+func (o *Oversize) add(other Oversize) {
+	o.Memory += other.Memory
+	o.Elements += other.Elements
+}
+
+func (s *Summary) Tally() Tally { return Tally{s.Totals.Keys, s.Totals.Memory} }
+
+// Models returns the releases that a summary's keys are sized for.
+func (s *Summary) Models() []string {
+	names := map[string]bool{}
+	for _, source := range s.Sources {
+		names[source.Model.Name] = true
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// OtherRow names the row of a table that sums what has no row of its own.
+const OtherRow = "(other)"
+
+// A TypeRow sums the keys of one type.
+type TypeRow struct {
+	Type string `json:"type"`
+	Sums
+	AverageMemory   int64 `json:"average_memory"`
+	AverageElements int64 `json:"average_elements"`
+}
+
+// Types sums the keys of each type, largest first.
+func (s *Summary) Types() []TypeRow {
+	var rows []TypeRow
+	for _, row := range s.Encodings {
+		rows = append(rows, TypeRow{Type: row.Type, Sums: row.Sums})
+	}
+	rows = lists.Merge(rows, nil, func(row *TypeRow) string { return row.Type }, func(to, from *TypeRow) { to.AddSums(&from.Sums) })
+	for i, row := range rows {
+		rows[i].AverageMemory, rows[i].AverageElements = arith.Average(row.Memory, row.Keys), arith.Average(row.Elements, row.Keys)
+	}
+	slices.SortStableFunc(rows, func(a, b TypeRow) int { return cmp.Compare(b.Memory, a.Memory) })
+	return rows
+}
+
+// Biggest returns the n keys of any type with the most memory.
+func (s *Summary) Biggest(n int) []Key {
+	var all [][]Key
+	for _, typ := range slices.Sorted(maps.Keys(s.Top)) {
+		all = append(all, lists.Head(s.Top[typ], n))
+	}
+	return Ranking(ByMemory).Best(n, all...)
+}
+
+// Fail marks the summary of one dump as incomplete, for damage found outside
+// the dump itself, as in the archive around it.
+func (s *Summary) Fail(cause error) {
+	if source := &s.Sources[len(s.Sources)-1]; source.Error == "" {
+		source.Error = keyname.UTF8(cause.Error())
+	}
+}
+
+// MinKept is the length of the lists of keys in a [Summary], unless more were asked for.
+const MinKept = 100
+
+// A Summary is all that is known of a snapshot once its dumps are gone. It is
+// saved inside JSON reports, so its fields and their meaning are a stored
+// format: add to them, and change none.
+type Summary struct {
+	Settings Settings        `json:"settings"`
+	Sources  []SourceSummary `json:"sources"`
+	Redacted bool            `json:"redacted,omitempty"` // names are made up
+
+	Totals    Totals         `json:"totals"`
+	Oversize  Oversize       `json:"oversize"`
+	Encodings []EncodingRow  `json:"encodings"`
+	Databases []DatabaseRow  `json:"databases"`
+	Restore   memory.Restore `json:"restore"`
+	Releases  []ReleaseRow   `json:"-"` // only with Options.Compare, and never saved
+
+	Kept      int              `json:"kept"` // the most keys in each list below
+	Top       map[string][]Key `json:"top"`
+	Longest   map[string][]Key `json:"longest"`
+	Hottest   []Key            `json:"hottest"`
+	Costliest []Key            `json:"costliest"` // by memory times hits
+	Coldest   []Key            `json:"coldest"`
+
+	Distributions Distributions                 `json:"distributions"`
+	Prefixes      []Ranked                      `json:"prefixes"` // one for each depth
+	Shapes        pattern.Snapshot[FamilyStats] `json:"shapes"`
+	Deadlines     Deadlines                     `json:"deadlines"`
+	Slots         Slots                         `json:"slots"`
+	Tags          Ranked                        `json:"tags"`
+}
+
+// Complete reports whether every source was read to a verified end.
+func (s *Summary) Complete() bool {
+	return !slices.ContainsFunc(s.Sources, func(source SourceSummary) bool { return source.Error != "" })
+}
+
+// Unread reports whether no source got as far as its first record.
+func (s *Summary) Unread() bool {
+	return s.Totals.Keys == 0 && !slices.ContainsFunc(s.Sources, func(source SourceSummary) bool { return source.Model.Name != "" })
+}
+
+// SavedAt returns the time of the oldest source that has one, or 0.
+func (s *Summary) SavedAt() (oldest Time) {
+	for _, source := range s.Sources {
+		if source.SavedAt != 0 && (oldest == 0 || source.SavedAt < oldest) {
+			oldest = source.SavedAt
+		}
+	}
+	return oldest
+}
+
+// Families groups the summary's shapes into key families.
+func (s *Summary) Families() *pattern.Families[FamilyStats] {
+	if s.Redacted {
+		return s.redactedFamilies()
+	}
+	table := pattern.NewTable[FamilyStats](s.Settings.PatternOptions())
+	table.Absorb(s.Shapes)
+	return table.Families()
+}
+
+// Totals are sums over all keys.
+type Totals struct {
+	Keys             int64 `json:"keys"`
+	Memory           int64 `json:"memory"`
+	Allocated        int64 `json:"allocated"`
+	Disk             int64 `json:"disk"`
+	WithoutTTL       int64 `json:"without_ttl"`
+	WithoutTTLMemory int64 `json:"without_ttl_memory"`
+	Expired          int64 `json:"expired"`
+	ExpiredMemory    int64 `json:"expired_memory"`
+	Rough            int64 `json:"rough"` // keys whose memory is a rough figure
+	RoughMemory      int64 `json:"rough_memory"`
+}
+
+func (t *Totals) add(other *Totals) {
+	t.Keys += other.Keys
+	t.Memory += other.Memory
+	t.Allocated += other.Allocated
+	t.Disk += other.Disk
+	t.WithoutTTL += other.WithoutTTL
+	t.WithoutTTLMemory += other.WithoutTTLMemory
+	t.Expired += other.Expired
+	t.ExpiredMemory += other.ExpiredMemory
+	t.Rough += other.Rough
+	t.RoughMemory += other.RoughMemory
+}
+
+// Sums are the figures of a group of keys.
+type Sums struct {
+	Tally
+	Elements int64 `json:"elements"`
+	Rough    int64 `json:"rough,omitempty"` // keys whose memory is a rough figure
+}
+
+func (s *Sums) AddSums(other *Sums) {
+	s.Add(other.Tally)
+	s.Elements += other.Elements
+	s.Rough += other.Rough
+}
+
+// An EncodingRow sums the keys of one type and encoding.
+type EncodingRow struct {
+	Type     string          `json:"type"`
+	Encoding memory.Encoding `json:"encoding"`
+	Sums
+}
+
+// A DatabaseRow sums the keys of one database.
+type DatabaseRow struct {
+	DB int `json:"db"`
+	Tally
+	WithoutTTL int64 `json:"without_ttl"`
+}
+
+// Distributions tally keys by one figure each.
+type Distributions struct {
+	Memory   Histogram `json:"memory"`   // bytes
+	Elements Histogram `json:"elements"` // of collections
+	TTL      Histogram `json:"ttl"`      // seconds left, of keys not yet expired
+	Idle     Histogram `json:"idle"`     // seconds
+	Freq     Histogram `json:"freq"`     // LFU counter
+}

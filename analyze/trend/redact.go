@@ -1,0 +1,27 @@
+package trend
+
+import (
+	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// Redact does to a trend what [Summary.Redact] does to a summary.
+func (t *Trend) Redact() {
+	if t.Redacted {
+		return
+	}
+	var patterns []redact.Weighted
+	for _, row := range t.Patterns {
+		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.Keys})
+	}
+	r := redact.New(string(t.settings.Separator), patterns, nil)
+	for i, row := range t.Patterns {
+		t.Patterns[i].Pattern = keyname.Text(r.Family(string(row.Pattern)))
+	}
+	for i, input := range t.LeftOut {
+		t.LeftOut[i].Reason = redact.WithoutKeys(input.Reason)
+	}
+	t.Redacted, t.Filter = true, new(redact.Filter(t.settings.Filter)).String()
+	t.Notes = append(t.Notes, summary.RedactionNote())
+}

@@ -1,0 +1,60 @@
+package collect
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/rdblens/rdblens/analyze/summary"
+)
+
+// powerCounts has a bucket for 0 and one for each power of two.
+type powerCounts [64]summary.Tally
+
+func (c *powerCounts) add(figure int64, keys summary.Tally) {
+	c[bits.Len64(uint64(figure))&63].Add(keys)
+}
+
+func (c *powerCounts) histogram() summary.Histogram {
+	return histogramOf(c[:], func(i int) int64 { return max(int64(uint64(1)<<i>>1), 0) })
+}
+
+// spanByBits gives, for each bit length, the lowest bucket that it can fall in and where the next starts.
+var spanByBits = func() (table [64]struct{ bucket, next int64 }) {
+	for length := range table {
+		table[length].next = math.MaxInt64
+		for bucket, start := range summary.SpanStarts {
+			if uint64(start) > uint64(1)<<length>>1 {
+				table[length].next = start
+				break
+			}
+			table[length].bucket = int64(bucket)
+		}
+	}
+	return table
+}()
+
+type spanCounts [len(summary.SpanStarts)]summary.Tally
+
+func (c *spanCounts) count(seconds, memory int64) {
+	span := &spanByBits[bits.Len64(uint64(seconds))&63]
+	c[span.bucket+1+(seconds-span.next)>>63].AddKey(memory)
+}
+
+func (c *spanCounts) histogram() summary.Histogram {
+	return histogramOf(c[:], func(i int) int64 {
+		if i == len(summary.SpanStarts) {
+			return 0
+		}
+		return summary.SpanStarts[i]
+	})
+}
+
+func histogramOf(counts []summary.Tally, start func(bucket int) int64) summary.Histogram {
+	histogram := summary.Histogram{}
+	for i, tally := range counts {
+		if tally.Keys > 0 {
+			histogram = append(histogram, summary.Bucket{From: start(i), Below: start(i + 1), Tally: tally})
+		}
+	}
+	return histogram
+}

@@ -1,0 +1,39 @@
+package collect
+
+import (
+	"math"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/internal/lists"
+)
+
+type nameSampler struct {
+	sample summary.NameSample
+	limit  uint64 // no hash from here up can enter
+}
+
+func newNameSampler() nameSampler {
+	return nameSampler{sample: summary.NameSample{}, limit: math.MaxUint64}
+}
+
+// Names are ordered by scrambled slot first, so that most are turned away unhashed.
+func slotOrder(slot uint16) uint64 { return uint64(slot*10007%keyname.Slots) << 24 }
+
+func (s *nameSampler) mayTake(slot uint16) bool { return slotOrder(slot) < s.limit }
+
+func (s *nameSampler) offer(slot uint16, k *summary.Key) {
+	hash := slotOrder(slot) | (xxh3.Hash(k.Name)+uint64(k.DB))&(1<<24-1)
+	if hash >= s.limit {
+		return
+	}
+	if at, found := slices.BinarySearch(s.sample, hash); !found {
+		s.sample = lists.Head(slices.Insert(s.sample, at, hash), summary.SampleSize)
+	}
+	if len(s.sample) == summary.SampleSize {
+		s.limit = s.sample[summary.SampleSize-1]
+	}
+}

@@ -1,0 +1,33 @@
+// Package lists has the operations on slices that the standard library lacks.
+package lists
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Merge returns the rows of both lists in the order of their ids, with those of one id added up.
+func Merge[List ~[]Row, Row any, ID cmp.Ordered](a, b List, id func(*Row) ID, add func(to, from *Row)) List {
+	type indexed struct {
+		id  ID
+		row *Row
+	}
+	order := make([]indexed, 0, len(a)+len(b))
+	for _, list := range []List{a, b} {
+		for i := range list {
+			order = append(order, indexed{id(&list[i]), &list[i]})
+		}
+	}
+	slices.SortFunc(order, func(x, y indexed) int { return cmp.Compare(x.id, y.id) })
+	merged := make(List, 0, max(len(a), len(b)))
+	for i, item := range order {
+		if i > 0 && item.id == order[i-1].id {
+			add(&merged[len(merged)-1], item.row)
+		} else {
+			merged = append(merged, *item.row)
+		}
+	}
+	return merged
+}
+
+func Head[T any](list []T, n int) []T { return list[:min(n, len(list))] }

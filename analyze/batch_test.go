@@ -16,7 +16,6 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
 	"github.com/rdblens/rdblens/parser"
@@ -57,7 +56,7 @@ func manyShortKeys(count, ids int, withUse bool, moreForms ...string) []byte {
 func TestBatchesSumWhatEachKeyWouldAlone(t *testing.T) {
 	for _, separator := range []string{":", "::", "1", "a"} {
 		dump, settings := manyShortKeys(40_000, 1500, separator == "a"), analyze.DefaultSettings()
-		settings.Separator = keyname.Bytes(separator)
+		settings.Separator = separator
 		sum, err := analyze.Summarize(bytes.NewReader(dump), settings, analyze.Options{Parallel: true})
 		require.NoError(t, err)
 

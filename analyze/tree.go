@@ -56,7 +56,7 @@ func (r *Report) Tree(n, keysEach int) *Branch {
 			leaf.Largest = append(leaf.Largest, key)
 		}
 	}
-	root := branchOver("", branchOut(leaves, 0, cmp.Or(string(r.Summary.Settings.Separator), ":"), deepestBranch))
+	root := branchOver("", branchOut(leaves, 0, cmp.Or(r.Summary.Settings.Separator, ":"), deepestBranch))
 	root.prune(n)
 	root.Missed = 0 // whatever a family missed is in the folded row
 	return root

@@ -48,8 +48,8 @@ type Limits struct {
 	AllowDuplicates bool    // dumps that share most names count towards ExpectSources
 	MaxGrowth       float64 // percent of the baseline's memory
 	MaxShrink       float64
-	FailOn          []string        // rules; one followed by ":warning" lets its notices pass
-	Allow           []keyname.Bytes // globs of keys that breach no limit on single keys and count towards no finding
+	FailOn          []string // rules; one followed by ":warning" lets its notices pass
+	Allow           []string // globs of keys that breach no limit on single keys and count towards no finding
 }
 
 // DefaultLimits returns the limits that the command uses when given no flags.

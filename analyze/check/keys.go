@@ -65,7 +65,7 @@ func NewChecker(settings summary.Settings, limits Limits, top int) (*Checker, er
 	}
 	c := &Checker{settings: settings, limits: limits, top: max(top, 1)}
 	for _, pattern := range limits.Allow {
-		c.allow = append(c.allow, glob.Compile(string(pattern)))
+		c.allow = append(c.allow, glob.Compile(pattern))
 	}
 	c.keyLimits = slices.DeleteFunc([]keyLimit{
 		{LimitMaxKeyMemory, settings.MaxKeyMemory, summary.ByMemory},

@@ -119,9 +119,9 @@ func (c *Checker) exempts(f *finding.Finding) (bool, error) {
 	case f.Rule == finding.RuleSlotSkew || subject == summary.OtherRow:
 	case f.Keys == 1 && !strings.Contains(subject, "*"):
 		return c.allows([]byte(subject)), nil
-	case slices.ContainsFunc(c.limits.Allow, func(glob keyname.Bytes) bool { return covers(string(glob), subject) }):
+	case slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return covers(glob, subject) }):
 		return true, nil
-	case !slices.ContainsFunc(c.limits.Allow, func(glob keyname.Bytes) bool { return mayOverlap(string(glob), subject) }):
+	case !slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return mayOverlap(glob, subject) }):
 		return false, nil
 	}
 	return false, needDump("of %s cannot tell whether --allow exempts the keys of the %s finding on %s",

@@ -209,7 +209,7 @@ type prefixIndex struct {
 }
 
 func (s *side) prefixes() *prefixIndex {
-	x := &prefixIndex{side: s, separator: string(s.Settings.Separator), listed: map[string]extent{}}
+	x := &prefixIndex{side: s, separator: s.Settings.Separator, listed: map[string]extent{}}
 	for _, level := range s.Prefixes {
 		folded := level.Folded().Memory
 		for _, row := range level.Rows {

@@ -18,7 +18,7 @@ func (d *Diff) Redact() {
 	for _, row := range d.Patterns {
 		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.mostKeys()})
 	}
-	r := redact.New(string(d.after.Settings.Separator), patterns, d.after.families.OfName)
+	r := redact.New(d.after.Settings.Separator, patterns, d.after.families.OfName)
 	for i, row := range d.Keys {
 		d.Keys[i].setName(r.KeyName([]byte(row.Key)))
 	}

@@ -120,7 +120,7 @@ func (j *judge) lastingCommand(family string, stats *summary.FamilyStats) string
 		return ""
 	}
 	own := glob.Compile(pattern.AsGlob(family, options))
-	filter.Match, filter.Exclude, filter.TTL = []keyname.Bytes{keyname.Bytes(own.String())}, slices.Clone(filter.Exclude), summary.TTLNone
+	filter.Match, filter.Exclude, filter.TTL = []string{own.String()}, slices.Clone(filter.Exclude), summary.TTLNone
 	for i := range j.families.Rows {
 		other := &j.families.Rows[i]
 		if other.Pattern == family || other.Stats.WithoutTTL.Keys == 0 || !own.Match([]byte(other.Pattern)) && !own.Match(other.Stats.LargestName) {
@@ -130,7 +130,7 @@ func (j *judge) lastingCommand(family string, stats *summary.FamilyStats) string
 		if len(filter.Exclude) >= mostExclusions || theirs.Match([]byte(family)) || theirs.Match(stats.LargestName) {
 			return ""
 		}
-		filter.Exclude = append(filter.Exclude, keyname.Bytes(theirs.String()))
+		filter.Exclude = append(filter.Exclude, theirs.String())
 	}
 	if flags := filter.String(); !strings.Contains(flags, `'"`) { // only a key's name can be given with escapes
 		return fmt.Sprintf("rdblens keys %s %s", argument(&j.Sources[0]), flags)

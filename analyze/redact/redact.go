@@ -29,7 +29,7 @@ func Names(s *summary.Summary) *Redactor {
 	for i := range families.Rows {
 		patterns = append(patterns, Weighted{families.Rows[i].Pattern, families.Rows[i].Stats.Keys})
 	}
-	r := New(string(s.Settings.Separator), patterns, families.OfName)
+	r := New(s.Settings.Separator, patterns, families.OfName)
 
 	s.Shapes = pattern.Snapshot[summary.FamilyStats]{Rows: []pattern.Row[summary.FamilyStats]{}, Other: families.Other, Bound: families.Bound}
 	for _, family := range families.Rows {
@@ -161,8 +161,8 @@ func WithoutKeys(message string) string {
 }
 
 func Filter(f summary.Filter) summary.Filter {
-	f.Match = slices.Repeat([]keyname.Bytes{hidden}, len(f.Match))
-	f.Exclude = slices.Repeat([]keyname.Bytes{hidden}, len(f.Exclude))
+	f.Match = slices.Repeat([]string{hidden}, len(f.Match))
+	f.Exclude = slices.Repeat([]string{hidden}, len(f.Exclude))
 	f.Regex = slices.Repeat([]string{hidden}, len(f.Regex))
 	return f
 }

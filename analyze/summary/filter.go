@@ -13,14 +13,14 @@ import (
 // A Filter chooses keys. A key must pass every field that is set, and passes a
 // list by matching any one item. The zero value passes all keys.
 type Filter struct {
-	Match       []keyname.Bytes `json:"match,omitempty"` // globs, as in SCAN MATCH
-	Exclude     []keyname.Bytes `json:"exclude,omitempty"`
-	Regex       []string        `json:"regex,omitempty"`
-	Types       []string        `json:"types,omitempty"` // as TYPE names them, or "module" for any module's
-	DBs         []int           `json:"dbs,omitempty"`
-	MinMemory   int64           `json:"min_memory,omitempty"`
-	MinElements int64           `json:"min_elements,omitempty"`
-	TTL         string          `json:"ttl,omitempty"`
+	Match       []string `json:"match,omitempty"` // globs, as in SCAN MATCH
+	Exclude     []string `json:"exclude,omitempty"`
+	Regex       []string `json:"regex,omitempty"`
+	Types       []string `json:"types,omitempty"` // as TYPE names them, or "module" for any module's
+	DBs         []int    `json:"dbs,omitempty"`
+	MinMemory   int64    `json:"min_memory,omitempty"`
+	MinElements int64    `json:"min_elements,omitempty"`
+	TTL         string   `json:"ttl,omitempty"`
 }
 
 // The values of Filter.TTL.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -17,9 +16,9 @@ type Settings struct {
 	Filter Filter         `json:"filter"`
 	Sizing memory.Options `json:"sizing"`
 
-	Separator keyname.Bytes   `json:"separator"`          // of prefixes
-	Depth     int             `json:"depth"`              // how many levels of prefixes to count
-	Patterns  []keyname.Bytes `json:"patterns,omitempty"` // globs that name families; the first match wins
+	Separator string   `json:"separator"`          // of prefixes
+	Depth     int      `json:"depth"`              // how many levels of prefixes to count
+	Patterns  []string `json:"patterns,omitempty"` // globs that name families; the first match wins
 
 	// A key over either limit is big. 0 turns a limit off.
 	MaxKeyMemory int64 `json:"max_key_memory"`
@@ -90,11 +89,8 @@ func sameSet[T comparable](a, b []T) bool {
 }
 
 // PatternOptions returns the options for naming families under these settings.
-func (s *Settings) PatternOptions() (options pattern.Options) {
-	for _, glob := range s.Patterns {
-		options.Globs = append(options.Globs, string(glob))
-	}
-	return options
+func (s *Settings) PatternOptions() pattern.Options {
+	return pattern.Options{Globs: s.Patterns}
 }
 
 // Options say how to make a [Summary]. Unlike [Settings], they never stand in the way of merging.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/glob"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -33,9 +32,9 @@ func newMatcher(f *summary.Filter) *matcher {
 	return m
 }
 
-func compileGlobs(patterns []keyname.Bytes) (globs []*glob.Glob) {
+func compileGlobs(patterns []string) (globs []*glob.Glob) {
 	for _, pattern := range patterns {
-		globs = append(globs, glob.Compile(string(pattern)))
+		globs = append(globs, glob.Compile(pattern))
 	}
 	return globs
 }

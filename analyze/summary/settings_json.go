@@ -1,0 +1,58 @@
+package summary
+
+import (
+	"encoding/json"
+
+	"github.com/rdblens/rdblens/internal/keyname"
+)
+
+// Globs and separators may hold any bytes, which a JSON string cannot. In the
+// saved forms, fields that can hold them hide the plain ones of the same name.
+type (
+	plainFilter Filter
+	savedFilter struct {
+		Match   []keyname.Bytes `json:"match,omitempty"`
+		Exclude []keyname.Bytes `json:"exclude,omitempty"`
+		*plainFilter
+	}
+
+	plainSettings Settings
+	savedSettings struct {
+		*plainSettings
+		Separator keyname.Bytes   `json:"separator"`
+		Patterns  []keyname.Bytes `json:"patterns,omitempty"`
+	}
+)
+
+// MarshalJSON implements [json.Marshaler].
+func (f Filter) MarshalJSON() ([]byte, error) {
+	return json.Marshal(savedFilter{convert[keyname.Bytes](f.Match), convert[keyname.Bytes](f.Exclude), (*plainFilter)(&f)})
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (f *Filter) UnmarshalJSON(data []byte) error {
+	saved := savedFilter{plainFilter: (*plainFilter)(f)}
+	err := json.Unmarshal(data, &saved)
+	f.Match, f.Exclude = convert[string](saved.Match), convert[string](saved.Exclude)
+	return err
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (s Settings) MarshalJSON() ([]byte, error) {
+	return json.Marshal(savedSettings{(*plainSettings)(&s), keyname.Bytes(s.Separator), convert[keyname.Bytes](s.Patterns)})
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (s *Settings) UnmarshalJSON(data []byte) error {
+	saved := savedSettings{plainSettings: (*plainSettings)(s)}
+	err := json.Unmarshal(data, &saved)
+	s.Separator, s.Patterns = string(saved.Separator), convert[string](saved.Patterns)
+	return err
+}
+
+func convert[To, From ~string](texts []From) (converted []To) {
+	for _, text := range texts {
+		converted = append(converted, To(text))
+	}
+	return converted
+}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // longestLabel is how many bytes of a name a Series keeps.

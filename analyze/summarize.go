@@ -6,7 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/collect"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // Summarize reads a dump in one pass. If the dump is damaged, it returns the

@@ -20,7 +20,6 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/collect"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
 	"github.com/rdblens/rdblens/parser"
@@ -213,7 +212,7 @@ func TestPrefixesAreThoseOfEachName(t *testing.T) {
 			}
 		}
 		settings, got := analyze.DefaultSettings(), map[string]int64{}
-		settings.Separator, settings.Depth = keyname.Bytes(separator), 4
+		settings.Separator, settings.Depth = separator, 4
 		summary, err := analyze.Summarize(bytes.NewReader(b.Bytes()), settings, analyze.Options{})
 		require.NoError(t, err)
 		for _, level := range summary.Prefixes {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // familyNamer returns what tells a key's family. A made-up name has a known one only as its largest key.

@@ -8,8 +8,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // CapacityFormats are the ways to write a capacity.

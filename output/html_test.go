@@ -16,8 +16,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/fixtures"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
 

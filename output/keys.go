@@ -9,8 +9,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A KeyWriter streams one row for each key.

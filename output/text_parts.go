@@ -5,8 +5,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // damage opens a page with a line for each source that was not read whole.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/traffic"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // TrafficFormats are the ways to write what a MONITOR capture shows.

@@ -7,8 +7,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // TrendFormats are the ways to write the growth over many nights.

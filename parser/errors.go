@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // The causes of an [Error], for [errors.Is]. A dump that ends early gives

@@ -13,7 +13,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 func capacityOf(t *testing.T, settings summary.Settings, options Options, names ...string) *Capacity {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // Rules of thumb. A dump shows neither the rate of writes nor how fast the data grows.

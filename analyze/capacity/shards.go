@@ -7,7 +7,7 @@ import (
 	"sort"
 
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // MaxShards is the most shards to split over: about the largest cluster that Redis is designed for.

@@ -6,7 +6,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // redact hides the names in a summary, in the offenders and in the check so

@@ -8,7 +8,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A Diff says what changed between two snapshots. Its lists have the largest

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // Redact does to a comparison what [Summary.Redact] does to a summary. It comes

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 func (j *judge) noTTL(pattern string, family *summary.FamilyStats) *Finding {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // The rules that findings come from.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 const retagAdvice = "A slot cannot be divided between nodes. Use a narrower tag, or none where no command needs two of these keys at once."

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // The most bytes that are shown of a name and of a value.

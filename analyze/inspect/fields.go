@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/shortlist"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // fieldPatterns groups a sample of count field names as key names are grouped.

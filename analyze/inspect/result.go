@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A Result is the outcome of a [Search].

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/shortlist"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/fixtures"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A Rule is a position learned to hold ids: the text between Before and After

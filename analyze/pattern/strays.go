@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A stray is an id that missed the rules by chance, like a random token that

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // segmentEnds are the bytes that end a segment. Dots, dashes and underscores

@@ -8,7 +8,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // hidden stands in for a flag's value.

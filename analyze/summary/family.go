@@ -8,7 +8,7 @@ import (
 
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/hurdle"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

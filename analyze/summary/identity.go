@@ -3,7 +3,7 @@ package summary
 import (
 	"fmt"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // An Identity is what shows that two dumps are certainly the same data.

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

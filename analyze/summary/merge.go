@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A Merger adds up the summaries of the shards of one snapshot.

@@ -3,8 +3,8 @@ package summary
 import (
 	"fmt"
 
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

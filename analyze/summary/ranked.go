@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // KeptRows is how many prefixes of each depth, and how many hash tags, a Summary keeps.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // RedactionNote explains made-up names.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -3,7 +3,7 @@ package summary
 import (
 	"encoding/json"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // Globs and separators may hold any bytes, which a JSON string cannot. In the

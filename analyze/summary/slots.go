@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 func (s Slots) Between(first, last int) Slots {

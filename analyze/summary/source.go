@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

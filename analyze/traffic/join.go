@@ -8,8 +8,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/heavy"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/shortlist"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/shortlist"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // Result ranks what has been counted. The caller lists the dumps, if any, so

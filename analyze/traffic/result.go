@@ -7,7 +7,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A Result is what a capture shows. Each list has its busiest row first.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A ShardTrend is the line fitted to the restore total of the shard that fills first.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 const (

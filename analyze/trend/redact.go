@@ -3,7 +3,7 @@ package trend
 import (
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // Redact does to a trend what [Summary.Redact] does to a summary.

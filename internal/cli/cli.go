@@ -18,8 +18,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/outfile"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
 

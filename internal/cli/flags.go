@@ -12,9 +12,9 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/outfile"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A flagValue is a flag that hands its text to a function.

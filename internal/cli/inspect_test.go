@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/fixtures"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testdump"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 type inspected struct {

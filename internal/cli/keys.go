@@ -9,8 +9,8 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/outfile"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rdblens/rdblens/internal/export"
 	"github.com/rdblens/rdblens/internal/input"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 func splitCommand() *command {

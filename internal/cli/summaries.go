@@ -9,7 +9,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/internal/input"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // maxFilesAtOnce bounds memory on machines with many cores.

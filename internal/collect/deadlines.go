@@ -5,8 +5,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // deadlineCounter counts keys under a name made of their second and their shape.

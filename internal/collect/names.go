@@ -5,7 +5,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A nameCounter builds a Ranked.

@@ -6,8 +6,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // ExactTags is how many distinct hash tags are counted exactly.

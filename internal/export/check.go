@@ -8,7 +8,7 @@ import (
 	"math"
 	"runtime/debug"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

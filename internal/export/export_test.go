@@ -24,8 +24,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/input"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/testserver"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -130,7 +130,7 @@ func TestJSONLIsLossless(t *testing.T) {
 	for i, value := range values {
 		want := keyname.Bytes(value)
 		assert.True(t, want == decoded[keyname.Bytes](t, got[2*i].Value), i)
-		assert.True(t, slices.Equal([]string{want, want}, decoded[[]string](t, got[2*i+1].Value)), i)
+		assert.True(t, slices.Equal([]keyname.Bytes{want, want}, decoded[[]keyname.Bytes](t, got[2*i+1].Value)), i)
 	}
 }
 
@@ -178,7 +178,7 @@ func TestASmallerDumpCannotPoseAsTheWhole(t *testing.T) {
 	path := saved(t, madeUp(redis72, aux("redis-ver", "7.2.1"), aux("repl-id", "abc"), aux("repl-offset", "9"),
 		aux("used-mem", "99"), aux("aof-base", "1"), library, "\xf4\x01\x02\x00", stringKey("a", "1"), stringKey("b", "2")))
 	for glob, want := range map[string][]string{"a": {"a"}, "none": nil} {
-		smaller := export(t, filtered(RDB, analyze.Filter{Match: []string{glob}}), path)
+		smaller := export(t, filtered(RDB, analyze.Filter{Match: []string{string(glob)}}), path)
 		keys, info := names(t, smaller)
 		assert.Equal(t, want, keys)
 		assert.Contains(t, string(smaller), library)

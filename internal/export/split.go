@@ -13,8 +13,8 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/input"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/resp"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

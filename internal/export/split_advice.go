@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/internal/keyname"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -3,7 +3,7 @@ package resp
 import (
 	"sync"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A slotTag is a hash tag that puts a temporary key in a given cluster slot.

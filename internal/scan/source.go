@@ -6,7 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 

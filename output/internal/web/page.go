@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rdblens/rdblens/internal/keyname"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 var (

@@ -27,7 +27,7 @@ func writeCapacity(t *testing.T, format, fixture, target string, share float64) 
 	capacity, err := capacity.New(summary, capacity.Options{Compare: true, Shards: 40, Top: 100})
 	require.NoError(t, err)
 	var out bytes.Buffer
-	require.NoError(t, output.CapacityFormats.Named(format).Write(&out, capacity, output.Style{}))
+	require.NoError(t, output.Write(&out, format, capacity, output.Style{}))
 	return out.String()
 }
 

@@ -27,7 +27,7 @@ import (
 
 func fixturePage(t *testing.T, name string) (string, *analyze.Report) {
 	report := reportOfDump(t, name, fixtureBytes(t, name), 100)
-	return htmlOf(t, output.ReportFormats, report), report
+	return htmlOf(t, report), report
 }
 
 var (
@@ -55,7 +55,7 @@ func (b *tab) copied(selector string) string {
 func TestBrowserShowsTheFiguresOfTheJSONWithScriptsOff(t *testing.T) {
 	html, report := fixturePage(t, "demo.rdb")
 	var saved bytes.Buffer
-	require.NoError(t, output.ReportJSON(&saved, report, output.Style{}))
+	require.NoError(t, output.Write(&saved, "json", report, output.Style{}))
 	type row struct {
 		Pattern, Type, Key string
 		Keys, Memory       int64
@@ -154,7 +154,7 @@ func TestBrowserRefusesForeignCodeAndFiles(t *testing.T) {
 
 func TestBrowserFitsEveryPageToAPhone(t *testing.T) {
 	pages := otherPages(t)
-	pages["huge"] = htmlOf(t, output.ReportFormats, hugeReport(t))
+	pages["huge"] = htmlOf(t, hugeReport(t))
 	for _, name := range []string{"demo.rdb", "lru.rdb", "odd-keys.rdb"} {
 		pages[name], _ = fixturePage(t, name)
 	}

@@ -37,10 +37,10 @@ func fixtureBytes(t testing.TB, name string) []byte {
 	return dump
 }
 
-func htmlOf[Result any](t testing.TB, formats output.Formats[Result], result Result) string {
+func htmlOf[Result any](t testing.TB, result Result) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, formats.Named("html").Write(&out, result, output.Style{}))
+	require.NoError(t, output.Write(&out, "html", result, output.Style{}))
 	for _, slip := range []string{"%!", "NaN", "Inf%"} {
 		require.False(t, strings.Contains(out.String(), slip), "the page holds %q", slip)
 	}
@@ -67,7 +67,7 @@ func TestHTMLSaysWhatWasRead(t *testing.T) {
 		"one key":    {testdump.New().String("a", 1).Bytes(), "Nothing stands out", `id="findings"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			page := htmlOf(t, output.ReportFormats, reportOfDump(t, "dump.rdb", c.dump, 100))
+			page := htmlOf(t, reportOfDump(t, "dump.rdb", c.dump, 100))
 			assertHolds(t, page, c.want)
 			assert.False(t, strings.Contains(page, c.wrong))
 		})
@@ -78,19 +78,19 @@ func TestHTMLMarksWhatIsNotExact(t *testing.T) {
 	report := reportOfDump(t, "demo.rdb", fixtureBytes(t, "demo.rdb"), 100)
 	report.Filter, report.Totals.Rough, report.Patterns[0].Error = "--match '<a>'", 1, 2048
 	report.Patterns = append(report.Patterns, analyze.PatternRow{Pattern: summary.OtherRow, RowError: analyze.RowError{Folded: true, Error: 99}})
-	assertHolds(t, htmlOf(t, output.ReportFormats, report), "--match &#39;&lt;a&gt;&#39;", ">~3.9 MiB<", ">+1.8 MiB<",
+	assertHolds(t, htmlOf(t, report), "--match &#39;&lt;a&gt;&#39;", ">~3.9 MiB<", ">+1.8 MiB<",
 		"up to 2.0 KiB too low", "none above 99 B", "big-key, covered by big-element", report.Notes[0])
 }
 
 func TestHTMLIsTheSameFromASavedReport(t *testing.T) {
 	report := reportOfDump(t, "demo.rdb", fixtureBytes(t, "demo.rdb"), 100)
 	var saved bytes.Buffer
-	require.NoError(t, output.ReportJSON(&saved, report, output.Style{}))
+	require.NoError(t, output.Write(&saved, "json", report, output.Style{}))
 	summary, err := analyze.ReadSaved(&saved)
 	require.NoError(t, err)
 	again, err := analyze.NewReport(summary, 100)
 	require.NoError(t, err)
-	assert.True(t, htmlOf(t, output.ReportFormats, report) == htmlOf(t, output.ReportFormats, again))
+	assert.True(t, htmlOf(t, report) == htmlOf(t, again))
 }
 
 // hugeReport has thousands of families, names that swell when escaped, and hundreds of shards.
@@ -119,7 +119,7 @@ func hugeReport(t testing.TB) *analyze.Report {
 }
 
 func TestHTMLStaysUnderAMegabyte(t *testing.T) {
-	page := htmlOf(t, output.ReportFormats, hugeReport(t))
+	page := htmlOf(t, hugeReport(t))
 	assert.Less(t, len(page), 1_000_000)
 	assertHolds(t, page, "of 201 shards. The JSON has them all.", "of each ranking", "more families", "smaller families")
 }
@@ -140,8 +140,8 @@ func otherPages(t *testing.T) map[string]string {
 	capacity, err := capacity.New(nights[0], capacity.Options{Shards: 3, Top: 10})
 	require.NoError(t, err)
 	pages := map[string]string{
-		"diff": htmlOf(t, output.DiffFormats, diff), "trend": htmlOf(t, output.TrendFormats, result), "capacity": htmlOf(t, output.CapacityFormats, capacity),
-		"no nights": htmlOf(t, output.TrendFormats, new(trend.History).Trend(0)),
+		"diff": htmlOf(t, diff), "trend": htmlOf(t, result), "capacity": htmlOf(t, capacity),
+		"no nights": htmlOf(t, new(trend.History).Trend(0)),
 	}
 	assertHolds(t, pages["diff"], fmt.Sprintf(`id="growth" value="%d"`, diff.Totals.Growth), "6,000 → 12,000")
 	assertHolds(t, pages["trend"], fmt.Sprintf(`id="full_at" value="%d"`, result.FullAt), "maxmemory 2.0 MiB", "full by ")
@@ -158,6 +158,6 @@ func TestHTMLOfOtherResults(t *testing.T) {
 func BenchmarkReportHTML(b *testing.B) {
 	report := reportOfDump(b, "demo.rdb", fixtureBytes(b, "demo.rdb"), 100)
 	for b.Loop() {
-		require.NoError(b, output.ReportHTML(new(bytes.Buffer), report, output.Style{}))
+		require.NoError(b, output.Write(new(bytes.Buffer), "html", report, output.Style{}))
 	}
 }

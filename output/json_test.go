@@ -24,7 +24,7 @@ func TestStreamedReportEqualsTheMarshalledOne(t *testing.T) {
 		want, err := json.Marshal(report)
 		require.NoError(t, err)
 		var got bytes.Buffer
-		require.NoError(t, output.ReportJSON(&got, report, output.Style{}))
+		require.NoError(t, output.Write(&got, "json", report, output.Style{}))
 		require.JSONEq(t, string(want), got.String())
 	}
 }

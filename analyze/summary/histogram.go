@@ -1,44 +1,10 @@
 package summary
 
 import (
-	"slices"
-
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 )
-
-// PowersFilled returns a histogram by powers of two with its empty buckets put
-// back, and more after them if it has fewer than n.
-func (h Histogram) PowersFilled(n int) Histogram {
-	all := h.filled(func(from int64) int64 { return max(2*from, 1) })
-	for len(all) > 0 && len(all) < n && all[len(all)-1].Below > 0 {
-		from := all[len(all)-1].Below
-		all = append(all, Bucket{From: from, Below: max(2*from, 0)})
-	}
-	return all
-}
-
-// SpansFilled returns a histogram of seconds from zero on, with its empty buckets put back.
-func (h Histogram) SpansFilled() Histogram {
-	if len(h) > 0 && h[0].From > 0 {
-		h = append(Histogram{{Below: SpanStarts[1]}}, h...)
-	}
-	return h.filled(func(from int64) int64 {
-		at, _ := slices.BinarySearch(SpanStarts[:], from+1)
-		return SpanStarts[at%len(SpanStarts)]
-	})
-}
-
-func (h Histogram) filled(next func(from int64) int64) (all Histogram) {
-	for i, bucket := range h {
-		all = append(all, bucket)
-		for from := bucket.Below; i+1 < len(h) && from > 0 && from < h[i+1].From; from = next(from) {
-			all = append(all, Bucket{From: from, Below: next(from)})
-		}
-	}
-	return all
-}
 
 // Tally counts keys and their memory.
 type Tally struct {

@@ -16,18 +16,6 @@ func (s Slots) Between(first, last int) Slots {
 	return s[from(first):from(last+1)]
 }
 
-// Bins sums the slots in n ranges of equal width; n must divide the number of slots.
-func (s Slots) Bins(n int) []Bucket {
-	bins, width := make([]Bucket, n), keyname.Slots/n
-	for i := range bins {
-		bins[i].From, bins[i].Below = int64(i*width), int64((i+1)*width)
-	}
-	for _, row := range s {
-		bins[row.Slot/width].Add(row.Tally)
-	}
-	return bins
-}
-
 func SlotOfTag(tag keyname.Bytes) int {
 	slot, _ := keyname.Slot([]byte("{" + tag + "}"))
 	return slot

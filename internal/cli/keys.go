@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"runtime/debug"
-	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -15,8 +14,8 @@ import (
 )
 
 func keysCommand() *command {
-	cmd := &command{
-		name: "keys", args: "DUMP...", minArgs: 1,
+	return &command{
+		name: "keys", args: "DUMP...", minArgs: 1, formats: output.KeyFormats(),
 		summary: "one row per key",
 		details: "Lists each key with its type, encoding, length, memory and deadline, in the order of the file.\n" +
 			"Rows stream out before the checksum is reached, so check the exit status.",
@@ -33,18 +32,13 @@ func keysCommand() *command {
 			return c.listKeys
 		},
 	}
-	for _, format := range output.KeyFormats {
-		cmd.formats = append(cmd.formats, format.Name)
-	}
-	return cmd
 }
 
 func (c *call) listKeys() error {
-	format := output.KeyFormats[slices.Index(c.command.formats, c.format)]
-	if err := c.refuseTerminal(); err != nil && format.Binary {
-		return err
-	}
-	if format.Name == "parquet" {
+	if c.format == "parquet" {
+		if err := c.refuseTerminal(); err != nil {
+			return err
+		}
 		// Names of many megabytes would otherwise leave as much garbage as there are buffers.
 		const heapLimit = 192 << 20
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(heapLimit, debug.SetMemoryLimit(-1))))
@@ -54,9 +48,12 @@ func (c *call) listKeys() error {
 		return err
 	}
 	return c.emit(publicFile, func(w io.Writer) error {
-		rows := format.New(w, &c.settings)
+		rows, err := output.NewKeyWriter(w, c.format, &c.settings)
+		if err != nil {
+			return err
+		}
 		var listed []summary.SourceSummary
-		_, err := c.eachDump(files, func(d dump) error {
+		_, err = c.eachDump(files, func(d dump) error {
 			if err := c.writeKeys(d, rows); err != nil || c.allowDuplicates {
 				return err
 			}

@@ -1,0 +1,111 @@
+package html
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/output/internal/view"
+	"github.com/rdblens/rdblens/output/internal/web"
+)
+
+type diffPage struct {
+	page
+	*diff.Diff
+}
+
+// Diff writes a comparison as one page.
+func Diff(w io.Writer, result *diff.Diff, _ view.Style) error {
+	return web.Write(w, func(blank *web.Page) {
+		p := diffPage{page{blank}, result}
+		p.Head("Comparison", titleOf(p.Old.Sources)+" → "+titleOf(p.New.Sources), p.about(slices.Concat(p.Old.Sources, p.New.Sources)),
+			web.If(p.Reversed, web.Banner(web.Warning, "The order is reversed", "The first snapshot was saved after the second.")),
+			filterBanner(p.Filter), p.headline())
+		p.findingsSection(p.Findings)
+		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.",
+			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row diff.PatternChange) (web.HTML, diff.Change, web.Cell) {
+				name := web.Text(summary.OtherRow)
+				if !row.Folded {
+					name = p.Name(string(row.Pattern))
+				}
+				return name + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysCell(row.Change)
+			}))
+		p.Section("keys", "Keys", "Big keys", "Those that changed most, of the biggest on either side.",
+			changeCard(p, "key-table", "Key", "Elements", view.NotableKeys(p.Keys), func(row diff.KeyChange) (web.HTML, diff.Change, web.Cell) {
+				return p.Name(string(row.Key)) + web.If(row.DB != 0, web.F(" <small>db %d</small>", row.DB)), row.Change,
+					web.Figure(row.ElementsAfter, view.ElementsChange(row))
+			}))
+		p.Section("types", "Types", "Types", "",
+			changeCard(p, "type-table", "Type", "Keys", p.Types, func(row diff.TypeChange) (web.HTML, diff.Change, web.Cell) {
+				return web.Swatch(row.Type, row.Type), row.Change, keysCell(row.Change)
+			}))
+		p.Section("prefixes", "Prefixes", "Prefixes", "A key counts once at each depth.",
+			changeCard(p, "prefix-table", "Prefix", "Keys", view.NotablePrefixes(p.Prefixes), func(row diff.PrefixChange) (web.HTML, diff.Change, web.Cell) {
+				return p.Name(string(row.Prefix)), row.Change, keysCell(row.Change)
+			}))
+		p.notes(p.Notes)
+	})
+}
+
+func keysCell(c diff.Change) web.Cell { return web.Figure(valueOf(c.KeysAfter), view.KeysChange(c)) }
+
+func (p diffPage) headline() web.HTML {
+	if !p.Complete {
+		return web.Banner(web.Plain, "No totals", web.Text(view.DiffHeadline(p.Diff)+"."))
+	}
+	before, after := &p.Old.Totals, &p.New.Totals
+	rough := before.Rough+after.Rough > 0
+	size := func(id, label string, before, after int64) web.Stat {
+		remark := view.Memory(before, rough) + " → " + view.Memory(after, rough)
+		if before > 0 && before != after {
+			remark += fmt.Sprintf(" (%+.1f%%)", 100*float64(after-before)/float64(before))
+		}
+		return web.Stat{ID: id, Label: label, Text: string(web.If(rough, "~")) + view.SignedSize(after-before), Value: after - before, Remark: remark}
+	}
+	keys := web.Stat{ID: "keys_growth", Label: "Keys", Value: after.Keys - before.Keys, Remark: view.CountChange(before.Keys, after.Keys)}
+	if keys.Text = units.Count(keys.Value); keys.Value > 0 {
+		keys.Text = "+" + keys.Text
+	}
+	return web.Stats(size("growth", "By MEMORY USAGE", before.Memory, after.Memory),
+		size("restore_growth", "Memory to restore", p.Old.RestoreBytes, p.New.RestoreBytes), keys,
+		size("without_ttl_growth", "Never expires", before.WithoutTTLMemory, after.WithoutTTLMemory))
+}
+
+// growthCell is a bar to the right for growth, and to the left for a loss.
+func (p page) growthCell(bytes, largest int64, text string) web.Cell {
+	if bytes < 0 {
+		return p.Bar(bytes, largest, "signed first", text)
+	}
+	return p.Bar(bytes, largest, "signed second", text)
+}
+
+func largestChange[Row diff.Changer](rows []Row) int64 {
+	return view.Largest(rows, func(row Row) int64 { return max(row.Bytes(), -row.Bytes()) })
+}
+
+// changeCard lists the rows that changed most.
+func changeCard[Row diff.Changer](p diffPage, id, named, counted string, rows []Row, describe func(Row) (name web.HTML, c diff.Change, count web.Cell)) web.HTML {
+	t := web.NewTable(id, "changes by "+named, "<"+named, "<Status?", counted+"?", "Before?", "After", "Growth")
+	t.Facet = "Status"
+	shown, more := diff.LargestChanges(rows, p.Rows)
+	largest := largestChange(shown)
+	side := func(memory *int64, atLeast, atMost int64) web.Cell {
+		return web.Figure(max(valueOf(memory), atLeast, atMost), view.SideMemory(memory, atLeast, atMost))
+	}
+	for _, row := range shown {
+		name, c, count := describe(row)
+		t.Add(web.Cell{Markup: name}, web.Words(c.Status), count, side(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost),
+			side(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost), p.growthCell(c.Growth, largest, view.Growth(c)))
+	}
+	return web.Card("", "", t.HTML(), leftOut(len(shown), len(shown)+more, "change"))
+}
+
+func valueOf(figure *int64) int64 {
+	if figure == nil {
+		return 0
+	}
+	return *figure
+}

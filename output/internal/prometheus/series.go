@@ -1,0 +1,85 @@
+package prometheus
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// longestLabel is how many bytes of a name a group keeps.
+const longestLabel = 200
+
+// A group is a group of keys as a monitoring system sees it. Its label is
+// printable UTF-8, unique in its list, and never the name of a key.
+type group struct {
+	Label string
+	summary.Tally
+	WithoutTTL int64
+}
+
+// patternSeries returns the n largest families, and the rest as OtherRow.
+func patternSeries(r *analyze.Report, n int) []group {
+	var all []group
+	for _, row := range r.Patterns {
+		label := string(row.Pattern)
+		// One name can be there many times, in several databases or dumps.
+		if row.Keys < 2 || row.Pattern == row.LargestKey || !strings.ContainsAny(label, "*?[") {
+			label = summary.OtherRow
+		} else if r.Redacted {
+			label = summary.WithoutSerial(label) // it would mean another family tomorrow
+		}
+		all = append(all, group{label, row.Tally, row.WithoutTTL})
+	}
+	return foldSeries(all, n)
+}
+
+// databaseSeries returns the n largest databases, and the rest as OtherRow.
+func databaseSeries(r *analyze.Report, n int) []group {
+	var all []group
+	for _, row := range r.Databases {
+		all = append(all, group{strconv.Itoa(row.DB), row.Tally, row.WithoutTTL})
+	}
+	return foldSeries(all, n)
+}
+
+// typeSeries returns the n largest types, and the rest as OtherRow. They do not count WithoutTTL.
+func typeSeries(r *analyze.Report, n int) []group {
+	var all []group
+	for _, row := range r.Types {
+		all = append(all, group{Label: row.Type, Tally: row.Tally})
+	}
+	return foldSeries(all, n)
+}
+
+func foldSeries(all []group, n int) []group {
+	merge := func() {
+		all = lists.Merge(all, nil, func(s *group) string { return s.Label }, func(to, from *group) {
+			to.Add(from.Tally)
+			to.WithoutTTL += from.WithoutTTL
+		})
+	}
+	for i, series := range all {
+		label := keyname.Printable(keyname.UTF8(series.Label))
+		if len(label) > longestLabel {
+			label = strings.ToValidUTF8(label[:longestLabel], "") + "…"
+		}
+		all[i].Label = label
+	}
+	merge()
+	slices.SortStableFunc(all, func(a, b group) int { return cmp.Compare(b.Memory, a.Memory) })
+	for i := range all {
+		if all[i].Label != summary.OtherRow {
+			if n--; n < 0 {
+				all[i].Label = summary.OtherRow
+			}
+		}
+	}
+	merge()
+	return all
+}

@@ -1,0 +1,89 @@
+package rows
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/pattern"
+)
+
+// A row group is held in memory until it ends, which it does at either limit.
+const (
+	groupRows      = 1 << 18
+	groupNameBytes = 8 << 20
+)
+
+// completeKey is the entry of a Parquet file's metadata that says whether it holds every key.
+const completeKey = "rdblens.complete"
+
+// A parquetWriter writes each batch of keys a column at a time.
+type parquetWriter struct {
+	out     io.Writer
+	file    *parquet.GenericWriter[any]
+	columns []column
+	cells   [2][]parquet.Value
+
+	rows, nameBytes int // of the open row group
+}
+
+// Parquet lists keys for a query engine.
+func Parquet(w io.Writer, settings *analyze.Settings) KeyWriter {
+	columns := keyColumns(pattern.NewNamer(settings.PatternOptions()))
+	// Statistics hold whole values, and a name may be huge.
+	file := parquet.NewGenericWriter[any](w, schemaOf(columns), parquet.DataPageStatistics(false),
+		parquet.SkipPageBounds("key"), parquet.SkipPageBounds("pattern"))
+	return &parquetWriter{out: w, file: file, columns: columns}
+}
+
+func (*parquetWriter) Encode(dst []byte, _ *KeySource, _ []analyze.Key) []byte { return dst }
+
+func (p *parquetWriter) Write(dump KeySource, keys []analyze.Key, _ []byte) error {
+	if len(keys) == 0 {
+		return nil // parquet-go does pointer arithmetic on the first value
+	}
+	// Columns are independent until their row group ends, so another core can take the first few.
+	const firstFew = 7
+	first := make(chan error, 1)
+	go func() { first <- p.writeColumns(0, firstFew, &p.cells[0], keys, &dump) }()
+	err := p.writeColumns(firstFew, len(p.columns), &p.cells[1], keys, &dump)
+	if err = cmp.Or(<-first, err); err != nil {
+		return err
+	}
+	p.rows += len(keys)
+	for i := range keys {
+		p.nameBytes += len(keys[i].Name)
+	}
+	if p.rows < groupRows && p.nameBytes < groupNameBytes {
+		return nil
+	}
+	p.rows, p.nameBytes = 0, 0
+	return p.file.Flush()
+}
+
+func (p *parquetWriter) writeColumns(from, to int, cells *[]parquet.Value, keys []analyze.Key, dump *KeySource) error {
+	*cells = slices.Grow((*cells)[:0], len(keys))[:len(keys)]
+	for i := from; i < to; i++ {
+		p.columns[i].fill(*cells, keys, dump)
+		if _, err := p.file.ColumnWriters()[i].WriteRowValues(*cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close leaves an incomplete stream without the footer that every reader needs,
+// since no query would notice that rows are missing. Only a file that is about
+// to be named as partial is made readable.
+func (p *parquetWriter) Close(complete bool) error {
+	file, isFile := p.out.(interface{ Direct() bool })
+	if !complete && (!isFile || file.Direct()) {
+		return nil
+	}
+	p.file.SetKeyValueMetadata(completeKey, strconv.FormatBool(complete))
+	return p.file.Close()
+}

@@ -1,0 +1,77 @@
+// Package rows streams a row for each key: as text, CSV, JSON Lines or Parquet.
+package rows
+
+import (
+	"io"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// A KeyWriter streams one row for each key.
+type KeyWriter interface {
+	// Encode appends what Write needs beside the keys to dst. Calls may overlap.
+	Encode(dst []byte, dump *KeySource, keys []analyze.Key) []byte
+	// Write adds the next keys of a dump, which are valid only during the call.
+	Write(dump KeySource, keys []analyze.Key, encoded []byte) error
+	// Close ends the rows. They are complete if every dump was read to a verified end.
+	Close(complete bool) error
+}
+
+// A KeySource is the dump that keys come from.
+type KeySource struct {
+	Name      string
+	OneOfMany bool
+	SavedAt   analyze.Time
+}
+
+// A lineWriter writes a line for each key.
+type lineWriter struct {
+	w          io.Writer
+	header     string
+	row        func(dst []byte, k *analyze.Key, dump *KeySource) []byte
+	incomplete string
+}
+
+func (r *lineWriter) Encode(dst []byte, dump *KeySource, keys []analyze.Key) []byte {
+	for i := range keys {
+		dst = append(r.row(dst, &keys[i], dump), '\n')
+	}
+	return dst
+}
+
+func (r *lineWriter) Write(_ KeySource, keys []analyze.Key, encoded []byte) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	return r.write(encoded)
+}
+
+func (r *lineWriter) Close(complete bool) error {
+	if complete {
+		return r.write(nil)
+	}
+	return r.write([]byte(r.incomplete))
+}
+
+// write puts the header ahead of the first text.
+func (r *lineWriter) write(text []byte) error {
+	if r.header != "" {
+		text, r.header = append([]byte(r.header), text...), ""
+	}
+	_, err := r.w.Write(text)
+	return err
+}
+
+// JSONLines lists keys as an object to a line.
+func JSONLines(w io.Writer, _ *analyze.Settings) KeyWriter {
+	return &lineWriter{w: w, row: appendKeyJSON}
+}
+
+func appendKeyJSON(dst []byte, k *analyze.Key, dump *KeySource) []byte {
+	dst = k.AppendJSON(dst)
+	if dump.OneOfMany {
+		dst = append(keyname.AppendJSON(append(dst[:len(dst)-1], `,"source":`...), []byte(dump.Name)), '}')
+	}
+	return dst
+}

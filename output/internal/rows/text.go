@@ -1,0 +1,52 @@
+package rows
+
+import (
+	"io"
+	"strconv"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/output/internal/view"
+)
+
+// Text lists keys for a terminal.
+func Text(w io.Writer, _ *analyze.Settings) KeyWriter {
+	return &lineWriter{w: w, header: keyTextHeader, row: appendKeyText, incomplete: "INCOMPLETE: this list stops where the damage is\n"}
+}
+
+// The name comes last, so that rows line up without knowing the longest.
+const keyTextHeader = " db  type       encoding         elements       memory          TTL  key\n"
+
+func appendKeyText(dst []byte, k *analyze.Key, dump *KeySource) []byte {
+	const gap, spaces = "  ", "             "
+	right := func(text string, columns int) {
+		dst = append(append(dst, spaces[:max(columns-len(text), 0)]...), text...)
+	}
+	left := func(text string, columns int) {
+		dst = append(append(append(dst, gap...), text...), spaces[:max(columns-len(text), 0)]...)
+	}
+	right(strconv.Itoa(int(k.DB)), 3)
+	left(k.TypeName(), 9)
+	left(k.Encoding.String(), 12)
+	right(view.Optional(k.Elements, units.Count), 13)
+	right(view.Memory(k.Memory, k.Rough), 13)
+	right(timeToLive(k, dump.SavedAt), 13)
+	dst = keyname.AppendDisplay(append(dst, gap...), k.Name)
+	if dump.OneOfMany {
+		dst = append(append(append(dst, "  ("...), keyname.Display(dump.Name)...), ')')
+	}
+	return dst
+}
+
+func timeToLive(k *analyze.Key, now analyze.Time) string {
+	switch {
+	case !k.HasExpiry:
+		return "-"
+	case now == 0:
+		return "unknown"
+	case k.ExpiredAt(now):
+		return "expired"
+	}
+	return units.Span(k.ExpiresMs/1000 - int64(now))
+}

@@ -1,0 +1,199 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/capacity"
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/output/internal/view"
+)
+
+type capacityPage struct {
+	page
+	*capacity.Capacity
+}
+
+// Capacity writes a capacity for a terminal.
+func Capacity(w io.Writer, capacity *capacity.Capacity, style view.Style) error {
+	p := &capacityPage{page{Style: style}, capacity}
+	p.damage(p.Sources)
+	p.sources(p.Sources)
+	p.overview()
+	p.releases()
+	if p.Sharding != nil {
+		p.split("Even split, as redis-cli makes it", p.Even)
+		if p.FullestBalanced < p.FullestEven {
+			p.split("Balanced split", p.Balanced)
+		} else {
+			p.line("  %s", p.paint(dim, "No other ranges of slots make the fullest shard smaller."))
+		}
+		p.heavySlots()
+	}
+	p.restoreParts(&p.Restore, p.Totals.Rough > 0)
+	p.databases()
+	p.machine()
+	p.notes(p.Notes)
+	return p.writeTo(w)
+}
+
+func (p *capacityPage) size(bytes int64) string { return view.Memory(bytes, p.Totals.Rough > 0) }
+
+func (p *capacityPage) overview() {
+	var models []string
+	for _, model := range p.Models {
+		title := keyname.Printable(memory.Title(model.Name))
+		if model.Cluster {
+			title += " in cluster mode"
+		}
+		models = append(models, title)
+	}
+	used := ""
+	if p.UsedMemory > 0 && p.Filter == "" {
+		used = "   " + units.Size(p.UsedMemory) + " used-mem when saved"
+	}
+	p.line("%s   %s on %s%s", units.Of(p.Totals.Keys, "key"), p.paint(bold, p.size(p.Bytes)+" to restore"), strings.Join(models, ", "), used)
+	if p.Filter != "" {
+		p.wrapped("", 0, "", "Only keys that pass "+p.Filter)
+	}
+	if p.UsedMemoryNote != "" {
+		p.wrapped("", 0, dim, p.UsedMemoryNote)
+	}
+	switch reason := keyname.Printable(p.LoadReason); {
+	case !p.Complete:
+		p.wrapped(p.paint(red, "May not load")+": ", 14, "", reason)
+	case !p.Loads:
+		p.wrapped(p.paint(red, "Would not load")+": ", 16, "", reason)
+	case reason != "":
+		p.wrapped(p.paint(yellow, "Would load")+", but ", 16, "", reason)
+	default:
+		p.line("%s", p.paint(green, "Would load"))
+	}
+}
+
+func (p *capacityPage) releases() {
+	t, unchecked := newTable("Releases", "to restore", "change", "", "MEMORY USAGE", "<loads"), false
+	var reasons []string
+	for _, row := range p.Releases {
+		name, loads := keyname.Printable(memory.Title(row.Target)), "yes"
+		if !row.Checked {
+			name, unchecked = name+" *", true
+		}
+		if !row.Loads {
+			loads = "no"
+		}
+		if row.Reason != "" {
+			// Neighbouring releases mostly give one reason, but for their own names.
+			reason := keyname.Printable(strings.ReplaceAll(row.Reason, memory.Title(row.Target), "the release"))
+			if len(reasons) == 0 || reasons[len(reasons)-1] != reason {
+				reasons = append(reasons, reason)
+			}
+			loads += fmt.Sprintf(" (%d)", len(reasons))
+		}
+		change, share := "", ""
+		if row.Change != 0 {
+			sign, bytes := "+", row.Change
+			if bytes < 0 {
+				sign, bytes = "-", -bytes
+			}
+			if change = sign + units.Size(bytes); bytes >= p.Bytes/1000 {
+				share = fmt.Sprintf("%s%.1f%%", sign, 100*float64(bytes)/float64(max(p.Bytes, 1)))
+			}
+		}
+		t.add(name, p.size(row.RestoreBytes), change, share, p.size(row.Memory), loads)
+	}
+	p.table(t)
+	for i, reason := range reasons {
+		lead := fmt.Sprintf("  (%d) ", i+1)
+		p.wrapped(p.paint(dim, lead), len(lead), dim, reason)
+	}
+	if unchecked {
+		p.line("  %s", p.paint(dim, "* its model was never checked against a server"))
+	}
+}
+
+func (p *capacityPage) split(title string, shards []capacity.Shard) {
+	t := newTable(title, "keys", "memory", "<share")
+	for _, shard := range shards {
+		t.add(fmt.Sprintf("slots %d-%d", shard.FirstSlot, shard.LastSlot), units.Count(shard.Keys), p.size(shard.Memory),
+			fmt.Sprintf("%s %6s", bar(shard.Memory, p.FullestEven, barWidth), units.Percent(shard.Memory, p.Totals.Memory)))
+	}
+	p.table(t)
+}
+
+func (p *capacityPage) heavySlots() {
+	t := newTable("What no split can divide", "keys", "memory", "<against an even share of "+units.Size(p.EvenShare))
+	for _, slot := range p.HeavySlots {
+		verdict := units.Percent(slot.Memory, p.EvenShare) + " of it"
+		if slot.OverShare {
+			verdict = fmt.Sprintf("%.2f times: its shard stays too full", float64(slot.Memory)/float64(max(p.EvenShare, 1)))
+		}
+		t.add(fmt.Sprint("slot ", slot.Slot), units.Count(slot.Keys), p.size(slot.Memory), verdict)
+		for _, tag := range slot.Tags {
+			t.add("  tag "+keyname.Display("{"+string(tag.Name)+"}"), units.Count(tag.Keys), p.size(tag.Memory))
+		}
+		for _, k := range slot.BigKeys {
+			t.add("  key "+keyname.Display(string(k.Name)), "", view.Memory(k.Memory, k.Rough))
+		}
+	}
+	p.table(t)
+}
+
+func (p *capacityPage) databases() {
+	if len(p.Databases) < 2 {
+		return
+	}
+	t := newTable("Databases", "keys", "with TTL", "to restore")
+	for _, db := range lists.Head(p.Databases, p.rows()) {
+		name := fmt.Sprint("db", db.DB)
+		if db.DB == memory.OtherDatabases {
+			name = summary.OtherRow
+		}
+		t.add(name, units.Count(db.Keys), units.Count(db.WithTTL), p.size(db.Bytes))
+	}
+	if more := len(p.Databases) - p.rows(); more > 0 {
+		t.add("… " + units.Of(int64(more), "more database"))
+	}
+	p.table(t)
+}
+
+func (p *capacityPage) machine() {
+	m, title := &p.Machine, "Machine"
+	if m.For != "" {
+		title = "Machine for each shard"
+	}
+	t := newTable(title, "memory", "<basis")
+	add := func(allowances []capacity.Allowance) {
+		for _, a := range allowances {
+			t.add("  "+a.Item, units.Size(a.Bytes), a.Basis)
+		}
+	}
+	add(m.Within)
+	t.add("maxmemory", p.size(m.MaxMemory), fmt.Sprintf("in redis.conf: maxmemory %dmb", m.MaxMemory>>20))
+	add(m.Beyond)
+	t.add("RAM", p.size(m.RAM), "rounded up to a GiB")
+	p.table(t)
+	if m.For != "" {
+		p.wrapped("  ", 2, dim, "Sized for the fullest, "+m.For+".")
+	}
+	p.wrapped("  ", 2, dim, "Percentages are rules of thumb. If most keys change during a save, allow 100% for the fork.")
+	switch limit := m.Configured; {
+	case limit == nil:
+	case limit.Fits:
+		p.line("  The restore takes %s of the configured maxmemory, %s.", units.Percent(limit.Used, limit.MaxMemory), units.Size(limit.MaxMemory))
+	case limit.Policy == "noeviction":
+		p.overLimit(limit, "refuse writes")
+	default:
+		p.overLimit(limit, "evict keys at once")
+	}
+}
+
+func (p *capacityPage) overLimit(limit *capacity.ConfiguredLimit, effect string) {
+	p.wrapped("  ", 2, red, fmt.Sprintf("The restore takes %s, over the configured maxmemory of %s: under %s the server would %s.",
+		units.Size(limit.Used), units.Size(limit.MaxMemory), keyname.Printable(limit.Policy), effect))
+}

@@ -1,0 +1,80 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/output/internal/view"
+)
+
+// Diff writes a comparison for a terminal.
+func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
+	p := &page{Style: style}
+	p.damage(slices.Concat(d.Old.Sources, d.New.Sources))
+	p.diffSide("OLD", &d.Old)
+	p.diffSide("NEW", &d.New)
+	if d.Reversed {
+		p.line("%s", p.paint(yellow, "OLD is newer than NEW."))
+	}
+	p.line("%s", p.paint(bold, view.DiffHeadline(d)))
+	if d.Filter != "" {
+		p.wrapped("", 0, "", "Only keys that pass "+d.Filter)
+	}
+	if len(d.Findings) > 0 {
+		p.findings(d.Findings)
+	}
+	changeTable(p, "Key families", "keys", d.Patterns, func(row diff.PatternChange) (string, diff.Change, string) {
+		return row.Pattern.String(), row.Change, view.KeysChange(row.Change)
+	})
+	keys := d.Keys
+	if p.Rows == 0 {
+		keys = view.NotableKeys(keys)
+	}
+	changeTable(p, "Big keys", "elements", keys, func(row diff.KeyChange) (string, diff.Change, string) {
+		name := row.Key.String()
+		if row.DB != 0 {
+			name += fmt.Sprintf(" (db %d)", row.DB)
+		}
+		return name, row.Change, view.ElementsChange(row)
+	})
+	changeTable(p, "Types", "keys", d.Types, func(row diff.TypeChange) (string, diff.Change, string) {
+		return row.Type, row.Change, view.KeysChange(row.Change)
+	})
+	changeTable(p, "Prefixes", "keys", view.NotablePrefixes(d.Prefixes), func(row diff.PrefixChange) (string, diff.Change, string) {
+		return row.Prefix.String(), row.Change, view.KeysChange(row.Change)
+	})
+	p.notes(d.Notes)
+	return p.writeTo(w)
+}
+
+func (p *page) diffSide(label string, side *diff.DiffSide) {
+	first := &side.Sources[0]
+	name, about := keyname.Display(first.Name), describeSource(first)
+	if more := len(side.Sources) - 1; more > 0 {
+		name, about = fmt.Sprintf("%s and %d more", name, more), ""
+		if side.SavedAt != 0 {
+			about = "saved " + view.Minute(side.SavedAt)
+		}
+	}
+	p.line("%s  %s   %s", p.paint(dim, label), p.paint(bold, name), about)
+}
+
+// changeTable lists the rows that changed most.
+func changeTable[Row diff.Changer](p *page, title, counted string, rows []Row, describe func(Row) (name string, c diff.Change, count string)) {
+	t := newTable(title, "growth", "before", "after", counted, "<")
+	shown, more := diff.LargestChanges(rows, p.rows())
+	for _, row := range shown {
+		name, c, count := describe(row)
+		status := ""
+		if c.Status == diff.StatusNew || c.Status == diff.StatusGone {
+			status = c.Status
+		}
+		t.add(name, view.Growth(c), view.SideMemory(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost), view.SideMemory(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost), count, status)
+	}
+	if p.table(t); more > 0 {
+		p.line("%s%s", gap, p.paint(dim, "… and smaller changes: see --top"))
+	}
+}

@@ -1,0 +1,125 @@
+// Package text draws results for a terminal, with a file for each command.
+package text
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/rdblens/rdblens/output/internal/view"
+)
+
+// pageWidth is the most columns that text takes, names permitting. It is fixed,
+// so that a report reads the same in a terminal, a file and a mail.
+const pageWidth = 100
+
+// A color is the parameter of a terminal's "select graphic rendition".
+type color string
+
+const (
+	bold   color = "1"
+	dim    color = "2"
+	red    color = "1;31"
+	green  color = "32"
+	yellow color = "1;33"
+	cyan   color = "36"
+)
+
+// A page collects text for a terminal. Whatever is put on it must already be
+// free of control characters: pass names through keyname.Display.
+type page struct {
+	view.Style
+	text bytes.Buffer
+}
+
+func (p *page) paint(c color, text string) string {
+	if !p.Color || text == "" {
+		return text
+	}
+	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+}
+
+func (p *page) line(format string, args ...any) {
+	p.text.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " "))
+	p.text.WriteByte('\n')
+}
+
+func (p *page) heading(title string) { p.line("\n%s", p.paint(bold, title)) }
+
+// wrapped writes a paragraph after a lead of leadWidth columns, and indents its further lines as far.
+func (p *page) wrapped(lead string, leadWidth int, c color, text string) {
+	for _, line := range wrap(text, pageWidth-leadWidth) {
+		if c != "" {
+			line = p.paint(c, line)
+		}
+		p.line("%s%s", lead, line)
+		lead = strings.Repeat(" ", leadWidth)
+	}
+}
+
+// notes writes a list of remarks under a heading.
+func (p *page) notes(notes []string) {
+	if len(notes) > 0 {
+		p.heading("Notes")
+	}
+	for _, note := range notes {
+		p.wrapped("  - ", 4, "", note)
+	}
+}
+
+// rows returns how many rows of a long table to show.
+func (p *page) rows() int {
+	if p.Rows == 0 {
+		return 10
+	}
+	return p.Rows
+}
+
+func (p *page) writeTo(w io.Writer) error {
+	_, err := p.text.WriteTo(w)
+	return err
+}
+
+func width(text string) int { return uniseg.StringWidth(text) }
+
+func wrap(text string, columns int) (lines []string) {
+	line, used := "", -1
+	for word := range strings.SplitSeq(text, " ") {
+		size := width(word)
+		switch {
+		case used < 0:
+			line, used = word, size
+		case used+1+size > columns:
+			lines, line, used = append(lines, line), word, size
+		default:
+			line, used = line+" "+word, used+1+size
+		}
+	}
+	return append(lines, line)
+}
+
+// shorten cuts text to a number of columns, and marks the cut.
+func shorten(text string, columns int) string {
+	rest, used := text, 0
+	for state := -1; rest != ""; {
+		_, after, size, next := uniseg.FirstGraphemeClusterInString(rest, state)
+		if used += size; used > columns || used == columns && after != "" {
+			return text[:len(text)-len(rest)] + "…"
+		}
+		rest, state = after, next
+	}
+	return text
+}
+
+// bar draws part as a share of whole, in eighths of a column.
+func bar(part, whole int64, columns int) string {
+	eighths := 0
+	if whole > 0 && part > 0 {
+		eighths = int(min(float64(part)/float64(whole), 1)*float64(8*columns) + 0.5)
+	}
+	text := strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+	return text + strings.Repeat(" ", columns-(eighths+7)/8)
+}

@@ -1,0 +1,186 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/output/internal/view"
+)
+
+const barWidth = 10
+
+type reportPage struct {
+	page
+	*analyze.Report
+}
+
+// Report writes a report for a terminal, most important first.
+func Report(w io.Writer, report *analyze.Report, style view.Style) error {
+	p := &reportPage{page{Style: style}, report}
+	p.damage(p.Sources)
+	p.sources(p.Sources)
+	p.overview()
+	if p.Totals.Keys > 0 {
+		if p.Complete || len(p.Findings) > 0 { // part of a dump earns no all-clear
+			p.findings(p.Findings)
+		}
+		p.families()
+		p.keys("Biggest keys", p.Biggest)
+		p.access()
+		p.types()
+		p.prefixes()
+		if p.All {
+			p.details()
+		} else if len(p.Databases) > 1 {
+			p.databases(p.rows())
+		}
+	}
+	p.notes(p.Notes)
+	if !p.All && p.Totals.Keys > 0 {
+		p.line("\n%s", p.paint(dim, "--all adds the top keys of each type, encodings, distributions, slots and the restore's parts."))
+	}
+	return p.writeTo(w)
+}
+
+func (p *reportPage) overview() {
+	t, rough := &p.Totals, p.Totals.Rough > 0
+	restore := view.Memory(p.Capacity.Bytes, rough) + " to restore"
+	var models []string
+	for _, source := range p.Sources {
+		if title := keyname.Printable(memory.Title(source.Model.Name)); source.Model.Name != "" && !slices.Contains(models, title) {
+			models = append(models, title)
+		}
+	}
+	if len(models) > 0 {
+		restore += " on " + strings.Join(models, ", ")
+	}
+	if used := p.Summary.UsedMemory(); used > 0 && p.Filter == "" {
+		restore += "   " + units.Size(used) + " used-mem"
+	}
+	p.line("%s   %s by MEMORY USAGE   %s", p.paint(bold, units.Of(t.Keys, "key")), p.paint(bold, view.Memory(t.Memory, rough)), restore)
+	if t.Keys > 0 {
+		p.wrapped("", 0, "", strings.Join(view.ExpiryFacts(p.Report), "   "))
+	}
+	if p.Filter != "" {
+		p.wrapped("", 0, "", "Only keys that pass "+p.Filter)
+	}
+}
+
+func (p *reportPage) share(memory, largest int64) string {
+	return fmt.Sprintf("%s %6s", bar(memory, largest, barWidth), units.Percent(memory, p.Totals.Memory))
+}
+
+func (p *reportPage) families() {
+	t := newTable("Key families", "<type", "keys", "memory", "<share", "average", "no TTL")
+	n := p.rows()
+	if len(p.Patterns) == n+1 { // a row is worth more than a line that says it is missing
+		n++
+	}
+	shown, hidden, rest := view.Families(p.Report, n)
+	largest := view.Largest(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
+	for _, row := range shown {
+		t.add(row.Pattern.String(), view.TypeOf(&row), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Types["module"] > 0),
+			p.share(row.Memory, largest), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys))
+	}
+	if hidden > 0 {
+		t.add("… "+units.Of(hidden, "more family"), "", units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, largest))
+	}
+	p.table(t)
+}
+
+func (p *reportPage) keys(title string, keys []analyze.Key) {
+	t := newTable(title, "db", "<type", "<encoding", "elements", "memory", "largest", "<dump")
+	for i := range keys {
+		k := &keys[i]
+		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), k.Encoding.String(), view.Optional(k.Elements, units.Count),
+			view.Memory(k.Memory, k.Rough), view.Optional(k.Largest, units.Size), view.SourceOf(k))
+	}
+	p.table(t)
+}
+
+func (p *reportPage) dbOf(k *analyze.Key) string {
+	if len(p.Databases) == 1 && k.DB == 0 {
+		return ""
+	}
+	return fmt.Sprint(k.DB)
+}
+
+// access lists the hottest and coldest keys, briefly unless more were asked for.
+func (p *reportPage) access() {
+	n, hottest := 5, p.Hottest
+	if p.All || p.Rows != 0 {
+		n = p.rows()
+	} else if unread := slices.IndexFunc(hottest, func(k analyze.Key) bool { return k.Hits == 0 }); unread >= 0 {
+		hottest = hottest[:unread]
+	}
+	p.heat("Hottest keys", lists.Head(hottest, n))
+	if p.All {
+		p.heat("Costliest keys (size × hits)", p.Costliest)
+	}
+	p.heat("Coldest keys", lists.Head(p.Coldest, n))
+}
+
+func (p *reportPage) heat(title string, keys []analyze.Key) {
+	t := newTable(title, "db", "<type", "memory", "LFU counter", "recent hits", "idle", "<dump")
+	for i := range keys {
+		k, hits := &keys[i], ""
+		if k.Freq != summary.Absent {
+			hits = "≈" + units.Count(int64(k.Hits))
+		}
+		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), view.Memory(k.Memory, k.Rough),
+			view.Optional(int64(k.Freq), units.Count), hits, view.Optional(int64(k.Idle), units.Span), view.SourceOf(k))
+	}
+	p.table(t)
+}
+
+func (p *reportPage) types() {
+	t := newTable("Types", "keys", "memory", "average", "elements", "average", "<biggest")
+	for _, row := range p.Types {
+		biggest, elements, average := "", "", ""
+		if top := p.Summary.Top[row.Type]; len(top) > 0 {
+			biggest = shorten(keyname.Display(string(top[0].Name)), 28)
+		}
+		if len(p.Summary.Longest[row.Type]) > 0 {
+			elements, average = units.Count(row.Elements), units.Count(row.AverageElements)
+		}
+		t.add(row.Type, units.Count(row.Keys), view.Memory(row.Memory, row.Rough > 0), units.Size(row.AverageMemory), elements, average, biggest)
+	}
+	p.table(t)
+}
+
+// prefixes draws the largest prefixes as a tree, and sums the rest of the first level.
+func (p *reportPage) prefixes() {
+	if len(p.Summary.Prefixes) == 0 {
+		return
+	}
+	shown := slices.DeleteFunc(slices.Clone(p.Prefixes), func(row analyze.PrefixRow) bool {
+		return row.Folded || row.Depth > 1 && (row.Keys == 1 || row.Memory < p.Totals.Memory/1000)
+	})
+	shown = lists.Head(shown, p.rows())
+	t, rest := newTable("Prefixes", "keys", "memory", "<share"), p.Summary.Prefixes[0].Total
+	var branch func(parent keyname.Text, depth int)
+	branch = func(parent keyname.Text, depth int) {
+		for _, row := range shown {
+			if row.Depth == depth && strings.HasPrefix(string(row.Prefix), string(parent)) {
+				t.add(strings.Repeat("  ", depth-1)+row.Prefix.String(), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, false),
+					p.share(row.Memory, shown[0].Memory))
+				if branch(row.Prefix, depth+1); depth == 1 {
+					rest = rest.Less(row.Tally)
+				}
+			}
+		}
+	}
+	branch("", 1)
+	if rest.Keys > 0 {
+		t.add(summary.OtherRow, units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, max(rest.Memory, p.Prefixes[0].Memory)))
+	}
+	p.table(t)
+}

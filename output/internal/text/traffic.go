@@ -1,0 +1,129 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/analyze/traffic"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/output/internal/view"
+)
+
+type trafficPage struct {
+	page
+	*traffic.Result
+	showDB bool
+}
+
+// Traffic writes what a MONITOR capture shows, for a terminal.
+func Traffic(w io.Writer, result *traffic.Result, style view.Style) error {
+	p := &trafficPage{page: page{Style: style}, Result: result}
+	p.showDB = slices.ContainsFunc(p.Keys, func(k traffic.Key) bool { return k.DB != 0 }) ||
+		slices.ContainsFunc(p.WholeValues, func(k traffic.WholeValue) bool { return k.DB != 0 })
+	p.damage(slices.Concat([]summary.Source{{Name: p.Name, Error: p.Error}}, p.Sources))
+	p.line("%s   %s s from %s", p.paint(bold, keyname.Display(p.Name)), strconv.FormatFloat(p.Seconds, 'f', 2, 64), units.Time(int64(p.From)))
+	p.scanned(p.Sources)
+	p.line("%s   %s a second, %s at the peak", p.paint(bold, units.Of(p.Lines.Commands, "command")), rate(p.PerSecond), rate(p.Peak))
+	if len(p.Findings) > 0 {
+		p.findings(p.Findings)
+	}
+	p.keys()
+	p.wholeValues()
+	p.families()
+	p.commands()
+	p.clients()
+	p.notes(p.Notes)
+	return p.writeTo(w)
+}
+
+func rate(perSecond float64) string {
+	if perSecond < 10 {
+		return strconv.FormatFloat(perSecond, 'g', 2, 64)
+	}
+	return units.Count(int64(math.Round(perSecond)))
+}
+
+func usageCells(u *traffic.Usage) []string {
+	hits := units.Count(u.Hits)
+	if u.Missed > 0 {
+		hits = "+" + hits
+	}
+	return []string{hits, rate(u.PerSecond), rate(u.Peak), units.Percent(u.Reads, u.Hits)}
+}
+
+func (p *trafficPage) db(db int) string {
+	if p.showDB {
+		return strconv.Itoa(db)
+	}
+	return ""
+}
+
+func (p *trafficPage) keys() {
+	t := newTable("Busiest keys", "db", "hits", "a second", "peak", "reads", "<type", "memory")
+	for i := range p.Keys {
+		k, typ, memory := &p.Keys[i], "", ""
+		if k.Size != nil {
+			typ, memory = k.Type, units.Size(k.Memory)
+		} else if k.Absent {
+			memory = "absent"
+		}
+		t.add(k.Key.String(), slices.Concat([]string{p.db(k.DB)}, usageCells(&k.Usage), []string{typ, memory})...)
+	}
+	p.table(t)
+}
+
+func (p *trafficPage) wholeValues() {
+	t := newTable("Read or freed whole", "db", "<commands", "calls", "memory", "bytes touched")
+	for _, k := range p.WholeValues {
+		t.add(k.Key.String(), p.db(k.DB), strings.Join(k.Commands, " "), units.Count(k.Calls), units.Size(k.Memory), units.Size(k.Bytes))
+	}
+	p.table(t)
+}
+
+func (p *trafficPage) families() {
+	t := newTable("Key families", "hits", "a second", "peak", "reads", "<share")
+	for i := range p.Families {
+		f := &p.Families[i]
+		t.add(f.Pattern.String(), append(usageCells(&f.Usage), shareOf(f.Hits, p.Families[0].Hits, p.Hits))...)
+	}
+	p.table(t)
+}
+
+func shareOf(part, largest, whole int64) string {
+	return fmt.Sprintf("%s %6s", bar(part, largest, barWidth), units.Percent(part, whole))
+}
+
+func (p *trafficPage) commands() {
+	t := newTable("Commands", "calls", "a second", "<share", "<")
+	shown := lists.Head(p.Commands, p.rows())
+	for _, c := range shown {
+		remark := ""
+		if c.Unknown {
+			remark = "keys unknown"
+		}
+		t.add(c.Command.String(), units.Count(c.Calls), rate(c.PerSecond), shareOf(c.Calls, shown[0].Calls, p.Lines.Commands), remark)
+	}
+	if more := len(p.Commands) - len(shown); more > 0 {
+		t.add("… " + units.Of(int64(more), "more command"))
+	}
+	p.table(t)
+}
+
+func (p *trafficPage) clients() {
+	t := newTable("Clients", "connections", "calls", "a second", "<share")
+	for _, c := range p.Clients {
+		connections := ""
+		if c.Connections > 0 {
+			connections = units.Count(c.Connections)
+		}
+		t.add(c.Client.String(), connections, units.Count(c.Calls), rate(c.PerSecond), shareOf(c.Calls, p.Clients[0].Calls, p.Lines.Commands))
+	}
+	p.table(t)
+}

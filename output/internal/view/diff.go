@@ -1,0 +1,77 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+// DiffHeadline sums up a comparison in a line.
+func DiffHeadline(d *diff.Diff) string {
+	before, after := &d.Old.Totals, &d.New.Totals
+	if !d.Complete {
+		return fmt.Sprintf("Read %s (%s) of OLD and %s (%s) of NEW; the overall change is unknown",
+			units.Of(before.Keys, "key"), units.Size(before.Memory), units.Of(after.Keys, "key"), units.Size(after.Memory))
+	}
+	change := SignedSize(d.Totals.Growth)
+	if before.Memory > 0 && d.Totals.Growth != 0 {
+		change += fmt.Sprintf(", %+.1f%%", 100*float64(d.Totals.Growth)/float64(before.Memory))
+	}
+	return fmt.Sprintf("%s → %s (%s)   %s keys   %s → %s to restore", units.Size(before.Memory), units.Size(after.Memory), change,
+		KeysChange(d.Totals), units.Size(d.Old.RestoreBytes), units.Size(d.New.RestoreBytes))
+}
+
+// NotableKeys drops tiny keys that came or went: the biggest of a type can be tiny, and then only repeat their family.
+func NotableKeys(keys []diff.KeyChange) []diff.KeyChange {
+	return slices.DeleteFunc(slices.Clone(keys), func(row diff.KeyChange) bool {
+		const slight = 4 << 10
+		return row.Growth < slight && row.Growth > -slight && (row.Status == diff.StatusNew || row.Status == diff.StatusGone)
+	})
+}
+
+// NotablePrefixes drops each deeper prefix of one key, which would only repeat that key.
+func NotablePrefixes(prefixes []diff.PrefixChange) []diff.PrefixChange {
+	return slices.DeleteFunc(slices.Clone(prefixes), func(row diff.PrefixChange) bool {
+		single := func(keys *int64) bool { return keys == nil || *keys <= 1 }
+		return row.Depth > 1 && single(row.KeysBefore) && single(row.KeysAfter)
+	})
+}
+
+// ElementsChange writes the length of a key that both sides list.
+func ElementsChange(row diff.KeyChange) string {
+	if row.ElementsBefore > 0 && row.ElementsAfter > 0 {
+		return CountChange(row.ElementsBefore, row.ElementsAfter)
+	}
+	return ""
+}
+
+// KeysChange writes the number of keys, if both sides know it.
+func KeysChange(c diff.Change) string {
+	if !c.Exact {
+		return ""
+	}
+	return CountChange(*c.KeysBefore, *c.KeysAfter)
+}
+
+// SideMemory writes what one side knows of a row's memory.
+func SideMemory(memory *int64, atLeast, atMost int64) string {
+	switch {
+	case atMost > 0:
+		return "at most " + units.Size(atMost)
+	case memory != nil:
+		return units.Size(*memory)
+	case atLeast > 0:
+		return "at least " + units.Size(atLeast)
+	}
+	return "unknown"
+}
+
+// Growth writes the change in a row's memory.
+func Growth(c diff.Change) string {
+	if !c.Exact {
+		return SignedSize(c.Growth) + " or more"
+	}
+	return SignedSize(c.Growth)
+}

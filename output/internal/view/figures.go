@@ -1,0 +1,77 @@
+// Package view works out, once, what several formats show: the wording of
+// figures, the rows that are worth listing, and the shapes of charts.
+package view
+
+import (
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// Style is output.Style.
+type Style struct {
+	Color  bool
+	Rows   int
+	All    bool
+	Labels []string
+}
+
+// Memory marks a rough figure with a tilde.
+func Memory(bytes int64, rough bool) string {
+	if rough {
+		return "~" + units.Size(bytes)
+	}
+	return units.Size(bytes)
+}
+
+// Bounded marks a figure that may have missed something with a plus.
+func Bounded(bytes int64, bound analyze.RowError, rough bool) string {
+	if bound.Error > 0 && !bound.Folded {
+		return "+" + Memory(bytes, rough)
+	}
+	return Memory(bytes, rough)
+}
+
+// Optional formats a figure, or leaves its cell empty if it is absent.
+func Optional(figure int64, format func(int64) string) string {
+	if figure == summary.Absent {
+		return ""
+	}
+	return format(figure)
+}
+
+// SignedSize writes a change of size.
+func SignedSize(bytes int64) string {
+	switch {
+	case bytes > 0:
+		return "+" + units.Size(bytes)
+	case bytes < 0:
+		return "-" + units.Size(-bytes)
+	}
+	return units.Size(0)
+}
+
+// CountChange writes a count before and after, or once if it is the same.
+func CountChange(before, after int64) string {
+	if before == after {
+		return units.Count(after)
+	}
+	return units.Count(before) + " → " + units.Count(after)
+}
+
+// Minute writes a time to the minute, or nothing if it is unknown.
+func Minute(at summary.Time) string {
+	if at == 0 {
+		return ""
+	}
+	return units.Time(int64(at))[:len("2006-01-02 15:04")] + " UTC"
+}
+
+// Checksum says what became of a dump's checksum.
+func Checksum(s *summary.Source) string {
+	if s.Error != "" && s.Checksum == "absent" {
+		return "not reached"
+	}
+	return keyname.Printable(string(s.Checksum))
+}

@@ -1,0 +1,124 @@
+// Package output writes what package analyze and its subpackages computed, in a
+// named format. Key names stay text in every one.
+package output
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/output/internal/html"
+	"github.com/rdblens/rdblens/output/internal/json"
+	"github.com/rdblens/rdblens/output/internal/prometheus"
+	"github.com/rdblens/rdblens/output/internal/rows"
+	"github.com/rdblens/rdblens/output/internal/text"
+	"github.com/rdblens/rdblens/output/internal/view"
+)
+
+// Prometheus is the name of the format that node_exporter's textfile collector reads.
+const Prometheus = "prometheus"
+
+// formats lists each format, the default first, with its renderers. The type of
+// a renderer says which result it draws; one that takes any draws all the rest.
+var formats = []struct {
+	name      string
+	renderers []any
+}{
+	{"text", []any{text.Report, text.Check, text.Diff, text.Trend, text.Capacity, text.Inspect, text.Traffic, rows.Text}},
+	{"json", []any{json.Report, json.Result}},
+	{Prometheus, []any{prometheus.Report, prometheus.Check}},
+	{"html", []any{html.Report, html.Diff, html.Trend, html.Capacity}},
+	{"csv", []any{rows.CSV}},
+	{"jsonl", []any{rows.JSONLines}},
+	{"parquet", []any{rows.Parquet}},
+}
+
+type (
+	renderer[Result any] = func(io.Writer, Result, view.Style) error
+	keyRenderer          = func(io.Writer, *analyze.Settings) KeyWriter
+)
+
+// find returns a format's renderer of some type.
+func find[Renderer any](format string) (found Renderer, ok bool) {
+	for _, f := range formats {
+		for _, r := range f.renderers {
+			if found, ok = r.(Renderer); ok && f.name == format {
+				return found, true
+			}
+		}
+	}
+	return found, false
+}
+
+func rendererOf[Result any](format string) (renderer[Result], bool) {
+	if general, ok := find[renderer[any]](format); ok {
+		if _, special := find[renderer[Result]](format); !special {
+			return func(w io.Writer, result Result, style view.Style) error { return general(w, result, style) }, true
+		}
+	}
+	return find[renderer[Result]](format)
+}
+
+func namesWith[Renderer any](find func(format string) (Renderer, bool)) (names []string) {
+	for _, f := range formats {
+		if _, ok := find(f.name); ok {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}
+
+func unknownFormat(format string, known []string) error {
+	return fmt.Errorf("the format %q is not one of %s", format, strings.Join(known, ", "))
+}
+
+// Style adjusts output for its reader. The zero value is the default.
+type Style struct {
+	Color  bool     // in text, use a terminal's colours
+	Rows   int      // in text, how many rows to show of a long table
+	All    bool     // in text, show every section and finding
+	Labels []string // in Prometheus, NAME=VALUE for every series
+}
+
+// FormatsOf names the formats of a result such as *[analyze.Report], the default first.
+func FormatsOf[Result any]() []string { return namesWith(rendererOf[Result]) }
+
+// Write writes a result in a format that [FormatsOf] names.
+func Write[Result any](w io.Writer, format string, result Result, style Style) error {
+	render, ok := rendererOf[Result](format)
+	if !ok {
+		return unknownFormat(format, FormatsOf[Result]())
+	}
+	return render(w, result, view.Style(style))
+}
+
+// CheckLabels says what is wrong, if anything, with the labels for a [Style].
+func CheckLabels(labels []string) error {
+	_, err := prometheus.ParseLabels(labels)
+	return err
+}
+
+// FailurePrometheus writes what stands for the metrics of a command that failed.
+func FailurePrometheus(w io.Writer, command string, style Style) error {
+	return prometheus.Failure(w, command, view.Style(style))
+}
+
+type (
+	// A KeyWriter streams a row for each key.
+	KeyWriter = rows.KeyWriter
+	// A KeySource is the dump that keys come from: its Name, SavedAt, and whether it is OneOfMany.
+	KeySource = rows.KeySource
+)
+
+// KeyFormats names the formats of a list of keys, the default first.
+func KeyFormats() []string { return namesWith(find[keyRenderer]) }
+
+// NewKeyWriter starts a list of keys in one of the [KeyFormats].
+func NewKeyWriter(w io.Writer, format string, settings *analyze.Settings) (KeyWriter, error) {
+	open, ok := find[keyRenderer](format)
+	if !ok {
+		return nil, unknownFormat(format, KeyFormats())
+	}
+	return open(w, settings), nil
+}

@@ -47,6 +47,9 @@ type Info struct {
 	HighestDB int
 	Seen      [256]bool // the type bytes and opcodes that occurred
 	Modules   []string  // the module types that occurred in values or module data, up to 256
+	// Scripts counts by length the cached Lua scripts, which servers saved up to
+	// Redis 6.2, and Libraries the code of function libraries.
+	Scripts, Libraries map[int64]int64
 
 	Checksum Checksum
 	CRC      uint64 // of the content, even if the file stores none

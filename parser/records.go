@@ -62,21 +62,22 @@ func (r *Reader) readRecord(code byte, start int64) {
 		r.skipNumbers(2)
 	case code == OpAux:
 		const longestKnown = 128
-		record.Name, record.Value = r.readRecordText(&r.scratch.name), r.readRecordText(&r.scratch.value)
-		if r.err == nil && len(record.Value) <= longestKnown {
+		if record.Name = r.readRecordText(&r.scratch.name).Bytes; string(record.Name) == "lua" {
+			record.Value = r.readCode(&r.info.Scripts)
+		} else if record.Value = r.readRecordText(&r.scratch.value).Bytes; r.err == nil && len(record.Value) <= longestKnown {
 			r.noteAux(record.Name, record.Value)
 		}
 	case code == OpModuleAux:
 		record.Name = []byte(r.noteModule(r.readNumber()))
 		r.skipModuleItems()
 	case code == OpFunction:
-		record.Value = r.readRecordText(&r.scratch.value)
+		record.Value = r.readCode(&r.info.Libraries)
 	case code == OpFunctionRC:
 		r.skipStrings(2) // name, engine
 		if r.readNumber() != 0 {
 			r.skipString() // description
 		}
-		record.Value = r.readRecordText(&r.scratch.value)
+		record.Value = r.readCode(&r.info.Libraries)
 	case code == OpSlotInfo:
 		r.skipNumbers(3)
 		r.info.Cluster = true
@@ -97,14 +98,25 @@ func (r *Reader) readRecord(code byte, start int64) {
 	}
 }
 
-func (r *Reader) readRecordText(buffer *[]byte) []byte {
+func (r *Reader) readRecordText(buffer *[]byte) (text Text) {
 	detail := Detail(256)
 	if r.options.OnRecord != nil {
 		detail = MaxKeyLength
 	}
-	var text Text
 	r.readString(&text, buffer, detail)
-	return text.Bytes
+	return text
+}
+
+// readCode reads a script or library, and counts it under its length.
+func (r *Reader) readCode(byLength *map[int64]int64) []byte {
+	code := r.readRecordText(&r.scratch.value)
+	if *byLength == nil {
+		*byLength = map[int64]int64{}
+	}
+	if r.err == nil {
+		(*byLength)[code.Len]++
+	}
+	return code.Bytes
 }
 
 // readTemplate keeps a list of field names, which later hashes refer to by id.

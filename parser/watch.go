@@ -1,10 +1,12 @@
 package parser
 
-import "io"
+import (
+	"io"
+	"slices"
+)
 
 // Watch lets a second visitor see the value of the key that [Reader.NextKey]
-// just returned, whoever reads it. Each visitor gets at least the detail that
-// it asks for.
+// just returned, whoever reads it.
 func (r *Reader) Watch(watcher Visitor) { r.watcher = watcher }
 
 func (r *Reader) withWatcher(visitor Visitor) Visitor {
@@ -13,84 +15,115 @@ func (r *Reader) withWatcher(visitor Visitor) Visitor {
 	if visitor == nil {
 		return watcher
 	}
-	return &tee{visitors: [2]Visitor{visitor, watcher}, isHash: r.entry.Type == TypeHash}
+	return Tee(&r.entry, visitor, watcher)
+}
+
+// Tee returns a visitor that shows the value of one key to all the given ones.
+// Each gets at least the detail that it asks for.
+func Tee(e *Entry, visitors ...Visitor) Visitor {
+	t := &tee{branches: make([]branch, len(visitors)), isHash: e.Type == TypeHash}
+	for i, visitor := range visitors {
+		t.branches[i].Visitor = visitor
+	}
+	return t
 }
 
 type tee struct {
-	visitors [2]Visitor
-	details  [2]Detail
+	branches []branch
 	isHash   bool
 	inTable  bool
 	lengths  [2]int64
 }
 
+// A branch is a visitor, with the detail that it wants of the current table or block.
+type branch struct {
+	Visitor
+	detail Detail
+}
+
 func (t *tee) String(size int64) io.Writer {
-	first, second := t.visitors[0].String(size), t.visitors[1].String(size)
-	switch {
-	case first == nil:
-		return second
-	case second == nil:
-		return first
+	var writers []io.Writer
+	t.each(func(v Visitor) {
+		if w := v.String(size); w != nil {
+			writers = append(writers, w)
+		}
+	})
+	switch len(writers) {
+	case 0:
+		return nil
+	case 1:
+		return writers[0]
 	}
-	return io.MultiWriter(first, second)
+	return io.MultiWriter(writers...)
 }
 
 func (t *tee) Table(count int64) Detail {
-	t.inTable, t.details = true, [2]Detail{t.visitors[0].Table(count), t.visitors[1].Table(count)}
-	return max(t.details[0], t.details[1])
+	t.inTable = true
+	return t.ask(func(v Visitor) Detail { return v.Table(count) })
 }
 
 func (t *tee) Block(block *Block) Detail {
-	t.details = [2]Detail{t.visitors[0].Block(block), t.visitors[1].Block(block)}
-	return max(t.details[0], t.details[1])
+	return t.ask(func(v Visitor) Detail { return v.Block(block) })
+}
+
+// ask records the detail that each visitor wants, and returns the greatest.
+func (t *tee) ask(wanted func(Visitor) Detail) Detail {
+	most := NoElements
+	for i := range t.branches {
+		b := &t.branches[i]
+		b.detail = wanted(b.Visitor)
+		most = max(most, b.detail)
+	}
+	return most
 }
 
 func (t *tee) Element(element *Element) {
-	for i, visitor := range t.visitors {
-		if t.details[i] != NoElements {
-			visitor.Element(element)
+	for _, b := range t.branches {
+		if b.detail != NoElements {
+			b.Element(element)
 		} else if t.inTable {
-			visitor.Lengths(element.appendLengths(t.lengths[:0], t.isHash))
+			b.Lengths(element.appendLengths(t.lengths[:0], t.isHash))
 		}
 	}
 }
 
 func (t *tee) StreamEntry(id StreamID, fields int64) {
-	for i, visitor := range t.visitors {
-		if t.details[i] != NoElements {
-			visitor.StreamEntry(id, fields)
+	for _, b := range t.branches {
+		if b.detail != NoElements {
+			b.StreamEntry(id, fields)
 		}
 	}
 }
 
-func (t *tee) both(call func(Visitor)) {
-	call(t.visitors[0])
-	call(t.visitors[1])
+func (t *tee) each(call func(Visitor)) {
+	for _, b := range t.branches {
+		call(b.Visitor)
+	}
 }
 
-func (t *tee) Lengths(lengths []int64)        { t.both(func(v Visitor) { v.Lengths(lengths) }) }
-func (t *tee) Stream(stream *Stream)          { t.both(func(v Visitor) { v.Stream(stream) }) }
-func (t *tee) Group(group *Group)             { t.both(func(v Visitor) { v.Group(group) }) }
-func (t *tee) Pending(pending *Pending)       { t.both(func(v Visitor) { v.Pending(pending) }) }
-func (t *tee) Consumer(consumer *Consumer)    { t.both(func(v Visitor) { v.Consumer(consumer) }) }
-func (t *tee) Owns(id StreamID)               { t.both(func(v Visitor) { v.Owns(id) }) }
-func (t *tee) Nacked(id StreamID)             { t.both(func(v Visitor) { v.Nacked(id) }) }
-func (t *tee) Idempotency(secs, size uint64)  { t.both(func(v Visitor) { v.Idempotency(secs, size) }) }
-func (t *tee) Producer(name []byte)           { t.both(func(v Visitor) { v.Producer(name) }) }
-func (t *tee) Produced(m []byte, id StreamID) { t.both(func(v Visitor) { v.Produced(m, id) }) }
+func (t *tee) Lengths(lengths []int64)        { t.each(func(v Visitor) { v.Lengths(lengths) }) }
+func (t *tee) Stream(stream *Stream)          { t.each(func(v Visitor) { v.Stream(stream) }) }
+func (t *tee) Group(group *Group)             { t.each(func(v Visitor) { v.Group(group) }) }
+func (t *tee) Pending(pending *Pending)       { t.each(func(v Visitor) { v.Pending(pending) }) }
+func (t *tee) Consumer(consumer *Consumer)    { t.each(func(v Visitor) { v.Consumer(consumer) }) }
+func (t *tee) Owns(id StreamID)               { t.each(func(v Visitor) { v.Owns(id) }) }
+func (t *tee) Nacked(id StreamID)             { t.each(func(v Visitor) { v.Nacked(id) }) }
+func (t *tee) Idempotency(secs, size uint64)  { t.each(func(v Visitor) { v.Idempotency(secs, size) }) }
+func (t *tee) Producer(name []byte)           { t.each(func(v Visitor) { v.Producer(name) }) }
+func (t *tee) Produced(m []byte, id StreamID) { t.each(func(v Visitor) { v.Produced(m, id) }) }
 
 func (t *tee) Batch(batch *Batch) {
-	for i, visitor := range t.visitors {
-		switch batches, ok := visitor.(BatchVisitor); {
-		case t.details[i] == NoElements:
+	for _, b := range t.branches {
+		switch batches, ok := b.Visitor.(BatchVisitor); {
+		case b.detail == NoElements:
 			if t.inTable {
-				visitor.Lengths(batch.Lengths)
+				b.Lengths(batch.Lengths)
 			}
 		case ok:
 			batches.Batch(batch)
 		default:
 			for j := range batch.Len() {
-				batch.Visit(j, visitor)
+				batch.Visit(j, b.Visitor)
 			}
 		}
 	}
@@ -99,11 +132,9 @@ func (t *tee) Batch(batch *Batch) {
 // batchVisitor returns the visitor if batches are of use to it, or else nil.
 func (r *Reader) batchVisitor() BatchVisitor {
 	batches, _ := r.visitor.(BatchVisitor)
-	if t, ok := batches.(*tee); ok && !t.inTable {
-		_, first := t.visitors[0].(BatchVisitor)
-		if _, second := t.visitors[1].(BatchVisitor); !first && !second {
-			return nil
-		}
+	takesBatches := func(b branch) bool { _, ok := b.Visitor.(BatchVisitor); return ok }
+	if t, ok := batches.(*tee); ok && !t.inTable && !slices.ContainsFunc(t.branches, takesBatches) {
+		return nil
 	}
 	return batches
 }

@@ -73,5 +73,5 @@ func TestInspectExitStatus(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "key.txt")
 	assert.Equal(t, 3, rdblensWith(cut, "inspect", "-", "user:1", "-o", out).status)
 	assert.NoFileExists(t, out)
-	assert.True(t, strings.HasPrefix(string(contentsOf(t, out+".partial")), "INCOMPLETE"))
+	assert.True(t, strings.HasPrefix(string(contentsOf(t, strings.TrimSuffix(out, "txt")+"partial.txt")), "INCOMPLETE"))
 }

@@ -50,7 +50,7 @@ func (c *call) deliver(perm fs.FileMode, produce func(io.Writer) error) error {
 	if err := file.CommitPartial(); err != nil || file.Direct() {
 		return err
 	}
-	return fmt.Errorf("what could be read is in %s", keyname.Display(c.outputPath+outfile.PartialSuffix))
+	return fmt.Errorf("what could be read is in %s", keyname.Display(outfile.PartialName(c.outputPath)))
 }
 
 // write writes a finished result in the chosen format.

@@ -10,7 +10,7 @@ import (
 // of the inputs, under whatever name. The input "-" stands for stdin, which
 // counts when it is redirected from a file.
 func Clashes(path string, inputs []string, stdin io.Reader) bool {
-	for _, output := range []string{path, path + PartialSuffix} {
+	for _, output := range []string{path, PartialName(path)} {
 		written, err := os.Stat(output)
 		if err != nil || written.Mode()&fs.ModeCharDevice != 0 { // a terminal can be both
 			continue

@@ -11,43 +11,54 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
-// PartialSuffix is added to the name of an incomplete result.
+// PartialSuffix marks the name of an incomplete result.
 const PartialSuffix = ".partial"
+
+// PartialName returns the name under which an incomplete result for path is
+// kept. A page or text keeps its extension, so that it opens with a click. Data
+// does not, so that a glob such as *.parquet never takes it for a whole result.
+func PartialName(path string) string {
+	switch ext := filepath.Ext(path); strings.ToLower(ext) {
+	case ".html", ".htm", ".txt":
+		return strings.TrimSuffix(path, ext) + PartialSuffix + ext
+	}
+	return path + PartialSuffix
+}
 
 // File is an output being written. End it with Commit, CommitPartial or Discard.
 type File struct {
 	path   string // as the user gave it
 	target string // path with its symbolic links followed
+	perm   fs.FileMode
 	temp   string // empty when writing straight to a device or pipe
 	file   *os.File
 	err    error // the first write error, which forbids a commit
 	ended  bool
 }
 
-// Create starts the file at path. It gets the permissions perm, less the umask
-// and less any that an existing file lacks.
+// Create starts the file at path. It gets the permissions perm, less the umask,
+// and is open to nobody to whom an existing file is closed.
 //
 // A target that cannot be replaced (a device, a pipe, /dev/stdout) is written
 // directly, and all three ways of ending then merely close it.
 func Create(path string, perm fs.FileMode) (*File, error) {
-	f := &File{path: path}
-	if err := f.open(perm); err != nil {
+	f := &File{path: path, perm: perm}
+	if err := f.open(); err != nil {
 		return nil, f.describe(err)
 	}
 	return f, nil
 }
 
-func (f *File) open(perm fs.FileMode) (err error) {
+func (f *File) open() (err error) {
 	if f.target, err = followLinks(f.path); err != nil {
 		return err
 	}
 	existing, err := os.Stat(f.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		f.file, f.temp, err = createTemp(f.target, perm)
-		return err
 	case err != nil:
 		return err
 	case existing.IsDir():
@@ -57,9 +68,7 @@ func (f *File) open(perm fs.FileMode) (err error) {
 		f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
 		return err
 	}
-	if f.file, f.temp, err = createTemp(f.target, perm&existing.Mode().Perm()); err == nil {
-		keepOwner(f.file, existing)
-	}
+	f.file, f.temp, err = createTemp(f.target, f.perm, f.target)
 	return err
 }
 
@@ -83,13 +92,13 @@ func (f *File) Commit() error {
 		return err
 	}
 	// The result is in place, so a leftover that cannot be removed is no failure.
-	_ = os.Remove(f.path + PartialSuffix)
+	_ = os.Remove(PartialName(f.path))
 	return nil
 }
 
-// CommitPartial keeps what was written under the path plus PartialSuffix, and
+// CommitPartial keeps what was written under the PartialName, and
 // leaves the path itself as it was.
-func (f *File) CommitPartial() error { return f.finish(f.path + PartialSuffix) }
+func (f *File) CommitPartial() error { return f.finish(PartialName(f.path)) }
 
 // Discard drops what was written. After a commit it does nothing, so it can be deferred.
 func (f *File) Discard() {
@@ -118,7 +127,7 @@ func (f *File) finish(destination string) error {
 	if err := f.file.Close(); err != nil {
 		return f.describe(err)
 	}
-	if err := moveTemp(f.temp, destination); err != nil {
+	if err := f.moveTemp(destination); err != nil {
 		return f.describe(err)
 	}
 	syncDir(filepath.Dir(destination))

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/rdblens/rdblens/internal/access"
 )
 
 var errInterrupted = errors.New("interrupted")
@@ -33,9 +35,9 @@ func DiscardAll() {
 	clear(pending.files)
 }
 
-// createTemp creates a file beside target. Its name ends in PartialSuffix, so
-// that neither a scan for dumps nor a glob such as *.prom takes it for a result.
-func createTemp(target string, perm fs.FileMode) (*os.File, string, error) {
+// createTemp creates a file beside target, no wider than the file like. Its name ends in
+// PartialSuffix, so that neither a scan for dumps nor a glob such as *.prom takes it for a result.
+func createTemp(target string, perm fs.FileMode, like string) (*os.File, string, error) {
 	pending.Lock()
 	defer pending.Unlock()
 	if pending.interrupted {
@@ -44,7 +46,7 @@ func createTemp(target string, perm fs.FileMode) (*os.File, string, error) {
 	// Split, unlike Dir, leaves "link/.." for the system to resolve.
 	dir, _ := filepath.Split(target)
 	name := dir + ".rdblens-" + rand.Text() + PartialSuffix
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	file, err := access.Create(name, perm, like)
 	if err != nil {
 		return nil, "", err
 	}
@@ -55,14 +57,19 @@ func createTemp(target string, perm fs.FileMode) (*os.File, string, error) {
 	return file, name, nil
 }
 
-// moveTemp renames a closed temporary file to destination.
-func moveTemp(name, destination string) error {
-	err := renameTemp(name, destination)
-	if !errors.Is(err, errCrossDevice) {
-		return err
+// moveTemp renames the closed temporary file to destination.
+func (f *File) moveTemp(destination string) error {
+	_, err := os.Lstat(destination)
+	if destination == f.target || err != nil && f.target == f.path {
+		return renameTemp(f.temp, destination)
 	}
-	// The partial result belongs beside a link whose target is on another file system.
-	second, err := copyTemp(name, destination)
+	// The temporary file was made to replace the target. A partial result may
+	// replace a narrower file, or lie beside a link to another file system.
+	like := destination
+	if err != nil {
+		like = f.temp
+	}
+	second, err := copyTemp(f.temp, destination, like)
 	defer removeTemp(second)
 	if err != nil {
 		return err
@@ -84,7 +91,7 @@ func renameTemp(name, destination string) error {
 }
 
 // copyTemp copies a temporary file to a new one beside destination, and returns that one's name.
-func copyTemp(name, destination string) (string, error) {
+func copyTemp(name, destination, like string) (string, error) {
 	src, err := os.Open(name)
 	if err != nil {
 		return "", err
@@ -94,7 +101,7 @@ func copyTemp(name, destination string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dst, second, err := createTemp(destination, info.Mode().Perm())
+	dst, second, err := createTemp(destination, info.Mode().Perm(), like)
 	if err != nil {
 		return "", err
 	}

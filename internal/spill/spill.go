@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"github.com/rdblens/rdblens/internal/access"
 )
 
 // A File is a temporary file that is made on first use. The zero value is
@@ -19,12 +21,9 @@ type File struct {
 // Append adds p to the end of the file.
 func (f *File) Append(p []byte) {
 	if f.file == nil && f.err == nil {
-		file, err := os.CreateTemp("", "rdblens-*.partial")
-		if f.fail(err); err == nil {
-			f.file = file
-			// Where an open file can be removed, not even a kill leaves it behind.
-			_ = os.Remove(file.Name())
-		}
+		file, err := access.CreateScratch()
+		f.file = file
+		f.fail(err)
 	}
 	if f.err == nil {
 		_, err := f.file.WriteAt(p, f.size)
@@ -60,7 +59,6 @@ func (f *File) Err() error { return f.err }
 func (f *File) Close() {
 	if f.file != nil {
 		_ = f.file.Close() // the content no longer matters
-		_ = os.Remove(f.file.Name())
 	}
 }
 

@@ -8,17 +8,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
 	"syscall"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/internal/outfile"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
@@ -47,12 +46,20 @@ func negativef(format string, args ...any) error {
 	return statusError{fmt.Errorf(format, args...), exitNegative}
 }
 
-// A call is one run of one command.
-type call struct {
+// A process is what the program is given to work with.
+type process struct {
+	arguments      []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	limitThreads   func(int)
+}
+
+// A call is one run of one command.
+type call struct {
+	*process
 
 	command *command
+	cobra   *cobra.Command
 	flags   *pflag.FlagSet
 	args    []string
 
@@ -77,35 +84,37 @@ func Main() int {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(40) // little is allocated, so collecting early costs nothing and lowers the peak
 	}
-	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(signals, s)
+	handleSignals()
+	defer exiting.Lock() // a signal that is being handled decides the status
+	return (&process{os.Args[1:], os.Stdin, os.Stdout, os.Stderr, func(threads int) {
+		if threads < runtime.GOMAXPROCS(0) {
+			runtime.GOMAXPROCS(threads)
 		}
-	}
-	go func() {
-		number, _ := (<-signals).(syscall.Signal)
-		outfile.DiscardAll()
-		os.Exit(exitSignal + int(number))
-	}()
-	return run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr, func(threads int) { runtime.GOMAXPROCS(threads) })
+	}}).run()
 }
 
 // Run runs the program on the given streams and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return run(args, stdin, stdout, stderr, func(int) {})
+	return (&process{args, stdin, stdout, stderr, func(int) {}}).run()
 }
 
-func run(args []string, stdin io.Reader, stdout, stderr io.Writer, limitThreads func(int)) int {
-	c := &call{stdin: stdin, stdout: stdout, stderr: stderr, settings: analyze.DefaultSettings()}
-	action, err := c.parse(args)
-	if err == nil {
-		if c.threads > 0 && c.threads < runtime.GOMAXPROCS(0) {
-			limitThreads(c.threads)
+func (p *process) run() int {
+	c, err := p.dispatch()
+	if status := c.status(err); status != exitOK && status != exitNegative {
+		if failure := c.withdrawMetrics(status == exitUsage); failure != nil && (err == nil || err.Error() != failure.Error()) {
+			err = errors.Join(err, failure)
 		}
-		err = action()
 	}
-	return c.finish(c.withdrawMetrics(args, err))
+	return c.finish(err)
+}
+
+func (c *call) status(err error) int {
+	if known, ok := errors.AsType[statusError](err); ok && len(c.damage) == 0 {
+		return known.status
+	} else if err != nil || len(c.damage) > 0 {
+		return exitFailed
+	}
+	return exitOK
 }
 
 func (c *call) finish(err error) int {
@@ -116,17 +125,10 @@ func (c *call) finish(err error) int {
 	for _, damage := range c.damage {
 		c.complain(damage)
 	}
-	status := exitOK
 	if err != nil {
 		c.complain(err)
-		known := statusError{status: exitFailed}
-		errors.As(err, &known)
-		status = known.status
 	}
-	if len(c.damage) > 0 {
-		return exitFailed
-	}
-	return status
+	return c.status(err)
 }
 
 func (c *call) complain(err error) {

@@ -16,17 +16,17 @@ import (
 func TestBashCompletes(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "dump.rdb"), nil, 0o600))
-	const try = `COMP_WORDS=(rdblens "$@"); COMP_CWORD=$#; _rdblens; echo -n "${COMPREPLY[*]}"`
+	const try = `source <(rdblens completion bash); COMP_LINE="rdblens $1"; COMP_POINT=${#COMP_LINE}; __start_rdblens; echo -n "${COMPREPLY[*]}"`
 	for words, want := range map[string]string{
 		"d":               "diff dump.rdb",
 		"keys --ty":       "--type",
 		"keys -f p":       "parquet",
-		"--ttl = n":       "none",
-		"keys --ttl =":    "none live expired",
+		"--ttl=n":       "none",
+		"keys --ttl ":    "none live expired",
 		"completion z":    "zsh",
 		"keys dump.rdb d": "",
 	} {
-		bash := exec.CommandContext(t.Context(), "bash", append([]string{"-c", bashScript() + try, "bash"}, strings.Fields(words)...)...)
+		bash := exec.CommandContext(t.Context(), "bash", "-c", try, "bash", words)
 		bash.Dir = dir
 		got, err := bash.Output()
 		require.NoError(t, err)
@@ -36,7 +36,7 @@ func TestBashCompletes(t *testing.T) {
 
 func TestFishCompletes(t *testing.T) {
 	for line, want := range map[string]string{"tre": "trend", "keys --ty": "--type", "keys --format p": "parquet", "--ttl n": "none"} {
-		fish := exec.CommandContext(t.Context(), "fish", "--no-config", "-c", fishScript()+"complete -C $argv[1]", "rdblens "+line)
+		fish := exec.CommandContext(t.Context(), "fish", "--no-config", "-c", "rdblens completion fish | source; complete -C $argv[1]", "rdblens "+line)
 		fish.Dir = t.TempDir()
 		got, err := fish.Output()
 		require.NoError(t, err)
@@ -48,10 +48,12 @@ func TestFishCompletes(t *testing.T) {
 // zsh completes only in its line editor, so this types into one and has the line printed.
 func TestZshCompletes(t *testing.T) {
 	const try = `zmodload zsh/zpty; zpty shell zsh -f -i
-zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; rdblens() { echo "got<$*>"; exit }; echo "rea"dy'
+zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; rdblens() { [[ $1 == __complete ]] && { command rdblens "$@"; return }; echo "got<$*>"; exit }; echo "rea"dy'
 zpty -r shell text '*ready*'; zpty -w shell "rdblens $1"$'\t'; zpty -r shell text '*got<[a-z-]*>*'; echo $text`
 	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "_rdblens"), []byte(zshScript()), 0o600))
+	script, err := exec.CommandContext(t.Context(), "rdblens", "completion", "zsh").Output()
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "_rdblens"), script, 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "dump.rdb"), nil, 0o600))
 	for line, want := range map[string]string{"tre": "trend", "keys --ty": "keys --type", "keys -f p": "keys -f parquet", "keys du": "keys dump.rdb"} {
 		zsh := exec.CommandContext(t.Context(), "zsh", "-f", "-c", try, "zsh", line)

@@ -106,11 +106,11 @@ func TestDocumentedFlagsExist(t *testing.T) {
 	for _, page := range docPages(t) {
 		for _, match := range example.FindAllStringSubmatch(string(contentsOf(t, page)), -1) {
 			help := overview
-			if strings.Contains(overview, "\n  rdblens "+match[1]+" ") {
+			if strings.Contains(overview, "\n  "+match[1]+" ") {
 				help = stdoutOf(t, "help", match[1])
 			}
 			for _, used := range flag.FindAllStringSubmatch(match[2], -1) {
-				assert.Contains(t, help, used[1]+" ", "%s: %s", page, match[0])
+				assert.True(t, strings.Contains(help, used[1]+" "), "%s: %s: no flag %s", page, match[0], used[1])
 			}
 		}
 	}

@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"io"
 	"runtime"
 	"runtime/debug"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 )
 
 // version is set by the release script. Other builds take theirs from the Go toolchain.
@@ -22,59 +22,36 @@ func (c *call) writeVersion() error {
 	return err
 }
 
-const overviewEnd = `
-A DUMP is a file, a directory of them, or - for standard input; plain, compressed or in a tar.
+const overview = `rdblens finds the big and hot keys in Redis and Valkey dumps, offline. Without a command, it runs report.
+
+A DUMP is a file, a directory of them, or - for standard input; plain, compressed or in an archive.
 An INPUT is a DUMP or a report saved as JSON. Several are shards and add up, except in diff and trend.
 
 Exit status: 0 all was read and verified; 1 a limit was breached or a key is missing; 2 wrong usage;
-3 an input is missing, damaged or unsupported, or the output could not be written.
+3 an input is missing, damaged or unsupported, or the output could not be written.`
 
-"rdblens COMMAND --help" shows that command's flags. Without a command, rdblens runs report.
-`
-
-func (c *call) writeOverview(w io.Writer) error {
-	var text strings.Builder
-	text.WriteString("rdblens finds the big and hot keys in Redis and Valkey dumps, offline.\n\nUsage:\n")
-	for _, command := range commands() {
-		fmt.Fprintf(&text, "  rdblens %-27s %s\n", command.name+" "+command.args, command.summary)
-	}
-	text.WriteString(overviewEnd)
-	if w == c.stdout && c.flags != nil {
-		c.describeCommand(&text)
-	}
-	_, err := io.WriteString(w, text.String())
-	return err
+func writeHelp(cmd *cobra.Command, _ []string) {
+	const noise = "[=true|false]" // which pflag puts after every switch
+	cmd.Print(cmp.Or(cmd.Long, cmd.Short), "\n\n", strings.ReplaceAll(cmd.UsageString(), noise, strings.Repeat(" ", len(noise))))
 }
 
-func (c *call) writeCommandHelp() error {
-	var text strings.Builder
-	command := c.command
-	fmt.Fprintf(&text, "Usage: rdblens %s [flags] %s\n\n%s\n", command.name, command.args, command.details)
-	c.describeCommand(&text)
-	_, err := io.WriteString(c.stdout, text.String())
-	return err
+func versionCommand() *command {
+	return &command{name: "version", summary: "the version of rdblens", setup: func(c *call) func() error { return c.writeVersion }}
 }
 
-func (c *call) describeCommand(text *strings.Builder) {
-	fmt.Fprintf(text, "\nFlags of %s:\n", c.command.name)
-	c.flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Hidden {
-			return
-		}
-		name, usage := "    --"+flag.Name, flag.Usage
-		if flag.Shorthand != "" {
-			name = "-" + flag.Shorthand + ", --" + flag.Name
-		}
-		if flag.NoOptDefVal == "" {
-			name += " " + flag.Value.Type()
-			if flag.DefValue != "" && flag.DefValue != "0" {
-				usage += " (default " + flag.DefValue + ")"
+// helpCommand stands in for cobra's own, which answers an unknown name with status 0.
+func helpCommand() *command {
+	return &command{
+		name: "help", args: "[COMMAND]", summary: "a command's flags, with examples",
+		setup: func(c *call) func() error {
+			return func() error {
+				root := c.cobra.Root()
+				topic, _, err := root.Find(c.args)
+				if err != nil || topic == root && len(c.args) > 0 {
+					return usagef("%q is not a command%s", c.args[0], didYouMean(root, c.args[0], ""))
+				}
+				return topic.Help()
 			}
-		}
-		fmt.Fprintf(text, "  %-27s %s\n", name, usage)
-	})
-	text.WriteString("\nExamples:\n")
-	for _, example := range c.command.examples {
-		fmt.Fprintf(text, "  %s\n", example)
+		},
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,7 +15,7 @@ import (
 )
 
 func (c *call) writesMetrics() bool {
-	return c.command != nil && slices.Contains(c.command.formats, output.Prometheus)
+	return slices.Contains(c.command.formats, output.Prometheus)
 }
 
 func (c *call) addLabelFlag() {
@@ -29,41 +28,44 @@ func (c *call) addLabelFlag() {
 	}}, "label", "in prometheus, put this label on every series; repeatable")
 }
 
-// withdrawMetrics answers any failure of a run that was to write Prometheus
+// withdrawMetrics answers the failure of a run that was to write Prometheus
 // metrics with a completeness gauge of 0, so that monitoring never shows
-// yesterday's figures as today's. It returns the run's error, with any of its own.
-func (c *call) withdrawMetrics(args []string, failure error) error {
-	known := statusError{status: exitFailed}
-	errors.As(failure, &known)
-	if !c.writesMetrics() || len(c.damage) == 0 && (failure == nil || known.status == exitNegative) {
-		return failure
+// yesterday's figures as today's.
+func (c *call) withdrawMetrics(wrongUsage bool) error {
+	if !c.writesMetrics() {
+		return nil
 	}
-	// A wrong flag may have stopped the parser short of those that say where the metrics go.
-	c.flags.ParseErrorsAllowlist.UnknownFlags, c.labels = true, nil
-	_ = c.flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
+	// A wrong flag may have stopped the parser short of those that say where the
+	// metrics go, and after a signal the run is still using its own call.
+	c = c.newCall(c.command)
+	c.flags.ParseErrorsAllowlist.UnknownFlags = true
+	_ = c.flags.ParseAll(c.arguments, func(flag *pflag.Flag, value string) error {
 		_ = flag.Value.Set(value)
 		return nil
 	})
-	if c.outputPath == "-" {
+	if c.args = c.flags.Args(); c.outputPath == "-" {
 		c.outputPath = ""
 	}
-	if c.settleFormat() != nil || c.format != output.Prometheus || c.refuseOverwriting(c.possibleInputs(args)...) != nil {
-		return failure
+	switch {
+	case c.settleFormat() != nil || c.format != output.Prometheus:
+		return nil //nolint:nilerr // the run has said so
+	case c.outputPath == "" || holdsMetrics(c.outputPath):
+	case c.refuseOverwriting(c.possibleInputs()...) != nil:
+		return nil //nolint:nilerr // likewise
+	case wrongUsage && !mayHoldMetrics(c.outputPath):
+		return nil // in "-f prometheus -o dump.rdb" a word is missing, and the dump must survive that
 	}
-	// In "-f prometheus -o dump.rdb" a word is missing, and the dump must survive that.
-	if known.status == exitUsage && c.outputPath != "" && !mayHoldMetrics(c.outputPath) {
-		return failure
-	}
-	err := c.deliver(publicFile, func(w io.Writer) error { return output.FailurePrometheus(w, c.command.name, c.style()) })
-	if err == nil || failure != nil && err.Error() == failure.Error() {
-		return failure
-	}
-	return errors.Join(failure, err)
+	return c.deliver(publicFile, func(w io.Writer) error { return output.FailurePrometheus(w, c.command.name, c.style()) })
 }
 
 func mayHoldMetrics(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || filepath.Ext(path) == ".prom" {
-		return true
+	info, err := os.Stat(path)
+	return err != nil || !info.Mode().IsRegular() || info.Size() == 0 || filepath.Ext(path) == ".prom"
+}
+
+func holdsMetrics(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -71,14 +73,14 @@ func mayHoldMetrics(path string) bool {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, 64)) // what cannot be read is left alone
-	return bytes.Contains(start, []byte("rdblens_complete"))
+	return bytes.HasPrefix(start, []byte("# HELP rdblens_"))
 }
 
 // possibleInputs returns every file that the arguments might name for reading,
 // since a run can fail before it has found its inputs.
-func (c *call) possibleInputs(args []string) (names []string) {
+func (c *call) possibleInputs() (names []string) {
 	var words []string
-	for _, arg := range args {
+	for _, arg := range c.arguments {
 		if _, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(arg, "-") {
 			arg = value
 		}

@@ -225,7 +225,6 @@ func TestFailures(t *testing.T) {
 		{nil, 2, "name a dump"},
 		{[]string{"keys"}, 2, "usage: rdblens keys DUMP"},
 		{[]string{dump, "--nonsense"}, 2, "unknown flag"},
-		{[]string{"-q", "keys", dump}, 2, "put the command keys first"},
 		{[]string{dump, "--top", "0"}, 2, "from 1 up"},
 		{[]string{dump, "--type", "hsah"}, 2, "none of string"},
 		{[]string{dump, "--ttl", "soon"}, 2, "none, live, expired"},
@@ -252,15 +251,6 @@ func TestFailures(t *testing.T) {
 		assert.Empty(t, result.stdout, test.args)
 	}
 	assert.Equal(t, contentsOf(t, fixtures.Path("lru.rdb")), contentsOf(t, dump))
-}
-
-func TestHelpAndCompletion(t *testing.T) {
-	assert.Contains(t, stdoutOf(t, "--help"), "rdblens keys DUMP...")
-	assert.Regexp(t, `(?s)--min-memory SIZE.*Examples:`, stdoutOf(t, "help", "keys"))
-	assert.Regexp(t, `^rdblens \S+ \(go`, stdoutOf(t, "--version"))
-	for _, shell := range []string{"bash", "zsh", "fish"} {
-		assert.Regexp(t, `(?s)min-memory.*`, stdoutOf(t, "completion", shell))
-	}
 }
 
 // The parser gives up while the decoder is still being read ahead, and must not share it with the drain.

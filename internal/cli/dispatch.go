@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdblens/rdblens/analyze"
+)
+
+func init() {
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = "" // on Windows, a scheduled task or a script may well be started from Explorer
+}
+
+// dispatch runs what the arguments ask for, and returns the call that did.
+func (p *process) dispatch() (*call, error) {
+	args := p.arguments
+	calls := map[*cobra.Command]*call{}
+	add := func(command *command) *cobra.Command {
+		c := p.newCall(command)
+		calls[c.cobra] = c
+		if len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
+			c.addCompletions()
+		}
+		return c.cobra
+	}
+	root := add(reportCommand())
+	root.Use, root.Long = "rdblens [flags] INPUT...", overview
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetHelpFunc(writeHelp)
+	for _, command := range commands() {
+		if cmd := add(command); command.name == "help" {
+			root.SetHelpCommand(cmd)
+		} else {
+			root.AddCommand(cmd)
+		}
+	}
+	if len(args) == 0 {
+		root.InitDefaultHelpCmd()
+		root.SetOut(p.stderr)
+		return calls[root], errors.Join(root.Help(), usagef("name a dump, or - for standard input"))
+	}
+	root.SetArgs(args)
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	ran, err := root.ExecuteC()
+	if c := calls[ran]; c != nil {
+		return c, err
+	}
+	return calls[root], err
+}
+
+// newCall sets up a command, with flags that fill in the call.
+func (p *process) newCall(command *command) *call {
+	c := &call{process: p, command: command, settings: analyze.DefaultSettings(), cobra: command.forCobra()}
+	c.flags = c.cobra.Flags()
+	c.flags.SortFlags = false
+	action := command.setup(c)
+	if len(command.formats) > 0 {
+		c.addOutputFlags()
+	}
+	c.flags.BoolP("help", "h", false, "show this help")
+	version := c.flags.Bool("version", false, "show the version")
+	c.cobra.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return c.explainFlagError(err) })
+	c.cobra.RunE = func(_ *cobra.Command, args []string) error {
+		if c.args = args; *version {
+			return c.writeVersion()
+		}
+		return c.perform(action)
+	}
+	return c
+}
+
+func (c *call) perform(action func() error) error {
+	defer onSignal(func() {
+		c.stopProgress()
+		_ = c.withdrawMetrics(false) // the exit status tells of the signal
+	})()
+	if err := c.refuseMistypedCommand(c.args); err != nil {
+		return err
+	}
+	if command := c.command; len(c.args) < command.minArgs || command.maxArgs > 0 && len(c.args) > command.maxArgs {
+		return usagef("usage: rdblens %s %s%s", command.name, command.args, c.dashHint(c.args))
+	}
+	if err := c.settleFlags(); err != nil {
+		return err
+	}
+	c.limitThreads(c.threads)
+	return action()
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// synonyms are what people who know other tools may type for a command.
+var synonyms = map[string][]string{
+	"report": {"analyze", "analyse", "memory", "bigkeys", "hotkeys", "summary"},
+	"keys":   {"list", "scan"}, "check": {"verify", "validate"}, "diff": {"compare"}, "trend": {"forecast"},
+}
+
+// refuseMistypedCommand keeps a mistyped command from being read as a missing input of report.
+func (c *call) refuseMistypedCommand(args []string) error {
+	if c.cobra.HasParent() || len(args) == 0 || strings.ContainsAny(args[0], `./\-`) || exists(args[0]) {
+		return nil
+	}
+	if hint := didYouMean(c.cobra, args[0], ""); hint != "" {
+		return usagef("%q is neither a command nor a file%s", args[0], hint)
+	}
+	return nil
+}
+
+func (c *call) explainFlagError(err error) error {
+	if mistyped := c.refuseMistypedCommand(c.flags.Args()); mistyped != nil {
+		return mistyped
+	}
+	hint := ""
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		flags := new(cobra.Command) // which suggests only among commands
+		c.flags.VisitAll(func(flag *pflag.Flag) {
+			flags.AddCommand(&cobra.Command{Use: flag.Name, Hidden: flag.Hidden, Run: func(*cobra.Command, []string) {}})
+		})
+		hint = didYouMean(flags, unknown.GetSpecifiedName(), "--")
+	}
+	if hint == "" {
+		hint = fmt.Sprintf("; see rdblens %s --help", c.command.name)
+	}
+	return usagef("%w%s%s", err, hint, c.dashHint(c.flags.Args()))
+}
+
+// didYouMean names the commands of parent that are close to the word typed, if any are.
+func didYouMean(parent *cobra.Command, typed, prefix string) string {
+	parent.SuggestionsMinimumDistance = min(2, len(typed)/2)
+	near := slices.Compact(parent.SuggestionsFor(typed))
+	if len(near) == 0 || len(typed) < 2 {
+		return ""
+	}
+	return "; did you mean " + prefix + strings.Join(near, " or "+prefix) + "?"
+}
+
+// dashHint tells how to pass a key or file that was taken for a flag, if one may have been.
+func (c *call) dashHint(args []string) string {
+	for _, word := range c.arguments {
+		if word == "--" {
+			break
+		} else if len(word) < 2 || word[0] != '-' {
+			continue
+		}
+		if exists(word) {
+			return "\nto read the file " + word + ", write ./" + word
+		}
+		if strings.Contains(c.command.args, "KEY") && len(args) == c.command.minArgs-1 {
+			return fmt.Sprintf("\na key that starts with - goes last, after --, as in: rdblens %s dump.rdb [flags] -- -name", c.command.name)
+		}
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, os.ErrNotExist)
+}

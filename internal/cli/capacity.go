@@ -10,7 +10,7 @@ import (
 
 func capacityCommand() *command {
 	return &command{
-		name: "capacity", args: "INPUT...", minArgs: 1, formats: output.CapacityFormats.Names(),
+		name: "capacity", args: "INPUT...", minArgs: 1, formats: output.FormatsOf[*capacity.Capacity](),
 		summary: "RAM to restore on a given server; how it spreads over N shards",
 		details: "Shows the memory that a server needs to load the dump, whether it would load it at all,\n" +
 			"and a maxmemory and machine size with their headroom itemised.",
@@ -48,5 +48,5 @@ func (c *call) capacity(options capacity.Options) error {
 	if err != nil {
 		return usagef("%w", err)
 	}
-	return write(c, output.CapacityFormats, capacity, c.style())
+	return write(c, capacity, c.style())
 }

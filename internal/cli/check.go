@@ -21,7 +21,7 @@ var clock = time.Now
 
 func checkCommand() *command {
 	return &command{
-		name: "check", args: "INPUT...", minArgs: 1, formats: output.CheckFormats.Names(),
+		name: "check", args: "INPUT...", minArgs: 1, formats: output.FormatsOf[*check.Check](),
 		summary: "exit 1 if a limit is breached",
 		details: "Holds a backup against limits, and prints a few lines fit for an alert. 0 turns a limit off.\n" +
 			"The exit status is 0 if all is well, 1 for a breach, and 3 for damage, with or without a breach.",
@@ -135,7 +135,7 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	if err != nil {
 		return usagef("%w", err)
 	}
-	if err := write(c, output.CheckFormats, result, c.style()); err != nil || result.BreachCount == 0 || !result.Complete {
+	if err := write(c, result, c.style()); err != nil || result.BreachCount == 0 || !result.Complete {
 		return err
 	}
 	if c.outputPath == "" {

@@ -19,7 +19,6 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/keyname"
-	"github.com/rdblens/rdblens/output"
 )
 
 // The exit statuses.
@@ -67,7 +66,7 @@ type call struct {
 	configPath      string
 	format          string
 	outputPath      string
-	labels          []output.Label
+	labels          []string
 	top             int
 	threads         int
 	quiet           bool

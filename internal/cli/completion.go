@@ -20,7 +20,7 @@ func completionCommand() *command {
 		summary:  "a script that completes commands and flags",
 		details:  "Prints a script with which a shell completes commands, flags and their values.",
 		examples: []string{"source <(rdblens completion bash)", "rdblens completion fish > ~/.config/fish/completions/rdblens.fish"},
-		setup: func(c *call) func() error { return c.writeCompletion },
+		setup:    func(c *call) func() error { return c.writeCompletion },
 	}
 }
 

@@ -21,8 +21,8 @@ func TestBashCompletes(t *testing.T) {
 		"d":               "diff dump.rdb",
 		"keys --ty":       "--type",
 		"keys -f p":       "parquet",
-		"--ttl=n":       "none",
-		"keys --ttl ":    "none live expired",
+		"--ttl=n":         "none",
+		"keys --ttl ":     "none live expired",
 		"completion z":    "zsh",
 		"keys dump.rdb d": "",
 	} {

@@ -9,7 +9,7 @@ import (
 
 func diffCommand() *command {
 	return &command{
-		name: "diff", args: "OLD NEW", minArgs: 2, maxArgs: 2, formats: output.DiffFormats.Names(),
+		name: "diff", args: "OLD NEW", minArgs: 2, maxArgs: 2, formats: output.FormatsOf[*diff.Diff](),
 		summary: "what grew between two snapshots",
 		details: "Shows what grew by key family, big key, type and prefix, and which families have begun to lose their TTLs.\n" +
 			"Each side is a dump, a directory of shards or a report saved as JSON.",
@@ -46,5 +46,5 @@ func (c *call) diff() error {
 	if c.redact {
 		diff.Redact()
 	}
-	return write(c, output.DiffFormats, diff, c.style())
+	return write(c, diff, c.style())
 }

@@ -15,7 +15,7 @@ import (
 
 func inspectCommand() *command {
 	return &command{
-		name: "inspect", args: "DUMP KEY", minArgs: 2, maxArgs: 2, formats: output.InspectFormats.Names(),
+		name: "inspect", args: "DUMP KEY", minArgs: 2, maxArgs: 2, formats: output.FormatsOf[*inspect.Result](),
 		summary: "inside one key",
 		details: "Shows one key's largest elements, their sizes, field names and TTLs, scores, stream groups,\n" +
 			"and what compression would save. KEY is a name, or a name in the escaped form that rdblens prints.",
@@ -49,7 +49,7 @@ func (c *call) inspect(values bool) error {
 	result := search.Result(sources)
 	if result.Key == nil {
 		if c.format != "text" {
-			err = write(c, output.InspectFormats, result, c.style())
+			err = write(c, result, c.style())
 		}
 		return cmp.Or(err, missingKey(result, filter))
 	}
@@ -57,7 +57,7 @@ func (c *call) inspect(values bool) error {
 		c.say("this is the key in db %d of %s; %s by that name not shown", result.Key.DB,
 			keyname.Display(result.Key.Details().Source), units.Of(result.OtherCount, "other"))
 	}
-	return write(c, output.InspectFormats, result, c.style())
+	return write(c, result, c.style())
 }
 
 func missingKey(result *inspect.Result, filter string) error {

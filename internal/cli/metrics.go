@@ -20,9 +20,9 @@ func (c *call) writesMetrics() bool {
 
 func (c *call) addLabelFlag() {
 	c.flags.Var(flagValue{kind: "NAME=VALUE", set: func(text string) error {
-		label, err := output.ParseLabel(text, c.labels)
+		err := output.CheckLabels(append(c.labels, text))
 		if err == nil {
-			c.labels = append(c.labels, label)
+			c.labels = append(c.labels, text)
 		}
 		return err
 	}}, "label", "in prometheus, put this label on every series; repeatable")

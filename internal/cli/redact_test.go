@@ -10,6 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/capacity"
+	"github.com/rdblens/rdblens/analyze/check"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/output"
@@ -56,12 +61,12 @@ func TestRedactLeavesNoSecretInAnyOutput(t *testing.T) {
 	savedCut := tempFile(t, "cut.json", []byte(rdblensWith(nil, cut, "-f", "json").stdout))
 	for _, last := range []string{nights[2], savedReport(t, nights[2]), cut, savedCut} {
 		for _, c := range []struct{ args, formats []string }{
-			{[]string{"report", last, "--all", "-n", "100"}, output.ReportFormats.Names()},
+			{[]string{"report", last, "--all", "-n", "100"}, output.FormatsOf[*analyze.Report]()},
 			{[]string{"report", nights[0], last}, []string{"json"}},
-			{[]string{"check", last, "-n", "100", "--fail-on", "big-key,cold,expired,slot-skew"}, output.CheckFormats.Names()},
-			{[]string{"capacity", last, "--shards", "8"}, output.CapacityFormats.Names()},
-			{[]string{"diff", nights[0], last, "-n", "100"}, output.DiffFormats.Names()},
-			{[]string{"trend", nights[0], nights[1], last, "-n", "100"}, output.TrendFormats.Names()},
+			{[]string{"check", last, "-n", "100", "--fail-on", "big-key,cold,expired,slot-skew"}, output.FormatsOf[*check.Check]()},
+			{[]string{"capacity", last, "--shards", "8"}, output.FormatsOf[*capacity.Capacity]()},
+			{[]string{"diff", nights[0], last, "-n", "100"}, output.FormatsOf[*diff.Diff]()},
+			{[]string{"trend", nights[0], nights[1], last, "-n", "100"}, output.FormatsOf[*trend.Trend]()},
 		} {
 			for _, format := range c.formats {
 				args := append(c.args[:len(c.args):len(c.args)], "-f", format, "--redact")

@@ -7,7 +7,7 @@ import (
 
 func reportCommand() *command {
 	return &command{
-		name: "report", args: "INPUT...", minArgs: 1, formats: output.ReportFormats.Names(),
+		name: "report", args: "INPUT...", minArgs: 1, formats: output.FormatsOf[*analyze.Report](),
 		summary: "where the memory is, and what to do about it",
 		details: "Shows where the memory is: findings, key families, the biggest and hottest keys.\n" +
 			"A report saved as JSON can stand in for its dump in report, check, diff, trend and capacity.",
@@ -40,5 +40,5 @@ func (c *call) report(all bool) error {
 	}
 	style := c.style()
 	style.All = all
-	return write(c, output.ReportFormats, report, style)
+	return write(c, report, style)
 }

@@ -54,9 +54,9 @@ func (c *call) deliver(perm fs.FileMode, produce func(io.Writer) error) error {
 }
 
 // write writes a finished result in the chosen format.
-func write[Result any](c *call, formats output.Formats[Result], result Result, style output.Style) error {
+func write[Result any](c *call, result Result, style output.Style) error {
 	c.stopProgress()
-	return c.emit(publicFile, func(w io.Writer) error { return formats.Named(c.format).Write(w, result, style) })
+	return c.emit(publicFile, func(w io.Writer) error { return output.Write(w, c.format, result, style) })
 }
 
 // style returns the text style that the flags and the terminal call for.

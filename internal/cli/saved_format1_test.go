@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/output"
 )
 
@@ -20,7 +21,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	decode := func(result ran, into any) {
 		require.NoError(t, json.Unmarshal([]byte(result.stdout), into), result.stderr)
 	}
-	for _, format := range output.ReportFormats.Names() {
+	for _, format := range output.FormatsOf[*analyze.Report]() {
 		assert.Contains(t, stdoutOf(t, "report", format1, "-f", format), "cache:feed:*", format)
 	}
 	var report judgedReport

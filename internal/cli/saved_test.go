@@ -15,7 +15,11 @@ import (
 	utf "golang.org/x/text/encoding/unicode"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/capacity"
+	"github.com/rdblens/rdblens/analyze/check"
+	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/cli"
 	"github.com/rdblens/rdblens/internal/testdump"
@@ -33,7 +37,7 @@ func TestSavedReportRendersAsItsDumpDoes(t *testing.T) {
 		{tempFile(t, "empty.rdb", testdump.New().Bytes())},
 	} {
 		saved := []byte(rdblensWith(nil, append(args, "-f", "json")...).stdout)
-		for _, format := range output.ReportFormats.Names() {
+		for _, format := range output.FormatsOf[*analyze.Report]() {
 			want, got := rdblensWith(nil, append(args, "-q", "--all", "-f", format)...), rdblensWith(saved, "-", "--all", "-f", format)
 			assert.True(t, want == got, "%q as %s", args, format)
 		}
@@ -129,12 +133,12 @@ func useSaved(t *testing.T, report []byte) (accepted bool) {
 	}
 	path := tempFile(t, "report.json", report)
 	for _, c := range []struct{ args, formats []string }{
-		{[]string{"report", path, "--all"}, output.ReportFormats.Names()},
+		{[]string{"report", path, "--all"}, output.FormatsOf[*analyze.Report]()},
 		{[]string{"report", path, path, "--allow-duplicates", "--redact"}, []string{"json"}},
-		{[]string{"check", path, "--fail-on", "big-key", "--baseline", path, "--max-growth", "1"}, output.CheckFormats.Names()},
-		{[]string{"capacity", path, "--shards", "2"}, output.CapacityFormats.Names()},
-		{[]string{"diff", path, path}, output.DiffFormats.Names()},
-		{[]string{"trend", path, "--maxmemory", "1"}, output.TrendFormats.Names()},
+		{[]string{"check", path, "--fail-on", "big-key", "--baseline", path, "--max-growth", "1"}, output.FormatsOf[*check.Check]()},
+		{[]string{"capacity", path, "--shards", "2"}, output.FormatsOf[*capacity.Capacity]()},
+		{[]string{"diff", path, path}, output.FormatsOf[*diff.Diff]()},
+		{[]string{"trend", path, "--maxmemory", "1"}, output.FormatsOf[*trend.Trend]()},
 	} {
 		for _, format := range c.formats {
 			result := rdblensWith(nil, append(c.args, "-f", format)...)

@@ -16,7 +16,7 @@ import (
 
 func trafficCommand() *command {
 	return &command{
-		name: "traffic", args: "CAPTURE [DUMP...]", minArgs: 1, formats: output.TrafficFormats.Names(),
+		name: "traffic", args: "CAPTURE [DUMP...]", minArgs: 1, formats: output.FormatsOf[*traffic.Result](),
 		summary: "hot keys from a MONITOR capture, joined with their sizes",
 		details: "Counts the commands, clients, keys and key families in saved MONITOR output. With dumps, it adds\n" +
 			"sizes and ranks whole-value commands by the bytes that they touch. No argument but key names is printed.",
@@ -82,5 +82,5 @@ func (c *call) traffic(maxRate float64) error {
 	if result.Lines.Unreadable > 0 && (c.format != "text" || c.outputPath != "") {
 		c.remark("%s: %s", keyname.Display(name), result.Lines.DescribeUnreadable())
 	}
-	return write(c, output.TrafficFormats, result, c.style())
+	return write(c, result, c.style())
 }

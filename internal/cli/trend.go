@@ -9,7 +9,7 @@ import (
 
 func trendCommand() *command {
 	return &command{
-		name: "trend", args: "INPUT...", minArgs: 1, formats: output.TrendFormats.Names(),
+		name: "trend", args: "INPUT...", minArgs: 1, formats: output.FormatsOf[*trend.Trend](),
 		summary: "growth over many nights, and when memory runs out",
 		details: "Shows the growth per day, overall and by key family, and the date when the fullest shard reaches --maxmemory.\n" +
 			"Give the saved reports or dumps of three nights or more, in any order. Shards saved within six hours are one night.",
@@ -57,5 +57,5 @@ func (c *call) trend(maxMemory int64) error {
 	if c.redact {
 		trend.Redact()
 	}
-	return write(c, output.TrendFormats, trend, c.style())
+	return write(c, trend, c.style())
 }

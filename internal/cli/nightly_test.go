@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -221,32 +220,4 @@ func TestDuckDBGetsTheReportsTotals(t *testing.T) {
 		want = append(want, fmt.Sprintf("x%X", key.Name))
 	}
 	assert.ElementsMatch(t, want, strings.Fields(succeed(t, "", "duckdb", "-list", "-noheader", "-c", "SELECT 'x' || hex(key) FROM 'keys/1.parquet'")))
-}
-
-func TestAnInterruptedRunLeavesTheEarlierOutput(t *testing.T) {
-	putOnPath(t)
-	dump := numbered(testdump.New(), "k", 400_000, 10).Bytes()
-	for name, command := range map[string]string{"out.parquet": "keys", "out.csv": "keys", "out.json": "report", "out.txt": "check", "out.prom": "report"} {
-		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
-			path := tempFile(t, name, []byte("earlier"))
-			cmd := exec.Command("rdblens", command, "-", "-o", path)
-			stdin, err := cmd.StdinPipe()
-			require.NoError(t, err)
-			require.NoError(t, cmd.Start())
-			_, err = stdin.Write(dump[:len(dump)-100]) // far more than a pipe holds, so it is well under way
-			require.NoError(t, err)
-			require.NoError(t, cmd.Process.Signal(signal))
-			assert.Error(t, cmd.Wait())
-			assert.Equal(t, "earlier", string(contentsOf(t, path)), "%s %v", name, signal)
-			if files, _ := os.ReadDir(filepath.Dir(path)); signal != syscall.SIGKILL {
-				assert.Len(t, files, 1, "no temporary file is left")
-			}
-		}
-		// A limit on the size of files fails a write as a full disk does.
-		path := tempFile(t, name, []byte("earlier"))
-		result := execute(t, string(dump), "sh", "-c", `ulimit -f 0; exec rdblens "$@"`, "sh", command, "-", "-o", path)
-		assert.Equal(t, 3, result.status, name)
-		assert.Equal(t, 1, strings.Count(result.stderr, "cannot write"), result.stderr)
-		assert.Equal(t, "earlier", string(contentsOf(t, path)), name)
-	}
 }

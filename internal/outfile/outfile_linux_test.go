@@ -78,3 +78,13 @@ func TestFailedWriteKeepsTheEarlierResult(t *testing.T) {
 	require.ErrorIs(t, f.Commit(), syscall.EFBIG)
 	assert.Equal(t, map[string]string{"out": "old"}, folderOf(t, path))
 }
+
+func TestAPartialResultIsNoWiderThanTheOneThatItReplaces(t *testing.T) {
+	path := earlierResult(t)
+	require.NoError(t, os.WriteFile(PartialName(path), nil, 0o600))
+	require.NoError(t, start(t, path, 0o666).CommitPartial())
+	info, err := os.Stat(PartialName(path))
+	require.NoError(t, err)
+	assert.Equal(t, fs.FileMode(0o600), info.Mode().Perm())
+	assert.Equal(t, map[string]string{"out": "old", "out.partial": "new"}, folderOf(t, path))
+}

@@ -1,30 +1,27 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
-// An entry is a file of a directory or a member of a tar, while it is decided
-// whether to read it.
-type entry struct {
-	path     string // slash-separated, from the top of the directory or tar
-	kind     Kind
-	skip     string // the reason not to read it
-	err      error  // why it counts as a damaged dump
-	manifest *manifest
-	aofBase  bool
-	size     int64
-}
-
-func (e *entry) chosen() bool { return e.skip == "" }
-
-// choose settles what depends on an entry's neighbours, so that no server's
-// data counts twice.
+// choose settles what depends on an entry's neighbours, so that each server's
+// data counts once and none goes missing unnoticed.
 func choose(entries []*entry, prefer Kind) {
-	folders := map[string][]*entry{}
+	latest, folders := map[string]*entry{}, map[string][]*entry{}
+	for _, e := range entries {
+		latest[e.path] = e
+	}
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
+		if latest[e.path] != e { // as tar -r and tar -u leave them
+			e.skip = "replaced by a later member of the same name"
+		}
+		return latest[e.path] != e
+	})
 	for _, e := range entries {
 		folders[path.Dir(e.path)] = append(folders[path.Dir(e.path)], e)
 	}
@@ -35,45 +32,15 @@ func choose(entries []*entry, prefer Kind) {
 	}
 	for _, e := range entries {
 		if e.chosen() && e.isAOF() {
-			yieldToDump(e, folders)
+			keepNewer(e, folders)
 		}
 	}
 	keepOneKind(entries, prefer)
+	findLostShards(entries, prefer == Dump)
 }
 
-func (e *entry) isAOF() bool { return e.aofBase || namedLikeAOF(e.path) || e.manifest != nil }
-
-// yieldToDump skips an append-only file that lies in a server's data folder
-// beside that server's one dump. Both are snapshots of the same keys, and the
-// dump is the one that is meant to stand alone.
-func yieldToDump(aof *entry, folders map[string][]*entry) {
-	folder, name := path.Dir(aof.path), path.Base(aof.path)
-	if path.Base(folder) == "appendonlydir" {
-		if countChosen(folders[folder]) > 1 {
-			return
-		}
-		folder = path.Dir(folder)
-	} else if bareName(name) != defaultAOFName {
-		return
-	}
-	var dumps []*entry
-	for _, e := range folders[folder] {
-		if e.chosen() && e.kind == Dump && !e.isAOF() {
-			dumps = append(dumps, e)
-		}
-	}
-	if len(dumps) == 1 {
-		aof.skip = "the same server's " + path.Base(dumps[0].path) + " is read instead"
-	}
-}
-
-func countChosen(entries []*entry) (n int) {
-	for _, e := range entries {
-		if e.chosen() {
-			n++
-		}
-	}
-	return n
+func chosen(entries []*entry) []*entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !e.chosen() })
 }
 
 // keepOneKind skips the other kind if there is any of the preferred one: the
@@ -83,43 +50,60 @@ func keepOneKind(entries []*entry, prefer Kind) {
 	if prefer == Report {
 		reason = "a dump, beside saved reports"
 	}
-	present := false
-	for _, e := range entries {
-		present = present || e.chosen() && e.kind == prefer
-	}
-	for _, e := range entries {
-		if present && e.chosen() && e.kind != prefer {
-			e.skip = reason
+	entries = chosen(entries)
+	if slices.ContainsFunc(entries, func(e *entry) bool { return e.kind == prefer }) {
+		for _, e := range entries {
+			if e.kind != prefer {
+				e.skip = reason
+			}
 		}
 	}
 }
 
-// settle records the outcome of looking into an entry, if that was a failure.
-func (e *entry) settle(err error) {
-	switch {
-	case errors.Is(err, errForeign):
-		e.skip = errForeign.Error()
-	case errors.Is(err, errUnopened):
-		e.skip = err.Error()
-	case errors.Is(err, ErrNoDump):
-		e.skip = "an archive without dumps"
-	case err != nil:
-		e.kind, e.err = Dump, err
+// findLostShards fails each file or folder that holds no data, but is named
+// like one beside it that does: shard2 beside shard0 and shard1.
+func findLostShards(entries []*entry, folders bool) {
+	holdsData, example, extensions := map[string]bool{}, map[string]string{}, map[string]string{}
+	for _, e := range slices.Backward(chosen(entries)) {
+		holdsData[e.path], example[seriesOf(e.path)] = true, e.path
+		extensions[path.Ext(bareName(e.path))] = e.path
+		for folder := path.Dir(e.path); folder != "."; folder = path.Dir(folder) {
+			holdsData[folder], example[folderSeriesOf(folder)] = true, folder
+		}
+	}
+	for _, e := range entries {
+		name, unfinished := strings.CutSuffix(e.path, partialSuffix)
+		like, lack := cmp.Or(example[seriesOf(name)], example[folderSeriesOf(name)]), e.skip
+		switch {
+		case e.chosen() || holdsData[name]:
+			continue
+		case e.isFolder && folders:
+			like, lack = example[folderSeriesOf(name)], "a folder with no dump"
+		case e.noData == nil && !unfinished, e.isAOF():
+			continue
+		case like == "" && errors.Is(e.noData, errEmpty) && !namedLikeOther(name):
+			like = extensions[path.Ext(bareName(name))]
+		}
+		if like != "" {
+			e.fail(fmt.Errorf("%s, though it is named like %q: a shard may be lost", lack, path.Base(like)))
+		}
 	}
 }
 
 // nothingFound is the error for a directory or archive whose entries were all skipped.
 func nothingFound(entries []*entry) error {
 	const shown = 3
-	if len(entries) == 0 {
+	var examples []string
+	for _, e := range entries {
+		if !e.isFolder {
+			examples = append(examples, fmt.Sprintf("%q (%s)", e.path, e.skip))
+		}
+	}
+	if len(examples) == 0 {
 		return fmt.Errorf("%w: it holds no files", ErrNoDump)
 	}
-	var examples []string
-	for _, e := range entries[:min(shown, len(entries))] {
-		examples = append(examples, fmt.Sprintf("%q (%s)", e.path, e.skip))
-	}
-	if len(entries) > shown {
-		examples = append(examples, fmt.Sprint(len(entries)-shown, " more"))
+	if len(examples) > shown {
+		examples = append(examples[:shown], fmt.Sprint(len(examples)-shown, " more"))
 	}
 	return fmt.Errorf("%w; skipped %s", ErrNoDump, strings.Join(examples, ", "))
 }

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bufio"
+	"bytes"
 	"compress/bzip2"
 	"encoding/binary"
 	"errors"
@@ -11,15 +12,14 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+	"github.com/ulikunitz/xz"
 )
 
 const (
-	// MaxZstdWindow is the largest zstd window that is decoded. It is that of
-	// `zstd --long` and `--ultra -22`, and the zstd program's own default limit.
-	MaxZstdWindow = 128 << 20
-
 	compressedBufferSize = 256 << 10
 	gzipMagic            = "\x1f\x8b"
+	xzMagic              = "\xfd7zXZ\x00"
+	zstdCommand          = "zstd -dc --long=31"
 	vcsHeaderSize        = 7
 )
 
@@ -38,6 +38,8 @@ func codecFor(head []byte) (codec, bool) {
 		return codec{"zstd", openZstd}, true
 	case startsWith(head, "\x04\x22\x4d\x18", "\x02\x21\x4c\x18"):
 		return codec{"lz4", openLZ4}, true
+	case startsWith(head, xzMagic):
+		return codec{"xz", openXZ}, true
 	case len(head) > 3 && startsWith(head, "BZh") && '1' <= head[3] && head[3] <= '9':
 		return codec{"bzip2", openBzip2}, true
 	case len(head) > 3 && head[0]&0xf0 == 0x50 && startsWith(head[1:], "\x2a\x4d\x18"):
@@ -89,15 +91,18 @@ func openZstd(in *bufio.Reader, opts Options) (io.Reader, error) {
 	if opts.SingleThreaded {
 		concurrency = 1
 	}
-	// The fast mode keeps two windows, which is too much for the largest ones.
-	var header zstd.Header
 	head, _ := in.Peek(zstd.HeaderMaxSize)
-	large := header.Decode(head) == nil && header.WindowSize > MaxZstdWindow/2
+	window := windowOf(head)
+	// The fast mode keeps two windows, which is too much for the largest ones.
+	slow := window > MaxWindow/2
+	if err := reserveWindow(window, zstdCommand); err != nil {
+		return nil, err
+	}
 	decoder, err := zstd.NewReader(in,
 		zstd.WithDecoderConcurrency(concurrency),
-		zstd.WithDecoderLowmem(large),
-		zstd.WithDecoderMaxWindow(MaxZstdWindow),
-		zstd.WithDecoderMaxMemory(MaxZstdWindow))
+		zstd.WithDecoderLowmem(slow),
+		zstd.WithDecoderMaxWindow(MaxWindow),
+		zstd.WithDecoderMaxMemory(MaxWindow))
 	if err != nil {
 		return nil, err
 	}
@@ -109,9 +114,35 @@ func (r zstdReader) Read(p []byte) (int, error) {
 	switch {
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		err = &layerError{fmt.Errorf("zstd data is corrupt or needs a window over the limit of %d MiB; "+
-			"use a pipe: zstd -dc --long=31 FILE | rdblens -", MaxZstdWindow>>20)}
+			"use a pipe: %s FILE | rdblens -", MaxWindow>>20, zstdCommand)}
 	case errors.Is(err, zstd.ErrUnknownDictionary):
 		err = &layerError{errors.New("zstd data needs a dictionary; use a pipe: zstd -dc -D DICTIONARY FILE | rdblens -")}
+	}
+	return n, err
+}
+
+func openXZ(in *bufio.Reader, _ Options) (io.Reader, error) {
+	head, _ := in.Peek(headSize)
+	if err := reserveWindow(windowOf(head), "xz -dc"); err != nil {
+		return nil, err
+	}
+	return xz.NewReader(&xzSource{in: in})
+}
+
+// An xzSource ends cleanly only after a stream's footer, since the library takes a cut between blocks for the end.
+type xzSource struct {
+	in   io.Reader
+	last uint16 // the last two bytes other than padding
+}
+
+func (s *xzSource) Read(p []byte) (int, error) {
+	n, err := s.in.Read(p)
+	data := bytes.TrimRight(p[:n], "\x00")
+	for _, b := range data[max(len(data)-2, 0):] {
+		s.last = s.last<<8 | uint16(b)
+	}
+	if errors.Is(err, io.EOF) && s.last != 'Y'<<8|'Z' {
+		err = blame("xz", err)
 	}
 	return n, err
 }

@@ -2,40 +2,58 @@ package input
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 )
-
-var errProbed = errors.New("seen enough")
 
 // addDirectory adds the files below root.
 func (s *Set) addDirectory(root string, prefer Kind) {
-	scan := directoryScan{root: root}
-	scan.readFolder(".")
-	scan.skipAliases()
-	choose(scan.entries, prefer)
-	for _, e := range scan.entries {
-		if name := scan.nameOf(e.path); e.chosen() {
-			s.Files = append(s.Files, File{Name: name, Size: e.size, Kind: e.kind, aofBase: e.aofBase, err: e.err})
-		} else {
+	d := directory{root: root, walked: []string{realPath(root)}}
+	d.readFolder(".")
+	d.skipAliases()
+	choose(d.entries, prefer)
+	for _, e := range d.entries {
+		if name := d.nameOf(e.path); e.chosen() {
+			s.Files = append(s.Files, File{Name: name, Size: e.size, laterWrites: e.laterWrites, err: e.err})
+		} else if !e.isFolder {
 			s.Skipped = append(s.Skipped, Skip{Name: name, Reason: e.skip})
 		}
 	}
-	if countChosen(scan.entries) == 0 {
-		s.Files = append(s.Files, File{Name: root, err: nothingFound(scan.entries)})
+	if len(chosen(d.entries)) == 0 {
+		s.Files = append(s.Files, File{Name: root, err: nothingFound(d.entries)})
 	}
 }
 
-type directoryScan struct {
+// laterWritesBeside looks up the base of an append-only file in the manifest beside it.
+func laterWritesBeside(base string) LaterWrites {
+	d := directory{root: filepath.Dir(base)}
+	children, _ := os.ReadDir(d.root) // without them, the answer is "not known"
+	for _, child := range children {
+		if !child.IsDir() && (namedLikeAOF(child.Name()) || namedLikeManifest(child.Name())) {
+			d.add(child.Name(), child)
+		}
+	}
+	choose(d.entries, Dump)
+	if at := slices.IndexFunc(d.entries, func(e *entry) bool { return e.path == filepath.Base(base) }); at >= 0 {
+		return d.entries[at].laterWrites
+	}
+	return ""
+}
+
+type directory struct {
 	root    string
 	entries []*entry
-	links   []*entry // those that are symbolic links
+	links   []*entry // those that are symbolic links to files
+	walked  []string // the real paths of the root and of each link to a folder that was followed
 }
 
 // nameOf does not clean the root, which would change the meaning of "link/..".
-func (d *directoryScan) nameOf(relative string) string {
+func (d *directory) nameOf(relative string) string {
 	switch {
 	case relative == ".":
 		return d.root
@@ -45,107 +63,83 @@ func (d *directoryScan) nameOf(relative string) string {
 	return d.root + filepath.FromSlash("/"+relative)
 }
 
-func (d *directoryScan) readFolder(folder string) {
+func (d *directory) readFolder(folder string) {
 	children, err := os.ReadDir(d.nameOf(folder))
-	if err != nil {
-		// It may hide a shard.
-		e := &entry{path: folder, kind: Dump, err: withoutPath(err)}
-		if path.Base(folder) == "lost+found" {
-			e.skip = e.err.Error()
-		}
-		d.entries = append(d.entries, e)
+	e := &entry{path: folder, isFolder: err == nil}
+	if d.entries = append(d.entries, e); err != nil {
+		e.reject(doubtful{withoutPath(err)})
 	}
 	for _, child := range children {
-		e := &entry{path: path.Join(folder, child.Name())}
-		if child.IsDir() {
-			d.readFolder(e.path)
-			continue
-		}
-		d.examine(e)
-		d.entries = append(d.entries, e)
+		d.add(path.Join(folder, child.Name()), child)
+	}
+}
+
+func (d *directory) add(relative string, child fs.DirEntry) {
+	name := d.nameOf(relative)
+	info, err := os.Stat(name)
+	if child.IsDir() || err == nil && info.IsDir() && d.follow(name) {
+		d.readFolder(relative)
+		return
+	}
+	e := &entry{path: relative, size: sizeOf(info), skip: reasonToIgnore(relative)}
+	switch d.entries = append(d.entries, e); {
+	case e.skip != "":
+	case err != nil:
+		e.reject(doubtful{withoutPath(err)})
+	case info.IsDir():
+		e.skip = "a link to a directory within or around one that is read"
+	case !info.Mode().IsRegular() && namedLikeDump(relative):
+		e.fail(errors.New("not a regular file; name it on the command line to read it"))
+	case !info.Mode().IsRegular():
+		e.skip = "not a regular file"
+	default:
+		e.modified = info.ModTime()
+		e.probe(item{name: name}, func() (io.ReadCloser, error) { return os.Open(name) })
 		if child.Type()&fs.ModeSymlink != 0 {
 			d.links = append(d.links, e)
 		}
 	}
 }
 
-func (d *directoryScan) examine(e *entry) {
-	name := d.nameOf(e.path)
-	if e.skip = reasonToIgnore(e.path); e.skip != "" {
-		return
+// follow reports whether a link leads to a folder that has nothing in common with those that are read.
+func (d *directory) follow(link string) bool {
+	target := realPath(link)
+	within := func(inner, outer string) bool {
+		relative, err := filepath.Rel(outer, inner)
+		return err == nil && relative != ".." && !strings.HasPrefix(relative, ".."+string(filepath.Separator))
 	}
-	info, err := os.Stat(name)
-	e.size = sizeOf(info)
-	switch {
-	case err == nil && info.IsDir():
-		e.skip = "a link to a directory"
-	case err == nil && !info.Mode().IsRegular() && namedLikeDump(e.path):
-		e.settle(errors.New("not a regular file; name it on the command line to read it"))
-	case err == nil && !info.Mode().IsRegular():
-		e.skip = "not a regular file"
-	case namedLikeDump(e.path):
-		// It is read whatever it holds, so there is no need to look.
-		e.kind, e.aofBase = Dump, namedLikeAOFBase(e.path)
-	default:
-		d.probe(e, name)
+	if slices.ContainsFunc(d.walked, func(folder string) bool { return within(target, folder) || within(folder, target) }) {
+		return false
 	}
-}
-
-// probe reads a file as far as its first dump or report.
-func (d *directoryScan) probe(e *entry, name string) {
-	wanted := promisesData(e.path)
-	file, err := os.Open(name)
-	if err != nil {
-		if e.settle(withoutPath(err)); !wanted {
-			e.skip = e.err.Error()
-		}
-		return
-	}
-	defer file.Close()
-	if namedLikeManifest(e.path) {
-		if e.manifest = readManifest(file); e.manifest == nil {
-			e.settle(errForeign)
-		}
-		return
-	}
-	w := &walker{opts: Options{SingleThreaded: true}, visit: func(s Stream) error {
-		e.kind = s.Kind
-		return errProbed
-	}}
-	if err := w.unwrap(item{name: name, wanted: wanted}, rawReader{source: file}, w.emit); w.stopped == nil {
-		e.settle(err)
-	}
+	d.walked = append(d.walked, target)
+	return true
 }
 
 // skipAliases skips links, such as "latest.rdb", to files that are read anyway.
-func (d *directoryScan) skipAliases() {
+func (d *directory) skipAliases() {
 	if len(d.links) == 0 {
 		return
 	}
-	isLink := map[*entry]bool{}
-	for _, e := range d.links {
-		isLink[e] = true
+	readAs := map[string]*entry{}
+	for _, e := range slices.Backward(chosen(d.entries)) {
+		if target := realPath(d.nameOf(e.path)); readAs[target] == nil || slices.Contains(d.links, readAs[target]) {
+			readAs[target] = e
+		}
 	}
-	readAs := map[string]string{}
-	for _, links := range []bool{false, true} {
-		for _, e := range d.entries {
-			if isLink[e] != links || !e.chosen() {
-				continue
-			}
-			target, err := realPath(d.nameOf(e.path))
-			if first, seen := readAs[target]; err == nil && seen {
-				e.skip = "the same file as " + first
-			} else {
-				readAs[target] = e.path
-			}
+	for _, link := range chosen(d.links) {
+		if e := readAs[realPath(d.nameOf(link.path))]; e != link {
+			link.skip = "the same file as " + e.path
 		}
 	}
 }
 
-func realPath(name string) (string, error) {
-	name, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
+// realPath resolves as much of a name as it can.
+func realPath(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
 	}
-	return filepath.EvalSymlinks(name)
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
 }

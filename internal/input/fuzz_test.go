@@ -13,6 +13,7 @@ func FuzzEach(f *testing.F) {
 	archive := files{"a.rdb": gz(dump), "l.rdb": "-> a.rdb", "r.json": report, "x.manifest": manifestText}.tar()
 	for _, seed := range []string{
 		dump, report, gz(dump), skippableFrame + zst(dump), "VCS\x01\x01\x00\x01" + lz4Of(dump), archive, zst(archive),
+		xzOf(dump), files{"a": dump}.zip(),
 	} {
 		f.Add(seed)
 	}

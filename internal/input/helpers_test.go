@@ -2,8 +2,10 @@ package input
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
 	"io"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -11,11 +13,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 	"github.com/stretchr/testify/require"
+	"github.com/ulikunitz/xz"
 )
 
 const report = `{"format": 1, "complete": true}`
@@ -37,6 +41,13 @@ func compress[W io.WriteCloser](text string, open func(io.Writer) W) string {
 
 func gz(text string) string    { return compress(text, gzip.NewWriter) }
 func lz4Of(text string) string { return compress(text, lz4.NewWriter) }
+func xzOf(text string) string {
+	return compress(text, func(w io.Writer) *xz.Writer {
+		encoder, _ := xz.WriterConfig{DictCap: 4096}.NewWriter(w)
+		return encoder
+	})
+}
+
 func zst(text string) string {
 	return compress(text, func(w io.Writer) *zstd.Encoder {
 		encoder, _ := zstd.NewWriter(w)
@@ -44,20 +55,53 @@ func zst(text string) string {
 	})
 }
 
-// files maps slash-separated names to content. Content "-> TARGET" makes a symbolic link.
+// dumpAt is a dump that was saved at this second.
+func dumpAt(second string) string { return "REDIS0011\xfa\x05ctime\x01" + second + "\xff" + dump }
+
+// files maps slash-separated names to content. Content "-> TARGET" makes a symbolic
+// link, a name that ends in a slash a folder, and newCommands are a minute newer than the rest.
 type files map[string]string
+
+func (f files) each(visit func(name, content string, mode fs.FileMode, modified time.Time)) {
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		modified := time.Unix(1800000000, 0)
+		if strings.HasSuffix(f[name], newCommands) {
+			modified = modified.Add(time.Minute)
+		}
+		if target, ok := strings.CutPrefix(f[name], "-> "); ok {
+			visit(name, target, fs.ModeSymlink, modified)
+		} else if strings.HasSuffix(name, "/") {
+			visit(name, "", fs.ModeDir, modified)
+		} else {
+			visit(name, f[name], 0, modified)
+		}
+	}
+}
 
 func (f files) tar() string {
 	var out bytes.Buffer
 	w := tar.NewWriter(&out)
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		if target, ok := strings.CutPrefix(f[name], "-> "); ok {
-			_ = w.WriteHeader(&tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: target})
-			continue
+	f.each(func(name, content string, mode fs.FileMode, modified time.Time) {
+		if mode == fs.ModeSymlink {
+			_ = w.WriteHeader(&tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: content})
+			return
 		}
-		_ = w.WriteHeader(&tar.Header{Name: name, Size: int64(len(f[name]))})
-		_, _ = io.WriteString(w, f[name])
-	}
+		_ = w.WriteHeader(&tar.Header{Name: name, Size: int64(len(content)), ModTime: modified})
+		_, _ = io.WriteString(w, content)
+	})
+	_ = w.Close()
+	return out.String()
+}
+
+func (f files) zip() string {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	f.each(func(name, content string, mode fs.FileMode, modified time.Time) {
+		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: modified}
+		header.SetMode(mode)
+		member, _ := w.CreateHeader(header)
+		_, _ = io.WriteString(member, content)
+	})
 	_ = w.Close()
 	return out.String()
 }
@@ -65,15 +109,15 @@ func (f files) tar() string {
 func (f files) directory(t *testing.T) string {
 	t.Helper()
 	root := t.TempDir()
-	for name, content := range f {
-		name = filepath.Join(root, name)
-		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
-		if target, ok := strings.CutPrefix(content, "-> "); ok {
-			require.NoError(t, os.Symlink(target, name))
-		} else {
+	f.each(func(name, content string, mode fs.FileMode, modified time.Time) {
+		require.NoError(t, os.MkdirAll(filepath.Join(root, filepath.Dir(name)), 0o700))
+		if name = filepath.Join(root, name); mode == fs.ModeSymlink {
+			require.NoError(t, os.Symlink(content, name))
+		} else if mode == 0 {
 			require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
+			require.NoError(t, os.Chtimes(name, modified, modified))
 		}
-	}
+	})
 	return root
 }
 
@@ -94,7 +138,15 @@ func readAll(set *Set, prefix string) outcome {
 		onSkip(s)
 	}
 	for _, f := range set.Files {
-		err := f.Each(Options{OnSkip: onSkip}, func(s Stream) error {
+		visits := map[string]int{}
+		retract := func(name string) bool {
+			if visits[name]--; visits[name] == 0 {
+				delete(o.content, short(name))
+			}
+			return true
+		}
+		err := f.Each(Options{OnSkip: onSkip, Retract: retract}, func(s Stream) error {
+			visits[s.Name]++
 			content, err := io.ReadAll(s)
 			if err != nil {
 				o.failed[short(s.Name)] = err
@@ -117,16 +169,26 @@ func readStdin(t *testing.T, content string) outcome {
 	return readAll(set, Stdin+":")
 }
 
-// inDirectoryAndTar checks the outcome of the same files in both kinds of container.
-func inDirectoryAndTar(t *testing.T, f files, check func(*testing.T, outcome)) {
+func readPath(t *testing.T, name, separator string) outcome {
 	t.Helper()
-	t.Run("directory", func(t *testing.T) {
-		root := f.directory(t)
-		set, err := Find([]string{root}, nil)
-		require.NoError(t, err)
-		check(t, readAll(set, root+string(filepath.Separator)))
-	})
-	t.Run("tar", func(t *testing.T) { check(t, readStdin(t, gz(f.tar()))) })
+	set, err := Find([]string{name}, nil)
+	require.NoError(t, err)
+	return readAll(set, name+separator)
+}
+
+func readFile(t *testing.T, content string) outcome {
+	t.Helper()
+	return readPath(t, filepath.Join(files{"file": content}.directory(t), "file"), ":")
+}
+
+// inEveryContainer checks the outcome of the same files in a directory and in each kind of archive.
+func inEveryContainer(t *testing.T, f files, check func(*testing.T, outcome)) {
+	t.Helper()
+	t.Run("directory", func(t *testing.T) { check(t, readPath(t, f.directory(t), string(filepath.Separator))) })
+	t.Run("tar", func(t *testing.T) { check(t, readFile(t, f.tar())) })
+	t.Run("piped tar.gz", func(t *testing.T) { check(t, readStdin(t, gz(f.tar()))) })
+	t.Run("zip", func(t *testing.T) { check(t, readFile(t, f.zip())) })
+	t.Run("piped zip", func(t *testing.T) { check(t, readStdin(t, f.zip())) })
 }
 
 func names[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 )
 
@@ -39,7 +40,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Kind tells dumps from saved reports.
 type Kind uint8
 
-// The kinds of input. Unknown is that of a File which has not been looked into.
+// The kinds of input. Unknown is that of a file which holds neither.
 const (
 	Unknown Kind = iota
 	Dump
@@ -62,34 +63,42 @@ type Skip struct {
 type File struct {
 	Name string
 	Size int64 // bytes on disk, or -1 if unknown
-	Kind Kind  // known for the files of a directory
 
-	stdin   io.Reader
-	aofBase bool
-	err     error // why it is known to be unreadable
+	stdin       io.Reader
+	laterWrites LaterWrites
+	err         error // why it is known to be unreadable
 }
 
 // Stream is the plain bytes of one dump or saved report.
 type Stream struct {
 	io.Reader
-	// Name is that of the file, or "ARCHIVE:MEMBER" for a member of a tar.
+	// Name is that of the file, or "ARCHIVE:MEMBER" for a member of an archive.
 	Name string
 	// Kind is Report for anything that starts as a JSON object, and otherwise
 	// Dump: it is for the parser to say that the bytes are no dump at all.
 	Kind Kind
-	// AOFBase marks the base file of an append-only directory, which lacks the
-	// writes made since the last rewrite.
-	AOFBase bool
+	// LaterWrites is what the manifest says, if this is the base of an append-only file.
+	LaterWrites LaterWrites
+	AOFBase     bool
+
+	savedAt int64
 }
 
 // Options adjust File.Each. The zero value is ready to use.
 type Options struct {
-	// BytesRead, if set, grows by the raw bytes read. For a whole file they add up to its Size.
+	// BytesRead, if set, grows by the raw bytes read. For a whole file they add up to about its Size.
 	BytesRead *atomic.Int64
 	// SingleThreaded keeps decoders from starting goroutines.
 	SingleThreaded bool
 	// OnSkip, if set, is told of each member of an archive that is not read.
 	OnSkip func(Skip)
+	// Retract, if set, is asked to forget the earliest Stream of this name, which
+	// a later member of its archive has replaced. Unless it can, that is damage.
+	// Only a tar that is compressed or piped needs it.
+	Retract func(name string) bool
+	// SnapshotOnly skips an append-only file that has writes newer than the dump
+	// beside it, which is otherwise damage.
+	SnapshotOnly bool
 }
 
 // Find expands the arguments. It opens none of them but directories, so a
@@ -110,11 +119,19 @@ func FindPreferring(prefer Kind, args []string, stdin io.Reader) (*Set, error) {
 				return nil, ErrStdinTwice
 			}
 			stdinUsed = true
-			set.Files = append(set.Files, File{Name: Stdin, Size: remainingSize(stdin), stdin: stdin})
+			file := File{Name: Stdin, Size: -1, stdin: stdin}
+			if rest := restOfFile(stdin); rest != nil {
+				file.Size = rest.Size()
+			}
+			set.Files = append(set.Files, file)
 		} else if info, err := os.Stat(arg); err == nil && info.IsDir() {
 			set.addDirectory(arg, prefer)
 		} else {
-			set.Files = append(set.Files, File{Name: arg, Size: sizeOf(info)})
+			file := File{Name: arg, Size: sizeOf(info)}
+			if namedLikeAOF(filepath.Base(arg)) {
+				file.laterWrites = laterWritesBeside(arg)
+			}
+			set.Files = append(set.Files, file)
 		}
 	}
 	for _, f := range set.Files {
@@ -129,26 +146,30 @@ func FindPreferring(prefer Kind, args []string, stdin io.Reader) (*Set, error) {
 }
 
 // Each opens the file and calls visit for each dump or saved report in it:
-// once, or for a tar any number of times. A Stream must not be read after visit
+// once, or for an archive any number of times. A Stream must not be read after visit
 // has returned. If visit returns an error, Each stops and returns it unchanged.
 //
 // Otherwise Each reads every compressed or archived layer to its end, so that
 // damage shows even after a whole dump. Its error is then an *Error, or several
-// joined, and may repeat one that visit met while reading. A member of a tar
+// joined, and may repeat one that visit met while reading. A member of an archive
 // that cannot be unwrapped is visited as a Stream whose Read fails.
 func (f File) Each(opts Options, visit func(Stream) error) error {
-	return f.walk(&walker{opts: opts, visit: visit}, item{name: f.Name, aofBase: f.aofBase, wanted: true})
+	w := &walker{opts: opts, visit: visit}
+	if w.damaged(f.Name, f.walk(w)); w.stopped != nil {
+		return w.stopped
+	}
+	return errors.Join(w.damage...)
 }
 
-func (f File) walk(w *walker, it item) error {
+func (f File) walk(w *walker) error {
 	if f.err != nil {
-		return &Error{Name: f.Name, Err: f.err}
+		return f.err
 	}
 	source := f.stdin
 	if source == nil {
 		file, err := os.Open(f.Name)
 		if err != nil {
-			return &Error{Name: f.Name, Err: withoutPath(err)}
+			return withoutPath(err)
 		}
 		defer file.Close()
 		source = file
@@ -156,28 +177,7 @@ func (f File) walk(w *walker, it item) error {
 	if file, ok := source.(*os.File); ok && f.Size < 0 {
 		enlargePipe(file)
 	}
-	return w.run(it, rawReader{source, w.opts.BytesRead})
-}
-
-func sizeOf(info fs.FileInfo) int64 {
-	if info == nil || !info.Mode().IsRegular() {
-		return -1
-	}
-	return info.Size()
-}
-
-// remainingSize returns the bytes left in a reader that is a regular file, or else -1.
-func remainingSize(r io.Reader) int64 {
-	file, ok := r.(*os.File)
-	if !ok {
-		return -1
-	}
-	info, _ := file.Stat()
-	offset, err := file.Seek(0, io.SeekCurrent)
-	if size := sizeOf(info); err == nil && size >= offset {
-		return size - offset
-	}
-	return -1
+	return w.unwrap(item{name: f.Name, laterWrites: f.laterWrites, wanted: true}, source, w.emit)
 }
 
 // withoutPath drops the "open NAME:" of a system error, since an Error has the name already.

@@ -2,12 +2,14 @@ package input
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 const (
 	digits         = "0123456789"
+	partialSuffix  = ".partial"
 	defaultAOFName = "appendonly.aof"
 )
 
@@ -18,6 +20,11 @@ var wrapperExtensions = []string{
 }
 
 var tarExtensions = []string{".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst"}
+
+// otherWords end the names of the files that commonly lie beside a backup.
+var otherWords = strings.Fields(`log logs out err conf config cnf acl ini env yml yaml toml pem crt key keys
+	txt md readme json jsonl csv tsv html prom resp parquet sh py sha sum sums asc sig
+	pid lock sock done ok success complete keep gitkeep found`)
 
 // bareName returns the last element of a slash-separated name, in lower case
 // and without the dates and wrapper extensions that follow its own extension.
@@ -38,6 +45,28 @@ func bareName(name string) string {
 }
 
 func namedLikeDump(name string) bool { return path.Ext(bareName(name)) == ".rdb" }
+
+func namedLikeWrapper(name string) bool {
+	return slices.Contains(wrapperExtensions, strings.ToLower(path.Ext(name)))
+}
+
+// namedLikeOther reports whether a name is hidden, or says that the file is something other than a dump.
+func namedLikeOther(name string) bool {
+	bare := bareName(name)
+	lastWord := bare[strings.LastIndexAny(bare, "._-+ ")+1:]
+	return name != "." && strings.HasPrefix(path.Base(name), ".") || slices.Contains(otherWords, lastWord)
+}
+
+var numbers = regexp.MustCompile(`[0-9]+`)
+
+// seriesOf returns what the files of one folder share if their names differ only in numbers and wrappers.
+func seriesOf(name string) string {
+	return path.Dir(name) + "/" + numbers.ReplaceAllString(bareName(name), "0")
+}
+
+func folderSeriesOf(name string) string {
+	return path.Dir(name) + "/" + numbers.ReplaceAllString(path.Base(name), "0") + "/"
+}
 
 func namedLikeTar(name string) bool { return slices.Contains(tarExtensions, path.Ext(bareName(name))) }
 
@@ -66,8 +95,8 @@ func namedLikeManifest(name string) bool { return path.Ext(name) == ".manifest" 
 func reasonToIgnore(name string) string {
 	base := path.Base(name)
 	switch {
-	case strings.HasSuffix(base, ".partial"):
-		return "an incomplete output"
+	case strings.HasSuffix(base, partialSuffix):
+		return "an unfinished file"
 	case strings.HasPrefix(base, "temp-") && (namedLikeDump(base) || namedLikeAOF(base) || namedLikeManifest(base)):
 		return "a server's temporary file"
 	case strings.HasPrefix(base, "._"):

@@ -39,6 +39,8 @@ func TestWhatTheRealProgramsWrite(t *testing.T) {
 		"zstd -c demo.rdb", "zstd --long < demo.rdb", "pzstd -q -c demo.rdb", inParts("zstd"),
 		"lz4 -c demo.rdb", "lz4 -B4 -BD -BX --content-size -c demo.rdb", "lz4 -l -c demo.rdb", inParts("lz4"),
 		"tar --format=ustar -cf - demo.rdb", "tar --format=pax -czf - ./demo.rdb README.md",
+		"xz -0 -c demo.rdb", "xz -0 -T2 --block-size=200000 -c demo.rdb", inParts("xz -0"), "zip -q - demo.rdb README.md | cat",
+		"tar --format=v7 -czf - demo.rdb", "tar --label=nightly -czf - demo.rdb",
 		"tar --format=gnu --sparse -cjf - demo.tsv demo.rdb",
 	} {
 		t.Run(command, func(t *testing.T) {
@@ -60,10 +62,9 @@ func TestWhatTheRealProgramsWrite(t *testing.T) {
 
 func TestRefusalsOfRealFiles(t *testing.T) {
 	for command, want := range map[string]string{
-		"xz -0 -c demo.rdb":               "xz compression",
-		"xz -0 --format=lzma -c demo.rdb": "lzma compression",
-		"zip -q - demo.rdb":               "zip archive",
-		"zstd --long=28 < demo.rdb":       "window over the limit",
+		"xz --lzma2=dict=192MiB,mf=hc3 -c README.md": "window over the limit",
+		"xz -0 --format=lzma -c demo.rdb":            "lzma compression",
+		"zstd --long=28 < demo.rdb":                  "window over the limit",
 	} {
 		assert.ErrorContains(t, readStdin(t, shell(t, command)).failed[Stdin], want)
 	}
@@ -85,7 +86,7 @@ func TestRealAppendOnlyDirectory(t *testing.T) {
 		const base = "my log.aof.2.base.rdb"
 		assert.Equal(t, []string{base}, names(o.content), release)
 		assert.Contains(t, o.content[base], "early")
-		assert.True(t, o.streams[base].AOFBase)
+		assert.Equal(t, UnreadLaterWrites, o.streams[base].LaterWrites)
 		assert.Contains(t, o.skipped["my log.aof.2.incr.aof"], "later writes")
 	}
 }

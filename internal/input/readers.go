@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"sync"
 	"sync/atomic"
 )
 
@@ -22,6 +24,35 @@ func (r rawReader) Read(p []byte) (int, error) {
 		err = &layerError{withoutPath(err)}
 	}
 	return n, err
+}
+
+// rawReaderAt is a rawReader for an archive that is read out of order.
+type rawReaderAt struct {
+	source io.ReaderAt
+	count  *atomic.Int64 // may be nil
+}
+
+func (r *rawReaderAt) ReadAt(p []byte, offset int64) (int, error) {
+	return rawReader{io.NewSectionReader(r.source, offset, int64(len(p))), r.count}.Read(p)
+}
+
+// A lockedReader shares a decoder with a caller who may read ahead on another
+// goroutine. Closing it waits for a read under way, so that the decoder can be drained.
+type lockedReader struct {
+	mutex  sync.Mutex
+	reader io.Reader
+}
+
+func (l *lockedReader) Read(p []byte) (int, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.reader.Read(p)
+}
+
+func (l *lockedReader) close() {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.reader = failingReader{fs.ErrClosed}
 }
 
 // layerError is an error that already names its layer, so those above pass it on as it is.

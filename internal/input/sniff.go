@@ -41,15 +41,16 @@ func hasTarMagic(head []byte) bool {
 	return len(head) > tarMagicOffset && startsWith(head[tarMagicOffset:], "ustar\x00", "ustar  \x00")
 }
 
-// isTar also wants the header's checksum to match, since any other format may
-// hold those few letters at that place.
+// isTar goes by the header's checksum, since the v7 format and a volume label have no magic.
 func isTar(head []byte) bool {
-	if len(head) < headSize || !hasTarMagic(head) {
+	if len(head) < headSize || head[0] == 0 {
 		return false
 	}
 	_, err := tar.NewReader(bytes.NewReader(head)).Next()
 	return !errors.Is(err, tar.ErrHeader)
 }
+
+func isZip(head []byte) bool { return startsWith(head, "PK\x03\x04", "PK\x05\x06", "PK\x07\x08") }
 
 // isCommandLog recognises an append-only file without a snapshot: a RESP array, or a timestamp annotation.
 func isCommandLog(head []byte) bool {
@@ -73,10 +74,8 @@ var refusals = []struct {
 	what, command string
 	magics        []string
 }{
-	{"xz compression", "xz -dc FILE", []string{"\xfd7zXZ\x00"}},
 	{"lzma compression", "xz -dc FILE", []string{"\x5d\x00\x00"}},
 	{"lzip compression", "lzip -dc FILE", []string{"LZIP\x01"}},
-	{"a zip archive", "unzip -p FILE '*.rdb'", []string{"PK\x03\x04", "PK\x05\x06", "PK\x07\x08"}},
 	{"a 7z archive", "7z x -so FILE", []string{"7z\xbc\xaf\x27\x1c"}},
 	{"a RAR archive", "unrar p -inul FILE", []string{"Rar!\x1a\x07"}},
 	{"lzop compression", "lzop -dc FILE", []string{"\x89LZO\x00\r\n\x1a\n"}},

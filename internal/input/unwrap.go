@@ -2,30 +2,39 @@ package input
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+
+	"github.com/rdblens/rdblens/parser"
 )
 
 // MaxLayers is how many compressions and archives may surround a dump. A
 // gzipped tar of gzipped dumps has three.
 const MaxLayers = 8
 
+// doubtful marks the errors of a file that may be a dump, or what is left of one.
+type doubtful struct{ error }
+
+func (d doubtful) Unwrap() error { return d.error }
+
 var (
-	errTooDeep  = fmt.Errorf("more than %d layers of compression and archives", MaxLayers)
-	errForeign  = errors.New("not a dump")
-	errUnopened = errors.New("it may hold a dump")
-	errOnlyLog  = errors.New("an append-only file of commands, with no RDB snapshot; " +
-		"load it into a server and SAVE, or rewrite it with aof-use-rdb-preamble yes")
+	errTooDeep = fmt.Errorf("more than %d layers of compression and archives", MaxLayers)
+	errForeign = errors.New("not a dump")
+	errEmpty   = doubtful{errors.New("empty")}
+	errZeros   = doubtful{errors.New("it starts with zeros, like a file that was never written")}
 )
 
 // An item is a file or a member of an archive, on its way through the layers.
 type item struct {
-	name    string
-	layers  int
-	aofBase bool
-	// wanted is set if the user named it or its name promises a dump. Foreign
-	// content is then damage to report, where otherwise it is errForeign.
+	name        string
+	layers      int
+	laterWrites LaterWrites
+	// wanted is set if the user named it or its name promises a dump. Whatever
+	// it holds then goes to the parser, which says best what is wrong with it.
 	wanted bool
 }
 
@@ -33,37 +42,43 @@ type item struct {
 type walker struct {
 	opts    Options
 	visit   func(Stream) error
-	wrapped bool    // the file has a layer of compression or tar
+	wrapped bool    // the file has a layer of compression or an archive
 	stopped error   // what visit returned
-	damage  []error // found in members of archives, after their visit
-}
-
-func (w *walker) run(it item, r io.Reader) error {
-	err := w.unwrap(it, r, w.emit)
-	if w.stopped != nil {
-		return w.stopped
-	}
-	if err != nil {
-		w.damage = append(w.damage, &Error{Name: it.name, Err: err})
-	}
-	return errors.Join(w.damage...)
+	damage  []error // each an *Error
 }
 
 func (w *walker) emit(s Stream) error {
 	if w.wrapped { // a bare pipe is not drained, so there is no need to wait for it
-		lent := &lease{reader: s.Reader}
-		defer lent.end()
-		s.Reader = lent
+		shared := &lockedReader{reader: s.Reader}
+		defer shared.close()
+		s.Reader = shared
 	}
 	w.stopped = w.visit(s)
 	return w.stopped
 }
 
-func (w *walker) skip(s Skip) {
-	if w.opts.OnSkip != nil {
-		w.opts.OnSkip(s)
+func (w *walker) damaged(name string, cause error) {
+	if cause != nil && !w.excuses(name, cause) {
+		w.damage = append(w.damage, &Error{Name: name, Err: cause})
 	}
 }
+
+// excuses skips a log of later writes if the caller can do without them.
+func (w *walker) excuses(name string, cause error) bool {
+	excused := w.opts.SnapshotOnly && errors.Is(cause, errLaterWrites)
+	if excused {
+		w.skip(name, "later writes, which are not read")
+	}
+	return excused
+}
+
+func (w *walker) skip(name, reason string) {
+	if w.opts.OnSkip != nil {
+		w.opts.OnSkip(Skip{name, reason})
+	}
+}
+
+func (w *walker) counting(file io.ReaderAt) io.ReaderAt { return &rawReaderAt{file, w.opts.BytesRead} }
 
 // unwrap removes layers from r until it finds dumps or reports to pass to emit.
 func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
@@ -71,33 +86,42 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 		return errTooDeep
 	}
 	w.wrapped = w.wrapped || it.layers > 0
-	in := peek(r)
-	// A tar comes first, since it starts with a member's name, which could be any magic.
-	if isTar(in.head) {
-		return w.readTar(it, in, emit)
+	var file *io.SectionReader
+	if it.layers == 0 {
+		file, r = restOfFile(r), rawReader{r, w.opts.BytesRead}
 	}
-	if codec, ok := codecFor(in.head); ok {
-		return w.decompress(codec, it, in, emit)
-	}
-
-	stream := Stream{Reader: in, Name: it.name, Kind: Dump, AOFBase: it.aofBase}
+	in, a := peek(r), &archive{walker: w, item: it, emit: emit}
+	defer a.spool.Close()
+	stream := Stream{Reader: in, Name: it.name, Kind: Dump, LaterWrites: it.laterWrites}
 	object, report := jsonOpening(in.head)
-	switch {
+	switch codec, compressed := codecFor(in.head); {
+	case isTar(in.head): // first, since it starts with a member's name, which could be any magic
+		return a.readTar(in, file)
+	case compressed:
+		return w.decompress(codec, it, in, emit)
+	case isZip(in.head):
+		return a.readZip(in, file)
 	case isDump(in.head):
+		header := parser.NewReader(bytes.NewReader(in.head))
+		_, _ = header.NextKey() // the time comes before any key, and damage is for the caller to find
+		stream.savedAt = header.Info().SavedAt
 	case report, object && it.wanted:
 		stream.Kind = Report
 	case in.failure() != nil:
 		return in.failure()
 	case hasTarMagic(in.head):
-		return w.readTar(it, in, emit)
-	case !it.wanted && refusal(in.head) != nil:
-		return fmt.Errorf("%w: %w", errUnopened, refusal(in.head))
-	case !it.wanted:
-		return errForeign
+		return a.readTar(in, file)
 	case isCommandLog(in.head):
-		return errOnlyLog
+		return errOnlyCommands
 	case refusal(in.head) != nil:
-		return refusal(in.head)
+		return doubtful{refusal(in.head)}
+	case it.wanted:
+	case len(in.head) == 0:
+		return errEmpty
+	case len(bytes.Trim(in.head, "\x00")) == 0:
+		return errZeros
+	default:
+		return errForeign
 	}
 	return emit(stream)
 }
@@ -118,4 +142,25 @@ func (w *walker) decompress(c codec, it item, in io.Reader, emit func(Stream) er
 	// The codec's own checksum comes last.
 	_, err = io.Copy(io.Discard, plain)
 	return err
+}
+
+// restOfFile returns what is left to read of a regular file, and nil for any other reader.
+func restOfFile(r io.Reader) *io.SectionReader {
+	file, ok := r.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, _ := file.Stat()
+	offset, err := file.Seek(0, io.SeekCurrent)
+	if size := sizeOf(info); err == nil && size >= offset {
+		return io.NewSectionReader(file, offset, size-offset)
+	}
+	return nil
+}
+
+func sizeOf(info fs.FileInfo) int64 {
+	if info == nil || !info.Mode().IsRegular() {
+		return -1
+	}
+	return info.Size()
 }

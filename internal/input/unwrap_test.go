@@ -29,6 +29,8 @@ func TestWrappersGiveThePlainBytes(t *testing.T) {
 		"zstd after skippable":    strings.Repeat(skippableFrame, 20) + zst(dump),
 		"lz4 frames":              skippableFrame + lz4Of(front) + lz4Of(back),
 		"tar magic by chance":     "\x50\x2a\x4d\x18\xff\x00\x00\x00" + strings.Repeat("x", 249) + "ustar\x00" + zst(dump),
+		"xz streams":              xzOf(front) + xzOf(back),
+		"zip":                     files{"x": gz(dump)}.zip(),
 		"VCS lz4":                 "VCS\x01\x01\x00\x01" + lz4Of(dump),
 		"VCS zstd":                "VCS\x01\x02\x00\x01" + zst(dump),
 		"compressed twice":        zst(gz(dump)),
@@ -62,6 +64,7 @@ func TestEveryCutIsAnErrorEvenIfTheDumpIsNotRead(t *testing.T) {
 	}{
 		"gzip": {gz(dump), 2}, "zstd": {zst(dump), 4}, "lz4": {lz4Of(dump), 4},
 		"tar": {archive, tarMagicOffset + 8}, "tar.gz": {gz(archive), 2},
+		"xz": {xzOf(dump[:99]), 6}, "zip": {files{"a": dump[:99]}.zip(), 4},
 	} {
 		for n := c.from; n < len(c.whole); n++ {
 			err := stdinFile(strings.NewReader(c.whole[:n])).Each(Options{}, ignore)
@@ -97,8 +100,8 @@ func TestDamageAndRefusalsAreNamed(t *testing.T) {
 
 		"\x28\xb5\x2f\xfd\x00\x90\x01\x00\x00": "window over the limit of 128 MiB",
 		"VCS\x01\x01\x00\x02":                  "kind 2",
-		"\xfd7zXZ\x00\x00":                     "xz -dc FILE | rdblens -",
-		gz("PK\x03\x04"):                       "zip archive is not supported",
+		xzMagic + "......\x02\x00\x21\x01\x26": "xz -dc FILE | rdblens -",
+		gz("Rar!\x1a\x07"):                     "RAR archive is not supported",
 		"age-encryption.org/v1\n":              "age encryption",
 		"*2\r\n$6\r\nSELECT\r\n":               "no RDB snapshot",
 	} {

@@ -6,3 +6,5 @@ import "os"
 
 // enlargePipe does nothing: only Linux lets a reader resize a pipe.
 func enlargePipe(*os.File) {}
+
+func canAllocate(int64) bool { return true }

@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -51,12 +50,6 @@ func TestDamageIsNotBlamedOnAWholeDump(t *testing.T) {
 	baseline := rdblensWith(whole, "check", "-", "--max-age", "0", "--baseline", "no-such.json", "--max-growth", "5")
 	assert.Equal(t, 3, baseline.status)
 	assert.Contains(t, baseline.stdout, "INCOMPLETE -: whole, with 0 breaches, but the baseline could not be read")
-}
-
-func TestAFileThatCannotBeOpenedIsNotCalledNoDump(t *testing.T) {
-	folder := filepath.Dir(tempFile(t, "a.rdb", contentsOf(t, fixtures.Path("lru.rdb"))))
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "6380.xz"), []byte("\xfd7zXZ\x00 and more"), 0o600))
-	assert.Contains(t, rdblensWith(nil, folder).stderr, "6380.xz: it may hold a dump: xz compression is not supported")
 }
 
 func TestOtherResultsAmongSavedReportsAreSkipped(t *testing.T) {

@@ -39,12 +39,11 @@ func fixtureBytes(t testing.TB, name string) []byte {
 
 func htmlOf[Result any](t testing.TB, result Result) string {
 	t.Helper()
-	var out strings.Builder
-	require.NoError(t, output.Write(&out, "html", result, output.Style{}))
+	page := written(t, "html", result)
 	for _, slip := range []string{"%!", "NaN", "Inf%"} {
-		require.False(t, strings.Contains(out.String(), slip), "the page holds %q", slip)
+		require.False(t, strings.Contains(page, slip), "the page holds %q", slip)
 	}
-	return out.String()
+	return page
 }
 
 func assertHolds(t *testing.T, page string, parts ...string) {

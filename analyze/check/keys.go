@@ -181,6 +181,9 @@ func (l keyLimit) breach(k *summary.Key, manySources bool) Breach {
 		fault = "takes roughly " + sizeOver(figure, l.most)
 	default:
 		fault = "takes " + sizeOver(figure, l.most)
+		if summary.FarApart(k.Memory, k.Allocated) {
+			fault += " by MEMORY USAGE (" + units.Size(k.Allocated) + " allocated)"
+		}
 	}
 	breach := newBreach(string(k.Name), figure, l.most, "%s %s", name, fault)
 	breach.Key = k

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 // What a [Change] says became of its keys.
@@ -95,17 +96,11 @@ func ByGrowth[Row Changer](rows []Row) []Row {
 	return rows
 }
 
-// LargestChanges picks from rows that are ordered by growth the n that changed
-// most, up or down, and counts the other rows that changed.
+// LargestChanges returns the n rows that changed most, up or down, by the size
+// of the change. It counts the other rows that changed.
 func LargestChanges[Row Changer](rows []Row, n int) (largest []Row, more int) {
 	changed := slices.DeleteFunc(append([]Row{}, rows...), func(row Row) bool { return row.Bytes() == 0 })
-	from, to := 0, len(changed)
-	for ; n > 0 && from < to; n-- {
-		if changed[from].Bytes() >= -changed[to-1].Bytes() {
-			from++
-		} else {
-			to--
-		}
-	}
-	return slices.Delete(changed, from, to), to - from
+	size := func(row Row) int64 { return max(row.Bytes(), -row.Bytes()) }
+	slices.SortStableFunc(changed, func(a, b Row) int { return cmp.Compare(size(b), size(a)) })
+	return lists.Head(changed, n), max(len(changed)-n, 0)
 }

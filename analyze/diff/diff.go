@@ -19,12 +19,14 @@ import (
 // A Diff says what changed between two snapshots. Its lists have the largest
 // growth first, and so the largest loss last.
 type Diff struct {
-	Complete bool     `json:"complete"`
-	Old      DiffSide `json:"old"`
-	New      DiffSide `json:"new"`
-	Reversed bool     `json:"reversed,omitempty"` // Old was saved after New
-	Redacted bool     `json:"redacted,omitempty"`
-	Filter   string   `json:"filter,omitempty"`
+	Complete bool `json:"complete"`
+	// SizesOnly says that values and deadlines were not compared, so keys that read as the same may differ.
+	SizesOnly bool     `json:"sizes_only"`
+	Old       DiffSide `json:"old"`
+	New       DiffSide `json:"new"`
+	Reversed  bool     `json:"reversed,omitempty"` // Old was saved after New
+	Redacted  bool     `json:"redacted,omitempty"`
+	Filter    string   `json:"filter,omitempty"`
 
 	Totals   Change            `json:"totals"`
 	Findings []finding.Finding `json:"findings"`
@@ -113,12 +115,14 @@ func New(older, newer *summary.Summary, top int) (*Diff, error) {
 		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: older.Settings.Filter.String(),
 		Totals:   newChange(before.extent(older.Tally(), 0), after.extent(newer.Tally(), 0)),
 		Patterns: patternChanges(before, after), Types: typeChanges(before, after), Keys: []KeyChange{},
-		Redacted: older.Redacted, after: after,
+		SizesOnly: true, Redacted: older.Redacted, after: after,
 	}
 	d.Reversed = d.New.SavedAt != 0 && d.Old.SavedAt > d.New.SavedAt
-	d.Prefixes, _ = LargestChanges(prefixChanges(before, after), max(top, summary.MinKept))
+	prefixes, _ := LargestChanges(prefixChanges(before, after), max(top, summary.MinKept))
+	d.Prefixes = ByGrowth(prefixes)
 	if !d.Redacted {
-		d.Keys, _ = LargestChanges(keyChanges(before, after), top)
+		keys, _ := LargestChanges(keyChanges(before, after), top)
+		d.Keys = ByGrowth(keys)
 	}
 	d.Findings, d.Notes = d.findings(), d.notes(before, after)
 	return d, nil
@@ -198,7 +202,7 @@ func prefixChanges(before, after *side) (rows []PrefixChange) {
 		depth := strings.Count(name, was.separator)
 		rows = append(rows, PrefixChange{keyname.Text(name), depth, newChange(was.extentOf(name), is.extentOf(name))})
 	}
-	return ByGrowth(rows)
+	return rows
 }
 
 type prefixIndex struct {

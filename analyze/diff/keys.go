@@ -129,5 +129,5 @@ func keyChanges(before, after *side) (rows []KeyChange) {
 		row.setName(string(k.Name))
 		rows = append(rows, row)
 	}
-	return ByGrowth(rows)
+	return rows
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// Redact does to a comparison what [Summary.Redact] does to a summary. It comes
+// Redact does to a comparison what [redact.Summary] does to a summary. It comes
 // last, since keys can be matched up only by their real names.
 func (d *Diff) Redact() {
 	if d.Redacted {

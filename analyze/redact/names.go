@@ -28,12 +28,13 @@ type Redactor struct {
 // is a segment, or a star for any of the rare ones, with the byte that ends it.
 type sharedText struct{ next map[string]*sharedText }
 
-// A Weighted is the rest of a family's pattern, with its number of keys.
+// A Weighted is a family's pattern, or the rest of it, with its number of keys.
 type Weighted struct {
 	Pattern string
 	Keys    int64
 }
 
+// New learns which text the families share. Only KeyName and Key call familyOf.
 func New(separator string, families []Weighted, familyOf func([]byte) string) *Redactor {
 	r := &Redactor{
 		separator: separator, words: map[string]bool{}, familyOf: familyOf, madeUp: map[string]string{}, Real: map[string]string{},
@@ -102,8 +103,8 @@ func looksPersonal(segment string) bool {
 	return strings.Contains(segment, "@") || strings.Contains(segment, "%40")
 }
 
-// stem returns a pattern with a star for each segment that few keys share.
-func (r *Redactor) stem(pattern string) string {
+// Stem returns a pattern with a star for each segment that few keys share.
+func (r *Redactor) Stem(pattern string) string {
 	var stem strings.Builder
 	for node := r.root; pattern != ""; {
 		segment, end, rest := r.cut(pattern)
@@ -118,7 +119,8 @@ func (r *Redactor) stem(pattern string) string {
 	return stem.String()
 }
 
-func (r *Redactor) Survives(text string) bool { return r.stem(text) == text }
+// Survives reports whether all of a text is shared.
+func (r *Redactor) Survives(text string) bool { return r.Stem(text) == text }
 
 // Family returns a family's own name if that survives, and else a made-up one.
 func (r *Redactor) Family(pattern string) string {
@@ -128,12 +130,13 @@ func (r *Redactor) Family(pattern string) string {
 	return r.makeUp(pattern, pattern)
 }
 
+// KeyName returns a key's made-up name.
 func (r *Redactor) KeyName(name []byte) string { return r.makeUp(string(name), r.familyOf(name)) }
 
 // makeUp makes a name of what survives of a family and a serial number, the same each time.
 func (r *Redactor) makeUp(name, family string) string {
 	if r.madeUp[name] == "" {
-		r.madeUp[name] = r.stem(family) + summary.SerialMark + strconv.Itoa(len(r.Real)+1)
+		r.madeUp[name] = r.Stem(family) + summary.SerialMark + strconv.Itoa(len(r.Real)+1)
 		r.Real[r.madeUp[name]] = name
 	}
 	return r.madeUp[name]

@@ -23,6 +23,7 @@ func Summary(s *summary.Summary) {
 	}
 }
 
+// Names is [Summary] for one that is not yet redacted. It returns what made up the names.
 func Names(s *summary.Summary) *Redactor {
 	families := s.Families()
 	var patterns []Weighted
@@ -73,6 +74,7 @@ func redactKeys(s *summary.Summary, r *Redactor) {
 	s.Coldest = summary.Ranking(summary.ByIdle).Best(s.Kept, s.Coldest)
 }
 
+// Key gives a key its made-up name.
 func (r *Redactor) Key(k *summary.Key) {
 	extra := k.Details()
 	extra.Redacted, extra.NameCut = true, false
@@ -138,13 +140,14 @@ func redactSamples(s *summary.Summary) {
 	}
 }
 
-// SourceErrors takes the names of keys out of the sources' errors. It is part of Redact.
+// SourceErrors takes the names of keys out of the sources' errors. It is part of [Summary].
 func SourceErrors(s *summary.Summary) {
 	for i := range s.Sources {
 		s.Sources[i].Error = WithoutKeys(s.Sources[i].Error)
 	}
 }
 
+// Errors takes the names of keys out of the errors of any sources.
 func Errors(lists ...[]summary.Source) {
 	for _, sources := range lists {
 		for i := range sources {
@@ -160,6 +163,7 @@ func WithoutKeys(message string) string {
 	return message
 }
 
+// Filter hides the parts of a filter that hold text from names.
 func Filter(f summary.Filter) summary.Filter {
 	f.Match = slices.Repeat([]string{hidden}, len(f.Match))
 	f.Exclude = slices.Repeat([]string{hidden}, len(f.Exclude))

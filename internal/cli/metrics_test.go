@@ -35,7 +35,7 @@ func samplesOf(t *testing.T, text string) map[string]int64 {
 func awkwardFamilies() []byte {
 	b := testdump.New()
 	for _, prefix := range []string{"\xff", `\xff`, "a\"\n\\", strings.Repeat("长", 80) + "甲", strings.Repeat("长", 80) + "乙"} {
-		numbered(b, prefix, 2, 5000)
+		numbered(b, prefix, 50, 200)
 	}
 	b.String("secret:7:token", 9000)
 	for db := range 80 {
@@ -53,7 +53,7 @@ func TestMetricsAreBoundedAndAddUp(t *testing.T) {
 	assert.NotContains(t, text, "secret")
 	samples := samplesOf(t, text)
 	assert.EqualValues(t, 1, samples["rdblens_complete"])
-	assert.EqualValues(t, 171+len(fixtures.Answers("demo.rdb").Keys), samples["rdblens_keys"])
+	assert.EqualValues(t, 411+len(fixtures.Answers("demo.rdb").Keys), samples["rdblens_keys"])
 	for _, label := range []string{"type", "db", "pattern"} {
 		for _, figure := range []string{"keys", "memory_bytes"} {
 			var sum, count int64

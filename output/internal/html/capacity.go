@@ -24,7 +24,7 @@ type capacityPage struct {
 func Capacity(w io.Writer, capacity *capacity.Capacity, _ view.Style) error {
 	return web.Write(w, func(blank *web.Page) {
 		p := capacityPage{page{blank}, capacity, capacity.Totals.Rough > 0}
-		p.Head("Capacity plan", titleOf(p.Sources), p.about(p.Sources), filterBanner(p.Filter), p.headline(), p.verdict(), p.configured())
+		p.Head("Capacity plan", titleOf(p.Sources), p.about(p.Sources), scope(p.Filter, p.Redacted), p.headline(), p.verdict(), p.configured())
 		p.Section("releases", "Releases", "The same keys on each release", "", p.releases())
 		if p.Sharding != nil {
 			p.Section("shards", "Shards", "Over "+units.Of(int64(len(p.Even)), "shard"), "An even share is "+view.Memory(p.EvenShare, p.rough)+".",
@@ -40,7 +40,7 @@ func (p capacityPage) headline() web.HTML {
 	if m.For != "" {
 		scope = " for each shard"
 	}
-	keys := view.Memory(p.Totals.Memory, p.rough) + " by MEMORY USAGE"
+	keys := view.Memory(p.Totals.Memory, p.rough) + " by MEMORY USAGE" + view.ButAllocated(p.Totals.Memory, p.Totals.Allocated)
 	return web.Stats(restoreStat(p.Bytes, p.rough, p.Complete, p.Models),
 		web.Stat{ID: "maxmemory", Label: "maxmemory" + scope, Text: view.Memory(m.MaxMemory, p.rough), Value: m.MaxMemory,
 			Remark: fmt.Sprintf("in redis.conf: maxmemory %dmb", m.MaxMemory>>20)},

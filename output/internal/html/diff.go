@@ -23,7 +23,7 @@ func Diff(w io.Writer, result *diff.Diff, _ view.Style) error {
 		p := diffPage{page{blank}, result}
 		p.Head("Comparison", titleOf(p.Old.Sources)+" → "+titleOf(p.New.Sources), p.about(slices.Concat(p.Old.Sources, p.New.Sources)),
 			web.If(p.Reversed, web.Banner(web.Warning, "The order is reversed", "The first snapshot was saved after the second.")),
-			filterBanner(p.Filter), p.headline())
+			scope(p.Filter, p.Redacted), p.headline())
 		p.findingsSection(p.Findings)
 		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.",
 			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row diff.PatternChange) (web.HTML, diff.Change, web.Cell) {
@@ -54,9 +54,13 @@ func keysCell(c diff.Change) web.Cell { return web.Figure(valueOf(c.KeysAfter), 
 
 func (p diffPage) headline() web.HTML {
 	if !p.Complete {
-		return web.Banner(web.Plain, "No totals", web.Text(view.DiffHeadline(p.Diff)+"."))
+		return web.Banner(web.Plain, "No totals", web.Text(view.DiffHeadline(p.Diff)+". "+view.Compared(p.Diff)))
 	}
 	before, after := &p.Old.Totals, &p.New.Totals
+	if view.SameSizes(p.Diff) {
+		return web.Banner(web.Notice, "Same sizes", web.F("Both sides have %s in %s. %s", units.Of(after.Keys, "key"),
+			view.Memory(after.Memory, after.Rough > 0), view.Compared(p.Diff)))
+	}
 	rough := before.Rough+after.Rough > 0
 	size := func(id, label string, before, after int64) web.Stat {
 		remark := view.Memory(before, rough) + " → " + view.Memory(after, rough)
@@ -71,7 +75,7 @@ func (p diffPage) headline() web.HTML {
 	}
 	return web.Stats(size("growth", "By MEMORY USAGE", before.Memory, after.Memory),
 		size("restore_growth", "Memory to restore", p.Old.RestoreBytes, p.New.RestoreBytes), keys,
-		size("without_ttl_growth", "Never expires", before.WithoutTTLMemory, after.WithoutTTLMemory))
+		size("without_ttl_growth", "Never expires", before.WithoutTTLMemory, after.WithoutTTLMemory)) + web.Caption(view.Compared(p.Diff))
 }
 
 // growthCell is a bar to the right for growth, and to the left for a loss.

@@ -27,6 +27,15 @@ func memoryCell(bytes int64, rough bool) web.Cell {
 	return web.Figure(bytes, view.Memory(bytes, rough))
 }
 
+// keyMemoryCell shows what is really allocated too, if that is far from the key's memory.
+func keyMemoryCell(k *summary.Key) web.Cell {
+	cell := memoryCell(k.Memory, k.Rough)
+	if allocated := view.Allocated(k.Memory, k.Allocated); allocated != "" {
+		cell.Markup += web.F(` <small class="below">%s allocated</small>`, allocated)
+	}
+	return cell
+}
+
 func optionalCell(figure int64, format func(int64) string) web.Cell {
 	if figure == summary.Absent {
 		return web.Cell{}
@@ -101,6 +110,11 @@ func filterBanner(filter string) web.HTML {
 	return web.If(filter != "", web.Banner(web.Notice, "Filtered", web.F(`Only keys that pass <code>%s</code> are counted.`, filter)))
 }
 
+// scope says which keys were counted, and whether their names are real.
+func scope(filter string, redacted bool) web.HTML {
+	return filterBanner(filter) + web.If(redacted, web.Banner(web.Notice, "Redacted", web.Text(summary.RedactionNote())))
+}
+
 func restoreStat(bytes int64, rough, complete bool, models []memory.Description) web.Stat {
 	var titles []string
 	for _, model := range models {
@@ -140,20 +154,15 @@ func (p page) findingsSection(findings []finding.Finding) {
 }
 
 func findingRow(f *finding.Finding) web.HTML {
-	tone, rule, message := web.Notice, f.Rule, web.Text(f.Message)
+	tone, rule := web.Notice, f.Rule
 	if f.Severity == finding.Warning {
 		tone = web.Warning
 	}
 	if f.CoveredBy != "" {
 		rule += ", covered by " + f.CoveredBy
 	}
-	// A name written right to left would otherwise reorder the figures beside it.
-	subject := summary.Mention(f.Subject)
-	if before, after, found := strings.Cut(" "+f.Message, " "+subject+" "); found {
-		message = web.F(`%s<bdi class="name">%s</bdi> %s`, (before + " ")[1:], subject, after)
-	}
 	return web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s</div>%s</article>`,
-		web.Badge(tone, f.Severity), rule, message, web.Caption(f.Advice), web.Command(f.Command))
+		web.Badge(tone, f.Severity), rule, web.Sentence(f.Message), web.Caption(f.Advice), web.Command(f.Command))
 }
 
 // countFindings counts those that no other covers, such as "6 warnings and 1 notice".

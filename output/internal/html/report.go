@@ -20,7 +20,7 @@ type reportPage struct {
 func Report(w io.Writer, report *analyze.Report, _ view.Style) error {
 	return web.Write(w, func(blank *web.Page) {
 		p := reportPage{page{blank}, report}
-		p.Head("Memory report", titleOf(p.Sources), p.about(p.Sources), filterBanner(p.Filter), p.headline(), p.verdict())
+		p.Head("Memory report", titleOf(p.Sources), p.about(p.Sources), scope(p.Filter, p.Redacted), p.headline(), p.verdict())
 		if p.Totals.Keys > 0 {
 			p.findingsSection(p.Findings)
 			p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", p.treemap())
@@ -46,6 +46,9 @@ func (p reportPage) headline() web.HTML {
 	usage := "summed over all keys"
 	if used := p.Summary.UsedMemory(); used > 0 && p.Filter == "" {
 		usage = units.Size(used) + " used-mem when saved"
+	}
+	if allocated := view.Allocated(t.Memory, t.Allocated); allocated != "" {
+		usage = allocated + " allocated, " + usage
 	}
 	keys := units.Size(t.Disk) + " in the dump"
 	if t.Expired > 0 {

@@ -75,7 +75,7 @@ func (p reportPage) bigKeys() web.HTML {
 	t := keyTable("key-table", "biggest keys", "<Encoding?", "Elements", "Memory", "Largest element?", "Expires in?")
 	t.Facet = "Type"
 	for _, k := range summary.Distinct(rankings...) {
-		t.Add(p.keyCells(&k, web.Words(k.Encoding.String()), optionalCell(k.Elements, units.Count), memoryCell(k.Memory, k.Rough),
+		t.Add(p.keyCells(&k, web.Words(k.Encoding.String()), optionalCell(k.Elements, units.Count), keyMemoryCell(&k),
 			optionalCell(k.Largest, units.Size), p.expiresCell(&k))...)
 	}
 	return web.Card("", "", t.HTML(), web.If(cut, web.Caption(fmt.Sprintf("This page lists the first %d of each ranking. The JSON has them all.", each))))
@@ -103,7 +103,7 @@ func (p reportPage) accessRows() int { return max(p.Rows/2, 1) }
 func (p reportPage) hottest() web.HTML {
 	t := keyTable("hot-table", "hottest keys", "Memory", "Counter?", "Hits")
 	for _, k := range lists.Head(p.Hottest, p.accessRows()) {
-		t.Add(p.keyCells(&k, memoryCell(k.Memory, k.Rough), countCell(int64(k.Freq)), web.Figure(int64(k.Hits), "≈"+units.Count(int64(k.Hits))))...)
+		t.Add(p.keyCells(&k, keyMemoryCell(&k), countCell(int64(k.Freq)), web.Figure(int64(k.Hits), "≈"+units.Count(int64(k.Hits))))...)
 	}
 	return web.Card("Hottest keys", "Recent hits are estimated from the LFU counter.", t.HTML(), leftOut(p.accessRows(), len(p.Hottest), "key"))
 }
@@ -111,7 +111,7 @@ func (p reportPage) hottest() web.HTML {
 func (p reportPage) coldest() web.HTML {
 	t := keyTable("cold-table", "coldest keys", "Memory", "Idle")
 	for _, k := range lists.Head(p.Coldest, p.accessRows()) {
-		t.Add(p.keyCells(&k, memoryCell(k.Memory, k.Rough), optionalCell(int64(k.Idle), units.Span))...)
+		t.Add(p.keyCells(&k, keyMemoryCell(&k), optionalCell(int64(k.Idle), units.Span))...)
 	}
 	return web.Card("Coldest keys", "", t.HTML(), leftOut(p.accessRows(), len(p.Coldest), "key"))
 }

@@ -64,7 +64,7 @@ func (p reportPage) largestKeys(b *view.Branch) web.HTML {
 		items = append(items, web.F(item, name, view.Memory(row.LargestMemory, b.Rough)))
 	} else {
 		for _, k := range b.Largest {
-			items = append(items, web.F(item, p.Name(string(k.Name)), view.Memory(k.Memory, k.Rough)))
+			items = append(items, web.F(item, p.Name(string(k.Name)), keyMemoryCell(&k).Markup))
 		}
 	}
 	return web.F(`<h4>Largest key%s</h4><ul class="parts keys">%s</ul>`, web.If(len(items) > 1, "s"), web.Join(items...))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
@@ -28,12 +29,13 @@ func Report(w io.Writer, r *analyze.Report, style view.Style) error {
 
 func (e *exposition) totals(r *analyze.Report) {
 	e.snapshotTime(r.Summary.SavedAt())
-	var fullest, biggest int64
+	var fullest int64
+	var biggest summary.Key
 	for _, source := range r.Sources {
 		fullest = max(fullest, source.RestoreBytes)
 	}
 	for _, k := range lists.Head(r.Biggest, 1) {
-		biggest = k.Memory
+		biggest = k
 	}
 	t := &r.Totals
 	e.gauge("sources", "Dumps that were added up.").sample(int64(len(r.Sources)))
@@ -43,7 +45,8 @@ func (e *exposition) totals(r *analyze.Report) {
 	e.gauge("disk_bytes", "What all keys take in the dumps, uncompressed.").sample(t.Disk)
 	e.gauge("restore_bytes", "used_memory after loading all dumps, less that of empty servers.").sample(r.Capacity.Bytes)
 	e.gauge("fullest_source_restore_bytes", "The same for the dump that needs most.").sample(fullest)
-	e.gauge("biggest_key_bytes", "MEMORY USAGE of the biggest key.").sample(biggest)
+	e.gauge("biggest_key_bytes", "MEMORY USAGE of the biggest key.").sample(biggest.Memory)
+	e.gauge("biggest_key_allocated_bytes", "Memory really allocated for that key.").sample(biggest.Allocated)
 	e.gauge("keys_without_ttl", "Keys that never expire.").sample(t.WithoutTTL)
 	e.gauge("without_ttl_bytes", "MEMORY USAGE of the keys that never expire.").sample(t.WithoutTTLMemory)
 	e.gauge("expired_keys", "Keys that were past their deadline when the dump was saved.").sample(t.Expired)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
@@ -23,18 +24,25 @@ type group struct {
 	WithoutTTL int64
 }
 
-// patternSeries returns the n largest families, and the rest as OtherRow.
+// patternSeries returns the n largest families, and the rest as OtherRow. Monitoring systems
+// are widely read and keep labels for long, so a label holds only what redaction leaves.
 func patternSeries(r *analyze.Report, n int) []group {
+	var patterns []redact.Weighted
+	for _, row := range r.Patterns {
+		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.Keys})
+	}
+	label := summary.WithoutSerial // a serial number would mean another family tomorrow
+	if !r.Redacted {
+		label = redact.New(r.Summary.Settings.Separator, patterns, nil).Stem
+	}
 	var all []group
 	for _, row := range r.Patterns {
-		label := string(row.Pattern)
-		// One name can be there many times, in several databases or dumps.
-		if row.Keys < 2 || row.Pattern == row.LargestKey || !strings.ContainsAny(label, "*?[") {
-			label = summary.OtherRow
-		} else if r.Redacted {
-			label = summary.WithoutSerial(label) // it would mean another family tomorrow
+		g := group{label(string(row.Pattern)), row.Tally, row.WithoutTTL}
+		// A label with no id in it is a key's name, which many databases or dumps can hold.
+		if row.Folded || row.Keys < 2 || !strings.ContainsAny(g.Label, "*?[") || g.Label == "*" || g.Label == string(row.LargestKey) {
+			g.Label = summary.OtherRow
 		}
-		all = append(all, group{label, row.Tally, row.WithoutTTL})
+		all = append(all, g)
 	}
 	return foldSeries(all, n)
 }

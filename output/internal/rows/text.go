@@ -31,6 +31,7 @@ func appendKeyText(dst []byte, k *analyze.Key, dump *KeySource) []byte {
 	left(k.Encoding.String(), 12)
 	right(view.Optional(k.Elements, units.Count), 13)
 	right(view.Memory(k.Memory, k.Rough), 13)
+	dst = append(dst, view.ButAllocated(k.Memory, k.Allocated)...)
 	right(timeToLive(k, dump.SavedAt), 13)
 	dst = keyname.AppendDisplay(append(dst, gap...), k.Name)
 	if dump.OneOfMany {

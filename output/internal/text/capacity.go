@@ -58,9 +58,7 @@ func (p *capacityPage) overview() {
 		used = "   " + units.Size(p.UsedMemory) + " used-mem when saved"
 	}
 	p.line("%s   %s on %s%s", units.Of(p.Totals.Keys, "key"), p.paint(bold, p.size(p.Bytes)+" to restore"), strings.Join(models, ", "), used)
-	if p.Filter != "" {
-		p.wrapped("", 0, "", "Only keys that pass "+p.Filter)
-	}
+	p.scope(p.Filter, p.Redacted)
 	if p.UsedMemoryNote != "" {
 		p.wrapped("", 0, dim, p.UsedMemoryNote)
 	}
@@ -138,7 +136,7 @@ func (p *capacityPage) heavySlots() {
 			t.add("  tag "+keyname.Display("{"+string(tag.Name)+"}"), units.Count(tag.Keys), p.size(tag.Memory))
 		}
 		for _, k := range slot.BigKeys {
-			t.add("  key "+keyname.Display(string(k.Name)), "", view.Memory(k.Memory, k.Rough))
+			t.add("  key "+keyname.Display(string(k.Name)), "", view.Memory(k.Memory, k.Rough), strings.TrimSpace(view.ButAllocated(k.Memory, k.Allocated)))
 		}
 	}
 	p.table(t)

@@ -53,7 +53,7 @@ func (p *page) verdict(check *check.Check) {
 	if check.Filter != "" {
 		keys += " passing " + check.Filter
 	}
-	facts := []string{keys, view.Memory(check.Totals.Memory, check.Totals.Rough > 0)}
+	facts := []string{keys, view.Memory(check.Totals.Memory, check.Totals.Rough > 0) + view.ButAllocated(check.Totals.Memory, check.Totals.Allocated)}
 	if check.SavedAt != 0 {
 		facts = append(facts, "saved "+view.Minute(check.SavedAt))
 	}

@@ -20,9 +20,10 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 		p.line("%s", p.paint(yellow, "OLD is newer than NEW."))
 	}
 	p.line("%s", p.paint(bold, view.DiffHeadline(d)))
-	if d.Filter != "" {
-		p.wrapped("", 0, "", "Only keys that pass "+d.Filter)
+	if compared := view.Compared(d); compared != "" {
+		p.wrapped("", 0, "", compared)
 	}
+	p.scope(d.Filter, d.Redacted)
 	if len(d.Findings) > 0 {
 		p.findings(d.Findings)
 	}

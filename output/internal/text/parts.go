@@ -51,6 +51,16 @@ func describeSource(s *summary.Source) string {
 	return strings.Join(append(parts, "checksum "+view.Checksum(s)), ", ")
 }
 
+// scope says which keys were counted, and whether their names are real.
+func (p *page) scope(filter string, redacted bool) {
+	if filter != "" {
+		p.wrapped("", 0, "", "Only keys that pass "+filter)
+	}
+	if redacted {
+		p.line("Names are redacted")
+	}
+}
+
 // findings lists the first few findings, or with Style.All every one.
 func (p *page) findings(findings []finding.Finding) {
 	const notices = 3

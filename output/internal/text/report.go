@@ -65,13 +65,12 @@ func (p *reportPage) overview() {
 	if used := p.Summary.UsedMemory(); used > 0 && p.Filter == "" {
 		restore += "   " + units.Size(used) + " used-mem"
 	}
-	p.line("%s   %s by MEMORY USAGE   %s", p.paint(bold, units.Of(t.Keys, "key")), p.paint(bold, view.Memory(t.Memory, rough)), restore)
+	p.line("%s   %s by MEMORY USAGE%s   %s", p.paint(bold, units.Of(t.Keys, "key")), p.paint(bold, view.Memory(t.Memory, rough)),
+		view.ButAllocated(t.Memory, t.Allocated), restore)
 	if t.Keys > 0 {
 		p.wrapped("", 0, "", strings.Join(view.ExpiryFacts(p.Report), "   "))
 	}
-	if p.Filter != "" {
-		p.wrapped("", 0, "", "Only keys that pass "+p.Filter)
-	}
+	p.scope(p.Filter, p.Redacted)
 }
 
 func (p *reportPage) share(memory, largest int64) string {
@@ -97,11 +96,11 @@ func (p *reportPage) families() {
 }
 
 func (p *reportPage) keys(title string, keys []analyze.Key) {
-	t := newTable(title, "db", "<type", "<encoding", "elements", "memory", "largest", "<dump")
+	t := newTable(title, "db", "<type", "<encoding", "elements", "memory", "allocated", "largest", "<dump")
 	for i := range keys {
 		k := &keys[i]
 		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), k.Encoding.String(), view.Optional(k.Elements, units.Count),
-			view.Memory(k.Memory, k.Rough), view.Optional(k.Largest, units.Size), view.SourceOf(k))
+			view.Memory(k.Memory, k.Rough), view.Allocated(k.Memory, k.Allocated), view.Optional(k.Largest, units.Size), view.SourceOf(k))
 	}
 	p.table(t)
 }
@@ -129,13 +128,13 @@ func (p *reportPage) access() {
 }
 
 func (p *reportPage) heat(title string, keys []analyze.Key) {
-	t := newTable(title, "db", "<type", "memory", "LFU counter", "recent hits", "idle", "<dump")
+	t := newTable(title, "db", "<type", "memory", "allocated", "LFU counter", "recent hits", "idle", "<dump")
 	for i := range keys {
 		k, hits := &keys[i], ""
 		if k.Freq != summary.Absent {
 			hits = "≈" + units.Count(int64(k.Hits))
 		}
-		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), view.Memory(k.Memory, k.Rough),
+		t.add(keyname.Display(string(k.Name)), p.dbOf(k), k.TypeName(), view.Memory(k.Memory, k.Rough), view.Allocated(k.Memory, k.Allocated),
 			view.Optional(int64(k.Freq), units.Count), hits, view.Optional(int64(k.Idle), units.Span), view.SourceOf(k))
 	}
 	p.table(t)

@@ -75,3 +75,24 @@ func Growth(c diff.Change) string {
 	}
 	return SignedSize(c.Growth)
 }
+
+// SameSizes reports whether a comparison found no figure that changed.
+func SameSizes(d *diff.Diff) bool {
+	changed := func(row diff.PatternChange) bool {
+		return row.Growth != 0 || row.Exact && (*row.KeysBefore != *row.KeysAfter || row.WithoutTTLBefore != row.WithoutTTLAfter)
+	}
+	before, after := &d.Old.Totals, &d.New.Totals
+	return d.Complete && before.Keys == after.Keys && before.Memory == after.Memory && before.WithoutTTLMemory == after.WithoutTTLMemory &&
+		d.Old.RestoreBytes == d.New.RestoreBytes && len(d.Keys)+len(d.Prefixes) == 0 && !slices.ContainsFunc(d.Patterns, changed)
+}
+
+// Compared says what a comparison of sizes cannot show, or nothing if it went further.
+func Compared(d *diff.Diff) string {
+	switch {
+	case !d.SizesOnly:
+		return ""
+	case SameSizes(d):
+		return "No size changed, but values and deadlines were not compared: the data may still differ."
+	}
+	return "Only sizes were compared, not values or deadlines."
+}

@@ -75,3 +75,19 @@ func Checksum(s *summary.Source) string {
 	}
 	return keyname.Printable(string(s.Checksum))
 }
+
+// Allocated writes what is really allocated, or nothing if MEMORY USAGE is near enough.
+func Allocated(memory, allocated int64) string {
+	if !summary.FarApart(memory, allocated) {
+		return ""
+	}
+	return units.Size(allocated)
+}
+
+// ButAllocated is [Allocated] as words to follow the memory.
+func ButAllocated(memory, allocated int64) string {
+	if size := Allocated(memory, allocated); size != "" {
+		return " (" + size + " allocated)"
+	}
+	return ""
+}

@@ -6,8 +6,11 @@ package web
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/bidi"
 
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -35,6 +38,23 @@ func F(format HTML, args ...any) HTML {
 
 // Text returns text as markup.
 func Text(text string) HTML { return escape(keyname.Printable(Clip(text, longestText))) }
+
+// Sentence is [Text] that may hold names. A word written right to left is set
+// apart, since it would otherwise reorder the figures beside it.
+func Sentence(text string) HTML {
+	words := strings.Split(string(Text(text)), " ")
+	for i, word := range words {
+		if strings.ContainsFunc(word, rightToLeft) {
+			words[i] = `<bdi dir="ltr">` + word + "</bdi>"
+		}
+	}
+	return HTML(strings.Join(words, " "))
+}
+
+func rightToLeft(r rune) bool {
+	properties, _ := bidi.LookupRune(r)
+	return slices.Contains([]bidi.Class{bidi.R, bidi.AL, bidi.AN}, properties.Class())
+}
 
 func escape(text string) HTML { return HTML(html.EscapeString(text)) }
 
@@ -117,7 +137,7 @@ func Banner(tone Tone, title string, body HTML) HTML {
 func List(items []string) HTML {
 	var out []HTML
 	for _, item := range items {
-		out = append(out, F(`<li>%s</li>`, item))
+		out = append(out, F(`<li>%s</li>`, Sentence(item)))
 	}
 	return If(len(out) > 0, F(`<ul class="bullets">%s</ul>`, Join(out...)))
 }

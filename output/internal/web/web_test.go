@@ -13,6 +13,7 @@ import (
 func TestFormatEscapesAllButMarkup(t *testing.T) {
 	type named string
 	assert.Equal(t, HTML(`<a title="&#34;&gt;">&lt;b&gt;\x1b<i>7`), F(`<a title="%s">%s%s%d`, `">`, named("<b>\x1b"), HTML("<i>"), 7))
+	assert.Equal(t, HTML(`12 keys of <bdi dir="ltr">&lt;שם:*</bdi> (3 KiB)`), Sentence("12 keys of <שם:* (3 KiB)"))
 	assert.Equal(t, "用…", Clip("用户", 5))
 }
 

@@ -78,8 +78,13 @@ func TestSplitThenMergeEqualsOnePass(t *testing.T) {
 		whole, merged := testreport.Report(t, testreport.Summary(t, randomShards(seed, 1)[0])), testreport.Sum(t, randomShards(seed, 4)...)
 		merged.EachKey(func(k *analyze.Key) { k.Extra.Source = "" })
 		exact := func(r *analyze.Report) string {
+			var verdicts []string // commands name the dump, so they differ
+			for _, f := range r.Findings {
+				verdicts = append(verdicts, fmt.Sprint(f.Severity, f.Rule, f.Subject, f.Tally, f.Stake, f.Message, f.Advice))
+			}
+			require.NotEmpty(t, verdicts)
 			return testreport.JSON(t, []any{r.Totals, r.Types, r.Encodings, r.Databases, r.Top, r.Longest, r.Hottest, r.Costliest, r.Coldest,
-				r.Patterns, r.Distributions, r.Summary.Slots, r.Tags, r.Summary.Prefixes[0]})
+				r.Patterns, r.Distributions, r.Summary.Slots, r.Tags, r.Summary.Prefixes[0], r.Summary.Deadlines, r.Spikes, verdicts})
 		}
 		require.Equal(t, exact(whole), exact(testreport.Report(t, merged)))
 	}

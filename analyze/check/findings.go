@@ -1,6 +1,9 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/collect"
@@ -49,7 +52,16 @@ func (c *Checker) judgeFindings(check *Check, s *summary.Summary) error {
 		return nil
 	}
 	var breaches []Breach
-	for _, f := range finding.All(s, s.Families()) {
+	for _, rule := range finding.Rules {
+		if reason := finding.CannotRun(rule, s); reason != "" && check.Complete && c.limits.failsOn(rule, finding.Warning) {
+			breach := newBreach(wholeSnapshot, summary.Absent, 0, "%s could not be checked: %s", rule, reason)
+			breach.Rule = rule
+			breaches = append(breaches, breach)
+		}
+	}
+	findings := finding.All(s, s.Families())
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return strings.Compare(b.Severity, a.Severity) }) // warnings first
+	for _, f := range findings {
 		if !c.limits.failsOn(f.Rule, f.Severity) {
 			continue
 		}

@@ -2,40 +2,14 @@ package finding
 
 import (
 	"cmp"
-	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
-
-// The rules that findings come from.
-const (
-	RuleBigKey        = "big-key"
-	RuleBigString     = "big-string"
-	RuleBigElement    = "big-element"
-	RuleHotKey        = "hot-key"
-	RuleBigAndHot     = "big-and-hot"
-	RuleNoTTL         = "no-ttl"
-	RuleExpirySpike   = "expiry-spike"
-	RuleExpired       = "expired"
-	RuleFarExpiry     = "far-expiry"
-	RuleCold          = "cold"
-	RuleStreamBacklog = "stream-backlog"
-	RuleEncoding      = "encoding"
-	RuleSlotSkew      = "slot-skew"
-	RuleShardSkew     = "shard-skew"
-	RuleDoubleCount   = "double-count"
-)
-
-// Rules lists every rule.
-var Rules = []string{
-	RuleBigKey, RuleBigString, RuleBigElement, RuleHotKey, RuleBigAndHot, RuleNoTTL, RuleExpirySpike, RuleExpired,
-	RuleFarExpiry, RuleCold, RuleStreamBacklog, RuleEncoding, RuleSlotSkew, RuleShardSkew, RuleDoubleCount,
-}
 
 // The severities of a finding.
 const (
@@ -53,98 +27,102 @@ type Finding struct {
 	Advice        string       `json:"advice"`
 	Command       string       `json:"command,omitempty"` // a next step, safe to paste into a shell
 	summary.Tally              // of the keys concerned
-	// Stake ranks findings of one severity: the bytes concerned, times their hits if they are hot.
+	// Stake ranks findings: the bytes concerned, times their hits if they are hot.
 	Stake int64 `json:"stake"`
 	// CoveredBy names another rule whose finding says this too, about the same keys.
 	CoveredBy string `json:"covered_by,omitempty"`
+	// Parts are the largest of the like findings that this one sums, if it does.
+	Parts []Finding `json:"parts,omitempty"`
 }
 
-// findingsPerRule keeps thousands of unrelated keys from making thousands of findings.
-const findingsPerRule = 50
+// A judge applies the rules to one summary.
+type judge struct {
+	*summary.Summary
+	families *pattern.Families[summary.FamilyStats]
+	groups   map[string][]group // by rule
+}
 
 // All applies every rule to a summary and its families.
-func All(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) []Finding {
-	var all []Finding
-	j := newJudge(s, families)
-	for i := range families.Rows {
-		family := &families.Rows[i]
-		all = j.judgeFamily(all, family.Pattern, &family.Stats)
+func All(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) (all []Finding) {
+	j := &judge{s, families, map[string][]group{}}
+	for name, family := range j.eachFamily {
+		for i := range family.Flags {
+			r := ruleOf(family.Flags[i].Flag)
+			j.groups[r] = append(j.groups[r], group{&family.Flags[i], name, family})
+		}
 	}
-	all = j.judgeFamily(all, summary.OtherRow, &families.Other)
-	all = slices.Concat(all, j.spikeFindings(), j.slotSkew(), j.shardSkew(), DoubleCounts(s))
+	for _, r := range rules {
+		all = append(all, j.apply(r)...)
+	}
 	Sort(all)
 	return all
 }
 
-// Listed is All, with the smallest findings of each rule folded into one.
-func Listed(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) []Finding {
-	findings, listed, rest := []Finding{}, map[string]int{}, map[string][]Finding{}
-	for _, finding := range All(s, families) {
-		if listed[finding.Rule]++; listed[finding.Rule] <= findingsPerRule {
-			findings = append(findings, finding)
-		} else {
-			rest[finding.Rule] = append(rest[finding.Rule], finding)
+func (j *judge) eachFamily(yield func(string, *summary.FamilyStats) bool) {
+	for i := range j.families.Rows {
+		if row := &j.families.Rows[i]; !yield(row.Pattern, &row.Stats) {
+			return
 		}
 	}
-	for _, rule := range Rules {
-		if len(rest[rule]) > 0 {
-			findings = append(findings, foldFindings(rest[rule]))
-		}
-	}
-	Sort(findings)
-	return findings
+	yield(summary.OtherRow, &j.families.Other)
 }
 
-// Sort puts warnings first, and then what has most at stake.
-func Sort(findings []Finding) {
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(strings.Compare(b.Severity, a.Severity), cmp.Compare(b.Stake, a.Stake),
-			strings.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))
-	})
-}
-
-func foldFindings(findings []Finding) Finding {
-	folded := Finding{Rule: findings[0].Rule, Severity: findings[0].Severity, Subject: summary.OtherRow, Advice: findings[0].Advice}
-	for _, finding := range findings {
-		folded.Add(finding.Tally)
-	}
-	folded.Message = fmt.Sprintf("%s of this kind, over %s (%s)",
-		units.Of(int64(len(findings)), "smaller finding"), units.Of(folded.Keys, "key"), units.Size(folded.Memory))
-	return folded
-}
-
-// A judge applies the rules to one report.
-type judge struct {
-	*summary.Summary
-	families             *pattern.Families[summary.FamilyStats]
-	spikes               []SpikeRow
-	typicalHits, allHits int64
-	// The value of each setting that packs every family named, so that one command does not undo another.
-	needs map[string]int64
-}
-
-func newJudge(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) *judge {
-	j := &judge{Summary: s, families: families, spikes: ExpirySpikes(s)}
-	j.needs = map[string]int64{}
-	for i := range families.Rows {
-		family := &families.Rows[i].Stats
-		for f := range family.Flags {
-			if g := (group{Flagged: &family.Flags[f], family: family}); g.worthPacking() {
-				j.needs[g.Flag] = max(j.needs[g.Flag], g.Needs)
+func (j *judge) apply(r *rule) (findings []Finding) {
+	if r.find != nil {
+		findings = r.find(j)
+	} else {
+		for _, g := range j.groups[r.name] {
+			f := Finding{Subject: g.subject(), Tally: g.Tally, Stake: g.Memory}
+			if r.word(j, &f, g); f.Message != "" {
+				findings = append(findings, f)
 			}
 		}
 	}
-	counters := s.Distributions.Freq
-	toMedian := (counters.Total().Keys + 1) / 2
-	for _, bucket := range counters {
-		hits := int64(summary.EstimateHits(int(bucket.From), j.Settings.LfuLogFactor()))
-		j.allHits += hits * bucket.Keys
-		if toMedian > 0 {
-			j.typicalHits = hits
+	var ungraded []*Finding
+	for i := range findings {
+		if findings[i].Rule = r.name; findings[i].Severity == "" {
+			ungraded = append(ungraded, &findings[i])
 		}
-		toMedian -= bucket.Keys
 	}
-	return j
+	j.grade(r, ungraded)
+	return slices.DeleteFunc(findings, func(f Finding) bool { return f.Severity == "" })
+}
+
+// grade gives findings the severity that each reaches alone. Those that
+// reach less are then graded together, so that many small faults count as
+// one large one would.
+func (j *judge) grade(r *rule, findings []*Finding) {
+	for _, severity := range []string{Warning, Notice} {
+		var rest []*Finding
+		var sum Finding
+		for _, f := range findings {
+			if r.grade(j, f) == severity {
+				f.Severity = severity
+			} else {
+				rest = append(rest, f)
+				sum.add(f)
+			}
+		}
+		if findings = rest; len(rest) > 0 && r.grade(j, &sum) == severity {
+			for _, f := range rest {
+				f.Severity = severity
+			}
+			return
+		}
+	}
+}
+
+func (f *Finding) add(other *Finding) {
+	f.Add(other.Tally)
+	f.Stake += min(other.Stake, math.MaxInt64-f.Stake)
+}
+
+// Sort puts what has most at stake first.
+func Sort(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(b.Stake, a.Stake), strings.Compare(b.Severity, a.Severity),
+			strings.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))
+	})
 }
 
 func warningIf(serious bool) string {
@@ -152,4 +130,11 @@ func warningIf(serious bool) string {
 		return Warning
 	}
 	return Notice
+}
+
+func noticeIf(worthSaying bool) string {
+	if worthSaying {
+		return Notice
+	}
+	return ""
 }

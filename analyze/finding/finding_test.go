@@ -1,8 +1,12 @@
 package finding_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +14,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
 )
@@ -148,5 +153,95 @@ func TestSlipsAreNoModuleTypes(t *testing.T) {
 	for name, want := range map[string]bool{"sortedset": false, "hashtable": false, "graphdata": true, "ReJSON-RL": true} {
 		_, known := summary.ParseType(name)
 		assert.Equal(t, want, known, name)
+	}
+}
+
+// inFamilies adds keys to each of n families that differ in their first word.
+func inFamilies(n, keys int, add func(b *testdump.Builder, name string)) func(*testdump.Builder) {
+	return func(b *testdump.Builder) {
+		for family := range n {
+			for i := range keys {
+				add(b, fmt.Sprintf("%s:%d", words[family%len(words)]+"_"+words[family/len(words)], i))
+			}
+		}
+	}
+}
+
+var words = strings.Fields("cart order user page item feed chat game mail task song film")
+
+func TestSmallFaultsCountTogetherAndAreListedAsOne(t *testing.T) {
+	type builder = *testdump.Builder
+	for want, add := range map[string]func(builder, string){
+		"warning cold (other) 7200":    func(b builder, name string) { b.TTL(int64(len(name)*999)).Idle(90*86400).String(name, 500) },
+		"warning expired (other) 7200": func(b builder, name string) { b.TTL(-1).String(name, 500) },
+		"notice no-ttl (other) 7200":   func(b builder, name string) { b.String(name, 500) },
+	} {
+		findings := testreport.Report(t, testreport.Summary(t, ordinary(inFamilies(144, 50, add)))).Findings
+		require.Contains(t, verdicts(findings), want+"\n")
+		assert.Equal(t, want+"\n", verdicts(findings)[0], "the largest stake comes first")
+		assert.Contains(t, findings[0].Message, "144 like findings")
+		assert.Len(t, findings[0].Parts, 50)
+	}
+}
+
+func TestASpikeCountsHoweverItIsSpread(t *testing.T) {
+	spike := func(b *testdump.Builder, name string) { b.TTL(7200).String(name, 1) }
+	assert.Equal(t, []string{"warning expiry-spike (other) 1008\n"},
+		verdicts(testreport.Report(t, testreport.Summary(t, ordinary(inFamilies(144, 7, spike)))).Findings))
+
+	var live, saved summary.Merger
+	for _, dump := range [][]byte{ordinary(repeat(999, spike)), testdump.New().TTL(7200).String("job:1000", 1).Bytes()} {
+		s := testreport.Summary(t, dump)
+		reopened, err := summary.ReadSaved(strings.NewReader(testreport.JSON(t, testreport.Report(t, s))))
+		require.NoError(t, errors.Join(err, live.Add(s), saved.Add(reopened)))
+	}
+	for _, merger := range []*summary.Merger{&live, &saved} {
+		assert.Contains(t, verdicts(testreport.Report(t, merger.Summary()).Findings), "warning expiry-spike job:* 1000\n")
+	}
+}
+
+func TestOnlyKeysFarAboveTheTypicalAreHot(t *testing.T) {
+	b := testdump.New()
+	repeat(1000, func(b *testdump.Builder, name string) { b.TTL(int64(5000+len(name))).Freq(52).String(name, 1) })(b)
+	b.TTL(9000).Freq(200).String("job:9999", 1)
+	assert.Equal(t, []string{"warning hot-key job:9999 1\n"}, verdicts(testreport.Report(t, testreport.Summary(t, b.Bytes())).Findings))
+}
+
+func TestARuleWithoutItsDataHasNotRun(t *testing.T) {
+	plain, recorded := testreport.Summary(t, testdump.Undated().String("k", 1).Bytes()), testreport.Summary(t, ordinary(func(*testdump.Builder) {}))
+	for _, rule := range []string{finding.RuleHotKey, finding.RuleBigAndHot, finding.RuleCold, finding.RuleExpired, finding.RuleFarExpiry} {
+		assert.NotEmpty(t, finding.CannotRun(rule, plain), rule)
+		assert.Empty(t, finding.CannotRun(rule, recorded), rule)
+	}
+}
+
+func TestAKeyThatMayExpireIsNotToldToSplit(t *testing.T) {
+	findings := testreport.Report(t, testreport.Summary(t, testdump.New().TTL(-5).Hash("old", 6000).Hash("new", 6001).Bytes())).Findings
+	assert.Equal(t, "rdblens split dump.rdb new --shards 2 -o shards.resp", findings[0].Command)
+	assert.Equal(t, "rdblens inspect dump.rdb old", findings[1].Command)
+}
+
+func TestSettingsThatAreOnByDefaultAreNotAdvised(t *testing.T) {
+	for version, advised := range map[string]bool{"7.2.7": true, "8.0.1": false, "9.1.0": false} {
+		b := testdump.New().Aux("valkey-ver", version)
+		repeat(1000, func(b *testdump.Builder, name string) { b.TTL(7200).String(name, 11<<10) })(b)
+		findings := testreport.Report(t, testreport.Summary(t, b.Bytes())).Findings
+		require.Equal(t, finding.RuleExpirySpike, findings[0].Rule)
+		assert.Equal(t, advised, strings.Contains(findings[0].Advice, "lazyfree-lazy-expire"), version)
+	}
+}
+
+// No advice may break a value, and any that deletes must say so.
+func TestAdviceOnRealDumpsIsSafe(t *testing.T) {
+	dump, err := os.ReadFile(fixtures.Path("demo.rdb"))
+	require.NoError(t, err)
+	for _, f := range testreport.Report(t, testreport.Summary(t, dump)).Findings {
+		assert.NotRegexp(t, `LTRIM|ZREMRANGE|EXPIRE `, f.Advice)
+		if regexp.MustCompile(`UNLINK|XTRIM|give .* TTL`).MatchString(f.Advice) {
+			assert.Contains(t, f.Advice, "deletes")
+		}
+		if f.Subject == "plays:log" { // its group has read a fifteenth of it
+			assert.NotRegexp(t, `XTRIM|MAXLEN|UNLINK`, f.Advice)
+		}
 	}
 }

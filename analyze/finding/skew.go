@@ -13,7 +13,9 @@ import (
 
 const retagAdvice = "A slot cannot be divided between nodes. Use a narrower tag, or none where no command needs two of these keys at once."
 
-func (j *judge) slotSkew() (findings []Finding) {
+var slotSkew = rule{name: RuleSlotSkew, find: findSlotSkew}
+
+func findSlotSkew(j *judge) (findings []Finding) {
 	const fewestKeys, percent = 100, 5
 	largestTag := map[int]summary.NamedRow{}
 	for _, tag := range slices.Backward(j.Tags.Rows) {
@@ -27,7 +29,7 @@ func (j *judge) slotSkew() (findings []Finding) {
 			continue
 		}
 		f := Finding{
-			Rule: RuleSlotSkew, Severity: warningIf(cluster), Subject: keyname.Text(fmt.Sprint("slot ", slot.Slot)),
+			Severity: warningIf(cluster), Subject: keyname.Text(fmt.Sprint("slot ", slot.Slot)),
 			Tally: slot.Tally, Stake: slot.Memory, Advice: retagAdvice,
 		}
 		f.Message = fmt.Sprintf("slot %d holds %s of all keys and %s of memory", slot.Slot,
@@ -47,7 +49,9 @@ func describeTag(tag summary.NamedRow) string {
 	return fmt.Sprintf("%s tagged %s (%s)", units.Of(tag.Keys, "key"), summary.Mention("{"+tag.Name+"}"), units.Size(tag.Memory))
 }
 
-func (j *judge) shardSkew() (findings []Finding) {
+var shardSkew = rule{name: RuleShardSkew, find: findShardSkew}
+
+func findShardSkew(j *judge) (findings []Finding) {
 	const percentOfTypical, fewestKeys, fewestBytes = 150, 100, 1 << 20
 	whole := slices.DeleteFunc(slices.Clone(j.Sources), func(s summary.SourceSummary) bool { return s.Error != "" })
 	if len(whole) < 2 {
@@ -63,7 +67,7 @@ func (j *judge) shardSkew() (findings []Finding) {
 		if !arith.AtLeast(shard.Memory, typical.Memory, percentOfTypical) || excess.Keys < fewestKeys && excess.Memory < fewestBytes {
 			continue
 		}
-		f := Finding{Rule: RuleShardSkew, Severity: Warning, Subject: keyname.Text(shard.Name), Tally: shard.Tally, Stake: excess.Memory}
+		f := Finding{Severity: Warning, Subject: keyname.Text(shard.Name), Tally: shard.Tally, Stake: excess.Memory}
 		f.Message = fmt.Sprintf("%s holds %s in %s, where a typical shard holds %s in %s", summary.Mention(shard.Name),
 			units.Size(shard.Memory), units.Count(shard.Keys)+" keys", units.Size(typical.Memory), units.Count(typical.Keys))
 		f.Advice = "Move slots from it to the other nodes; rdblens capacity --shards N plans a balanced split."
@@ -94,6 +98,8 @@ func heavySlots(s *summary.SourceSummary, least int64) (causes []string) {
 	}
 	return causes
 }
+
+var doubleCount = rule{name: RuleDoubleCount, find: func(j *judge) []Finding { return DoubleCounts(j.Summary) }}
 
 // DoubleCounts finds the dumps that share most of their key names with an earlier one.
 func DoubleCounts(j *summary.Summary) (findings []Finding) {

@@ -2,9 +2,9 @@ package summary
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
-	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -22,18 +22,35 @@ type DeadlineRow struct {
 	AtLeast bool `json:"at_least,omitempty"` // some of its keys may have gone uncounted
 }
 
-func (r *DeadlineRow) weight() int64 { return r.Memory + KeyWeight*r.Keys }
+func (r *DeadlineRow) add(other *DeadlineRow) {
+	r.Add(other.Tally)
+	r.AtLeast = r.AtLeast || other.AtLeast
+}
 
-// Deadlines lists the seconds in which most expires, heaviest first.
+func weightOf(due Tally) int64 { return due.Memory + KeyWeight*due.Keys }
+
+// Deadlines lists the seconds in which keys expire, heaviest first, and the families within each likewise.
 type Deadlines []DeadlineRow
 
-// Regrouped sums the rows by second and family, and keeps the heaviest.
-func (d Deadlines) Regrouped(familyOf func(string) string) Deadlines {
-	type group struct {
-		second  int64
-		pattern keyname.Bytes
+// BySecond sums the rows of each second.
+func (d Deadlines) BySecond() map[int64]Tally {
+	seconds := make(map[int64]Tally, len(d))
+	for _, row := range d {
+		sum := seconds[row.Second]
+		sum.Add(row.Tally)
+		seconds[row.Second] = sum
 	}
-	families, places, rows := map[keyname.Bytes]keyname.Bytes{}, map[group]int{}, Deadlines{}
+	return seconds
+}
+
+type deadlineID struct {
+	second  int64
+	pattern keyname.Bytes
+}
+
+// Regrouped sums the rows by second and family.
+func (d Deadlines) Regrouped(familyOf func(string) string) Deadlines {
+	families, places, rows := map[keyname.Bytes]keyname.Bytes{}, make(map[deadlineID]int, len(d)), Deadlines{}
 	for _, row := range d {
 		family, known := families[row.Pattern]
 		if !known {
@@ -41,17 +58,77 @@ func (d Deadlines) Regrouped(familyOf func(string) string) Deadlines {
 			families[row.Pattern] = family
 		}
 		row.Pattern = family
-		if at, seen := places[group{row.Second, family}]; seen {
-			rows[at].Add(row.Tally)
-			rows[at].AtLeast = rows[at].AtLeast || row.AtLeast
+		if at, seen := places[deadlineID{row.Second, family}]; seen {
+			rows[at].add(&row)
 		} else {
-			places[group{row.Second, family}] = len(rows)
+			places[deadlineID{row.Second, family}] = len(rows)
 			rows = append(rows, row)
 		}
 	}
-	rows = slices.DeleteFunc(rows, func(row DeadlineRow) bool { return row.weight() < 4*KeyWeight })
-	slices.SortFunc(rows, func(a, b DeadlineRow) int {
-		return cmp.Or(cmp.Compare(b.weight(), a.weight()), cmp.Compare(a.Second, b.Second), cmp.Compare(a.Pattern, b.Pattern))
+	return rows.sorted()
+}
+
+func (d Deadlines) sorted() Deadlines {
+	type weighed struct {
+		second, own int64
+		at          int
+	}
+	seconds, order := d.BySecond(), make([]weighed, len(d))
+	for i, row := range d {
+		order[i] = weighed{weightOf(seconds[row.Second]), weightOf(row.Tally), i}
+	}
+	slices.SortFunc(order, func(a, b weighed) int {
+		if a.second != b.second {
+			return cmp.Compare(b.second, a.second)
+		}
+		x, y := &d[a.at], &d[b.at]
+		return cmp.Or(cmp.Compare(x.Second, y.Second), cmp.Compare(b.own, a.own), cmp.Compare(x.Pattern, y.Pattern))
 	})
-	return lists.Head(rows, KeptRows)
+	rows := make(Deadlines, len(d))
+	for i, place := range order {
+		rows[i] = d[place.at]
+	}
+	return rows
+}
+
+// trimmed keeps n rows of the heaviest seconds, each with its smaller families folded into one.
+func (d Deadlines) trimmed(n int) Deadlines {
+	const familiesEach = 16
+	if len(d) <= n {
+		return d
+	}
+	var rows Deadlines
+	for i, row := range d {
+		if i >= familiesEach && d[i-familiesEach].Second == row.Second {
+			last := &rows[len(rows)-1]
+			last.add(&row)
+			last.Pattern = OtherRow
+		} else if len(rows) < n {
+			rows = append(rows, row)
+		} else {
+			break
+		}
+	}
+	return rows
+}
+
+// MarshalJSON saves only the heaviest seconds, since any of them may be a shard's part of a spike and the others are not.
+func (d Deadlines) MarshalJSON() ([]byte, error) {
+	return json.Marshal([]DeadlineRow(d.trimmed(KeptRows)))
+}
+
+// addDeadlines adds the rows of two summaries. A row that one of them may have dropped is a lower bound.
+func addDeadlines(a, b *Summary) (sum Deadlines) {
+	for _, pair := range [][2]*Summary{{a, b}, {b, a}} {
+		own, other := pair[0], pair[1]
+		listed, unlisted := other.Deadlines.BySecond(), other.Totals.Keys-other.Totals.WithoutTTL-other.Totals.Expired
+		for _, due := range listed {
+			unlisted -= due.Keys
+		}
+		for _, row := range own.Deadlines {
+			row.AtLeast = row.AtLeast || unlisted > 0 && listed[row.Second].Keys == 0
+			sum = append(sum, row)
+		}
+	}
+	return sum.Regrouped(func(pattern string) string { return pattern }).trimmed(ExactDeadlines)
 }

@@ -25,7 +25,7 @@ type FamilyStats struct {
 	LargestName   ExampleName             `json:"largest_name"`
 	Flags         []Flagged               `json:"flags,omitempty"` // ordered by Flag
 
-	Largest hurdle.Hurdle
+	Largest hurdle.Hurdle `json:"-"`
 }
 
 // Flagged sums the keys of a family that have one fault.
@@ -36,6 +36,8 @@ type Flagged struct {
 	Needs int64 `json:"needs,omitempty"` // the setting's value that would fit them all
 	Score int64 `json:"score"`           // Worst's part of Stake
 	Worst Key   `json:"worst"`
+	// Counters tallies hot keys by LFU counter, since how hot is hot depends on all the other keys.
+	Counters Histogram `json:"counters,omitempty"`
 }
 
 // ExampleName is a name in a buffer that can be reused.
@@ -68,7 +70,9 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 		more := &other.Flags[i]
 		sum := f.SumsOf(more.Flag)
 		sum.add(more.Tally, more.Stake, more.Score, &more.Worst)
-		sum.Needs = max(sum.Needs, more.Needs)
+		if sum.Needs = max(sum.Needs, more.Needs); len(more.Counters) > 0 {
+			sum.Counters = sum.Counters.plus(more.Counters)
+		}
 	}
 }
 

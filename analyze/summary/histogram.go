@@ -1,6 +1,9 @@
 package summary
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -41,6 +44,15 @@ type Histogram []Bucket
 
 func (h Histogram) plus(other Histogram) Histogram {
 	return lists.Merge(h, other, func(b *Bucket) int64 { return b.From }, func(to, from *Bucket) { to.Add(from.Tally) })
+}
+
+// AddKey counts a key in a histogram whose buckets hold one figure each.
+func (h *Histogram) AddKey(figure, memory int64) {
+	at, found := slices.BinarySearchFunc(*h, figure, func(b Bucket, figure int64) int { return cmp.Compare(b.From, figure) })
+	if !found {
+		*h = slices.Insert(*h, at, Bucket{From: figure, Below: figure + 1})
+	}
+	(*h)[at].Tally.AddKey(memory)
 }
 
 // Total returns the sum of the buckets.

@@ -127,7 +127,8 @@ func (s *Summary) EachFamily(visit func(*FamilyStats)) {
 }
 
 func (s *Summary) add(next *Summary) {
-	s.Releases = addReleases(s, next)
+	s.Releases, s.Deadlines = addReleases(s, next), addDeadlines(s, next)
+	s.Tested = slices.DeleteFunc(s.Tested, func(rule string) bool { return !slices.Contains(next.Tested, rule) })
 	s.Sources = append(s.Sources, next.Sources...)
 	s.Totals.add(&next.Totals)
 	s.Oversize.add(next.Oversize)
@@ -148,7 +149,6 @@ func (s *Summary) add(next *Summary) {
 		s.Prefixes[depth] = s.Prefixes[depth].plus(next.Prefixes[depth])
 	}
 	s.Slots, s.Tags = s.Slots.plus(next.Slots), s.Tags.plus(next.Tags)
-	s.Deadlines = slices.Concat(s.Deadlines, next.Deadlines).Regrouped(func(pattern string) string { return pattern })
 }
 
 func MergeByType(rank Ranking, keep int, a, b map[string][]Key) map[string][]Key {

@@ -104,6 +104,7 @@ type Summary struct {
 	Settings Settings        `json:"settings"`
 	Sources  []SourceSummary `json:"sources"`
 	Redacted bool            `json:"redacted,omitempty"` // names are made up
+	Tested   []string        `json:"tested,omitempty"`   // the rules that every key was tested for
 
 	Totals    Totals         `json:"totals"`
 	Oversize  Oversize       `json:"oversize"`

@@ -1,8 +1,6 @@
 package collect
 
 import (
-	"math"
-
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -10,7 +8,6 @@ import (
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
-	"github.com/rdblens/rdblens/parser"
 )
 
 // FamilyCollector keeps all that needs a key's shape.
@@ -21,28 +18,15 @@ type FamilyCollector struct {
 	namers    [scan.MostWorkers]*pattern.Namer
 	deadlines deadlineCounter
 	oversize  summary.Oversize
-
-	// A key under all of these has no fault that its size or deadline could show.
-	quietMemory, quietElements int64
-	nowMs, farMs               int64
+	tester    *finding.Tester
 }
 
 func NewFamilyCollector(settings *summary.Settings, now summary.Time) *FamilyCollector {
-	c := &FamilyCollector{
+	return &FamilyCollector{
 		settings: settings, Now: now, deadlines: newDeadlineCounter(),
-		shapes:      pattern.NewTable[summary.FamilyStats](settings.PatternOptions()),
-		quietMemory: finding.BigStringBytes, quietElements: math.MaxInt64, nowMs: math.MinInt64, farMs: math.MaxInt64,
+		shapes: pattern.NewTable[summary.FamilyStats](settings.PatternOptions()),
+		tester: finding.NewTester(settings, now),
 	}
-	if settings.MaxKeyMemory > 0 {
-		c.quietMemory = min(c.quietMemory, settings.MaxKeyMemory)
-	}
-	if settings.MaxElements > 0 {
-		c.quietElements = settings.MaxElements
-	}
-	if now != 0 {
-		c.nowMs, c.farMs = 1000*int64(now), 1000*(int64(now)+finding.FarSeconds)
-	}
-	return c
 }
 
 // shapeEarly comes just ahead of add, and needs no turn. Where few names fit a
@@ -76,8 +60,7 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 		known += uint(arith.OneIf(stencil != 0))
 	}
 	b.Unknown = room.Unknown[:uint(b.Count)-known]
-	mayHaveFaults := b.Mark(c.mayHaveFaults) || b.HasUse
-	c.count(b, room.Placed[:known], places, mayHaveFaults)
+	c.count(b, room.Placed[:known], places)
 	if b.Shaped {
 		for i, at := range b.Unknown {
 			room.Spare[i] = room.Spare[at]
@@ -86,35 +69,30 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 		c.shape(b, b.Unknown)
 	}
 	for done := 0; done < len(b.Unknown); done += len(room.Places) {
-		c.addUnknown(b, lists.Head(b.Unknown[done:], len(room.Places)), room.Spare[done:], mayHaveFaults)
+		c.addUnknown(b, lists.Head(b.Unknown[done:], len(room.Places)), room.Spare[done:])
 	}
 }
 
-func (c *FamilyCollector) mayHaveFaults(k *summary.Key) bool {
-	return k.Memory > c.quietMemory || k.Elements > c.quietElements || k.Extra != nil
-}
-
-func (c *FamilyCollector) addUnknown(b *scan.Batch, positions []uint16, shapes []heavy.Item, mayHaveFaults bool) {
+func (c *FamilyCollector) addUnknown(b *scan.Batch, positions []uint16, shapes []heavy.Item) {
 	list, places, text, counted := b.Room.Placed[:len(positions)], b.Room.Places[:], b.Room.Text, 0
 	for i, at := range positions {
 		list[i], places[i].Shape, places[i].Hash = scan.Placed{Key: at, Place: uint16(i)}, text[shapes[i].Start:shapes[i].End], shapes[i].Hash
 		if c.shapes.Find(&places[i], b.Name(at)); places[i].Stats == nil {
 			// A new row may move the others, so the keys that have found theirs are counted first.
-			c.count(b, list[counted:i], places, mayHaveFaults)
+			c.count(b, list[counted:i], places)
 			counted, text = i, c.shapes.AddNew(&places[i], text, b.Rows[at].Memory)
 		}
 	}
-	c.count(b, list[counted:], places, mayHaveFaults)
+	c.count(b, list[counted:], places)
 	b.Room.Text = text
 }
 
 // count adds keys to their families, and overwrites the list of them.
-func (c *FamilyCollector) count(b *scan.Batch, list []scan.Placed, places []scan.FamilyPlace, mayHaveFaults bool) {
-	if mayHaveFaults {
-		for _, p := range list {
-			if r := &b.Rows[p.Key%scan.BatchKeys]; b.Marked[r.Kind%scan.BatchKeys] || r.Idle >= finding.ColdSeconds || b.HitsOf(r) >= finding.HotHits {
-				c.flagFaults(places[p.Place].Stats, b.Key(p.Key))
-			}
+func (c *FamilyCollector) count(b *scan.Batch, list []scan.Placed, places []scan.FamilyPlace) {
+	for _, p := range list {
+		if k := b.Key(p.Key); c.tester.MayFlag(k) {
+			c.tester.Test(k, places[p.Place].Stats)
+			c.oversize.AddKey(k, c.settings)
 		}
 	}
 	expiring := 0
@@ -148,61 +126,17 @@ func (c *FamilyCollector) addDeadlines(b *scan.Batch, list []scan.Placed, places
 	items, due := &b.Room.Items, uint(0)
 	for _, p := range list {
 		r, place := &b.Rows[p.Key%scan.BatchKeys], &places[p.Place]
-		if r.ExpiresMs <= c.nowMs {
-			flagRow(place.Stats.SumsOf(finding.RuleExpired), b, p.Key, r.Memory)
+		if c.Now != 0 && r.ExpiresMs <= 1000*int64(c.Now) {
 			continue
 		}
-		second := r.ExpiresMs / 1000
-		if r.ExpiresMs > c.farMs {
-			flagRow(place.Stats.SumsOf(finding.RuleFarExpiry), b, p.Key, second-int64(c.Now))
-		}
-		setDeadline(&items[due%scan.BatchKeys], second, r.Memory, place.Hash, p.Place)
+		setDeadline(&items[due%scan.BatchKeys], r.ExpiresMs/1000, r.Memory, place.Hash, p.Place)
 		due++
 	}
 	c.deadlines.count(items[:due], places)
 }
 
-// flagRow is [FamilyStats.flagKey] for a fault that many keys may have.
-func flagRow(sum *summary.Flagged, b *scan.Batch, i uint16, stake int64) {
-	if sum.AddKeys(summary.Tally{Keys: 1, Memory: b.Rows[i%scan.BatchKeys].Memory}, stake); stake >= sum.Score {
-		sum.OfferWorst(stake, b.Key(i))
-	}
-}
-
-func (c *FamilyCollector) flagFaults(stats *summary.FamilyStats, k *summary.Key) {
-	switch {
-	case c.settings.IsBig(k):
-		c.oversize.AddKey(k, c.settings)
-		stats.FlagKey(finding.RuleBigKey, k, k.Memory)
-		if k.Largest >= finding.BigElementBytes && 2*k.Largest > k.Memory {
-			stats.FlagKey(finding.RuleBigElement, k, k.Largest)
-		}
-		if k.Hits >= finding.HotHits || k.Hits >= finding.CostlyHits && summary.ByTraffic(k) >= finding.CostlyTraffic {
-			stats.FlagKey(finding.RuleBigAndHot, k, summary.ByTraffic(k))
-		}
-	case k.Type == parser.TypeString && k.Elements > finding.BigStringBytes:
-		stats.FlagKey(finding.RuleBigString, k, k.Memory)
-	}
-	if k.Hits >= finding.HotHits {
-		stats.FlagKey(finding.RuleHotKey, k, int64(k.Hits))
-	}
-	if k.Idle >= finding.ColdSeconds {
-		stats.FlagKey(finding.RuleCold, k, k.Memory)
-	}
-	if k.Extra == nil {
-		return
-	}
-	if waiting := k.Extra.Backlog.Pending + max(k.Extra.Backlog.Lag, 0); waiting >= finding.BacklogEntries {
-		stats.FlagKey(finding.RuleStreamBacklog, k, waiting)
-	}
-	if near := k.Extra.Near; near.Saving > 0 {
-		sum := stats.FlagKey(near.Setting.String(), k, near.Saving)
-		sum.Needs = max(sum.Needs, near.Needs)
-	}
-}
-
 func (c *FamilyCollector) Finish(s *summary.Summary) {
-	s.Oversize = c.oversize
+	s.Oversize, s.Tested = c.oversize, c.tester.Rules()
 	s.Shapes, c.shapes = c.shapes.Snapshot(), nil
 	s.Deadlines = c.deadlines.byFamily(pattern.Align(s.Shapes)[0].Of)
 }

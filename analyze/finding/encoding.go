@@ -1,0 +1,77 @@
+package finding
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+var encoding = rule{
+	name:  RuleEncoding,
+	reach: func(*Tester) thresholds { return thresholds{extra: true} },
+	test: func(t *Tester, k *summary.Key) {
+		if near := k.Extra.Near; near.Saving > 0 {
+			sum := t.stats.FlagKey(near.Setting.String(), k, near.Saving)
+			sum.Needs = max(sum.Needs, near.Needs)
+		}
+	},
+	find: findPackable,
+}
+
+func worthPacking(keys, saving, of int64) bool {
+	const fewestKeys, worthwhile = 10, 1 << 20
+	return keys >= fewestKeys && (saving >= worthwhile || arith.AtLeast(saving, of, 10))
+}
+
+// findPackable gives every family that is past one setting the same value for
+// it, so that one command does not undo another.
+func findPackable(j *judge) (findings []Finding) {
+	bySetting := map[string][]group{}
+	for _, g := range j.groups[RuleEncoding] {
+		bySetting[g.Flag] = append(bySetting[g.Flag], g)
+	}
+	for _, flag := range slices.Sorted(maps.Keys(bySetting)) {
+		var setting memory.Setting
+		if setting.UnmarshalText([]byte(flag)) != nil {
+			continue
+		}
+		groups, needs := worthwhileGroups(bySetting[flag], j.Totals.Memory), int64(0)
+		for _, g := range groups {
+			needs = max(needs, g.Needs)
+		}
+		for _, g := range groups {
+			source := j.sourceOf(&g.Worst)
+			name := setting.NameIn(source.Model.Name)
+			findings = append(findings, Finding{
+				Severity: Notice, Subject: g.subject(), Tally: g.Tally, Stake: g.Stake,
+				Message: fmt.Sprintf("%s of %s are just past %s (%d); packed, they would take %s less (%s)", units.Of(g.Keys, "key"),
+					summary.Mention(g.pattern), name, j.Settings.Sizing.Config.Value(setting), units.Size(g.Stake), units.Percent(g.Stake, g.Memory)),
+				Advice: fmt.Sprintf("Raise %s to %d, in the config file too. Keys are packed again at the next restart, "+
+					"and commands on them get a little slower.", name, needs),
+				Command: fmt.Sprintf("%s CONFIG SET %s %d", client(source), name, needs),
+			})
+		}
+	}
+	return findings
+}
+
+// worthwhileGroups returns the groups that are worth packing alone, and the others too if they are together.
+func worthwhileGroups(groups []group, allMemory int64) (worthwhile []group) {
+	var keys, saving int64
+	for _, g := range groups {
+		if worthPacking(g.Keys, g.Stake, g.family.Memory) {
+			worthwhile = append(worthwhile, g)
+		} else {
+			keys, saving = keys+g.Keys, saving+g.Stake
+		}
+	}
+	if worthPacking(keys, saving, allMemory) {
+		return groups
+	}
+	return worthwhile
+}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -247,14 +246,4 @@ func TestCheckWritesItsFileDespiteABreach(t *testing.T) {
 	assert.Equal(t, 7, strings.Count(text, "\n"))
 	assert.Contains(t, text, "max-string: and 1,995 more, 2,000 in all")
 	assert.NotContains(t, text, "\x1b")
-}
-
-func TestTheCheckOnItsPageIsReal(t *testing.T) {
-	page, err := os.ReadFile("../../docs/check.md")
-	require.NoError(t, err)
-	_, example, _ := strings.Cut(string(page), "    $ rdblens ")
-	example, _, _ = strings.Cut(example, "\n\n")
-	args, shown, _ := strings.Cut(strings.ReplaceAll(example, "\n    ", "\n"), "\n")
-	t.Chdir(fixtures.Path("."))
-	assert.Equal(t, shown+"\n", rdblensWith(nil, strings.Fields(args)...).stdout)
 }

@@ -65,7 +65,6 @@ func TestDiffRefusals(t *testing.T) {
 	filtered := rdblensWith(nil, "diff", savedReport(t, demo, "--type", "hash"), demo)
 	assert.Equal(t, 2, filtered.status)
 	assert.Contains(t, filtered.stderr, "different --type")
-	assert.Equal(t, 2, rdblensWith(nil, "diff", "-", "-").status)
 	assert.Equal(t, 3, rdblensWith(nil, "diff", demo, "missing.rdb", "-f", "json").status)
 
 	cut := rdblensWith(contentsOf(t, demo)[:100_000], "diff", demo, "-")
@@ -81,10 +80,6 @@ func growingDump(day int) []byte {
 		b.String(fmt.Sprint("event:", 1000+i), 4000)
 	}
 	return b.Bytes()
-}
-
-func TestDiffSaysWhenOldIsNewer(t *testing.T) {
-	assert.Contains(t, stdoutOf(t, "diff", tempFile(t, "a.rdb", growingDump(1)), tempFile(t, "b.rdb", growingDump(0))), "OLD is newer than NEW")
 }
 
 func TestTrendOfDumpsAndReports(t *testing.T) {

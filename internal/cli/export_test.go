@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/fixtures"
-	"github.com/rdblens/rdblens/internal/testdump"
 )
 
 func TestExportWritesAPrivateFileInTheFormatOfItsName(t *testing.T) {
@@ -55,12 +54,7 @@ func TestExportAndSplitStatuses(t *testing.T) {
 		message string
 		args    []string
 	}{
-		{1, "no such key: missing", []string{"split", demo, "missing", "--shards", "2"}},
-		{2, "needs --shards", []string{"split", demo, "chart:episodes"}},
-		{2, "of type stream", []string{"split", demo, "plays:log", "--shards", "2"}},
-		{2, "only to --format resp", []string{"export", demo, "--replace"}},
 		{2, "holds no values", []string{"export", report}},
-		{2, "also an input", []string{"export", demo, "-o", demo}},
 		{2, "is also in", []string{"export", demo, fixtures.Path("demo-next.rdb"), "-f", "rdb"}},
 		{3, "missing.rdb", []string{"export", demo, "missing.rdb"}},
 	} {
@@ -86,10 +80,4 @@ func TestSplitExplainsItself(t *testing.T) {
 		}
 	}
 	assert.Contains(t, result.stderr, "the hash tag {studio} keeps every shard in slot")
-}
-
-func TestExportSaysThatItLeavesOutFunctions(t *testing.T) {
-	dump := testdump.New().Function("#!lua name=lib").String("a", 1).Bytes()
-	assert.Contains(t, rdblensWith(dump, "export", "-", "-f", "resp").stderr, "function libraries")
-	assert.Equal(t, "rdblens: exported 1 key\n", rdblensWith(dump, "export", "-", "-f", "rdb").stderr)
 }

@@ -46,7 +46,7 @@ func TestMain(m *testing.M) {
 //
 // It ends with "cmp transcript want".
 func TestGolden(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+	testscript.RunT(diffOnly{t}, testscript.Params{
 		Dir: "testdata/golden", UpdateScripts: *update, RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("NOW", "2027-01-03T08:00:00Z") // the morning after the fixtures were saved
@@ -62,6 +62,20 @@ func TestGolden(t *testing.T) {
 			}),
 		},
 	})
+}
+
+// diffOnly keeps the raw output of every command out of the log of a transcript that differs.
+type diffOnly struct{ *testing.T }
+
+func (t diffOnly) Verbose() bool { return testing.Verbose() }
+
+func (t diffOnly) Run(name string, script func(testscript.T)) {
+	t.T.Run(name, func(t *testing.T) { script(diffOnly{t}) })
+}
+
+func (t diffOnly) Log(args ...any) {
+	log := fmt.Sprint(args...)
+	t.T.Log(visibleBytes(log[max(0, strings.LastIndex(log, "> cmp transcript want")):]))
 }
 
 func TestEveryScriptComparesItsTranscript(t *testing.T) {

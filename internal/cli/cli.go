@@ -51,6 +51,7 @@ type process struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	limitThreads   func(int)
+	commandImplied bool // the arguments do not start with a command, so it is report
 }
 
 // A call is one run of one command.
@@ -85,7 +86,7 @@ func Main() int {
 	}
 	handleSignals()
 	defer exiting.Lock() // a signal that is being handled decides the status
-	return (&process{os.Args[1:], os.Stdin, os.Stdout, os.Stderr, func(threads int) {
+	return (&process{arguments: os.Args[1:], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, limitThreads: func(threads int) {
 		if threads < runtime.GOMAXPROCS(0) {
 			runtime.GOMAXPROCS(threads)
 		}
@@ -94,7 +95,7 @@ func Main() int {
 
 // Run runs the program on the given streams and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return (&process{args, stdin, stdout, stderr, func(int) {}}).run()
+	return (&process{arguments: args, stdin: stdin, stdout: stdout, stderr: stderr, limitThreads: func(int) {}}).run()
 }
 
 func (p *process) run() int {

@@ -16,11 +16,12 @@ func init() {
 // dispatch runs what the arguments ask for, and returns the call that did.
 func (p *process) dispatch() (*call, error) {
 	args := p.arguments
+	completing := len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd)
 	calls := map[*cobra.Command]*call{}
 	add := func(command *command) *cobra.Command {
 		c := p.newCall(command)
 		calls[c.cobra] = c
-		if len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
+		if completing {
 			c.addCompletions()
 		}
 		return c.cobra
@@ -28,7 +29,7 @@ func (p *process) dispatch() (*call, error) {
 	root := add(reportCommand())
 	root.Use, root.Long = "rdblens [flags] INPUT...", overview
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetHelpFunc(writeHelp)
+	root.SetHelpFunc(p.writeHelp)
 	for _, command := range commands() {
 		if cmd := add(command); command.name == "help" {
 			root.SetHelpCommand(cmd)
@@ -40,6 +41,10 @@ func (p *process) dispatch() (*call, error) {
 		root.InitDefaultHelpCmd()
 		root.SetOut(p.stderr)
 		return calls[root], errors.Join(root.Help(), usagef("name a dump, or - for standard input"))
+	}
+	// Cobra would look past flags for a command, and could take a file's name for one.
+	if p.commandImplied = !completing && !isCommand(args[0]); p.commandImplied {
+		args = append([]string{"report"}, args...)
 	}
 	root.SetArgs(args)
 	root.SetOut(p.stdout)

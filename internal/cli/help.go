@@ -30,7 +30,10 @@ An INPUT is a DUMP or a report saved as JSON. Several are shards and add up, exc
 Exit status: 0 all was read and verified; 1 a limit was breached or a key is missing; 2 wrong usage;
 3 an input is missing, damaged or unsupported, or the output could not be written.`
 
-func writeHelp(cmd *cobra.Command, _ []string) {
+func (p *process) writeHelp(cmd *cobra.Command, _ []string) {
+	if p.commandImplied {
+		cmd = cmd.Root()
+	}
 	const noise = "[=true|false]" // which pflag puts after every switch
 	cmd.Print(cmp.Or(cmd.Long, cmd.Short), "\n\n", strings.ReplaceAll(cmd.UsageString(), noise, strings.Repeat(" ", len(noise))))
 }

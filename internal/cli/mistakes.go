@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -17,15 +18,29 @@ var synonyms = map[string][]string{
 	"keys":   {"list", "scan"}, "check": {"verify", "validate"}, "diff": {"compare"}, "trend": {"forecast"},
 }
 
-// refuseMistypedCommand keeps a mistyped command from being read as a missing input of report.
+func isCommand(word string) bool {
+	return slices.ContainsFunc(commands(), func(c *command) bool { return c.name == word })
+}
+
+// refuseMistypedCommand keeps a mistyped or misplaced command from being read as a missing input of report.
 func (c *call) refuseMistypedCommand(args []string) error {
-	if c.cobra.HasParent() || len(args) == 0 || strings.ContainsAny(args[0], `./\-`) || exists(args[0]) {
+	if !c.commandImplied || len(args) == 0 {
 		return nil
 	}
-	if hint := didYouMean(c.cobra, args[0], ""); hint != "" {
-		return usagef("%q is neither a command nor a file%s", args[0], hint)
+	for _, word := range args {
+		if isCommand(word) && !exists(word) {
+			return usagef("put the command %s first, before any flag or input", word)
+		}
 	}
-	return nil
+	looksLikePath := func(word string) bool { return word == "" || strings.ContainsAny(word, `./\-_0123456789`) }
+	if looksLikePath(args[0]) || exists(args[0]) {
+		return nil
+	}
+	hint := didYouMean(c.cobra.Root(), args[0], "")
+	if hint == "" && (len(args) == 1 || !looksLikePath(args[1])) {
+		return nil // as likely a folder that has gone missing
+	}
+	return usagef("%q is neither a command nor a file%s", args[0], cmp.Or(hint, "; see rdblens --help"))
 }
 
 func (c *call) explainFlagError(err error) error {
@@ -33,12 +48,12 @@ func (c *call) explainFlagError(err error) error {
 		return mistyped
 	}
 	hint := ""
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		flags := new(cobra.Command) // which suggests only among commands
 		c.flags.VisitAll(func(flag *pflag.Flag) {
 			flags.AddCommand(&cobra.Command{Use: flag.Name, Hidden: flag.Hidden, Run: func(*cobra.Command, []string) {}})
 		})
-		hint = didYouMean(flags, unknown.GetSpecifiedName(), "--")
+		hint = didYouMean(flags, cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), "--")
 	}
 	if hint == "" {
 		hint = fmt.Sprintf("; see rdblens %s --help", c.command.name)
@@ -48,7 +63,7 @@ func (c *call) explainFlagError(err error) error {
 
 // didYouMean names the commands of parent that are close to the word typed, if any are.
 func didYouMean(parent *cobra.Command, typed, prefix string) string {
-	parent.SuggestionsMinimumDistance = min(2, len(typed)/2)
+	parent.SuggestionsMinimumDistance = min(2, len(typed)/3)
 	near := slices.Compact(parent.SuggestionsFor(typed))
 	if len(near) == 0 || len(typed) < 2 {
 		return ""

@@ -79,7 +79,7 @@ func New(s *summary.Summary, options Options) (*Capacity, error) {
 		if s.Releases == nil && c.Complete {
 			return nil, ErrNoComparison
 		}
-		c.Releases = compareReleases(s)
+		c.Releases = compareReleases(s, c.Models)
 	}
 	if c.Shards = []Shard{}; options.Shards > 0 {
 		c.Sharding = newSharding(s, options.Shards, options.Top)
@@ -88,7 +88,9 @@ func New(s *summary.Summary, options Options) (*Capacity, error) {
 				units.Of(c.KeysOutsideDB0, "key")))
 		}
 	}
-	c.Machine = newMachine(s, c.Sharding)
+	if c.Machine = newMachine(s, c.Sharding); c.Machine.allocatorNote != "" {
+		c.Notes = append(c.Notes, c.Machine.allocatorNote)
+	}
 	return c, nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/keyname"
@@ -136,7 +136,7 @@ func TestMachineCoversItsItems(t *testing.T) {
 	assert.InDelta(t, m.MaxMemory+sumOf(m.Beyond)+gibibyte/2, m.RAM, gibibyte/2)
 	assert.Nil(t, m.Configured)
 
-	settings, config := summary.DefaultSettings(), memory.DefaultConfig()
+	settings, config := summary.DefaultSettings(), redisconf.Default()
 	config.MaxMemory, config.ReplBacklog, settings.Sizing.Config = c.Bytes, 64<<20, &config
 	m = capacityOf(t, settings, Options{}, "demo.rdb").Machine
 	assert.False(t, m.Configured.Fits, "the empty server comes on top")

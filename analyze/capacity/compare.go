@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"math"
+
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 )
@@ -8,16 +10,28 @@ import (
 // A Comparison sets a release beside the one that a [Capacity] is for.
 type Comparison struct {
 	summary.ReleaseRow
-	Change  int64 `json:"change"`  // in restore bytes
+	Change  int64 `json:"change"`  // in RestoreBytes, against the Capacity's restore total
+	Current bool  `json:"current"` // the Capacity is for this release
+	Best    bool  `json:"best"`    // of the releases that would load the dumps, none needs less
 	Checked bool  `json:"checked"` // its model, against a real server
 }
 
-func compareReleases(s *summary.Summary) (rows []Comparison) {
+func compareReleases(s *summary.Summary, models []memory.Description) (rows []Comparison) {
+	least := int64(math.MaxInt64)
 	for _, row := range s.Releases {
 		if !s.Complete() {
 			row.LoadVerdict = summary.LoadVerdict{Reason: "not every dump was read to a verified end"}
 		}
-		rows = append(rows, Comparison{row, row.RestoreBytes - s.Restore.Bytes, memory.IsChecked(row.Target)})
+		if row.Loads {
+			least = min(least, row.RestoreBytes)
+		}
+		rows = append(rows, Comparison{
+			ReleaseRow: row, Change: row.RestoreBytes - s.Restore.Bytes,
+			Current: len(models) == 1 && models[0].Name == row.Target, Checked: memory.IsChecked(row.Target),
+		})
+	}
+	for i := range rows {
+		rows[i].Best = rows[i].Loads && rows[i].RestoreBytes == least
 	}
 	return rows
 }

@@ -12,9 +12,10 @@ import (
 
 // Rules of thumb. A dump shows neither the rate of writes nor how fast the data grows.
 const (
-	growthPercent        = 20 // of the data
+	growthPercent        = 20 // of what the data takes
 	fragmentationPercent = 20 // of maxmemory
 	forkPercent          = 50 // of maxmemory
+	allocatorPercent     = 8  // of the data in an old report, which lacks the figure; the most that was measured
 	systemBytes          = 512 << 20
 
 	mebibyte = 1 << 20
@@ -33,6 +34,8 @@ type Machine struct {
 	Beyond []Allowance `json:"beyond_maxmemory"`
 	// Configured is the maxmemory of --config, if it sets one.
 	Configured *ConfiguredLimit `json:"configured,omitempty"`
+
+	allocatorNote string
 }
 
 // An Allowance is one item of a suggested size.
@@ -46,29 +49,72 @@ type Allowance struct {
 type ConfiguredLimit struct {
 	MaxMemory int64  `json:"maxmemory"`
 	Policy    string `json:"policy"`
-	Used      int64  `json:"used"` // straight after the restore
+	Used      int64  `json:"used"`           // straight after the restore, unless Live
+	Live      bool   `json:"live,omitempty"` // Used is the dump's used-mem, since the data stays on its server
 	Fits      bool   `json:"fits"`
 }
 
-func newMachine(s *summary.Summary, sharding *Sharding) (m Machine) {
-	source := slices.MaxFunc(s.Sources, func(a, b summary.SourceSummary) int { return cmp.Compare(a.RestoreBytes, b.RestoreBytes) })
-	config := s.Settings.Sizing.Config
-	footprint := memory.FootprintOf(source.Model.Name, config, source.Model.Cluster || sharding != nil)
-	data := Allowance{"data", source.RestoreBytes, "the restore total"}
+// newMachine sizes the server that needs the most.
+func newMachine(s *summary.Summary, sharding *Sharding) Machine {
 	if sharding != nil {
-		m.For, data = fullestShard(s, source.Model, sharding.Even)
-	} else if len(s.Sources) > 1 {
-		m.For, data.Basis = keyname.Display(source.Name), "its restore total"
+		source := slices.MaxFunc(s.Sources, func(a, b summary.SourceSummary) int { return cmp.Compare(a.RestoreBytes, b.RestoreBytes) })
+		name, data := fullestShard(s, source.Model, sharding.Even)
+		source.Model.Cluster = true
+		return machineFor(s, name, source.Model, data, 0)
 	}
-	m.Within = []Allowance{
-		data,
-		{"empty server", footprint.Empty, "with no keys or clients"},
-		{"replication backlog", footprint.ReplBacklog, "repl-backlog-size"},
+	var machines []Machine
+	for i := range s.Sources {
+		source := &s.Sources[i].Source
+		name, data := "", Allowance{"data", source.RestoreBytes, "the restore total"}
+		if len(s.Sources) > 1 {
+			name, data.Basis = keyname.Display(source.Name), "its restore total"
+		}
+		machines = append(machines, machineFor(s, name, source.Model, data, liveMemory(s, source)))
 	}
-	if live := source.UsedMemory - sumOf(m.Within); live > 0 && sharding == nil && s.IsWholeServer() {
-		m.Within = append(m.Within, Allowance{"live overhead", live, "the rest of used_mem when the dump was saved"})
+	return slices.MaxFunc(machines, func(a, b Machine) int { return cmp.Compare(sumOf(a.Within), sumOf(b.Within)) })
+}
+
+// liveMemory returns a dump's used-mem, or 0 if its keys move to another release or are only a part of the server's.
+func liveMemory(s *summary.Summary, source *summary.Source) int64 {
+	wrote, _ := memory.ParseTarget(source.Server + "-" + source.Version) // an unknown release is no target
+	if s.Settings.Filter.IsZero() && (s.Settings.Sizing.Target == "" || source.Model.Name == wrote) {
+		return source.UsedMemory
 	}
-	m.Within = append(m.Within, percentOf("growth and clients", growthPercent, data.Bytes, "the data"))
+	return 0
+}
+
+// allocatorAllowance returns what the system's jemalloc would add to some of the data, unless the server is known not to use it.
+func allocatorAllowance(s *summary.Summary, data, live int64) (bytes int64, note string) {
+	if bytes = scale(data, allocatorPercent, 100); s.Restore.OnSystemJemalloc > 0 {
+		bytes = scale(s.Restore.OnSystemJemalloc-s.Restore.Bytes, data, s.Restore.Bytes)
+	}
+	switch {
+	case s.Settings.Sizing.Allocator != "" || bytes == 0:
+		return 0, ""
+	case live > 0 && live < data+bytes:
+		return 0, "The dump's used-mem is too low for the system's jemalloc. To move to a package of Debian or Ubuntu, pass --allocator system-jemalloc."
+	}
+	return bytes, "The dump does not show the server's allocator, so the machine allows for the system's jemalloc, as in the packages of Debian and Ubuntu. " +
+		"Say which with --allocator bundled-jemalloc or system-jemalloc."
+}
+
+// machineFor sizes one server. Live is the used-mem of data that stays where it is, or 0.
+func machineFor(s *summary.Summary, name string, model memory.Description, data Allowance, live int64) Machine {
+	config := s.Settings.Sizing.Config
+	footprint := memory.FootprintOf(model.Name, config, model.Cluster)
+	m := Machine{For: name, Within: []Allowance{data}}
+	var padding int64
+	if padding, m.allocatorNote = allocatorAllowance(s, data.Bytes, live); padding > 0 {
+		m.Within = append(m.Within, Allowance{"allocator", padding, "what the system's jemalloc would add"})
+	}
+	restored := sumOf(m.Within) + footprint.Empty
+	if overhead := live - restored - footprint.ReplBacklog; overhead > 0 {
+		m.Within = append(m.Within, Allowance{"live overhead", overhead, "the rest of used_mem when the dump was saved"})
+	}
+	m.Within = append(m.Within,
+		percentOf("growth and clients", growthPercent, sumOf(m.Within), "the above"),
+		Allowance{"empty server", footprint.Empty, "with no keys or clients"},
+		Allowance{"replication backlog", footprint.ReplBacklog, "repl-backlog-size"})
 	m.MaxMemory = roundUp(sumOf(m.Within), mebibyte)
 
 	replica := Allowance{"replica buffer", footprint.ReplicaBuffer, "client-output-buffer-limit, during a full sync"}
@@ -82,8 +128,8 @@ func newMachine(s *summary.Summary, sharding *Sharding) (m Machine) {
 		{"operating system", systemBytes, "a fixed allowance"},
 	}
 	m.RAM = roundUp(m.MaxMemory+sumOf(m.Beyond), gibibyte)
-	if used := data.Bytes + footprint.Empty; config != nil && config.MaxMemory > 0 {
-		m.Configured = &ConfiguredLimit{config.MaxMemory, config.Policy, used, used <= config.MaxMemory}
+	if used := max(restored, live); config != nil && config.MaxMemory > 0 {
+		m.Configured = &ConfiguredLimit{config.MaxMemory, config.Policy, used, live > restored, used <= config.MaxMemory}
 	}
 	return m
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -181,7 +180,7 @@ func (c *Checker) judgeSources(check *Check, s *summary.Summary, now time.Time) 
 	if !c.limits.AllowUnverified {
 		check.recordAll(LimitUnverified, each(unverified))
 	}
-	if breaches := each(refusal); len(breaches) > 0 || !s.Settings.Sizing.Equal(memory.Options{}) {
+	if breaches := each(refusal); len(breaches) > 0 || s.Settings.Sizing.NamesServer() {
 		check.recordAll(LimitTarget, breaches)
 	}
 }

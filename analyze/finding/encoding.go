@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
@@ -15,9 +16,9 @@ var encoding = rule{
 	name:  RuleEncoding,
 	reach: func(*Tester) thresholds { return thresholds{extra: true} },
 	test: func(t *Tester, k *summary.Key) {
-		if near := k.Extra.Near; near.Saving > 0 {
-			sum := t.stats.FlagKey(near.Setting.String(), k, near.Saving)
-			sum.Needs = max(sum.Needs, near.Needs)
+		if packing := &k.Extra.Packing; packing.JustPast != redisconf.NoLimit {
+			sum := t.stats.FlagKey(packing.JustPast.String(), k, packing.MemorySaving)
+			sum.Needs = max(sum.Needs, packing.Needs())
 		}
 	},
 	find: findPackable,
@@ -36,8 +37,8 @@ func findPackable(j *judge) (findings []Finding) {
 		bySetting[g.Flag] = append(bySetting[g.Flag], g)
 	}
 	for _, flag := range slices.Sorted(maps.Keys(bySetting)) {
-		var setting memory.Setting
-		if setting.UnmarshalText([]byte(flag)) != nil {
+		var limit redisconf.Limit
+		if limit.UnmarshalText([]byte(flag)) != nil {
 			continue
 		}
 		groups, needs := worthwhileGroups(bySetting[flag], j.Totals.Memory), int64(0)
@@ -46,15 +47,21 @@ func findPackable(j *judge) (findings []Finding) {
 		}
 		for _, g := range groups {
 			source := j.sourceOf(&g.Worst)
-			name := setting.NameIn(source.Model.Name)
-			findings = append(findings, Finding{
+			name := memory.Directive(limit, source.Model.Name)
+			f := Finding{
 				Severity: Notice, Subject: g.subject(), Tally: g.Tally, Stake: g.Stake,
 				Message: fmt.Sprintf("%s of %s are just past %s (%d); packed, they would take %s less (%s)", units.Of(g.Keys, "key"),
-					summary.Mention(g.pattern), name, j.Settings.Sizing.Config.Value(setting), units.Size(g.Stake), units.Percent(g.Stake, g.Memory)),
+					summary.Mention(g.pattern), name, j.Settings.Sizing.Config.Limits()[limit], units.Size(g.Stake), units.Percent(g.Stake, g.Memory)),
 				Advice: fmt.Sprintf("Raise %s to %d, in the config file too. Keys are packed again at the next restart, "+
 					"and commands on them get a little slower.", name, needs),
 				Command: fmt.Sprintf("%s CONFIG SET %s %d", client(source), name, needs),
-			})
+			}
+			// Setting the limit to what these keys need would lower it.
+			if proven := j.Restore.AssumedLimits[limit]; proven >= needs {
+				f.Advice, f.Command = fmt.Sprintf("Other keys show that %s is already %d or more. If the config file says so too, "+
+					"these are packed at the next restart.", name, proven), ""
+			}
+			findings = append(findings, f)
 		}
 	}
 	return findings

@@ -20,6 +20,7 @@ const (
 	RuleCold          = "cold"
 	RuleStreamBacklog = "stream-backlog"
 	RuleEncoding      = "encoding"
+	RuleScripts       = "scripts"
 	RuleSlotSkew      = "slot-skew"
 	RuleShardSkew     = "shard-skew"
 	RuleDoubleCount   = "double-count"
@@ -28,7 +29,7 @@ const (
 // rules is the one list that reports, checks, metrics and completion go by.
 var rules = []*rule{
 	&bigKey, &bigString, &bigElement, &hotKey, &bigAndHot, &noTTL, &expirySpike, &expired, &farExpiry, &cold,
-	&streamBacklog, &encoding, &slotSkew, &shardSkew, &doubleCount,
+	&streamBacklog, &encoding, &scripts, &slotSkew, &shardSkew, &doubleCount,
 }
 
 // Rules lists the name of every rule.

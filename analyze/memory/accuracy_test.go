@@ -47,25 +47,25 @@ func eachKey(t testing.TB, path string, measure func(*parser.Reader, *parser.Ent
 func sizeDump(t testing.TB, path string, opts Options) (map[keyID]Size, Restore) {
 	t.Helper()
 	var sizer *Sizer
-	var tally *Tally
+	var keyspace *Keyspace
 	sizes := map[keyID]Size{}
 	eachKey(t, path, func(r *parser.Reader, e *parser.Entry) {
 		if sizer == nil {
 			model, err := NewModel(r.Info(), opts)
 			require.NoError(t, err)
-			sizer, tally = NewSizer(model), model.NewTally()
+			sizer, keyspace = NewSizer(model), model.NewKeyspace()
 		}
 		var size Size
 		require.NoError(t, sizer.Measure(r, e, &size))
 		sizes[keyID{e.DB, string(e.Key)}] = size
 		slot, _ := keyname.Slot(e.Key)
-		tally.Add(Resident{
+		keyspace.Add(&Resident{
 			DB: e.DB, Slot: slot, NameLen: len(e.Key),
-			Allocated: size.Allocated, HasTTL: e.HasExpiry, FieldTTLs: size.FieldTTLs,
-		})
+			Allocated: size.Allocated, Padding: size.Padding, HasTTL: e.HasExpiry, FieldTTLs: size.FieldTTLs, Packing: &size.Packing,
+		}, 1)
 	})
-	require.NotNil(t, tally, "the dump has no keys")
-	return sizes, tally.Restore()
+	require.NotNil(t, keyspace, "the dump has no keys")
+	return sizes, keyspace.Restore()
 }
 
 // accuracy sums up how far sizes are from a server's answers.
@@ -91,6 +91,9 @@ func compare(t testing.TB, sizes map[keyID]Size, answers map[keyID]answer) (a ac
 		require.True(t, found, "key %q is missing", id.name)
 		if got.Rough {
 			continue
+		}
+		if want.encoding == "unknown" { // what Redis 5.0 calls a stream's
+			want.encoding = Stream.String()
 		}
 		summary := fmt.Sprintf("%.40q: %s of %d for %s of %d", id.name, got.Encoding, got.Memory, want.encoding, want.memory)
 		off := math.Abs(float64(got.Memory)/float64(want.memory) - 1)

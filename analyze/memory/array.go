@@ -18,7 +18,7 @@ const (
 type array struct {
 	parser.NopVisitor
 	model *Model
-	total int64
+	total cost
 
 	blocks      int64
 	slice       uint64 // the number of the open slice
@@ -26,7 +26,7 @@ type array struct {
 	first, last uint64
 }
 
-func (a *array) begin() { *a = array{model: a.model, total: arraySize} }
+func (a *array) begin() { *a = array{model: a.model, total: exact(arraySize)} }
 
 func (a *array) Table(int64) parser.Detail { return parser.NoBytes }
 
@@ -44,7 +44,7 @@ func (a *array) Element(e *parser.Element) {
 		if e.Name.Len >= 1<<15 {
 			header = 8
 		}
-		a.total += sizeClass(header + e.Name.Len)
+		a.total.add(a.model.block(header + e.Name.Len))
 	}
 }
 
@@ -53,9 +53,9 @@ func (a *array) closeSlice() {
 	case a.count == 0:
 	case a.count <= sparse:
 		room := min(powerOfTwo(max(a.count, leastSparse)), sparse)
-		a.total += sizeClass(sliceSize + (2*room+7)&^7 + pointerSize*room)
+		a.total.add(a.model.block(sliceSize + (2*room+7)&^7 + pointerSize*room))
 	default:
-		a.total += sizeClass(sliceSize + pointerSize*powerOfTwo(max(int64(a.last-a.first)+1, leastWindow)))
+		a.total.add(a.model.block(sliceSize + pointerSize*powerOfTwo(max(int64(a.last-a.first)+1, leastWindow))))
 	}
 	a.count = 0
 }
@@ -63,7 +63,7 @@ func (a *array) closeSlice() {
 func (a *array) finish() cost {
 	a.closeSlice()
 	if a.slice < blockSlices {
-		return exact(a.total + sizeClass(pointerSize*powerOfTwo(int64(a.slice)+1)))
+		return a.total.plus(a.model.block(pointerSize * powerOfTwo(int64(a.slice)+1)))
 	}
-	return exact(a.total + a.blocks*blockSlices*pointerSize + sizeClass(blockEntrySize*powerOfTwo(max(a.blocks, 4))))
+	return a.total.plus(exact(a.blocks * blockSlices * pointerSize)).plus(a.model.block(blockEntrySize * powerOfTwo(max(a.blocks, 4))))
 }

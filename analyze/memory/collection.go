@@ -3,6 +3,7 @@ package memory
 import (
 	"math"
 
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -15,6 +16,9 @@ type collection struct {
 	typ    parser.Type
 	layout parser.Layout
 	grown  bool // by commands, not by loading a dump
+
+	// Whether to look at elements that only limits above the defaults could make matter.
+	sampled bool
 
 	kept   bool // the value is a block that stays as the file has it
 	format parser.BlockFormat
@@ -33,28 +37,31 @@ type contents struct {
 	dropped                int64 // fields that are past their deadline
 	elements               cost  // as a table
 
-	packer    packer
-	packable  bool  // packer has seen every element
-	longest   int64 // member, field or value
-	firstLong int64 // position of the first element over valueLimit
-	integers  int64 // how many of the first members are integers
-	width     int64 // the most bits that those need
-	widest    int64 // the most listpack bytes that those need
+	lengthsOnly bool // the packed size of the remaining elements is estimated from their lengths
+	packer      packer
+	longest     int64 // member, field or value
+	firstLong   int64 // position of the first element over valueLimit
+	integers    int64 // how many of the first members are integers
+	width       int64 // the most bits that those need
+	widest      int64 // the most listpack bytes that those need
 }
 
 func (c *collection) begin(r *parser.Reader, e *parser.Entry) {
+	// Offsets choose the sample, so it is the same however the dump is divided among threads.
+	const allBefore, oneIn = 1 << 20, 64
+	c.sampled = e.Offset < allBefore || uint64(e.Offset)*0x9e3779b97f4a7c15 < math.MaxUint64/oneIn
 	c.reader, c.typ, c.layout, c.kept = r, e.Type, e.Layout, false
 }
 
-// settings returns the limits on entries and on their length.
-func (c *collection) settings() (entries, value Setting) {
+// listpackLimit returns the limit on the entries of a listpack of this type.
+func (c *collection) listpackLimit() redisconf.Limit {
 	switch c.typ {
 	case parser.TypeSet:
-		return SetEntries, SetValue
+		return redisconf.SetEntries
 	case parser.TypeZSet:
-		return ZSetEntries, ZSetValue
+		return redisconf.ZSetEntries
 	default:
-		return HashEntries, HashValue
+		return redisconf.HashEntries
 	}
 }
 
@@ -65,10 +72,10 @@ func (c *collection) hasTTLs() bool {
 
 func (c *collection) open(claimed int64, inBlock bool) {
 	m := c.model
-	entries, value := c.settings()
+	limit := c.listpackLimit()
 	c.contents = contents{
-		inBlock: inBlock, claimed: claimed, entryLimit: m.limits[entries], valueLimit: m.limits[value],
-		packer: m.newPacker(), packable: true, firstLong: math.MaxInt64,
+		inBlock: inBlock, claimed: claimed, entryLimit: m.limits[limit], valueLimit: m.limits[limit.OnLength()],
+		packer: m.newPacker(), firstLong: math.MaxInt64,
 	}
 	if c.typ == parser.TypeSet && !m.smallListpacks {
 		c.entryLimit = 0
@@ -79,15 +86,15 @@ func (c *collection) open(claimed int64, inBlock bool) {
 }
 
 func (c *collection) Block(block *parser.Block) parser.Detail {
-	c.format, c.size = block.Format, block.Size
-	if c.layout != parser.LayoutTemplateListpack {
-		c.kept = !c.model.reencodes ||
-			c.model.holdsAsIs(block.Format) && c.loadsBlock() && uint64(block.Count) <= uint64(c.blockLimit())
-	}
-	if c.kept {
+	m := c.model
+	c.format, c.size, c.longest = block.Format, block.Size, 0
+	c.kept = m.holdsAsIs(block.Format) && c.loadsBlock() && (!m.hasConfig || uint64(block.Count) <= uint64(m.limits[c.blockLimit()]))
+	switch {
+	case !c.kept:
+		c.open(block.Count, true)
+	case m.hasConfig || !c.sampled || block.Format == parser.Intset:
 		return parser.NoElements
 	}
-	c.open(block.Count, true)
 	return parser.NoBytes
 }
 
@@ -107,34 +114,35 @@ func (c *collection) loadsBlock() bool {
 	return c.format != parser.Listpack || m.listpacks
 }
 
-func (c *collection) blockLimit() int64 {
-	entries, _ := c.settings()
+func (c *collection) blockLimit() redisconf.Limit {
 	if c.format == parser.Intset {
-		entries = IntsetEntries
+		return redisconf.IntsetEntries
 	}
-	return c.model.limits[entries]
+	return c.listpackLimit()
 }
 
 func (c *collection) Table(count int64) parser.Detail {
 	c.open(count, false)
-	if c.needsElements() {
-		return parser.NoBytes
+	if c.lengthsOnly = !c.needsElements(); c.lengthsOnly {
+		return parser.NoElements
 	}
-	c.packable = false
-	return parser.NoElements
+	return parser.NoBytes
 }
 
 // needsElements reports whether lengths alone are not enough: the value has
 // deadlines, or could still be packed under limits twice as high.
 func (c *collection) needsElements() bool {
 	return c.claimed <= 2*c.entryLimit && c.longest <= 2*c.valueLimit && (c.claimed <= c.entryLimit || c.longest <= c.valueLimit) ||
-		c.typ == parser.TypeSet && c.integers == c.count && c.claimed <= 2*c.model.limits[IntsetEntries] ||
-		c.hasTTLs()
+		c.typ == parser.TypeSet && c.integers == c.count && c.claimed <= 2*c.model.limits[redisconf.IntsetEntries] ||
+		c.sampled && c.claimed <= mostPacked || c.grown || c.hasTTLs()
 }
 
 // Lengths comes only once any element over the value limit has been seen as an
 // Element, or where its position does not matter.
 func (c *collection) Lengths(lengths []int64) {
+	if c.claimed <= mostPacked {
+		c.estimatePacked(lengths)
+	}
 	m, sum := c.model, c.elements
 	switch c.typ {
 	case parser.TypeSet:
@@ -148,11 +156,35 @@ func (c *collection) Lengths(lengths []int64) {
 	default:
 		sum, lengths = sum.plus(m.pairs(lengths)), lengths[:len(lengths)/2]
 	}
-	c.elements, c.count, c.packable = sum, c.count+int64(len(lengths)), false
+	c.elements, c.count = sum, c.count+int64(len(lengths))
+}
+
+func (c *collection) estimatePacked(lengths []int64) {
+	const entryOverhead, usualScore = 2, 8
+	sum, longest := entryOverhead*int64(len(lengths)), c.longest
+	for _, length := range lengths {
+		sum, longest = sum+length, max(longest, length)
+	}
+	if c.typ == parser.TypeZSet {
+		sum += usualScore * int64(len(lengths))
+	}
+	c.packer.size, c.longest = c.packer.size+sum, longest
 }
 
 func (c *collection) Element(e *parser.Element) {
-	m, longest := c.model, e.Name.Len
+	m, strings := c.model, 1
+	longest := e.Name.Len
+	if c.typ == parser.TypeHash {
+		longest, strings = max(longest, e.Value.Len), 2
+	}
+	if c.kept {
+		c.longest = max(c.longest, longest)
+		return
+	}
+	if c.lengthsOnly { // another visitor still wants elements
+		c.Lengths([]int64{e.Name.Len, e.Value.Len}[:strings])
+		return
+	}
 	if e.ExpiresMs > 0 && e.ExpiresMs <= m.fieldCutoffMs && c.hasTTLs() {
 		c.dropped++
 		return
@@ -172,14 +204,13 @@ func (c *collection) Element(e *parser.Element) {
 			c.packer.addScore(e.Score, m.shortestScores)
 		}
 	default:
-		longest = max(longest, e.Value.Len)
 		c.addField(e)
 	}
 	if longest > c.valueLimit {
 		c.firstLong = min(c.firstLong, c.count)
 	}
 	c.count, c.longest = c.count+1, max(c.longest, longest)
-	if c.reader != nil && !c.inBlock && !c.needsElements() {
+	if c.lengthsOnly = !c.inBlock && !c.needsElements(); c.lengthsOnly && c.reader != nil {
 		c.reader.OnlyLengths()
 	}
 }
@@ -197,27 +228,37 @@ func (c *collection) addField(e *parser.Element) {
 	c.elements.add(m.pair(e.Name.Len, e.Value.Len, expires))
 }
 
-func (c *collection) finish(key cost, size *Size) (value cost) {
+func (c *collection) finish(e *parser.Entry, key cost, size *Size) (value cost) {
+	m := c.model
 	size.FieldTTLs = c.hasTTLs()
+	if !m.hasConfig && (c.kept || c.inBlock) {
+		if limit := c.blockLimit(); e.Elements > m.limits[limit] || c.longest > m.limits[limit.OnLength()] {
+			size.Packing = Packing{Limit: limit, Proven: true, Entries: e.Elements, Longest: c.longest}
+		}
+	}
 	if c.kept {
 		value, size.Encoding = c.packedCost(c.size, blockEncodings[c.format])
 		return value
 	}
-	past, needs, possible := c.limitPassed()
-	if possible && past == NoSetting && (c.model.reencodes || c.inBlock || c.grown) {
+	needs, possible := c.packing()
+	if possible && (c.inBlock && !m.hasConfig || (m.packsTables || c.inBlock || c.grown) && needs.Fits(&m.limits)) {
 		value, size.Encoding = c.repacked()
 		return value
 	}
 	value, size.Encoding = c.table(key)
-	if possible && past != NoSetting && needs <= 2*c.model.limits[past] {
-		if packed, _ := c.repacked(); packed.reported < value.reported {
-			size.Near = Near{Setting: past, Needs: needs, Saving: value.reported - packed.reported}
+	if possible && max(needs.Entries, needs.Longest) <= mostPacked {
+		packed, _ := c.repacked()
+		saving := value.minus(packed)
+		needs.MemorySaving, needs.AllocatedSaving, needs.paddingSaving = saving.reported, saving.real, saving.padding
+		if needs.MemorySaving > 0 {
+			needs.JustPast = needs.justPast(m.limits)
 		}
+		size.Packing = needs
 	}
 	return value
 }
 
-var blockEncodings = [...]Encoding{parser.Listpack: Listpack, parser.Ziplist: Ziplist, parser.Intset: Intset, parser.Zipmap: Zipmap}
+var blockEncodings = [...]Encoding{parser.Listpack: Listpack, parser.Ziplist: Ziplist, parser.Intset: Intset}
 
 // isIntset reports whether the value's packed form is an intset.
 func (c *collection) isIntset() bool {
@@ -225,26 +266,19 @@ func (c *collection) isIntset() bool {
 	return c.typ == parser.TypeSet && c.integers == c.count && !staysListpack
 }
 
-// limitPassed returns the one limit that keeps the value from being packed, if
-// any, and what it would have to be. Possible is false if no one limit would do.
-func (c *collection) limitPassed() (past Setting, needs int64, possible bool) {
+// packing returns what the limits must allow for the value to be packed. Possible is false if no limits would do.
+func (c *collection) packing() (needs Packing, possible bool) {
 	m := c.model
-	entries, value := c.settings()
-	checksValues := !c.inBlock || !c.loadsBlock()
-	tooMany, tooLong := c.count > c.entryLimit, checksValues && c.longest > c.valueLimit
+	needs = Packing{Limit: c.listpackLimit(), Entries: c.count}
 	switch {
-	case !c.packable, c.hasTTLs() && m.fieldTTLs == volatileSet && (c.deadlines.count > 0 || !c.inBlock):
-		return NoSetting, 0, false
-	case c.isIntset() && c.count <= m.limits[IntsetEntries]:
-		return NoSetting, 0, true
-	case c.isIntset(), c.typ == parser.TypeSet && checksValues && c.count > m.limits[IntsetEntries]:
-		return IntsetEntries, c.count, c.isIntset() // only a set that starts as an intset can become a listpack
-	case tooMany:
-		return entries, c.count, !tooLong && c.entryLimit > 0
-	case tooLong:
-		return value, c.longest, true
+	case c.isIntset():
+		needs.Limit = redisconf.IntsetEntries
+	case !c.inBlock || !c.loadsBlock():
+		needs.Longest = c.longest
 	}
-	return NoSetting, 0, true
+	alwaysTable := c.hasTTLs() && m.fieldTTLs == volatileSet && (c.deadlines.count > 0 || !c.inBlock) ||
+		needs.Limit == redisconf.SetEntries && !m.smallListpacks
+	return needs, !alwaysTable
 }
 
 func (c *collection) repacked() (cost, Encoding) {
@@ -256,8 +290,10 @@ func (c *collection) repacked() (cost, Encoding) {
 	if c.integers > 0 && !c.inBlock {
 		// The listpack began with room for that many of the widest integer.
 		room := m.blob(m.newPacker().size + c.integers*c.widest)
-		if value.real = max(value.real, room.real); m.roundsBlobs {
-			value.reported = value.real
+		if room.real > value.real && m.roundsBlobs {
+			value = room
+		} else if room.real > value.real {
+			value = room.reportedAs(value.reported)
 		}
 	}
 	return value, encoding
@@ -266,7 +302,7 @@ func (c *collection) repacked() (cost, Encoding) {
 func (c *collection) packedCost(bytes int64, encoding Encoding) (cost, Encoding) {
 	m := c.model
 	if c.hasTTLs() && m.fieldTTLs == ebuckets {
-		return m.blob(bytes).plus(sizeOf(m.listpackExSize)).plus(hidden(ebucketsPerHash)), ListpackEx
+		return m.blob(bytes).plus(m.sizeOf(m.listpackExSize)).plus(hidden(ebucketsPerHash)), ListpackEx
 	}
 	return m.blob(bytes), encoding
 }

@@ -1,19 +1,22 @@
 package memory
 
-import "github.com/rdblens/rdblens/parser"
+import (
+	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/parser"
+)
 
 // table returns the cost of the value as a hash table or skiplist.
 func (c *collection) table(key cost) (cost, Encoding) {
 	m, g := c.model, c.load()
-	head, elements, encoding := sizeOf(m.tableSize), c.elements, Hashtable
+	head, elements, encoding := m.sizeOf(m.tableSize), c.elements, Hashtable
 	bare := m.bareEntries
 	switch c.typ {
 	case parser.TypeZSet:
-		head, elements, encoding = head.plus(m.skiplistHead), elements.whole(), Skiplist
+		head, elements, encoding = head.plus(m.skiplistHead).plus(m.block(m.skiplistSize)), elements.divide(fraction), Skiplist
 	case parser.TypeSet:
-		head.real, bare = sizeClass(m.tableSize+m.hiddenMetadata), m.bareSetEntries
+		head, bare = m.block(m.tableSize+m.hiddenMetadata).reportedAs(m.tableSize), m.bareSetEntries
 	default:
-		head = cost{m.tableSize + m.hashMetadata, sizeClass(m.tableSize + m.hashMetadata + m.hiddenMetadata)}
+		head = m.block(m.tableSize + m.hashMetadata + m.hiddenMetadata).reportedAs(m.tableSize + m.hashMetadata)
 		if c.hasTTLs() {
 			head.add(c.deadlines.cost(&m.release))
 		}
@@ -51,10 +54,10 @@ func (c *collection) load() growth {
 		g.twoMoves = c.typ == parser.TypeZSet && !m.embedsMembers
 	case c.inBlock && c.loadsBlock():
 		spill(n)
-	case c.typ == parser.TypeSet && !m.smallListpacks && n <= m.limits[IntsetEntries]:
+	case c.typ == parser.TypeSet && !m.smallListpacks && n <= m.limits[redisconf.IntsetEntries]:
 		spill(c.integers)
 		g.reserve(n)
-	case withEbuckets && n > c.entryLimit: // it gets no room in advance
+	case withEbuckets && n > c.entryLimit, c.typ != parser.TypeSet && !m.presizesOnLoad: // it gets no room in advance
 	case c.typ != parser.TypeHash, n > c.entryLimit, k >= n, c.hasTTLs() && !withEbuckets:
 		g.reserve(n + c.dropped)
 	case withEbuckets:

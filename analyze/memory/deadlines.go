@@ -126,32 +126,32 @@ func (d *deadlineIndex) cost(r *release) cost {
 	case r.fieldTTLs == ebuckets:
 		return hidden(d.ebucketsSize())
 	case d.epochs == nil:
-		return exact(vectorSize(d.count))
+		return r.vector(d.count)
 	}
-	var tree radixTree
-	var tables, vectors int64
+	tree := radixTree{release: r}
+	var tables, vectors cost
 	for _, epoch := range slices.Sorted(maps.Keys(d.epochs)) {
 		for _, w := range d.epochs[epoch] {
 			tree.addNumber(uint64(epoch<<epochBits) + uint64(w.end)<<tickBits)
 			if w.count <= vectorEntries {
-				vectors += vectorSize(w.count)
+				vectors.add(r.vector(w.count))
 				continue
 			}
 			g := growth{release: r}
 			g.insert(w.count)
-			tables += r.tableSize + g.cost(false).real
+			tables.add(r.sizeOf(r.tableSize).plus(g.cost(false)))
 		}
 	}
-	vectors += tree.finish(r).real
-	unplaced := float64(float64(vectors)*float64(d.unplaced)) / float64(max(d.stored, vectorEntries))
-	return exact(tables + vectors + round(unplaced))
+	vectors.add(tree.finish())
+	unplaced := float64(float64(vectors.real)*float64(d.unplaced)) / float64(max(d.stored, vectorEntries))
+	return tables.plus(vectors).plus(exact(round(unplaced)))
 }
 
-func vectorSize(n int64) int64 {
+func (r *release) vector(n int64) cost {
 	if n <= 1 {
-		return 0
+		return cost{}
 	}
-	return sizeClass(8 + pointerSize*n)
+	return r.block(8 + pointerSize*n)
 }
 
 func (d *deadlineIndex) ebucketsSize() int64 {

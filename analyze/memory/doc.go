@@ -7,6 +7,7 @@
 // value.
 //
 // A [Model] is one release under one configuration. A [Sizer] applies it to keys
-// as a parser reads them, and a [Tally] adds the tables that hold the keys.
+// as a parser reads them, and a [Keyspace] adds the tables that hold the keys.
+// A [Builder] sizes a key that is in no dump.
 // Each formula is written once; releases.go lists how the releases differ.
 package memory

@@ -42,12 +42,10 @@ func (m *Model) fieldCost(length int64, expires bool) field {
 	case fieldApart:
 		f.apart = m.elementCost(length)
 	case fieldWithFlags:
-		f.apart = exact(sizeClass(ttl + mstrSize(length)))
+		f.apart = m.block(ttl + mstrSize(length))
 	case fieldWithValue:
 		f.inline = ttl + size + embstrHeader
-		fallthrough
-	case fieldWithPointer:
-		f.apart = allocation(ttl+pointerSize+m.resizableSDSSize(length), m.roundsHashEntries)
+		f.apart = m.allocation(ttl+pointerSize+m.resizableSDSSize(length), m.roundsHashEntries)
 	}
 	return f
 }

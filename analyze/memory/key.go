@@ -25,11 +25,18 @@ func (m *Model) key(e *parser.Entry) cost {
 func (m *Model) keyCost(name int64, hasTTL bool) cost {
 	switch m.keyLayout {
 	case keyInObject:
-		return allocation(m.objectHead(name, hasTTL || name >= longName), m.roundsKeyObject)
+		object := m.allocation(m.objectHead(name, hasTTL || name >= longName), m.roundsKeyObject)
+		if m.hidesName {
+			object.reported = objectSize
+		}
+		return object
 	case keyInEntry:
-		return exact(sizeClass(2*pointerSize+1+m.sdsSize(name)) + objectSize)
+		return m.block(2*pointerSize + 1 + m.sdsSize(name)).plus(exact(objectSize))
 	}
-	entry := cost{dictEntrySize + m.cluster.reportedKeyLinks, dictEntrySize + m.cluster.keyLinks}
+	entry := m.block(dictEntrySize + m.cluster.keyLinks).reportedAs(dictEntrySize + m.cluster.reportedKeyLinks)
+	if m.reportsArgumentAsName {
+		entry.reported += m.resizableSDSSize(name) - m.sdsSize(name)
+	}
 	return entry.plus(m.sds(name)).plus(exact(objectSize))
 }
 
@@ -45,7 +52,7 @@ func (m *Model) objectHead(name int64, hasTTL bool) int64 {
 
 func (m *Model) sizeString(e *parser.Entry, size *Size) {
 	c, encoding := m.stringKey(e)
-	*size = Size{Memory: c.reported, Allocated: c.real, Encoding: encoding, Rough: e.Metadata > 0}
+	*size = Size{Memory: c.reported, Allocated: c.real, Padding: c.padding, Encoding: encoding, Rough: e.Metadata > 0}
 }
 
 // stringKey is the cost of a whole key whose value is a string.
@@ -59,19 +66,19 @@ func (m *Model) stringKey(e *parser.Entry) (cost, Encoding) {
 	}
 	if e.Elements <= m.embedLimit {
 		if m.embed == embedByValue {
-			return key.plus(exact(-objectSize)).plus(m.embstr(e.Elements)), Embstr
+			return key.minus(exact(objectSize)).plus(m.embstr(e.Elements)), Embstr
 		}
 		if size, fits := m.embeddedKey(int64(len(e.Key)), e.Elements, e.HasExpiry); fits {
-			return allocation(size, m.roundsKeyObject), Embstr
+			return m.allocation(size, m.roundsKeyObject), Embstr
 		}
 	}
 	return key.plus(m.sds(e.Elements)), Raw
 }
 
 // sharedBelow returns the bound under which an integer value is a shared object.
-// A dump that records each key's use comes from a server that shares none.
+// Without a configuration, a dump that records each key's use goes to a server that shares none.
 func (m *Model) sharedBelow(e *parser.Entry) uint64 {
-	if m.sharesIntegers && (m.reencodes || e.Idle == parser.Absent && e.Freq == parser.Absent) {
+	if m.sharesIntegers && (m.hasConfig || e.Idle == parser.Absent && e.Freq == parser.Absent) {
 		return sharedIntegers
 	}
 	return 0
@@ -80,9 +87,9 @@ func (m *Model) sharedBelow(e *parser.Entry) uint64 {
 // embstr is the cost of a robj that holds its string and nothing else.
 func (m *Model) embstr(length int64) cost {
 	if m.roundsEmbstr {
-		return exact(sizeClass(objectSize + embstrHeader + length))
+		return m.block(objectSize + embstrHeader + length)
 	}
-	return cost{objectSize + 2 + length, sizeClass(objectSize + m.resizableSDSSize(length))}
+	return m.block(objectSize + m.resizableSDSSize(length)).reportedAs(objectSize + 2 + length)
 }
 
 // embeddedKey returns the bytes of an object that holds both name and value, and
@@ -97,12 +104,15 @@ func (m *Model) embeddedKey(name, value int64, hasTTL bool) (size int64, fits bo
 		return size + deadline, name+value <= m.embedLimit
 	}
 	needed := size
-	if m.embed == embedCompact {
+	switch m.embed {
+	case embedByEstimate:
+		needed -= m.sdsSize(name) - (1 + name + 1)
+	case embedCompact:
 		needed -= pointerSize
 		size = m.objectHead(name, false) - pointerSize + max(pointerSize, embstrHeader+value)
 	}
 	// The deadline is set afterwards, in place if the size class leaves room for it.
-	if needed <= m.embedLimit && size+deadline <= sizeClass(size) {
+	if needed <= m.embedLimit && size+deadline <= m.sizeClass(size) {
 		return size + deadline, true
 	}
 	return size + deadline, needed+deadline <= m.embedLimit

@@ -19,6 +19,7 @@ type list struct {
 type listState struct {
 	layout   parser.Layout
 	nodes    int64
+	inNodes  int64 // elements
 	total    cost
 	lastNode node
 
@@ -51,7 +52,7 @@ func (l *list) Block(block *parser.Block) parser.Detail {
 	if l.layout == parser.LayoutListZiplist && m.quicklists {
 		return parser.NoBytes
 	}
-	if m.holdsAsIs(block.Format) || !m.reencodes {
+	if m.holdsAsIs(block.Format) {
 		count := block.Count
 		if count == parser.Absent {
 			count = math.MaxUint16
@@ -67,15 +68,15 @@ func (l *list) Element(e *parser.Element) {
 	m, length := l.model, e.Name.Len
 	if !m.quicklists {
 		const listNodeSize = 24
-		l.elements.add(m.element(length).plus(exact(listNodeSize)))
+		l.elements.add(m.element(length).plus(m.sizeOf(listNodeSize)))
 		l.count, l.longest = l.count+1, max(l.longest, length)
 	} else if !l.keepsNodes() {
 		const entryOverhead = 8 // the server's guess
-		_, maxCount := m.config.nodeLimits()
-		if l.open.count >= maxCount || l.packer.size+length+entryOverhead > m.config.safeNodeSize() {
+		_, maxCount := m.nodeLimits()
+		if l.open.count >= maxCount || l.packer.size+length+entryOverhead > m.safeNodeSize() {
 			l.closeNode()
 		}
-		if m.bareNodes && length > m.config.safeNodeSize() {
+		if m.bareNodes && length > m.safeNodeSize() {
 			l.addNode(node{size: length, count: 1, bare: true})
 			return
 		}
@@ -100,17 +101,17 @@ func (l *list) addNode(n node) {
 		return
 	}
 	m := l.model
-	l.total.add(m.blob(n.size).plus(exact(m.quicklistNodeSize)))
+	l.total.add(m.blob(n.size).plus(m.sizeOf(m.quicklistNodeSize)))
 	if depth := min(m.config.CompressDepth, math.MaxUint16); depth > 0 && l.nodes >= depth {
 		saving := m.compressionSaving(n)
 		if int64(len(l.savings)) < depth {
 			l.savings = append(l.savings, saving)
 		} else {
 			oldest := &l.savings[l.nodes%depth]
-			l.total, *oldest = l.total.plus(oldest.times(-1)), saving
+			l.total, *oldest = l.total.minus(*oldest), saving
 		}
 	}
-	l.nodes, l.lastNode = l.nodes+1, n
+	l.nodes, l.inNodes, l.lastNode = l.nodes+1, l.inNodes+n.count, n
 }
 
 func (r *release) compressionSaving(n node) cost {
@@ -121,9 +122,9 @@ func (r *release) compressionSaving(n node) cost {
 	compressed := r.blob(8 + n.compressed)
 	if !r.listpacks {
 		// The header is four bytes, and is what gets reported as the ziplist's length.
-		compressed = cost{n.compressed, sizeClass(4 + n.compressed)}
+		compressed = r.block(4 + n.compressed).reportedAs(n.compressed)
 	}
-	return r.blob(n.size).plus(compressed.times(-1))
+	return r.blob(n.size).minus(compressed)
 }
 
 func (l *list) finish(key cost) (cost, Encoding) {
@@ -132,20 +133,24 @@ func (l *list) finish(key cost) (cost, Encoding) {
 	if !m.quicklists {
 		return l.beforeQuicklists()
 	}
-	maxSize, maxCount := m.config.nodeLimits()
+	maxSize, maxCount := m.nodeLimits()
 	if only := l.lastNode; m.smallListpacks && l.nodes == 1 && l.layout != parser.LayoutListZiplist &&
 		!only.bare && only.size <= maxSize && only.count <= maxCount {
 		return m.blob(only.size), Listpack
 	}
-	total := l.total.plus(sizeOf(m.quicklistSize))
-	total.reported -= m.averagingLoss(key, total.reported, l.total.reported, l.nodes)
+	total := l.total.plus(m.sizeOf(m.quicklistSize))
+	samples := l.nodes
+	if m.averagesListElements {
+		samples = l.inNodes
+	}
+	total.reported -= m.averagingLoss(key, total.reported, l.total.reported, samples)
 	return total, Quicklist
 }
 
 func (l *list) beforeQuicklists() (cost, Encoding) {
 	const listSize, maxEntries, maxValue = 48, 512, 64
 	m := l.model
-	if l.layout == parser.LayoutListZiplist || m.reencodes && l.nodes == 1 && l.count <= maxEntries && l.longest <= maxValue {
+	if l.layout == parser.LayoutListZiplist || m.packsTables && l.nodes == 1 && l.count <= maxEntries && l.longest <= maxValue {
 		return m.blob(max(l.lastNode.size, m.newPacker().size)), Ziplist
 	}
 	if l.count == 0 { // nodes of a quicklist, which this server cannot read
@@ -156,16 +161,16 @@ func (l *list) beforeQuicklists() (cost, Encoding) {
 
 // nodeLimits returns what list-max-listpack-size allows: a negative setting
 // limits a node's bytes, and any other its elements.
-func (c *Config) nodeLimits() (size, count int64) {
-	if c.ListSize < 0 {
-		return 2048 << min(-c.ListSize, 5), math.MaxInt64
+func (m *Model) nodeLimits() (size, count int64) {
+	if m.config.ListSize < 0 {
+		return 2048 << min(-m.config.ListSize, 5), math.MaxInt64
 	}
-	return math.MaxInt64, max(c.ListSize, 1)
+	return math.MaxInt64, max(m.config.ListSize, 1)
 }
 
 // safeNodeSize is the size at which pushes start a new node, whatever its count.
-func (c *Config) safeNodeSize() int64 {
-	if size, _ := c.nodeLimits(); c.ListSize < 0 {
+func (m *Model) safeNodeSize() int64 {
+	if size, _ := m.nodeLimits(); m.config.ListSize < 0 {
 		return size
 	}
 	return 8192

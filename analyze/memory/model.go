@@ -1,36 +1,35 @@
 package memory
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/parser"
 )
 
-// Options say which server to size keys for. With neither field set, that is the
-// server that wrote the dump, and each key keeps the encoding that the file shows.
-// Otherwise keys are sized as the server holds them after loading the dump.
+// Options say which server to size keys for.
+//
+// With no Target or Config, that is the server that wrote the dump, and a table
+// that has shrunk keeps its encoding in a [Size]. A [Restore] is always what a
+// load gives. With no Config, the limits on packed values are the defaults,
+// raised as far as the dump's packed keys prove.
 type Options struct {
-	Target string  `json:"target,omitempty"`
-	Config *Config `json:"config,omitempty"`
+	Target    string            `json:"target,omitempty"`
+	Config    *redisconf.Config `json:"config,omitempty"`
+	Allocator string            `json:"allocator,omitempty"` // one of [Allocators]; by default the bundled one
 }
 
-// Equal reports whether two sets of options give the same sizes and verdicts.
-func (o Options) Equal(other Options) bool {
-	if o.Config == nil || other.Config == nil {
-		return o == other
-	}
-	return o.Target == other.Target && *o.Config == *other.Config
-}
-
-func (o Options) reencodes() bool { return o != Options{} }
+// NamesServer reports whether the options describe a server that is to load the dump.
+func (o Options) NamesServer() bool { return o.Target != "" || o.Config != nil }
 
 // configFor returns the configuration in force. Without one, a dump from a
 // cluster node is taken to go to a cluster node.
-func (o Options) configFor(info *parser.Info) Config {
+func (o Options) configFor(info *parser.Info) redisconf.Config {
 	if o.Config != nil {
 		return *o.Config
 	}
-	config := DefaultConfig()
+	config := redisconf.Default()
 	config.Cluster = info.Cluster
 	return config
 }
@@ -38,10 +37,12 @@ func (o Options) configFor(info *parser.Info) Config {
 // A Model is one release under one configuration. It is safe for concurrent use.
 type Model struct {
 	release
-	config    Config
-	limits    [SettingCount]int64
-	reencodes bool
-	note      string
+	config      redisconf.Config
+	limits      redisconf.Limits
+	hasConfig   bool
+	packsTables bool // that fit the limits, as a load does
+	allocator   string
+	note        string
 	// A field whose deadline is no later than this is not loaded.
 	fieldCutoffMs int64
 
@@ -64,7 +65,17 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{release: *r, config: opts.configFor(info), reencodes: opts.reencodes()}
+	allocator, err := ParseAllocator(cmp.Or(opts.Allocator, BundledJemalloc))
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{
+		release: *r, config: opts.configFor(info), limits: opts.Config.Limits(),
+		hasConfig: opts.Config != nil, packsTables: opts.NamesServer(), allocator: opts.Allocator,
+	}
+	if allocator == SystemJemalloc {
+		m.quantum = systemQuantum
+	}
 	if !r.checked {
 		note += " The model of " + Title(r.name) + " was never checked against a server."
 	}
@@ -72,10 +83,10 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 		note += " A 32-bit server wrote the dump, but sizes are those of a 64-bit one."
 	}
 	m.note = strings.TrimSpace(note)
-	if patch, ok := r.patchThatWrote(info); ok && opts.Target == "" && r.stream.roundsNodesFrom > 0 {
-		m.stream.roundsNodes = patch >= r.stream.roundsNodesFrom
+	if level, ok := r.patchThatWrote(info); ok && opts.Target == "" && r.patch != nil {
+		r.patch(&m.release, level)
 	}
-	if m.reencodes && r.dropsDeadFields {
+	if r.dropsDeadFields {
 		m.fieldCutoffMs = 1000 * info.SavedAt
 	}
 	if !m.config.Cluster {
@@ -84,7 +95,8 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 	if !info.Cluster {
 		m.cluster.makesExpiryTables = false
 	}
-	if m.config.evictsByUse() {
+	// Under these policies each value needs an object of its own, to record its use in.
+	if policy := m.config.Policy; m.config.MaxMemory > 0 && (strings.HasSuffix(policy, "-lru") || strings.HasSuffix(policy, "-lfu")) {
 		m.sharesIntegers = false
 	}
 	for length := range int64(shortLengths) {
@@ -93,10 +105,10 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 		m.keys[0][length], m.keys[1][length] = m.keyCost(length, false), m.keyCost(length, true)
 	}
 	for size := range m.inlinePairs {
-		m.inlinePairs[size] = allocation(int64(size), m.roundsHashEntries)
+		m.inlinePairs[size] = m.allocation(int64(size), m.roundsHashEntries)
 	}
-	for s := range m.limits {
-		m.limits[s] = min(m.config.Value(Setting(s)), noLimit)
+	for i, limit := range m.limits {
+		m.limits[i] = min(limit, noLimit)
 	}
 	return m, nil
 }
@@ -105,14 +117,27 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 type Description struct {
 	Name string `json:"name"`
 	// Note says why sizes deserve less trust than usual, if they do.
-	Note    string `json:"note,omitempty"`
-	Cluster bool   `json:"cluster,omitempty"`
+	Note      string `json:"note,omitempty"`
+	Cluster   bool   `json:"cluster,omitempty"`
+	Allocator string `json:"allocator,omitempty"` // if one was chosen
 	// EmptyServer is about the used_memory of this server with no keys.
 	EmptyServer int64 `json:"empty_server_bytes"`
+}
+
+// Title returns the model's name as people write it, with what sets it apart.
+func (d Description) Title() string {
+	title := Title(d.Name)
+	if d.Cluster {
+		title += " in cluster mode"
+	}
+	if d.Allocator == SystemJemalloc {
+		title += " with the system's jemalloc"
+	}
+	return title
 }
 
 // Describe names the model.
 func (m *Model) Describe() Description {
 	cluster := m.config.Cluster
-	return Description{Name: m.name, Note: m.note, Cluster: cluster, EmptyServer: FootprintOf(m.name, nil, cluster).Empty}
+	return Description{Name: m.name, Note: m.note, Cluster: cluster, Allocator: m.allocator, EmptyServer: FootprintOf(m.name, nil, cluster).Empty}
 }

@@ -15,8 +15,10 @@ import (
 //	"ab" -> [c x] -> "de" -> leaf     abcde
 //	          `----> leaf             abx
 type radixTree struct {
-	keys, nodes, bytes int64
-	path               []branch
+	release     *release
+	keys, nodes int64
+	blocks      cost
+	path        []branch
 
 	length int // of the latest key
 	id     parser.StreamID
@@ -106,21 +108,21 @@ func (t *radixTree) node(label, pointers int, isKey bool) {
 		pointers++
 	}
 	t.nodes++
-	t.bytes += sizeClass(int64((4+label+7)&^7 + pointerSize*pointers))
+	t.blocks.add(t.release.block(int64((4+label+7)&^7 + pointerSize*pointers)))
 }
 
 // finish returns the tree's cost, and empties it.
-func (t *radixTree) finish(r *release) cost {
+func (t *radixTree) finish() cost {
 	if t.keys == 0 {
 		t.node(0, 0, false)
 	} else {
 		t.runOf(t.closeBelow(-1))
 	}
-	c := exact(32 + t.bytes)
-	if !r.stream.measuresTrees {
+	c := t.blocks.plus(exact(32))
+	if !t.release.stream.measuresTrees {
 		const perKey, perNode = 16, 4 + 30*pointerSize
-		c = cost{perKey*t.keys + perNode*t.nodes, 24 + t.bytes}
+		c = t.blocks.plus(t.release.block(24)).reportedAs(perKey*t.keys + perNode*t.nodes)
 	}
-	*t = radixTree{path: t.path[:0], name: t.name[:0]}
+	*t = radixTree{release: t.release, path: t.path[:0], name: t.name[:0]}
 	return c
 }

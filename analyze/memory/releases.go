@@ -9,12 +9,21 @@ import (
 // A release is all that sets one series of a server apart from the others.
 type release struct {
 	name       string
-	checked    bool // against a real server, by this package's tests
+	checked    bool // against a real server's answers
 	rdbVersion int  // that it writes, and the newest that it loads
+
+	quantum // of the jemalloc that it bundles
 
 	// What MEMORY USAGE reports with the allocator's rounding.
 	roundsStrings, roundsTinyStrings, roundsEmbstr, roundsBlobs, roundsKeyObject, roundsHashEntries bool
-	samples                                                                                         bool // it scales up the average element, and does not keep a running total
+
+	samples               bool // it scales up the average element, and does not keep a running total
+	averagesListElements  bool // and not nodes, which moves the rounding of that average
+	hidesName             bool // it leaves out a name that is inside the object, except in an embstr
+	reportsArgumentAsName bool // it sizes the command's copy of the name, which never has the one-byte header
+
+	// An earlier or later patch release than the one modelled may differ. If set, patch adjusts for it.
+	patch func(r *release, level int)
 
 	fixedStringHeader     bool
 	sds8Limit, sds16Limit int64 // lengths from which a string needs the next header
@@ -36,6 +45,7 @@ type release struct {
 	bareSetEntries     bool  // a member that is alone in its slot needs no dictEntry
 	bareEntries        bool  // nor does a key, field or sorted set member
 	reportsBareEntries bool
+	presizesOnLoad     bool // a hash or sorted set gets its whole table before its elements
 	// Whether a packed value that outgrows its limits gets a table of the right size.
 	presizesHashes, presizesZSets bool
 	reservesAll                   bool // a hash that does so while loading then asks for room for all its fields, not the rest
@@ -45,13 +55,16 @@ type release struct {
 	fieldTTLSize, listpackExSize int64
 	dropsDeadFields              bool // while loading; other releases load them, and free them later
 
-	shortestScores   bool // packed scores have about as few digits as will do, not 17
-	skiplistHead     cost // zset, zskiplist and the head node
+	shortestScores   bool  // packed scores have about as few digits as will do, not 17
+	skiplistHead     cost  // zset, zskiplist and the head node
+	skiplistSize     int64 // of the zskiplist instead, where its size class depends on the allocator
 	skiplistNodeSize int64
 	embedsMembers    bool // in their skiplist nodes
 
-	stream     streamLayout
-	vectorSets bool
+	stream         streamLayout
+	vectorSets     bool
+	bundlesModules bool // its packages and images load JSON, search, time series and the probabilistic types
+	loadsScripts   bool // that a dump has cached
 
 	cluster clusterLayout
 	// The used_memory of a server with no keys.
@@ -71,19 +84,19 @@ const (
 type embedRule uint8
 
 const (
-	embedByValue   embedRule = iota // the value's length
-	embedByLengths                  // the lengths of name and value
-	embedByObject                   // the whole object
-	embedCompact                    // the whole object, in which the value replaces the pointer to it
+	embedByValue    embedRule = iota // the value's length
+	embedByLengths                   // the lengths of name and value
+	embedByObject                    // the whole object
+	embedByEstimate                  // the whole object, supposing that the name has a one-byte header
+	embedCompact                     // the whole object, in which the value replaces the pointer to it
 )
 
 type hashEntryLayout uint8
 
 const (
-	fieldApart       hashEntryLayout = iota // field and value are two sds strings
-	fieldWithFlags                          // the field is an mstr
-	fieldWithPointer                        // the field's block also points to the value
-	fieldWithValue                          // and holds the value itself if it is short
+	fieldApart     hashEntryLayout = iota // field and value are two sds strings
+	fieldWithFlags                        // the field is an mstr
+	fieldWithValue                        // the field's block holds a short value, and points to a long one
 )
 
 type fieldTTLLayout uint8
@@ -97,9 +110,8 @@ const (
 type streamLayout struct {
 	size, groupSize, pendingSize, consumerSize int64
 
-	roundsNodes bool
-	// The patch release from which roundsNodes holds, if it changed within the series.
-	roundsNodesFrom              int
+	roundsNodes                  bool
+	hidesStruct                  bool // size is not reported
 	measuresTrees                bool // radix trees are reported as allocated, not guessed from their node counts
 	countsAll                    bool // name trees and the index of pending entries are reported too
 	idempotency, countsProducers bool
@@ -121,43 +133,44 @@ var history = []struct {
 	change        func(*release)
 }{
 	{"redis-3.0", "", false, func(r *release) {
-		r.rdbVersion, r.empty, r.emptyCluster = 6, 820_000, 1_530_000
+		r.rdbVersion, r.empty, r.emptyCluster, r.quantum = 6, 820_000, 1_530_000, systemQuantum
 		r.fixedStringHeader, r.embedLimit, r.sharesIntegers, r.boxesElements = true, 39, true, true
 		r.tableSize, r.skiplistHead, r.skiplistNodeSize = 96, exact(688), 24
 		r.samples, r.cluster.nameIndex, r.replBacklog = true, true, 1<<20
 	}},
 	{"redis-3.2", "redis-3.0", false, func(r *release) {
-		r.rdbVersion = 7
+		r.rdbVersion, r.quantum = 7, bundledQuantum
 		r.fixedStringHeader, r.sds8Limit, r.sds16Limit, r.embedLimit = false, 256, 65536, 44
 		r.quicklists, r.quicklistSize, r.quicklistNodeSize = true, 40, 32
 	}},
-	{"redis-4.0", "redis-3.2", false, func(r *release) {
-		r.rdbVersion, r.boxesElements = 8, false
-		r.skiplistHead.reported = 48 - r.tableSize // it leaves out the head node and the dict
+	{"redis-4.0", "redis-3.2", true, func(r *release) {
+		r.rdbVersion, r.boxesElements, r.reportsArgumentAsName, r.loadsScripts = 8, false, true, true
+		r.skiplistHead.reported = 16 - r.tableSize // it reports the zset, and not its dict, zskiplist or head node
 	}},
-	{"redis-5.0", "redis-4.0", false, func(r *release) {
-		r.rdbVersion, r.skiplistHead = 9, exact(48+1280)
-		r.stream = streamLayout{groupSize: 32, pendingSize: 24, consumerSize: 24}
+	{"redis-5.0", "redis-4.0", true, func(r *release) {
+		r.rdbVersion, r.skiplistHead, r.reportsArgumentAsName, r.presizesOnLoad = 9, exact(48+1280), false, true
+		r.stream = streamLayout{size: 40, hidesStruct: true, groupSize: 32, pendingSize: 24, consumerSize: 24}
 	}},
-	{"redis-6.0", "redis-5.0", false, func(r *release) {
-		r.skiplistHead = exact(688)
+	{"redis-6.0", "redis-5.0", true, func(r *release) {
+		r.skiplistHead, r.roundsStrings, r.roundsTinyStrings = exact(688), true, true
+		r.patch = func(r *release, level int) { r.roundsStrings = level >= 9 }
 	}},
 	{"redis-6.2", "redis-6.0", true, func(r *release) {
-		r.empty = 870_000
-		r.roundsStrings, r.roundsTinyStrings, r.stream.size = true, true, 40
-		r.stream.roundsNodesFrom = 12
+		r.empty, r.stream.hidesStruct = 870_000, false
+		r.patch = func(r *release, level int) { r.stream.hidesStruct, r.stream.roundsNodes = level < 5, level >= 12 }
 	}},
 	{"redis-7.0", "redis-6.2", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 10, 890_000, 1_610_000
 		r.roundsEmbstr, r.roundsBlobs, r.listpacks, r.presizesHashes = true, true, true, true
 		r.tableSize, r.quicklistNodeSize, r.stream.size, r.stream.groupSize = 56, 40, 80, 40
-		r.stream.roundsNodes, r.stream.roundsNodesFrom = true, 10
+		r.stream.roundsNodes, r.loadsScripts = true, false
+		r.patch = func(r *release, level int) { r.stream.roundsNodes = level >= 10 }
 		r.cluster = clusterLayout{keyLinks: 16, reportedKeyLinks: 16}
 	}},
 	{"redis-7.2", "redis-7.0", true, func(r *release) {
 		r.rdbVersion, r.smallListpacks, r.bareSetEntries = 11, true, true
 		r.presizesZSets, r.shortestScores = true, true
-		r.stream.consumerSize, r.stream.roundsNodesFrom, r.cluster.reportedKeyLinks = 32, 0, 8
+		r.stream.consumerSize, r.cluster.reportedKeyLinks = 32, 8
 	}},
 	{"redis-7.4", "redis-7.2", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 12, 970_000, 2_300_000
@@ -165,16 +178,17 @@ var history = []struct {
 		r.bareNodes = true
 		r.cluster = clusterLayout{slotTables: true, perTable: 64}
 	}},
-	{"redis-8.0", "redis-7.4", false, func(r *release) {
-		r.vectorSets, r.cluster.perSlot = true, 2496
+	{"redis-8.0", "redis-7.4", true, func(r *release) {
+		r.vectorSets, r.bundlesModules, r.averagesListElements, r.cluster.perSlot = true, true, true, 2496
 	}},
 	{"redis-8.2", "redis-8.0", false, func(r *release) {
-		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByObject, 64, true
+		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByEstimate, 64, true
 		r.sds8Limit, r.sds16Limit, r.sharesIntegers, r.bareEntries = 253, 65531, false, true
 	}},
 	{"redis-8.4", "redis-8.2", false, func(r *release) {
 		r.roundsBlobs, r.roundsTinyStrings, r.roundsKeyObject = false, false, false
-		r.samples, r.quicklistSize, r.hiddenMetadata, r.skiplistHead = false, 48, 8, exact(696)
+		r.samples, r.quicklistSize, r.hiddenMetadata = false, 48, 8
+		r.skiplistHead, r.skiplistSize = exact(16+640), 40
 		r.stream = streamLayout{size: 112, groupSize: 56, pendingSize: 64, consumerSize: 32, measuresTrees: true, countsAll: true}
 	}},
 	{"redis-8.6", "redis-8.4", true, func(r *release) {
@@ -189,27 +203,27 @@ var history = []struct {
 		r.rdbVersion, r.cluster.perSlot = 14, 32
 		r.stream.groupSize, r.stream.countsProducers = 64, true
 	}},
-	{"valkey-7.2", "redis-7.2", false, func(*release) {}},
-	{"valkey-8.0", "valkey-7.2", false, func(r *release) {
+	{"valkey-7.2", "redis-7.2", true, func(*release) {}},
+	{"valkey-8.0", "valkey-7.2", true, func(r *release) {
 		r.empty, r.emptyCluster, r.bareNodes, r.reportsBareEntries = 950_000, 2_300_000, true, true
 		r.replBacklog = 10 << 20
 		r.keyLayout, r.cluster = keyInEntry, clusterLayout{slotTables: true, perTable: 64}
 	}},
-	{"valkey-8.1", "valkey-8.0", false, func(r *release) {
-		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByObject, 64, true
+	{"valkey-8.1", "valkey-8.0", true, func(r *release) {
+		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByEstimate, 64, true
 		r.sds8Limit, r.sds16Limit, r.sharesIntegers = 253, 65531, false
-		r.buckets, r.tableSize, r.hashEntry, r.roundsHashEntries = true, 72, fieldWithPointer, true
-		r.stream.measuresTrees, r.cluster.perTable = true, 96
+		r.buckets, r.tableSize, r.hashEntry, r.roundsHashEntries = true, 72, fieldWithValue, true
+		r.stream.measuresTrees, r.cluster.perTable, r.hidesName = true, 96, true
 	}},
 	{"valkey-9.0", "valkey-8.1", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 80, 880_000, 2_720_000
-		r.hashEntry, r.fieldTTLs, r.fieldTTLSize, r.hashMetadata = fieldWithValue, volatileSet, 8, 8
-		r.cluster.databases = true
+		r.hidesName, r.fieldTTLs, r.fieldTTLSize, r.hashMetadata = false, volatileSet, 8, 8
+		r.embed, r.cluster.databases = embedByObject, true
 	}},
 	{"valkey-9.1", "valkey-9.0", true, func(r *release) {
 		r.empty, r.emptyCluster = 910_000, 2_740_000
 		r.embed, r.embedLimit, r.tableSize, r.dropsDeadFields = embedCompact, 128, 80, true
-		r.skiplistHead, r.skiplistNodeSize, r.embedsMembers = cost{16 + 528, 16 + 640}, 17, true
+		r.skiplistHead, r.skiplistNodeSize, r.embedsMembers = exact(16+640).reportedAs(16+528), 17, true
 	}},
 }
 
@@ -222,7 +236,7 @@ var releases = sync.OnceValue(func() []release {
 				all[i] = earlier
 			}
 		}
-		all[i].name, all[i].checked = step.name, step.checked
+		all[i].name, all[i].checked, all[i].patch = step.name, step.checked, nil
 		step.change(&all[i])
 	}
 	return all

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/testserver"
 	"github.com/rdblens/rdblens/parser"
@@ -91,7 +92,7 @@ func TestNewerServersLoadOlderDumps(t *testing.T) {
 // checkLoad loads a dump into a real server and compares what it says with the model.
 func checkLoad(t *testing.T, dump, server, configText string) {
 	t.Helper()
-	config, err := ParseConfig(strings.NewReader(configText))
+	config, err := redisconf.Parse(strings.NewReader(configText))
 	require.NoError(t, err)
 	sizes, restore := sizeDump(t, dump, Options{Target: seriesOf(t, server), Config: config})
 
@@ -222,7 +223,7 @@ func TestServersLoadEveryLayout(t *testing.T) {
 	for _, server := range testserver.Releases {
 		t.Run(server, func(t *testing.T) {
 			t.Parallel()
-			opts := Options{Target: seriesOf(t, server), Config: new(DefaultConfig())}
+			opts := Options{Target: seriesOf(t, server), Config: new(redisconf.Default())}
 			for _, dump := range sampleDumps(t) {
 				info := readInfo(t, dump)
 				if loads, _ := Verdict(info, opts); !loads || !slices.Contains(info.Seen[:parser.LayoutArray+1], true) {
@@ -269,7 +270,7 @@ func TestVerdictsMatchServers(t *testing.T) {
 
 func checkVerdict(t *testing.T, dump, server, configText string) {
 	t.Helper()
-	config, err := ParseConfig(strings.NewReader(configText))
+	config, err := redisconf.Parse(strings.NewReader(configText))
 	require.NoError(t, err)
 	loads, reason := Verdict(readInfo(t, dump), Options{Target: seriesOf(t, server), Config: config})
 	s, err := testserver.Start(server, testserver.Options{Dump: dump, Args: argsOf(t, server, configText)})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,12 +19,18 @@ import (
 
 func TestTruthDumps(t *testing.T) {
 	dumps, _ := filepath.Glob(shared + "truth/*.rdb")
-	require.Len(t, dumps, 8)
-	for _, dump := range dumps {
+	older, _ := filepath.Glob(shared + "releases/*.rdb")
+	packaged, _ := filepath.Glob(shared + "releases/distro/*.rdb")
+	require.Equal(t, []int{8, 7, 2}, []int{len(dumps), len(older), len(packaged)})
+	for _, dump := range slices.Concat(dumps, older, packaged) {
 		t.Run(filepath.Base(dump), func(t *testing.T) {
 			target := seriesOf(t, filepath.Base(dump))
 			answers, used := readAnswers(t, strings.TrimSuffix(dump, ".rdb")+".truth.tsv")
 			sizes, restore := sizeDump(t, dump, Options{Target: target})
+			if slices.Contains(packaged, dump) {
+				assert.InEpsilon(t, used, restore.OnSystemJemalloc, 0.005)
+				sizes, restore = sizeDump(t, dump, Options{Target: target, Allocator: SystemJemalloc})
+			}
 			a := compare(t, sizes, answers)
 			t.Logf("%v; restore %+.2f%%", a, 100*float64(restore.Bytes-used)/float64(used))
 			leastClose, worst := 0.99, 0.06

@@ -6,20 +6,13 @@ import "github.com/rdblens/rdblens/parser"
 type Size struct {
 	Memory    int64 // what MEMORY USAGE key SAMPLES 0 says
 	Allocated int64
+	Padding   int64 // what the system's jemalloc would add to Allocated
 	Encoding  Encoding
 	// Rough marks a module's value, which counts as its size in the dump, or a
 	// key to which a module has attached data of unknown size.
 	Rough     bool
 	FieldTTLs bool // some of its fields can expire
-	Near      Near
-}
-
-// Near is zero unless a key is a table only because it is past one limit, by no
-// more than that limit again. With Setting raised to Needs it would be packed,
-// and its Memory would fall by Saving.
-type Near struct {
-	Setting       Setting
-	Needs, Saving int64
+	Packing   Packing
 }
 
 // A Sizer sizes one key after another. It is not safe for concurrent use.
@@ -29,15 +22,6 @@ type Sizer struct {
 	list       list
 	stream     stream
 	array      array
-
-	// The sizes of short strings met so far, by deadline, length of name and length of value.
-	// Looking one up is quicker than the branches that lead to it, which are coin tosses.
-	strings [2][64][64]knownString
-}
-
-type knownString struct {
-	memory, allocated uint16
-	encoding          Encoding
 }
 
 // NewSizer returns a Sizer for the model.
@@ -60,35 +44,16 @@ func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
 	if err := r.ReadValue(s.begin(r, e)); err != nil {
 		return err
 	}
-	s.finish(e, size)
+	s.Finish(e, size)
 	return nil
 }
 
 // SizeString sizes a string that has been read. Keys of one [parser.ShortForm] have one size.
-func (s *Sizer) SizeString(e *parser.Entry, size *Size) {
-	// Integers take the last two places: one for those that a server may share, one for the rest.
-	const longest, intPlace = 61, 63
-	if len(e.Key) > longest || e.Elements > longest || e.Metadata > 0 {
-		s.model.sizeString(e, size)
-		return
-	}
-	isInt, isShared := bit(e.IsInt), bit(uint64(e.Int) < s.model.sharedBelow(e))
-	place := e.Elements + isInt*(intPlace-isShared-e.Elements)
-	known := &s.strings[bit(e.HasExpiry)&1][len(e.Key)&63][place&63]
-	if known.memory == 0 {
-		s.model.sizeString(e, size)
-		*known = knownString{uint16(size.Memory), uint16(size.Allocated), size.Encoding}
-	}
-	size.Memory, size.Allocated, size.Encoding = int64(known.memory), int64(known.allocated), known.encoding
-	size.Rough, size.FieldTTLs, size.Near = false, false, Near{}
-}
+func (s *Sizer) SizeString(e *parser.Entry, size *Size) { s.model.sizeString(e, size) }
 
-func bit(set bool) int64 {
-	if set {
-		return 1
-	}
-	return 0
-}
+// Begin returns the visitor that must see a key's value, for when the caller reads it.
+// With [parser.Tee], one reading serves the sizers of many models.
+func (s *Sizer) Begin(e *parser.Entry) parser.Visitor { return s.begin(nil, e) }
 
 // begin returns the visitor for a value. Given the Reader, it may tell that to
 // stop giving elements.
@@ -111,7 +76,8 @@ func (s *Sizer) begin(r *parser.Reader, e *parser.Entry) parser.Visitor {
 	}
 }
 
-func (s *Sizer) finish(e *parser.Entry, size *Size) {
+// Finish sizes the key that was given to Begin, once its value has been read.
+func (s *Sizer) Finish(e *parser.Entry, size *Size) {
 	*size = Size{Rough: e.Metadata > 0}
 	key := s.model.key(e)
 	var value cost
@@ -120,15 +86,18 @@ func (s *Sizer) finish(e *parser.Entry, size *Size) {
 		s.SizeString(e, size)
 		return
 	case parser.TypeSet, parser.TypeZSet, parser.TypeHash:
-		value = s.collection.finish(key, size)
+		value = s.collection.finish(e, key, size)
 	case parser.TypeList:
 		value, size.Encoding = s.list.finish(key)
 	case parser.TypeStream:
-		value, size.Encoding = s.stream.finish(), Stream
+		var rough bool
+		value, rough = s.stream.finish()
+		size.Encoding, size.Rough = Stream, size.Rough || rough
 	case parser.TypeArray:
 		value, size.Encoding = s.array.finish(), SlicedArray
 	default:
 		value, size.Rough = exact(e.Offset+e.Disk-e.ValueOffset), true
 	}
-	size.Memory, size.Allocated = key.reported+value.reported, key.real+value.real
+	total := key.plus(value)
+	size.Memory, size.Allocated, size.Padding = total.reported, total.real, total.padding
 }

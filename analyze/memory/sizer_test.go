@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/testserver"
 	"github.com/rdblens/rdblens/parser"
@@ -31,7 +32,7 @@ func TestFixturesMatchTheirServers(t *testing.T) {
 			for _, key := range truth.Keys {
 				answers[keyID{key.DB, key.Name}] = answer{key.Encoding, key.Memory}
 			}
-			config := DefaultConfig()
+			config := redisconf.Default()
 			config.Cluster = strings.HasPrefix(name, "cluster")
 			sizes, restore := sizeDump(t, fixtures.Path(name), Options{Config: &config})
 			assert.LessOrEqual(t, compare(t, sizes, answers).worst, 0.06)
@@ -42,22 +43,27 @@ func TestFixturesMatchTheirServers(t *testing.T) {
 	}
 }
 
-func TestPanelAgreesWithSizers(t *testing.T) {
+func TestOneReadingServesManyModels(t *testing.T) {
 	for _, name := range typeFixtures() {
 		path := fixtures.Path(name)
-		var models []*Model
+		var sizers []*Sizer
 		var want []map[keyID]Size
 		for _, target := range append(Targets(), "") {
 			model, err := NewModel(readInfo(t, path), Options{Target: target})
 			require.NoError(t, err)
 			sizes, _ := sizeDump(t, path, Options{Target: target})
-			models, want = append(models, model), append(want, sizes)
+			sizers, want = append(sizers, NewSizer(model)), append(want, sizes)
 		}
-		panel := NewPanel(models)
 		eachKey(t, path, func(r *parser.Reader, e *parser.Entry) {
-			require.NoError(t, r.ReadValue(panel.Watch(e)))
-			for i, size := range panel.Sizes(e) {
-				assert.Equal(t, want[i][keyID{e.DB, string(e.Key)}], size, "%s %s %q", name, models[i].name, e.Key)
+			var visitors []parser.Visitor
+			for _, sizer := range sizers {
+				visitors = append(visitors, sizer.Begin(e))
+			}
+			require.NoError(t, r.ReadValue(parser.Tee(e, visitors...)))
+			for i, sizer := range sizers {
+				var size Size
+				sizer.Finish(e, &size)
+				assert.Equal(t, want[i][keyID{e.DB, string(e.Key)}], size, "%s %s %q", name, sizer.model.name, e.Key)
 				assert.Positive(t, size.Memory)
 				assert.Positive(t, size.Allocated)
 			}
@@ -85,7 +91,7 @@ func tableDump(t testing.TB, layout parser.Layout, count int, element func(i int
 	return path
 }
 
-func TestNearPromisesWhatRaisingTheLimitGives(t *testing.T) {
+func TestPackingPromisesWhatRaisingTheLimitGives(t *testing.T) {
 	word := func(i int) []string { return []string{fmt.Sprint("m", i)} }
 	integer := func(i int) []string { return []string{fmt.Sprint(i)} }
 	pair := func(length int) func(int) []string {
@@ -95,31 +101,31 @@ func TestNearPromisesWhatRaisingTheLimitGives(t *testing.T) {
 		layout  parser.Layout
 		count   int
 		element func(int) []string
-		setting Setting
+		limit   redisconf.Limit
 		needs   int64
 	}{
-		{parser.LayoutHashTable, 513, pair(5), HashEntries, 513},
-		{parser.LayoutHashTable, 1025, pair(5), NoSetting, 0},
-		{parser.LayoutHashTable, 20, pair(128), HashValue, 128},
-		{parser.LayoutHashTable, 20, pair(129), NoSetting, 0},
-		{parser.LayoutHashTable, 513, pair(65), NoSetting, 0},
-		{parser.LayoutHashTable, 20, pair(5), NoSetting, 0},
-		{parser.LayoutSetTable, 256, word, SetEntries, 256},
-		{parser.LayoutSetTable, 257, word, NoSetting, 0},
-		{parser.LayoutSetTable, 600, integer, IntsetEntries, 600},
-		{parser.LayoutZSetTable, 129, word, ZSetEntries, 129},
+		{parser.LayoutHashTable, 513, pair(5), redisconf.HashEntries, 513},
+		{parser.LayoutHashTable, 1025, pair(5), redisconf.NoLimit, 0},
+		{parser.LayoutHashTable, 20, pair(128), redisconf.HashValue, 128},
+		{parser.LayoutHashTable, 20, pair(129), redisconf.NoLimit, 0},
+		{parser.LayoutHashTable, 513, pair(65), redisconf.NoLimit, 0},
+		{parser.LayoutHashTable, 20, pair(5), redisconf.NoLimit, 0},
+		{parser.LayoutSetTable, 256, word, redisconf.SetEntries, 256},
+		{parser.LayoutSetTable, 257, word, redisconf.NoLimit, 0},
+		{parser.LayoutSetTable, 600, integer, redisconf.IntsetEntries, 600},
+		{parser.LayoutZSetTable, 129, word, redisconf.ZSetEntries, 129},
 	}
 	for _, test := range tests {
 		path, k := tableDump(t, test.layout, test.count, test.element), keyID{0, "k"}
 		before, _ := sizeDump(t, path, Options{})
-		near := before[k].Near
-		require.Equal(t, test.setting, near.Setting, "%+v", test)
-		assert.Equal(t, test.needs, near.Needs)
-		if near.Setting != NoSetting {
-			config := DefaultConfig()
-			*config.limit(near.Setting) = near.Needs
+		packing := before[k].Packing
+		require.Equal(t, test.limit, packing.JustPast, "%+v", test)
+		if packing.JustPast != redisconf.NoLimit {
+			assert.Equal(t, test.needs, packing.Needs())
+			config := redisconf.Default()
+			*config.Field(packing.JustPast) = packing.Needs()
 			after, _ := sizeDump(t, path, Options{Config: &config})
-			assert.Equal(t, before[k].Memory-near.Saving, after[k].Memory)
+			assert.Equal(t, before[k].Memory-packing.MemorySaving, after[k].Memory)
 		}
 	}
 }
@@ -138,14 +144,13 @@ func TestModuleValueIsRough(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("REDIS0009\x07\x01k"+value+"\xff\x00\x00\x00\x00\x00\x00\x00\x00"), 0o600))
 	sizes, _ := sizeDump(t, path, Options{})
 	const key = 48
-	assert.Equal(t, Size{Memory: key + int64(len(value)), Allocated: key + int64(len(value)), Rough: true}, sizes[keyID{0, "k"}])
+	assert.Equal(t, Size{Memory: key + int64(len(value)), Allocated: key + int64(len(value)), Padding: 8, Rough: true}, sizes[keyID{0, "k"}])
 
-	loads, reason := Verdict(readInfo(t, path), Options{Target: "redis-8.8"})
-	assert.False(t, loads)
-	assert.Contains(t, reason, "ReJSON-RL")
-	loads, reason = Verdict(readInfo(t, path), Options{})
-	assert.True(t, loads)
-	assert.Contains(t, reason, "ReJSON-RL")
+	for target, want := range map[string]bool{"": true, "redis-7.4": false, "redis-8.8": true, "valkey-9.1": false} {
+		loads, reason := Verdict(readInfo(t, path), Options{Target: target})
+		assert.Equal(t, want, loads, target)
+		assert.Contains(t, reason, "ReJSON-RL")
+	}
 }
 
 func TestDeadlineIndexStaysBounded(t *testing.T) {
@@ -160,15 +165,15 @@ func TestDeadlineIndexStaysBounded(t *testing.T) {
 	assert.InDelta(t, 10, perField, 2, "a pointer each, with rounding and a share of the tree")
 }
 
-func TestTallyStaysBounded(t *testing.T) {
+func TestKeyspaceStaysBounded(t *testing.T) {
 	model, err := NewModel(&parser.Info{Cluster: true}, Options{Target: "valkey-9.1"})
 	require.NoError(t, err)
-	tally := model.NewTally()
+	keyspace := model.NewKeyspace()
 	for db := range 5000 {
-		tally.Add(Resident{DB: db, Slot: db, NameLen: 1, Allocated: 32})
+		keyspace.Add(&Resident{DB: db, Slot: db, NameLen: 1, Allocated: 32}, 1)
 	}
-	restore := tally.Restore()
-	assert.Equal(t, restore, tally.Restore())
+	restore := keyspace.Restore()
+	assert.Equal(t, restore, keyspace.Restore())
 	require.Len(t, restore.Databases, maxDatabases+1)
 	assert.Equal(t, Database{DB: OtherDatabases, Keys: 5000 - maxDatabases, Bytes: (5000 - maxDatabases) * restore.Databases[1].Bytes},
 		restore.Databases[0])
@@ -246,6 +251,6 @@ func TestValkeyDropsDeadFieldsWhileLoading(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, append(dump, "\xff\x00\x00\x00\x00\x00\x00\x00\x00"...), 0o600))
 	loaded, _ := sizeDump(t, path, Options{Target: "valkey-9.1"})
 	assert.InEpsilon(t, 800, loaded[k].Memory, 0.06)
-	live, _ := sizeDump(t, path, Options{})
-	assert.Greater(t, live[k].Memory, loaded[k].Memory+5*100)
+	asSaved, _ := sizeDump(t, path, Options{})
+	assert.Equal(t, loaded, asSaved)
 }

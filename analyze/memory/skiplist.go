@@ -4,8 +4,8 @@ package memory
 // result on every platform.
 const fraction = 256
 
-func (c cost) whole() cost {
-	return cost{(c.reported + fraction/2) / fraction, (c.real + fraction/2) / fraction}
+func (c cost) divide(n int64) cost {
+	return cost{(c.reported + n/2) / n, (c.real + n/2) / n, (c.padding + n/2) / n}
 }
 
 // member is the expected cost of a sorted set's member and its node, in 1/fraction bytes.
@@ -18,19 +18,18 @@ func (m *Model) member(length int64) cost {
 
 func (m *Model) memberCost(length int64) cost {
 	if m.embedsMembers {
-		return exact(expectedNode(m.skiplistNodeSize + m.sdsSize(length)))
+		return m.expectedNode(m.skiplistNodeSize + m.sdsSize(length))
 	}
-	return exact(expectedNode(m.skiplistNodeSize)).plus(m.elementCost(length).times(fraction))
+	return m.expectedNode(m.skiplistNodeSize).plus(m.elementCost(length).times(fraction))
 }
 
 // expectedNode averages a zskiplistNode's size class over its levels. Each
 // level after the first has one chance in four.
-func expectedNode(bytes int64) int64 {
+func (m *Model) expectedNode(bytes int64) cost {
 	const levelSize, levels = 16, 8 // taller nodes are too rare to matter
-	sum := sizeClass(bytes + levelSize*(levels+1))
+	sum := m.block(bytes + levelSize*(levels+1))
 	for level := int64(levels); level > 0; level-- {
-		sum += 3 * sizeClass(bytes+levelSize*level) << (2 * (levels - level))
+		sum.add(m.block(bytes + levelSize*level).times(3 << (2 * (levels - level))))
 	}
-	const scale = 1 << (2 * levels) / fraction
-	return (sum + scale/2) / scale
+	return sum.divide(1 << (2 * levels) / fraction)
 }

@@ -25,9 +25,9 @@ func (r *release) array(slots, n int64, bare bool) cost {
 	if r.buckets {
 		return exact(bucketSize*slots + round(bucketSize*expectedOverflow(slots, n)))
 	}
-	c := exact(pointerSize*slots + dictEntrySize*n)
+	c := exact(pointerSize * slots).plus(r.sizeOf(dictEntrySize).times(n))
 	if bare {
-		c.real = pointerSize*slots + round(bareEntrySize*float64(float64(n)-expectedOccupied(slots, n)))
+		c = exact(pointerSize*slots + round(bareEntrySize*float64(float64(n)-expectedOccupied(slots, n)))).reportedAs(c.reported)
 	}
 	return c
 }

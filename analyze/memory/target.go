@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -62,6 +63,24 @@ func Title(name string) string {
 		return ""
 	}
 	return strings.ToUpper(name[:1]) + strings.Replace(name[1:], "-", " ", 1)
+}
+
+// IsChecked reports whether a release's model was checked against a real server.
+func IsChecked(target string) bool {
+	r := named(target)
+	return r != nil && r.checked
+}
+
+func named(target string) *release {
+	return latest(func(r *release) bool { return r.name == target })
+}
+
+// Directive returns a limit's name as the release spells it.
+func Directive(limit redisconf.Limit, target string) string {
+	if r := named(target); r != nil && !r.listpacks {
+		return strings.Replace(limit.String(), "listpack", "ziplist", 1)
+	}
+	return limit.String()
 }
 
 // chooseRelease returns the target, or else the release closest to the one that

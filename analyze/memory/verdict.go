@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -18,39 +19,48 @@ func Verdict(info *parser.Info, opts Options) (loads bool, reason string) {
 	}
 	config := opts.configFor(info)
 	if opts.Target != "" {
-		reason = r.formatRefusal(info, &config)
-	}
-	if reason == "" && opts.reencodes() {
-		reason = r.databaseRefusal(info, &config)
-	}
-	if reason != "" {
-		return false, reason
-	}
-	if missing := r.missingModules(info); missing != "" {
-		if opts.reencodes() && !config.LoadsModules {
-			return false, "the dump has data of module type " + missing + ", and the server loads no module"
+		if reason = r.formatRefusal(info, &config); reason != "" {
+			return false, reason + "; rdblens export -f resp sends the keys as commands instead"
 		}
-		return true, "the server must load the module for type " + missing
+	}
+	if opts.NamesServer() {
+		if reason = r.databaseRefusal(info, &config); reason != "" {
+			return false, reason
+		}
+	}
+	var conditions []string
+	modules := slices.DeleteFunc(slices.Clone(info.Modules), func(name string) bool { return name == "vectorset" && r.vectorSets })
+	unbundled := slices.DeleteFunc(slices.Clone(modules), func(name string) bool { return r.bundlesModules && slices.Contains(bundledTypes, name) })
+	switch {
+	case len(unbundled) > 0 && opts.NamesServer() && !config.LoadsModules:
+		return false, "the dump has data of module type " + strings.Join(unbundled, ", ") + ", and the server loads no module"
+	case len(modules) > 0:
+		conditions = append(conditions, "the server must load the module for type "+strings.Join(modules, ", "))
 	}
 	if config.AppendOnly {
-		return true, "start with appendonly no, or the server reads its append-only file and ignores the dump"
+		conditions = append(conditions, "start with appendonly no, or the server reads its append-only file and ignores the dump")
 	}
-	return true, ""
+	return true, strings.Join(conditions, "; and ")
 }
 
-func (r *release) formatRefusal(info *parser.Info, config *Config) string {
-	server := Title(r.name)
+// bundledTypes are those of the modules that come with Redis 8. Its images load
+// them from the command line, so a configuration need not name them.
+var bundledTypes = []string{
+	"ReJSON-RL", "TSDB-TYPE", "MBbloom--", "MBbloomCF", "CMSk-TYPE", "TopK-TYPE", "TDIS-TYPE", "scdtype00", "ft_index0", "trietype0",
+}
+
+func (r *release) formatRefusal(info *parser.Info, config *redisconf.Config) string {
 	relaxed := config.RelaxedVersions && r.buckets
 	isForeign := info.Magic == parser.MagicRedis && r.magic() == parser.MagicValkey && info.RDBVersion > lastSharedRDB
 	switch {
 	case info.Magic == parser.MagicValkey && r.magic() != parser.MagicValkey && !relaxed:
-		return fmt.Sprintf("the dump is in Valkey's own format (RDB version %d), which %s cannot read", info.RDBVersion, server)
+		return fmt.Sprintf("the dump is in Valkey's own format (RDB version %d), which this release cannot read", info.RDBVersion)
 	case (isForeign || info.RDBVersion > r.rdbVersion) && !relaxed:
-		return fmt.Sprintf("the dump has RDB version %d, which %s cannot read%s", info.RDBVersion, server, firstReader(info))
+		return fmt.Sprintf("the dump has RDB version %d, which this release cannot read%s", info.RDBVersion, firstReader(info))
 	}
 	for code, seen := range info.Seen {
 		if seen && !r.reads(code, info) {
-			return fmt.Sprintf("the dump has records of type %d, which %s cannot read", code, server)
+			return fmt.Sprintf("the dump has records of type %d, which this release cannot read", code)
 		}
 	}
 	return ""
@@ -86,7 +96,7 @@ func (r *release) reads(code int, info *parser.Info) bool {
 	return code < int(parser.LayoutHashListpack) || r.listpacks
 }
 
-func (r *release) databaseRefusal(info *parser.Info, config *Config) string {
+func (r *release) databaseRefusal(info *parser.Info, config *redisconf.Config) string {
 	databases, setting := config.Databases, "databases"
 	switch {
 	case !config.Cluster && info.Magic == parser.MagicValkey && info.Seen[parser.OpSlotImport]:
@@ -94,18 +104,10 @@ func (r *release) databaseRefusal(info *parser.Info, config *Config) string {
 	case config.Cluster && r.cluster.databases:
 		databases, setting = config.ClusterDatabases, "cluster-databases"
 	case config.Cluster && info.HighestDB > 0:
-		return fmt.Sprintf("the dump has database %d, and in cluster mode %s has only database 0", info.HighestDB, Title(r.name))
+		return fmt.Sprintf("the dump has database %d, and in cluster mode this release has only database 0", info.HighestDB)
 	}
 	if int64(info.HighestDB) >= databases {
 		return fmt.Sprintf("the dump has database %d, and the setting %s is only %d", info.HighestDB, setting, databases)
 	}
 	return ""
-}
-
-// missingModules lists the dump's module types that are not built into the release.
-func (r *release) missingModules(info *parser.Info) string {
-	missing := slices.DeleteFunc(slices.Clone(info.Modules), func(name string) bool {
-		return name == "vectorset" && r.vectorSets
-	})
-	return strings.Join(missing, ", ")
 }

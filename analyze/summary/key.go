@@ -47,6 +47,7 @@ type Key struct {
 	HasExpiry bool
 	Rough     bool // there is no model of its memory, so its size in the dump stands in
 	FieldTTLs bool
+	Padding   int32  // what the system's jemalloc would add to Allocated
 	Extra     *Extra // nil for most keys
 }
 
@@ -54,7 +55,7 @@ type Key struct {
 type Extra struct {
 	Module   string
 	Backlog  parser.Backlog
-	Near     memory.Near
+	Packing  memory.Packing
 	Source   string // the dump that holds the key, where there are several
 	NameCut  bool   // Name is only the start of the name
 	Redacted bool   // Name is made up

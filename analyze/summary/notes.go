@@ -2,6 +2,9 @@ package summary
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -23,6 +26,17 @@ func (s *Summary) SourceNotes() []string {
 	notes := []string{}
 	if s.Redacted {
 		notes = append(notes, RedactionNote())
+	}
+	if len(s.Restore.AssumedLimits) > 0 {
+		var limits []string
+		for _, limit := range slices.Sorted(maps.Keys(s.Restore.AssumedLimits)) {
+			limits = append(limits, fmt.Sprintf("%s %d", limit, s.Restore.AssumedLimits[limit]))
+		}
+		notes = append(notes, "Packed keys prove limits above the defaults, so the restore total assumes "+strings.Join(limits, ", ")+
+			". A server with lower limits needs more: pass its redis.conf with --config.")
+	}
+	if repacked := s.Restore.Repacked; repacked > s.Restore.Bytes/100 {
+		notes = append(notes, "A load packs tables that have shrunk, so the restore total is "+units.Size(repacked)+" less than those keys took when saved.")
 	}
 	for _, text := range texts {
 		switch concerned := names[text]; len(concerned) {
@@ -85,12 +99,12 @@ func (s *Summary) UsedMemoryNote() string {
 	if used == 0 || !s.Complete() || !s.Settings.Filter.IsZero() || gap < used/5 || gap < noise*int64(len(s.Sources)) {
 		return ""
 	}
-	direction, cause := "more", "that figure includes client and replication buffers, scripts, expired keys, and tables that grew and never shrank"
+	direction, cause := "more", "that figure includes client and replication buffers, expired keys, and tables that grew and never shrank"
 	if used < expected {
 		direction, cause = "less", "it may have used list compression, another allocator or a 32-bit build; pass its redis.conf with --config"
 	}
 	switch {
-	case s.Settings.Sizing.Target != "" || s.Settings.Sizing.Config != nil:
+	case s.Settings.Sizing.NamesServer():
 		cause = "the restore is sized for another release or configuration, and the live figure includes buffers"
 	case s.Totals.Rough > 0 && used > expected:
 		cause = "module values and indexes can take far more memory than they do in the dump"

@@ -96,7 +96,7 @@ func (v *validator) settings() {
 	s, f := &v.Settings, &v.Settings.Filter
 	v.require(max(len(f.Match), len(f.Exclude), len(f.Regex), len(f.Types), len(f.DBs), len(s.Patterns)) <= mostNamed, "there are too many flags")
 	v.upTo(math.MaxInt64, s.MaxKeyMemory, s.MaxElements, f.MinMemory, f.MinElements)
-	v.plain(s.Sizing.Target)
+	v.plain(s.Sizing.Target, s.Sizing.Allocator)
 	if config := s.Sizing.Config; config != nil {
 		v.upTo(math.MaxInt64, config.MaxMemory, config.LFULogFactor, config.ReplBacklog, config.ReplicaBuffer)
 		v.plain(config.Policy)
@@ -119,9 +119,9 @@ func (v *validator) sources() {
 	v.addsUp(rest(v, v.Tally(), v.Sources, func(s *SourceSummary) Tally { return s.Tally }))
 	for i := range v.Sources {
 		s := &v.Sources[i]
-		v.upTo(mostInReport, s.RestoreBytes, s.KeysRead, s.KeysRead-s.Keys, s.Model.EmptyServer)
+		v.upTo(mostInReport, s.RestoreBytes, s.KeysRead, s.KeysRead-s.Keys, s.Model.EmptyServer, s.Scripts, s.ScriptBytes)
 		v.upTo(int64(LastTime), int64(s.SavedAt))
-		v.plain(s.Server, s.Model.Name, s.Model.Note, s.LoadReason)
+		v.plain(s.Server, s.Model.Name, s.Model.Note, s.Model.Allocator, s.LoadReason)
 		v.require(s.Checksum == parser.ChecksumOK || s.Checksum == parser.ChecksumAbsent || s.Checksum == parser.ChecksumBad && s.Error != "",
 			"a checksum is neither sound nor reported as damage")
 		v.require(s.Model.Name != "" || s.Error != "" && s.Keys == 0, "a dump that was read has no memory model")
@@ -164,8 +164,8 @@ func (v *validator) databases() {
 
 func (v *validator) restore() {
 	r, p := &v.Restore, &v.Restore.Parts
-	v.upTo(mostInReport, r.Bytes, p.Values, p.KeyNames, p.MainTables, p.ExpiryTables, p.SlotTables)
-	v.addsUp(Tally{Memory: r.Bytes - p.Values - p.KeyNames - p.MainTables - p.ExpiryTables - p.SlotTables})
+	v.upTo(mostInReport, r.Bytes, p.Values, p.KeyNames, p.MainTables, p.ExpiryTables, p.SlotTables, p.Scripts, r.OnSystemJemalloc)
+	v.addsUp(Tally{Memory: r.Bytes - p.Values - p.KeyNames - p.MainTables - p.ExpiryTables - p.SlotTables - p.Scripts})
 	left := r.Bytes
 	for i := range v.Sources {
 		left -= v.Sources[i].RestoreBytes

@@ -28,7 +28,9 @@ type Source struct {
 	Cluster    bool            `json:"cluster,omitempty"`
 	Tally
 	RestoreBytes int64              `json:"restore_bytes"`
-	UsedMemory   int64              `json:"used_mem,omitempty"` // the whole server's, when it saved
+	UsedMemory   int64              `json:"used_mem,omitempty"`     // the whole server's, when it saved
+	Scripts      int64              `json:"scripts,omitempty"`      // cached Lua scripts
+	ScriptBytes  int64              `json:"script_bytes,omitempty"` // of their text
 	Model        memory.Description `json:"model"`
 	Loads        bool               `json:"loads"` // on the target, or else on the release that wrote it
 	LoadReason   string             `json:"load_reason,omitempty"`

@@ -13,11 +13,6 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// IsWholeServer reports whether the restore total is of all the keys, as their own servers held them.
-func (s *Summary) IsWholeServer() bool {
-	return s.Complete() && s.Settings.Filter.IsZero() && s.Settings.Sizing == memory.Options{}
-}
-
 func CollectionLength(k *Key) int64 {
 	if k.Type == parser.TypeString {
 		return Absent

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/outfile"
 	"github.com/rdblens/rdblens/internal/units"
@@ -126,6 +127,10 @@ func (c *call) addSizingFlags() {
 		return err
 	}}, "target", "size keys for another server, such as redis-7.2 or valkey-9.1")
 	c.flags.Var(textValue("FILE", &c.configPath), "config", "size keys under this redis.conf or valkey.conf")
+	c.flags.Var(flagValue{kind: "NAME", set: func(text string) (err error) {
+		c.settings.Sizing.Allocator, err = memory.ParseAllocator(text)
+		return err
+	}}, "allocator", "size keys for bundled-jemalloc (the default), or system-jemalloc as in Debian's packages")
 }
 
 func (c *call) addPatternFlag() {
@@ -188,7 +193,7 @@ func (c *call) settleFlags() error {
 	if err := c.refuseOverwriting(c.configPath); err != nil {
 		return err
 	}
-	config, err := memory.ReadConfig(c.configPath)
+	config, err := redisconf.Read(c.configPath)
 	if c.settings.Sizing.Config = config; err == nil || errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

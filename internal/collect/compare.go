@@ -14,10 +14,17 @@ const oldestCompared = "redis-6.2"
 
 // A comparer sizes a Scanner's keys for every release, in the Scanner's own pass.
 type comparer struct {
-	scanner *scan.Scanner
-	rows    []summary.ReleaseRow
-	tallies []*memory.Tally
-	panel   *memory.Panel
+	scanner  *scan.Scanner
+	releases []*comparedRelease
+	visitors []parser.Visitor
+}
+
+type comparedRelease struct {
+	summary.ReleaseRow
+	options  memory.Options
+	model    *memory.Model
+	sizer    *memory.Sizer
+	keyspace *memory.Keyspace
 }
 
 func newComparer(scanner *scan.Scanner) *comparer {
@@ -26,46 +33,54 @@ func newComparer(scanner *scan.Scanner) *comparer {
 	return c
 }
 
-func (c *comparer) options(target string) memory.Options {
-	return memory.Options{Target: target, Config: c.scanner.Settings.Sizing.Config}
-}
-
 // start makes the models, once the fields ahead of the first key are known.
 func (c *comparer) start() {
-	if c.panel != nil {
+	if c.releases != nil {
 		return
 	}
-	var models []*memory.Model
 	targets := memory.Targets()
 	for _, target := range targets[slices.Index(targets, oldestCompared):] {
-		model, _ := memory.NewModel(c.scanner.Info(), c.options(target)) // only an unknown target fails
-		models, c.tallies, c.rows = append(models, model), append(c.tallies, model.NewTally()), append(c.rows, summary.ReleaseRow{Target: target})
+		r := &comparedRelease{options: c.scanner.Settings.Sizing}
+		r.Target, r.options.Target = target, target
+		r.model, _ = memory.NewModel(c.scanner.Info(), r.options) // the Scanner's own model has taken the other options
+		r.sizer, r.keyspace = memory.NewSizer(r.model), r.model.NewKeyspace()
+		c.releases = append(c.releases, r)
 	}
-	c.panel = memory.NewPanel(models)
 }
 
 func (c *comparer) watch(e *parser.Entry) parser.Visitor {
-	c.start()
-	return c.panel.Watch(e)
+	if c.start(); e.Type == parser.TypeString {
+		return nil
+	}
+	c.visitors = c.visitors[:0]
+	for _, r := range c.releases {
+		c.visitors = append(c.visitors, r.sizer.Begin(e))
+	}
+	return parser.Tee(e, c.visitors...)
 }
 
 func (c *comparer) add(k *summary.Key) {
-	resident := memory.Resident{DB: int(k.DB), Slot: k.Slot(), NameLen: len(k.Name), HasTTL: k.HasExpiry}
+	var size memory.Size
+	resident := memory.Resident{DB: int(k.DB), Slot: k.Slot(), NameLen: len(k.Name), HasTTL: k.HasExpiry, Packing: &size.Packing}
 	stays := !k.ExpiredAt(c.scanner.Now())
-	for i, size := range c.panel.Sizes(c.scanner.Entry()) {
-		if c.rows[i].Memory += size.Memory; stays {
+	for _, r := range c.releases {
+		r.sizer.Finish(c.scanner.Entry(), &size)
+		if r.Memory += size.Memory; stays {
 			resident.Allocated, resident.FieldTTLs = size.Allocated, size.FieldTTLs
-			c.tallies[i].Add(resident)
+			r.keyspace.Add(&resident, 1)
 		}
 	}
 }
 
-func (c *comparer) finish() []summary.ReleaseRow {
+func (c *comparer) finish() (rows []summary.ReleaseRow) {
 	c.start()
-	for i := range c.rows {
-		row := &c.rows[i]
-		row.RestoreBytes = c.tallies[i].Restore().Bytes
-		row.Loads, row.Reason = memory.Verdict(c.scanner.Info(), c.options(row.Target))
+	info := c.scanner.Info()
+	for _, r := range c.releases {
+		if r.RestoreBytes = r.keyspace.Restore().Bytes; c.scanner.Settings.Filter.IsZero() {
+			r.RestoreBytes += r.model.Scripts(info).Bytes
+		}
+		r.Loads, r.Reason = memory.Verdict(info, r.options)
+		rows = append(rows, r.ReleaseRow)
 	}
-	return c.rows
+	return rows
 }

@@ -19,12 +19,12 @@ type SlotCollector struct {
 	slots    [scan.MostWorkers]*[keyname.Slots]summary.Tally // apart, so that each stays with its core
 	tags     nameCounter
 	sampler  nameSampler
-	restore  *memory.Tally
+	restore  *memory.Keyspace
 	resident memory.Resident
 }
 
 func NewSlotCollector(model *memory.Model, now summary.Time) *SlotCollector {
-	return &SlotCollector{now: now, tags: newNameCounter(ExactTags), sampler: newNameSampler(), restore: model.NewTally()}
+	return &SlotCollector{now: now, tags: newNameCounter(ExactTags), sampler: newNameSampler(), restore: model.NewKeyspace()}
 }
 
 func (c *SlotCollector) Add(b *scan.Batch) {
@@ -79,7 +79,10 @@ func (c *SlotCollector) addResidents(k *summary.Key, count int64, slot uint16) {
 	if count > 0 {
 		r := &c.resident // a literal would be built and then copied, which stalls
 		r.DB, r.Slot, r.NameLen, r.Allocated, r.HasTTL, r.FieldTTLs = int(k.DB), int(slot), len(k.Name), k.Allocated, k.HasExpiry, k.FieldTTLs
-		c.restore.AddMany(r, count)
+		if r.Padding, r.Packing = int64(k.Padding), nil; k.Extra != nil {
+			r.Packing = &k.Extra.Packing
+		}
+		c.restore.Add(r, count)
 	}
 }
 

@@ -56,6 +56,9 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 		collectors[i].Finish(sum)
 		collectors[i] = nil
 	}
+	if settings.Filter.IsZero() {
+		sum.Restore.Add(scanner.Model().Scripts(scanner.Info()))
+	}
 	source := &sum.Sources[0]
 	source.Source, source.Identity = scanner.Describe(options.Name, err), scanner.Identity(err)
 	source.Tally, source.RestoreBytes = summary.Tally{Keys: sum.Totals.Keys, Memory: sum.Totals.Memory}, sum.Restore.Bytes

@@ -184,7 +184,7 @@ func TestASmallerDumpCannotPoseAsTheWhole(t *testing.T) {
 		assert.Contains(t, string(smaller), library)
 		assert.Equal(t, parser.Info{
 			Magic: "REDIS", RDBVersion: 11, Server: "redis", Version: "7.2.1", SavedAt: 1000,
-			Checksum: parser.ChecksumOK, Seen: info.Seen, CRC: info.CRC,
+			Checksum: parser.ChecksumOK, Seen: info.Seen, Libraries: info.Libraries, CRC: info.CRC,
 		}, *info)
 	}
 }

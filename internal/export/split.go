@@ -160,7 +160,7 @@ type splitter struct {
 
 type shardBuilder struct {
 	valueBuilder
-	draft    *memory.Draft
+	sizer    *memory.Builder
 	elements int64
 }
 
@@ -182,7 +182,7 @@ func (s *splitter) shard(i int) *shardBuilder {
 		stepBytes = min(stepBytes, allSteps/len(s.open))
 	}
 	name := strconv.AppendInt(slices.Concat(s.entry.Key, []byte(ShardInfix)), int64(i), 10)
-	b := &shardBuilder{draft: s.split.model.NewDraft(name, s.entry)}
+	b := &shardBuilder{sizer: s.split.model.NewBuilder(name, s.entry)}
 	b.start(s.commands, name, s.entry, contentID(s.fingerprint, s.entry, i, len(s.open)), stepBytes)
 	s.open[i] = b
 	return b
@@ -194,7 +194,7 @@ func (s *splitter) finishBefore(end int) {
 		b := s.shard(s.finished)
 		b.finish(s.entry)
 		if b.elements > 0 || s.split.Key.Elements == 0 && s.finished == 0 {
-			size := b.draft.Size()
+			size := b.sizer.Size()
 			s.split.Shards[s.finished] = Shard{Elements: b.elements, Memory: size.Memory, Encoding: size.Encoding}
 		}
 		s.open[s.finished] = nil
@@ -220,7 +220,7 @@ func (s *splitter) Element(element *parser.Element) {
 		s.position++
 	}
 	b.add(s.entry.Type, element)
-	b.draft.Add(element)
+	b.sizer.Add(element)
 	b.elements++
 }
 
@@ -234,7 +234,7 @@ func (s *splitter) String(size int64) io.Writer {
 			if b.elements == 0 {
 				b.elements = min(s.split.Chunk, size-s.position)
 				b.startString(b.elements)
-				b.draft.SetLength(b.elements)
+				b.sizer.SetLength(b.elements)
 			}
 			n := min(int64(len(p)), s.split.Chunk-s.position%s.split.Chunk)
 			_, _ = b.Write(p[:n]) // never fails

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -125,12 +126,13 @@ func (s *Scanner) fill(k *summary.Key, e *parser.Entry) {
 	size := &s.size
 	k.Name, k.DB, k.Type, k.Encoding = e.Key, int32(e.DB), e.Type, size.Encoding
 	k.Memory, k.Allocated, k.Disk = size.Memory, size.Allocated, e.Disk
+	k.Padding = int32(min(size.Padding, math.MaxInt32))
 	k.Elements, k.Largest = e.Elements, e.Largest
 	k.HasExpiry, k.ExpiresMs = e.HasExpiry, e.ExpiresMs
 	k.Idle, k.Freq, k.Hits = int32(min(e.Idle, math.MaxInt32)), int16(e.Freq), s.hits[uint8(max(e.Freq, 0))]
 	k.Rough, k.FieldTTLs, k.Extra = size.Rough, size.FieldTTLs, nil
-	if e.Type == parser.TypeModule || e.Backlog.Groups > 0 || size.Near.Saving > 0 {
-		s.extra = summary.Extra{Module: e.Module, Backlog: e.Backlog, Near: size.Near}
+	if e.Type == parser.TypeModule || e.Backlog.Groups > 0 || size.Packing.Limit != redisconf.NoLimit {
+		s.extra = summary.Extra{Module: e.Module, Backlog: e.Backlog, Packing: size.Packing}
 		k.Extra = &s.extra
 	}
 }

@@ -1,4 +1,4 @@
-package memory
+package redisconf
 
 import (
 	"bytes"
@@ -24,39 +24,41 @@ const (
 	maxConfigFiles = 1000
 )
 
-// ReadConfig reads a redis.conf or valkey.conf, and the files that it includes.
-// A relative include is looked for beside the file that names it.
-func ReadConfig(path string) (*Config, error) {
-	p := newConfigParser()
+// Read reads a redis.conf or valkey.conf, and the files that it includes.
+// It resolves relative paths as would a server started in the file's folder.
+func Read(path string) (*Config, error) {
+	p := newParser()
+	p.workDir = filepath.Dir(path)
 	return p.result(p.readFile(path))
 }
 
-// ParseConfig reads a redis.conf or valkey.conf that includes no other file.
+// Parse reads a redis.conf or valkey.conf that includes no other file.
 // Errors never quote an unrelated directive, which could hold a password.
-func ParseConfig(r io.Reader) (*Config, error) {
-	p := newConfigParser()
+func Parse(r io.Reader) (*Config, error) {
+	p := newParser()
 	return p.result(p.read(r))
 }
 
-type configParser struct {
+type parser struct {
 	config    Config
+	workDir   string   // the server's working folder, which each dir directive changes
 	reading   []string // the files that are open, outermost first
 	bytesLeft int64
 	filesRead int
 }
 
-func newConfigParser() *configParser {
-	return &configParser{config: DefaultConfig(), bytesLeft: maxConfigBytes}
+func newParser() *parser {
+	return &parser{config: Default(), bytesLeft: maxConfigBytes}
 }
 
-func (p *configParser) result(err error) (*Config, error) {
+func (p *parser) result(err error) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
 	return &p.config, nil
 }
 
-func (p *configParser) readFile(path string) error {
+func (p *parser) readFile(path string) error {
 	if slices.Contains(p.reading, path) {
 		return fmt.Errorf("%s includes itself", path)
 	}
@@ -76,7 +78,7 @@ func (p *configParser) readFile(path string) error {
 	return nil
 }
 
-func (p *configParser) read(r io.Reader) error {
+func (p *parser) read(r io.Reader) error {
 	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	text, err := io.ReadAll(io.LimitReader(decoded, p.bytesLeft+1))
 	switch p.bytesLeft -= int64(len(text)); {
@@ -97,13 +99,16 @@ func (p *configParser) read(r io.Reader) error {
 	return nil
 }
 
-func (p *configParser) readLine(words []string) error {
+func (p *parser) readLine(words []string) error {
 	if len(words) == 0 || strings.HasPrefix(words[0], "#") {
 		return nil
 	}
 	name, args := strings.ToLower(unquote(words[0])), words[1:]
 	if !isDirective(name) || len(args) == 0 && name != "save" || len(args) > 0 && args[0] == "=" {
 		return errors.New(`not a line of a redis.conf, which reads like "maxmemory 4gb"`)
+	}
+	if isCommand(name, args) {
+		return errors.New(`a command, where a redis.conf has one directive to a line, such as "maxmemory 4gb"`)
 	}
 	if comment := slices.IndexFunc(args, func(arg string) bool { return arg[0] == '#' }); comment >= 0 {
 		args = args[:comment]
@@ -120,6 +125,21 @@ func isDirective(name string) bool {
 	return name != "" && 'a' <= name[0] && name[0] <= 'z' && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
 }
 
+// isCommand recognises a pasted command line or CONFIG SET, whose settings would otherwise be passed over in silence.
+func isCommand(name string, args []string) bool {
+	takesAnyText := slices.Contains([]string{"loadmodule", "requirepass", "masterauth", "primaryauth"}, name) ||
+		strings.HasSuffix(name, "-pass") || strings.Contains(name, ".")
+	for _, arg := range args {
+		if arg[0] == '#' {
+			break
+		}
+		if flag, ok := strings.CutPrefix(unquote(arg), "--"); ok && isDirective(flag) && !takesAnyText {
+			return true
+		}
+	}
+	return slices.Contains([]string{"config", "redis-server", "valkey-server", "redis-cli", "valkey-cli"}, name)
+}
+
 func unquote(text string) string {
 	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
 		return text[1:last]
@@ -127,10 +147,10 @@ func unquote(text string) string {
 	return text
 }
 
-func (p *configParser) apply(name, value string) (err error) {
+func (p *parser) apply(name, value string) (err error) {
 	c := &p.config
-	if i := slices.Index(settingNames[:], name); i > 0 {
-		*c.limit(Setting(i)), err = units.ParseSize(value)
+	if i := slices.Index(limitNames[:], name); i > 0 {
+		*c.Field(Limit(i)), err = units.ParseSize(value)
 		return err
 	}
 	switch name {
@@ -165,6 +185,8 @@ func (p *configParser) apply(name, value string) (err error) {
 		c.LoadsModules = true
 	case "client-output-buffer-limit":
 		err = p.applyBufferLimits(strings.Fields(strings.ToLower(value)))
+	case "dir":
+		p.workDir = p.resolve(value)
 	case "include":
 		err = p.include(value)
 	}
@@ -172,7 +194,7 @@ func (p *configParser) apply(name, value string) (err error) {
 }
 
 // applyBufferLimits reads runs of class, hard limit, soft limit and seconds.
-func (p *configParser) applyBufferLimits(words []string) (err error) {
+func (p *parser) applyBufferLimits(words []string) (err error) {
 	for ; len(words) >= 4 && err == nil; words = words[4:] {
 		if class := unquote(words[0]); class == "replica" || class == "slave" {
 			p.config.ReplicaBuffer, err = units.ParseSize(unquote(words[1]))
@@ -181,32 +203,52 @@ func (p *configParser) applyBufferLimits(words []string) (err error) {
 	return err
 }
 
-func (p *configParser) include(pattern string) error {
+func (p *parser) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.workDir, path)
+}
+
+func (p *parser) include(pattern string) error {
 	if len(p.reading) == 0 {
 		return errors.New("only a configuration that is read from a file can include another")
 	}
-	paths := []string{pattern}
-	if !filepath.IsAbs(pattern) {
-		paths[0] = filepath.Join(filepath.Dir(p.reading[len(p.reading)-1]), pattern)
+	paths, err := p.expand(pattern)
+	if errors.Is(err, os.ErrNotExist) && !filepath.IsAbs(pattern) {
+		return fmt.Errorf("%w; a server looks in the folder that it was started in, or that dir has named", err)
 	}
-	if strings.ContainsAny(pattern, "*?[") {
-		// A server accepts a pattern that matches nothing, but a missing folder
-		// means that the configuration was copied here without its other parts.
-		folder := filepath.Dir(paths[0])
-		if _, err := os.Stat(folder); err != nil && !strings.ContainsAny(folder, "*?[") {
-			return err
-		}
-		var err error
-		if paths, err = filepath.Glob(paths[0]); err != nil {
-			return err
+	for i := 0; i < len(paths) && err == nil; i++ {
+		err = p.readFile(paths[i])
+	}
+	return err
+}
+
+// expand returns the files that an include names.
+func (p *parser) expand(pattern string) ([]string, error) {
+	const wildcards = "*?["
+	path := p.resolve(pattern)
+	if !strings.ContainsAny(pattern, wildcards) {
+		_, err := os.Stat(path)
+		return []string{path}, err
+	}
+	// A server accepts a pattern that matches nothing, but a missing folder
+	// means that the configuration was copied here without its other parts.
+	if _, err := os.Stat(filepath.Dir(path)); err != nil && !strings.ContainsAny(filepath.Dir(pattern), wildcards) {
+		return nil, err
+	}
+	matches, err := filepath.Glob(strings.ReplaceAll(path, "[!", "[^"))
+	return slices.DeleteFunc(matches, func(match string) bool { return isHidden(match, path) }), err
+}
+
+// isHidden reports whether a wildcard matched a leading dot, which in the servers' glob(3) it cannot.
+func isHidden(match, pattern string) bool {
+	for ; filepath.Dir(pattern) != pattern; match, pattern = filepath.Dir(match), filepath.Dir(pattern) {
+		if filepath.Base(match)[0] == '.' && filepath.Base(pattern)[0] != '.' {
+			return true
 		}
 	}
-	for _, path := range paths {
-		if err := p.readFile(path); err != nil {
-			return err
-		}
-	}
-	return nil
+	return false
 }
 
 func parseNumber(text string, least int64) (int64, error) {

@@ -1,9 +1,8 @@
-package memory
-
-import "strings"
+// Package redisconf reads the settings of a redis.conf or valkey.conf that bear on memory.
+package redisconf
 
 // Config holds the settings of a redis.conf or valkey.conf that bear on memory,
-// and no others. Start from [DefaultConfig].
+// and no others. Start from [Default].
 type Config struct {
 	HashEntries   int64 `json:"hash_max_listpack_entries"`
 	HashValue     int64 `json:"hash_max_listpack_value"`
@@ -32,8 +31,8 @@ type Config struct {
 	ReplicaBuffer int64 `json:"replica_buffer_limit"` // the hard limit; 0 for none
 }
 
-// DefaultConfig returns the settings of a server started with no configuration.
-func DefaultConfig() Config {
+// Default returns the settings of a server started with no configuration.
+func Default() Config {
 	return Config{
 		HashEntries: 512, HashValue: 64, SetEntries: 128, SetValue: 64, IntsetEntries: 512,
 		ZSetEntries: 128, ZSetValue: 64, ListSize: -2, ArraySlice: 4096, ArraySparse: 10,
@@ -41,22 +40,20 @@ func DefaultConfig() Config {
 	}
 }
 
-// Value returns the value of a setting. A nil Config has the defaults.
-func (c *Config) Value(s Setting) int64 {
+// Limits returns the limits on packed values. A nil Config has the defaults.
+func (c *Config) Limits() (limits Limits) {
 	if c == nil {
-		defaults := DefaultConfig()
-		c = &defaults
+		c = new(Default())
 	}
-	return *c.limit(s)
+	for limit := range limits {
+		limits[limit] = *c.Field(Limit(limit))
+	}
+	return limits
 }
 
-func (c *Config) limit(s Setting) *int64 {
-	return [SettingCount]*int64{
+// Field returns the field that holds a limit.
+func (c *Config) Field(limit Limit) *int64 {
+	return [...]*int64{
 		new(int64), &c.HashEntries, &c.HashValue, &c.SetEntries, &c.SetValue, &c.IntsetEntries, &c.ZSetEntries, &c.ZSetValue,
-	}[s]
-}
-
-// evictsByUse reports whether each value needs an object of its own, to record its use in.
-func (c *Config) evictsByUse() bool {
-	return c.MaxMemory > 0 && (strings.HasSuffix(c.Policy, "-lru") || strings.HasSuffix(c.Policy, "-lfu"))
+	}[limit]
 }

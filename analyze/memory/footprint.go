@@ -1,5 +1,7 @@
 package memory
 
+import "github.com/rdblens/rdblens/analyze/redisconf"
+
 // A Footprint is what a server needs beside its keys and their tables.
 type Footprint struct {
 	Empty         int64 // about its used_memory with no keys
@@ -8,13 +10,13 @@ type Footprint struct {
 }
 
 // FootprintOf returns the footprint of a known release. A nil config has the defaults.
-func FootprintOf(target string, config *Config, cluster bool) Footprint {
+func FootprintOf(target string, config *redisconf.Config, cluster bool) Footprint {
 	r := named(target)
 	if r == nil {
 		return Footprint{}
 	}
 	if config == nil {
-		config = new(DefaultConfig())
+		config = new(redisconf.Default())
 	}
 	f := Footprint{Empty: r.empty, ReplBacklog: r.replBacklog, ReplicaBuffer: config.ReplicaBuffer}
 	if cluster {
@@ -37,14 +39,4 @@ func ClusterOverhead(target string, keys, nameBytes, slots int64) int64 {
 		return nameIndexSize(keys, nameBytes)
 	}
 	return keys*r.cluster.keyLinks + slots*(r.cluster.perSlot+2*r.cluster.perTable)
-}
-
-// IsChecked reports whether a release's model was checked against a real server.
-func IsChecked(target string) bool {
-	r := named(target)
-	return r != nil && r.checked
-}
-
-func named(target string) *release {
-	return latest(func(r *release) bool { return r.name == target })
 }

@@ -1,0 +1,32 @@
+package finding
+
+import (
+	"fmt"
+
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+var scripts = rule{name: RuleScripts, find: findScripts, lacks: func(s *summary.Summary) string {
+	if s.Restore.OnSystemJemalloc < s.Restore.Bytes { // recorded since scripts have been
+		return "a report was saved by a release without this rule"
+	}
+	return ""
+}}
+
+func findScripts(j *judge) (findings []Finding) {
+	const most = 500 // what Redis 7.4 and Valkey 8.0 keep of the scripts sent with EVAL
+	for i := range j.Sources {
+		if source := &j.Sources[i]; source.Scripts > most {
+			findings = append(findings, Finding{
+				Severity: Warning, Subject: keyname.Text(source.Name), Stake: source.ScriptBytes,
+				Message: fmt.Sprintf("%s has %s with %s of text; the server never evicts them, and their compiled code is not in used_memory",
+					summary.Mention(source.Name), units.Of(source.Scripts, "cached Lua script"), units.Size(source.ScriptBytes)),
+				Advice: "An application is probably writing values into the text of its scripts: pass them as KEYS and ARGV. " +
+					"SCRIPT FLUSH then frees them, but EVALSHA fails until a client sends its script again.",
+			})
+		}
+	}
+	return findings
+}

@@ -1,0 +1,37 @@
+package memory
+
+import "github.com/rdblens/rdblens/parser"
+
+// A Builder sizes a key that is in no dump, as commands would build it: a string,
+// or a list, set, sorted set or hash to which elements are added one by one.
+type Builder struct {
+	entry   parser.Entry
+	sizer   Sizer
+	visitor parser.Visitor
+}
+
+// NewBuilder starts an empty key with the type and deadline of another.
+func (m *Model) NewBuilder(name []byte, like *parser.Entry) *Builder {
+	b := &Builder{entry: *like, sizer: Sizer{model: m}}
+	b.entry.Key, b.entry.Elements, b.entry.IsInt = name, 0, false
+	if like.Type == parser.TypeList {
+		b.entry.Layout = parser.LayoutListTable
+	}
+	b.sizer.list.model = m
+	b.sizer.collection.model, b.sizer.collection.grown = m, true
+	b.visitor = b.sizer.begin(nil, &b.entry)
+	b.visitor.Table(0)
+	return b
+}
+
+// Add adds an element, which must be a new one.
+func (b *Builder) Add(element *parser.Element) { b.visitor.Element(element) }
+
+// SetLength gives a string its length.
+func (b *Builder) SetLength(bytes int64) { b.entry.Elements = bytes }
+
+// Size returns what the key costs.
+func (b *Builder) Size() (size Size) {
+	b.sizer.Finish(&b.entry, &size)
+	return size
+}

@@ -1,0 +1,188 @@
+package memory
+
+import "github.com/rdblens/rdblens/analyze/redisconf"
+
+const (
+	clusterSlots = 16384
+	// Past this many databases, further ones share the row OtherDatabases.
+	maxDatabases = 1024
+)
+
+// OtherDatabases stands for all the databases that have no row of their own.
+const OtherDatabases = -1
+
+// A Resident is a key that a server keeps after loading a dump.
+type Resident struct {
+	DB, Slot, NameLen  int
+	Allocated, Padding int64
+	HasTTL, FieldTTLs  bool
+	Packing            *Packing // of its Size; nil will do for a zero one
+}
+
+// A Keyspace adds up the keys of one server, and the tables that hold them.
+type Keyspace struct {
+	model     *Model
+	databases map[int]*database
+	db        int
+	current   *database
+	// With a table for each slot: the counts of the current database, and the slots in use.
+	slots     *[clusterSlots]entries
+	usedSlots []uint16
+	repacking repacking
+	padding   int64
+}
+
+// entries counts what goes into the tables of one database or slot.
+type entries struct{ keys, withTTL, withFieldTTLs int64 }
+
+func (e *entries) count(key *Resident, keys int64) {
+	e.keys += keys
+	e.withTTL += keys * bit(key.HasTTL)
+	e.withFieldTTLs += keys * bit(key.FieldTTLs)
+}
+
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+type database struct {
+	entries
+	allocated, names int64
+	slotTables       Parts
+}
+
+// NewKeyspace returns an empty keyspace.
+func (m *Model) NewKeyspace() *Keyspace {
+	k := &Keyspace{model: m, databases: map[int]*database{}, repacking: repacking{m.limits, map[tableGroup]cost{}}}
+	if m.cluster.slotTables {
+		k.slots = new([clusterSlots]entries)
+	}
+	return k
+}
+
+// BySlot reports whether the server keeps a table for each slot.
+func (k *Keyspace) BySlot() bool { return k.slots != nil }
+
+// Add counts one or more keys that are like key. Their Slot matters only if BySlot.
+func (k *Keyspace) Add(key *Resident, keys int64) {
+	if k.current == nil || key.DB != k.db {
+		k.selectDB(key.DB)
+	}
+	db := k.current
+	db.count(key, keys)
+	db.allocated += keys * key.Allocated
+	k.padding += keys * key.Padding
+	db.names += keys * int64(key.NameLen)
+	if key.Packing != nil && key.Packing.Limit != redisconf.NoLimit && !k.model.hasConfig {
+		k.repacking.add(k.model, db, key.Packing, keys)
+	}
+	if k.slots != nil {
+		slot := uint16(key.Slot) % clusterSlots
+		if k.slots[slot].keys == 0 {
+			k.usedSlots = append(k.usedSlots, slot)
+		}
+		k.slots[slot].count(key, keys)
+	}
+}
+
+// selectDB settles the slots of the database that it leaves. A server writes each database in one run.
+func (k *Keyspace) selectDB(number int) {
+	if k.current != nil {
+		k.current.slotTables.add(k.openSlotTables())
+	}
+	for _, slot := range k.usedSlots {
+		k.slots[slot] = entries{}
+	}
+	k.db, k.usedSlots = number, k.usedSlots[:0]
+	if k.databases[number] == nil && len(k.databases) >= maxDatabases {
+		number = OtherDatabases
+	}
+	if k.databases[number] == nil {
+		k.databases[number] = new(database)
+	}
+	k.current = k.databases[number]
+}
+
+func (k *Keyspace) openSlotTables() (parts Parts) {
+	known := map[entries]Parts{} // slots hold much the same numbers of keys
+	for _, slot := range k.usedSlots {
+		e := k.slots[slot]
+		if _, ok := known[e]; !ok {
+			known[e] = k.model.keyTables(e)
+		}
+		parts.add(known[e])
+	}
+	return parts
+}
+
+// Restore returns the total so far.
+func (k *Keyspace) Restore() Restore {
+	m, restore := k.model, Restore{Databases: []Database{}}
+	for limit, value := range k.repacking.limits {
+		if value > m.limits[limit] {
+			restore.assume(redisconf.Limit(limit), value)
+		}
+	}
+	repacked, entrySize, padding := k.repacking.byDatabase(), m.sizeClass(dictEntrySize), k.padding
+	for number, db := range k.databases {
+		parts := db.slotTables
+		if k.slots == nil {
+			parts = m.keyTables(db.entries)
+		} else if db == k.current {
+			parts.add(k.openSlotTables())
+		}
+		// Each key's own bytes hold its name, and on older servers its entry and slot links.
+		own := Parts{KeyNames: db.names, SlotTables: db.keys * (m.sizeClass(dictEntrySize+m.cluster.keyLinks) - entrySize)}
+		if m.keyLayout != keyInObject {
+			own.MainTables = db.keys * entrySize
+		}
+		own.Values = db.allocated - repacked[db].real - own.sum()
+		restore.Repacked, padding = restore.Repacked+repacked[db].real, padding-repacked[db].padding
+		if !m.buckets && !m.bareEntries {
+			padding += db.withTTL * m.block(dictEntrySize).padding
+		}
+		parts.add(own)
+		if m.cluster.nameIndex {
+			parts.SlotTables += nameIndexSize(db.keys, db.names)
+		}
+		restore.Bytes += parts.sum()
+		restore.Parts.add(parts)
+		restore.addRow(Database{DB: number, Keys: db.keys, WithTTL: db.withTTL, Bytes: parts.sum()})
+	}
+	restore.OnSystemJemalloc = restore.Bytes + padding
+	return restore
+}
+
+// keyTables returns the cost of the tables of one database, or of one slot.
+func (m *Model) keyTables(e entries) (parts Parts) {
+	table := func(n int64) int64 {
+		if n == 0 {
+			return 0
+		}
+		parts.SlotTables += m.cluster.perTable
+		return m.array(m.slotsFor(n), n, m.bareEntries).real
+	}
+	parts.MainTables, parts.ExpiryTables = table(e.keys), table(e.withTTL)
+	if m.keyLayout != keyInObject {
+		parts.MainTables -= e.keys * m.sizeClass(dictEntrySize) // counted with each key
+	}
+	if m.fieldTTLs == volatileSet {
+		index := table(e.withFieldTTLs)
+		parts.ExpiryTables += index
+	}
+	if m.cluster.makesExpiryTables && e.withTTL == 0 {
+		parts.SlotTables += m.cluster.perTable
+	}
+	parts.SlotTables += m.cluster.perSlot
+	return parts
+}
+
+// nameIndexSize estimates the radix tree in which a cluster node up to Redis 6.2
+// keeps each name again. Its shape depends on the names themselves.
+func nameIndexSize(keys, nameBytes int64) int64 {
+	const nodesPerKey = 32
+	return keys*nodesPerKey + nameBytes
+}

@@ -82,6 +82,7 @@ func TestParquetIgnoresThreadsAndBoundsItsRowGroups(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 270_200, file.NumRows())
 	assert.Len(t, file.RowGroups(), 4)
+	assert.Zero(t, file.Metadata().RowGroups[0].Columns[3].ColumnIndexOffset, "Spark would trust the empty bounds of the names")
 }
 
 func TestParquetOfNoKeys(t *testing.T) {

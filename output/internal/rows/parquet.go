@@ -1,12 +1,15 @@
 package rows
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/binary"
 	"io"
 	"slices"
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/pattern"
@@ -23,7 +26,7 @@ const completeKey = "rdblens.complete"
 
 // A parquetWriter writes each batch of keys a column at a time.
 type parquetWriter struct {
-	out     io.Writer
+	out     *redirect
 	file    *parquet.GenericWriter[any]
 	columns []column
 	cells   [2][]parquet.Value
@@ -35,9 +38,10 @@ type parquetWriter struct {
 func Parquet(w io.Writer, settings *analyze.Settings) KeyWriter {
 	columns := keyColumns(pattern.NewNamer(settings.PatternOptions()))
 	// Statistics hold whole values, and a name may be huge.
-	file := parquet.NewGenericWriter[any](w, schemaOf(columns), parquet.DataPageStatistics(false),
+	out := &redirect{w}
+	file := parquet.NewGenericWriter[any](out, schemaOf(columns), parquet.DataPageStatistics(false),
 		parquet.SkipPageBounds("key"), parquet.SkipPageBounds("pattern"))
-	return &parquetWriter{out: w, file: file, columns: columns}
+	return &parquetWriter{out: out, file: file, columns: columns}
 }
 
 func (*parquetWriter) Encode(dst []byte, _ *KeySource, _ []analyze.Key) []byte { return dst }
@@ -80,10 +84,43 @@ func (p *parquetWriter) writeColumns(from, to int, cells *[]parquet.Value, keys 
 // since no query would notice that rows are missing. Only a file that is about
 // to be named as partial is made readable.
 func (p *parquetWriter) Close(complete bool) error {
-	file, isFile := p.out.(interface{ Direct() bool })
+	file, isFile := p.out.Writer.(interface{ Direct() bool })
 	if !complete && (!isFile || file.Direct()) {
 		return nil
 	}
 	p.file.SetKeyValueMetadata(completeKey, strconv.FormatBool(complete))
-	return p.file.Close()
+	return p.writeFooter()
+}
+
+// A redirect is a writer whose destination can be changed.
+type redirect struct{ io.Writer }
+
+// writeFooter ends the file with a footer that points to no column index.
+// parquet-go writes one even for a column without bounds, in which every page
+// then claims to hold only empty strings, and Spark skips them all.
+func (p *parquetWriter) writeFooter() error {
+	const magic, lengthBytes = "PAR1", 4
+	if err := p.file.Flush(); err != nil {
+		return err
+	}
+	var tail bytes.Buffer
+	out := p.out.Writer
+	p.out.Writer = &tail
+	if err := p.file.Close(); err != nil {
+		return err
+	}
+	metadata := p.file.File().Metadata()
+	for _, group := range metadata.RowGroups {
+		for i := range group.Columns {
+			group.Columns[i].ColumnIndexOffset, group.Columns[i].ColumnIndexLength = 0, 0
+		}
+	}
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), metadata)
+	if err != nil {
+		return err
+	}
+	end := tail.Len() - len(magic) - lengthBytes
+	start := end - int(binary.LittleEndian.Uint32(tail.Bytes()[end:]))
+	_, err = out.Write(slices.Concat(tail.Bytes()[:start], footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(magic)))
+	return err
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
@@ -33,6 +34,10 @@ func fixturePage(t *testing.T, name string) (string, *analyze.Report) {
 var (
 	scriptsOff = chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		_, err := chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+		return err
+	})
+	printing = chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
 		return err
 	})
 	allowPaste = chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
@@ -152,17 +157,93 @@ func TestBrowserRefusesForeignCodeAndFiles(t *testing.T) {
 	assert.Regexp(t, `(?s)script-src.*absent\.png[^\n]*default-src 'none'`, strings.Join(b.takeProblems(), "\n"))
 }
 
-func TestBrowserFitsEveryPageToAPhone(t *testing.T) {
+func TestBrowserSearchesNamesAndPrintsTheFilter(t *testing.T) {
+	html, _ := fixturePage(t, "demo.rdb")
+	b := openTab(t, html)
+	search := func(text string) []string {
+		b.click("#keys input")
+		evaluate[bool](b, "!document.activeElement.select()")
+		b.do(chromedp.KeyEvent(text))
+		return b.texts("#key-table .name")
+	}
+	assert.Empty(t, search("pack"), "that is part of an encoding")
+	assert.Empty(t, search("it's[1]"))
+	assert.Equal(t, []string{`rdblens keys DUMP --match '*it'\''s\[1\]*'`}, b.texts(".hint code"))
+	assert.Equal(t, []string{"plays:log"}, search(" plays: "))
+
+	b.click("#keys .facets button:nth-child(3)")
+	search("chart")
+	b.do(printing)
+	require.Len(t, b.texts("caption"), 1)
+	assert.Regexp(t, `^Filtered to 1 of \d+ rows: name contains “chart”, type is zset$`, b.texts("caption")[0])
+}
+
+func TestBrowserGoesOneLevelUp(t *testing.T) {
+	html, _ := fixturePage(t, "demo.rdb")
+	b := openTab(t, html)
+	// reaches waits until the map and the browser's history are both so many levels down.
+	reaches := func(depth int) {
+		t.Helper()
+		require.Eventually(t, func() bool {
+			return len(b.texts(".crumbs button")) == depth+1 && evaluate[int](b, "new Set(history.state).size") == depth+1
+		}, 20*time.Second, 10*time.Millisecond)
+	}
+	b.click(".tile .tile[title^='listener:*:profile']")
+	reaches(2)
+	evaluate[bool](b, "!history.back()")
+	reaches(1)
+	evaluate[bool](b, "!history.forward()")
+	reaches(2)
+
+	b.click(".top a[href='#keys']")
+	b.click("#keys h2")
+	reaches(2)
+	b.do(chromedp.KeyEvent(kb.Escape))
+	reaches(1)
+	evaluate[bool](b, "!history.back()")
+	reaches(0)
+}
+
+// wideReport fills every column: it has two dumps, several databases, and long names that are big and hot.
+func wideReport(t *testing.T) *analyze.Report {
+	var merger analyze.Merger
+	for shard := range 2 {
+		dump := testdump.New()
+		for i := range 30 {
+			name := fmt.Sprintf("{tenant%d}:%s:%d", shard, strings.Repeat("recommendations", 1+i%5), i)
+			dump.DB(i/3).TTL(86400*400).Freq(255-i).Hash(name, 3000).Idle(86400*300).String(name+":text", 1000)
+		}
+		require.NoError(t, merger.Add(reportOfDump(t, fmt.Sprintf("backups/production-shard-%d.rdb", shard), dump.Bytes(), 100).Summary))
+	}
+	report, err := analyze.NewReport(merger.Summary(), 100)
+	require.NoError(t, err)
+	return report
+}
+
+func TestBrowserFitsEveryTableToScreenAndPaper(t *testing.T) {
+	const a4 = 703 // pixels between the margins
 	pages := otherPages(t)
-	pages["huge"] = htmlOf(t, hugeReport(t))
-	for _, name := range []string{"demo.rdb", "lru.rdb", "odd-keys.rdb"} {
+	pages["huge"], pages["wide"] = htmlOf(t, hugeReport(t)), htmlOf(t, wideReport(t))
+	for _, name := range []string{"demo.rdb", "odd-keys.rdb"} {
 		pages[name], _ = fixturePage(t, name)
 	}
 	for name, html := range pages {
 		t.Run(name, func(t *testing.T) {
-			b := openTab(t, html, chromedp.EmulateViewport(375, 800))
-			assert.LessOrEqual(t, evaluate[int](b, "document.documentElement.scrollWidth"), 375)
-			assert.True(t, evaluate[bool](b, "document.documentElement.matches('.scripted')"))
+			b := openTab(t, html)
+			evaluate[bool](b, "!document.querySelectorAll('.foot button').forEach(e => e.click())")
+			fits := func(width int64) {
+				b.do(chromedp.EmulateViewport(width, 800))
+				evaluate[bool](b, "(async () => { for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame); return true })()")
+				assert.LessOrEqual(t, evaluate[int64](b, "document.documentElement.scrollWidth"), width)
+				tooWide := shown[string](b, "table", "e.offsetWidth > e.closest('.table').clientWidth ? e.id : ''")
+				assert.Empty(t, strings.Join(tooWide, ""), "at %d px", width)
+			}
+			for _, width := range []int64{1280, 1000, 700, 320} {
+				fits(width)
+			}
+			b.do(printing)
+			fits(a4)
+			assert.NotContains(t, shown[bool](b, "table", "[...e.rows[0].cells].every(c => c.checkVisibility())"), false, "every column prints")
 		})
 	}
 }

@@ -98,9 +98,52 @@ function facetButtons(values, choose) {
   return group;
 }
 
+/**
+ * Drops minor columns, the last first, until a table fits its frame, and then lets any text wrap.
+ * @param {HTMLElement} frame
+ * @param {HTMLTableElement} table
+ */
+function fit(frame, table) {
+  for (const cell of all(table, ".dropped")) cell.classList.remove("dropped");
+  table.classList.remove("wrapped");
+  const tooWide = () => table.offsetWidth > frame.clientWidth;
+  const minor = [...table.rows[0].cells].filter((title) => title.matches(".m"));
+  for (const title of minor.reverse()) {
+    if (!tooWide()) return;
+    for (const row of table.rows) row.cells[title.cellIndex].classList.add("dropped");
+  }
+  table.classList.toggle("wrapped", tooWide());
+}
+
+/**
+ * Returns what a search looks at: a row's names, or else its first cell.
+ * @param {HTMLTableRowElement} row
+ */
+function namesOf(row) {
+  const names = all(row, ".name");
+  return (names.length ? names : [row.cells[0]]).map((name) => name.textContent.toLowerCase());
+}
+
+/**
+ * Says how to find a part of a name in the whole dump.
+ * @param {string} part
+ */
+function searchHint(part) {
+  const glob = part.replace(/[\\?[\]]/g, "\\$&").replaceAll("'", "'\\''");
+  const command = make("code", { textContent: `rdblens keys DUMP --match '*${glob}*'` });
+  return ["This searches only the rows in the page. For every key: ", command];
+}
+
 /** @param {HTMLElement} frame */
 function enhanceTable(frame) {
   const table = /** @type {HTMLTableElement} */ (frame.querySelector("table"));
+  let width = 0;
+  new ResizeObserver(() => {
+    if (width === frame.clientWidth) return;
+    width = frame.clientWidth;
+    requestAnimationFrame(() => fit(frame, table));
+  }).observe(frame);
+  fit(frame, table);
   const rows = [...table.tBodies[0].rows];
   if (rows.length < 2) return;
   const titles = [...table.rows[0].cells];
@@ -111,17 +154,24 @@ function enhanceTable(frame) {
   const search = make("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${table.ariaLabel}` });
   const count = make("span", { role: "status" });
   const more = make("button");
+  const hint = make("p", { className: "caption hint" });
+  const listsKeys = table.querySelector("[data-copy]") !== null;
   let chosen = "", expanded = !long;
 
   function show() {
-    const wanted = search.value.toLowerCase();
-    const holds = (/** @type {Element} */ cell) => cell.matches(".l") && cell.textContent.toLowerCase().includes(wanted);
-    const found = rows.filter((row) => (!chosen || facetOf(row) === chosen) && (!wanted || [...row.cells].some(holds)));
+    const typed = search.value.trim(), wanted = typed.toLowerCase();
+    const found = rows.filter((row) => (!chosen || facetOf(row) === chosen) && namesOf(row).some((name) => name.includes(wanted)));
     const shown = new Set(expanded ? found : found.slice(0, few));
     for (const row of rows) row.hidden = !shown.has(row);
     count.textContent = found.length ? `${shown.size} of ${found.length} rows` : "No listed row matches";
+    // The tools do not print, so a caption names the filter.
+    const filters = [typed && `name contains “${typed}”`, chosen && `${titles[facet].textContent.toLowerCase()} is ${chosen}`].filter(Boolean);
+    table.deleteCaption();
+    if (filters.length) table.createCaption().textContent = `Filtered to ${found.length} of ${rows.length} rows: ${filters.join(", ")}`;
+    hint.replaceChildren(...(typed && listsKeys ? searchHint(typed) : []));
     more.textContent = expanded ? "Show fewer" : "Show all";
     more.hidden = !long || found.length <= few;
+    fit(frame, table);
   }
 
   for (const title of titles) {
@@ -148,7 +198,7 @@ function enhanceTable(frame) {
   const foot = make("div", { className: "foot" });
   foot.append(count, more);
   frame.prepend(tools);
-  frame.append(foot);
+  frame.append(foot, hint);
   show();
 }
 
@@ -157,7 +207,17 @@ function enhanceTreemap(map) {
   const panels = all(map, ".panel");
   const [crumbs] = all(map, ".crumbs");
   const parentOf = (/** @type {number} */ tile) => Number(panels[tile].dataset.parent);
-  let current = 0;
+  const pathTo = (/** @type {number} */ tile) => {
+    const path = [];
+    for (let step = tile; step >= 0; step = parentOf(step)) path.unshift(step);
+    return path;
+  };
+  let current = 0, rewinding = false;
+  /**
+   * The tile of each entry in the browser's history, up to the present one, which holds this list.
+   * @type {number[]}
+   */
+  let trail = history.state?.every((/** @type {number} */ tile) => panels[tile]) ? history.state : [0];
 
   /** @param {number} tile */
   function choose(tile) {
@@ -167,18 +227,28 @@ function enhanceTreemap(map) {
     for (const panel of panels) panel.hidden = panel !== panels[tile];
     for (const area of all(map, ".tile")) area.classList.toggle("chosen", Number(area.dataset.tile) === tile);
     crumbs.replaceChildren();
-    for (let step = tile; step >= 0; step = parentOf(step)) {
+    for (const step of pathTo(tile)) {
       const crumb = make("button", { ariaCurrent: step === tile ? "location" : null });
       crumb.append(make("bdi", { textContent: all(panels[step], "h3")[0].textContent }));
       crumb.dataset.tile = String(step);
-      crumbs.prepend(crumb);
+      crumbs.append(crumb);
     }
     if (tile === 0) crumbs.append(make("small", { textContent: "Choose an area to look inside" }));
+  }
+
+  // Gives the history an entry for each level down to the current tile, so that Back goes one level up.
+  function record() {
+    const path = pathTo(current);
+    const last = trail.findLastIndex((tile) => path.includes(tile));
+    rewinding = last < trail.length - 1;
+    if (rewinding) history.go(last - trail.length + 1);
+    else for (const tile of path.slice(path.indexOf(trail[last]) + 1)) history.pushState((trail = [...trail, tile]), "");
   }
 
   /** @param {number} tile */
   function visit(tile) {
     choose(tile);
+    if (!rewinding) record();
     all(panels[tile], "h3")[0].focus({ preventScroll: true });
   }
 
@@ -187,10 +257,17 @@ function enhanceTreemap(map) {
     const area = target(event, "[data-tile]");
     if (area) visit(Number(area.dataset.tile));
   });
-  map.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && current > 0) visit(parentOf(current));
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && current > 0 && !target(event, "input:not(:placeholder-shown)")) visit(parentOf(current));
   });
-  choose(0);
+  window.addEventListener("popstate", () => {
+    trail = history.state ?? [...trail, current]; // a link to a section makes an entry with no state
+    history.replaceState(trail, "");
+    if (rewinding) record();
+    else choose(trail[trail.length - 1]);
+  });
+  history.replaceState(trail, "");
+  choose(trail[trail.length - 1]);
 }
 
 document.documentElement.classList.add("scripted");

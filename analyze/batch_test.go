@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/shape"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
 	"github.com/rdblens/rdblens/parser"
@@ -65,7 +65,7 @@ func TestBatchesSumWhatEachKeyWouldAlone(t *testing.T) {
 		var (
 			key      analyze.Key
 			totals   summary.Totals
-			namer    = pattern.NewNamer(pattern.Options{})
+			namer    = shape.New(nil)
 			tallies  = map[string]summary.Tally{}
 			lastings = map[string]int64{}
 		)
@@ -78,13 +78,16 @@ func TestBatchesSumWhatEachKeyWouldAlone(t *testing.T) {
 			totals.Keys, totals.Memory, totals.Allocated, totals.Disk = totals.Keys+1, totals.Memory+key.Memory, totals.Allocated+key.Allocated, totals.Disk+key.Disk
 			if !key.HasExpiry {
 				totals.WithoutTTL, totals.WithoutTTLMemory = totals.WithoutTTL+1, totals.WithoutTTLMemory+key.Memory
-				lastings[string(namer.Shape(key.Name))]++
+				lastings[string(namer.Of(key.Name))]++
 			} else if key.ExpiredAt(scanner.Now()) {
 				totals.Expired, totals.ExpiredMemory = totals.Expired+1, totals.ExpiredMemory+key.Memory
 			}
-			count("shape %s", namer.Shape(key.Name))
+			count("shape %s", namer.Of(key.Name))
 			count("slot %d", key.Slot())
 			parts := strings.SplitAfter(string(key.Name), separator)
+			if parts[0] == separator && len(parts) > 1 {
+				parts = append([]string{separator + parts[1]}, parts[2:]...)
+			}
 			for depth := 1; depth < len(parts); depth++ {
 				count("prefix %d %s", depth, strings.Join(parts[:depth], ""))
 				count("depth %d", depth)

@@ -212,6 +212,9 @@ func TestPrefixesAreThoseOfEachName(t *testing.T) {
 			}
 			b.String(name, 1)
 			parts := strings.SplitAfter(name, separator)
+			if parts[0] == separator && len(parts) > 1 {
+				parts = append([]string{separator + parts[1]}, parts[2:]...)
+			}
 			for depth := 1; depth < len(parts) && depth <= 4; depth++ {
 				want[strings.Join(parts[:depth], "")]++
 			}

@@ -3,6 +3,7 @@ package finding
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
@@ -31,11 +32,12 @@ func (t thresholds) or(o thresholds) thresholds {
 	}
 }
 
-func (t *thresholds) reachedBy(k *summary.Key) bool {
-	// Whether a key expires is too random to branch on.
-	due := arith.OneIf(k.HasExpiry) & (arith.OneIf(k.ExpiresMs <= t.dueByMs) | arith.OneIf(k.ExpiresMs > t.dueAfterMs))
-	return due != 0 || k.Memory >= t.memory || k.Elements >= t.elements || int64(k.Hits) >= t.hits || int64(k.Idle) >= t.idle ||
-		k.Extra != nil && t.extra
+// reachedBy returns 1 or 0. Whether a key expires is too random to branch on.
+func (t *thresholds) reachedBy(k *summary.Key) int {
+	if k.Memory >= t.memory || k.Elements >= t.elements || int64(k.Hits) >= t.hits || int64(k.Idle) >= t.idle || k.Extra != nil && t.extra {
+		return 1
+	}
+	return arith.OneIf(k.HasExpiry) & (arith.OneIf(k.ExpiresMs <= t.dueByMs) | arith.OneIf(k.ExpiresMs > t.dueAfterMs))
 }
 
 // A Tester applies the rules on single keys while a dump is read. It is not safe for concurrent use.
@@ -44,6 +46,7 @@ type Tester struct {
 	now      summary.Time
 	tests    []keyTest
 	any      thresholds // of all the tests
+	active   []keyTest  // the tests that some key of the last selection reaches
 
 	rule  string // being tested
 	stats *summary.FamilyStats
@@ -74,14 +77,39 @@ func (t *Tester) Rules() (names []string) {
 	return names
 }
 
-// MayFlag is false for most keys, which need not be passed to Test.
-func (t *Tester) MayFlag(k *summary.Key) bool { return t.any.reachedBy(k) }
+// Select returns the positions of the keys of a batch that may have a fault, in place of list.
+func (t *Tester) Select(list []int32, keys []summary.Key) []int32 {
+	list, count := slices.Grow(list[:0], len(keys))[:len(keys)], 0
+	for i := range keys {
+		list[count] = int32(i)
+		count += t.any.reachedBy(&keys[i])
+	}
+	// Most rules are out of the reach of a whole batch, which two made-up keys with its extremes show.
+	most, soonest := summary.Key{HasExpiry: true, ExpiresMs: math.MinInt64}, summary.Key{HasExpiry: true, ExpiresMs: math.MaxInt64}
+	for _, i := range list[:count] {
+		k := &keys[i]
+		most.Memory, most.Elements, most.Hits, most.Idle = max(most.Memory, k.Memory), max(most.Elements, k.Elements), max(most.Hits, k.Hits), max(most.Idle, k.Idle)
+		if k.HasExpiry {
+			most.ExpiresMs, soonest.ExpiresMs = max(most.ExpiresMs, k.ExpiresMs), min(soonest.ExpiresMs, k.ExpiresMs)
+		}
+		if k.Extra != nil {
+			most.Extra = k.Extra
+		}
+	}
+	t.active = t.active[:0]
+	for _, test := range t.tests {
+		if test.reachedBy(&most)|test.reachedBy(&soonest) != 0 {
+			t.active = append(t.active, test)
+		}
+	}
+	return list[:count]
+}
 
-// Test flags a key in its family's figures, for each fault that it has.
+// Test flags a key of the last selection in its family's figures, for each fault that it has.
 func (t *Tester) Test(k *summary.Key, stats *summary.FamilyStats) {
 	t.stats = stats
-	for i := range t.tests {
-		if test := &t.tests[i]; test.reachedBy(k) {
+	for i := range t.active {
+		if test := &t.active[i]; test.reachedBy(k) != 0 {
 			t.rule = test.name
 			test.test(t, k)
 		}

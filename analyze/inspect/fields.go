@@ -10,9 +10,9 @@ import (
 
 // fieldPatterns groups a sample of count field names as key names are grouped.
 func fieldPatterns(names [][]byte, count int64, top int) *Fields {
-	patternOf, sampled := pattern.FromNames(names, pattern.Options{}), map[string]int64{}
+	namer, sampled := pattern.FromNames(names, pattern.Options{}), map[string]int64{}
 	for _, name := range names {
-		sampled[string(patternOf(name))]++
+		sampled[string(namer.Family(name))]++
 	}
 	commonest := shortlist.New(top, func(a, b FieldPattern) int {
 		return cmp.Or(cmp.Compare(b.Fields, a.Fields), cmp.Compare(a.Pattern, b.Pattern))

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/shape"
 )
 
 // A Family is the keys that share a pattern.
@@ -25,7 +28,8 @@ type Families[S any] struct {
 	Exact bool
 
 	grouping *grouping
-	namer    *Namer
+	globs    []string
+	namer    *Namer // for OfName
 }
 
 // Families learns the ids that look like words, and returns the families. The
@@ -34,10 +38,13 @@ func (t *Table[S, P]) Families() *Families[S] { return Align[S, P](t.Snapshot())
 
 // Of returns the family of a shape that [Table.Add] returned, or of a pattern
 // from another grouping. For a folded shape, that family may have no row.
-func (f *Families[S]) Of(shape string) string { return f.grouping.of(shape).shape }
+func (f *Families[S]) Of(shape string) string { return f.grouping.ofString(shape).shape }
+
+// Namer returns a new Namer for these families.
+func (f *Families[S]) Namer() *Namer { return &Namer{grouping: f.grouping, shaper: shape.New(f.globs)} }
 
 // OfName returns the family of a key. It is not safe for concurrent use.
-func (f *Families[S]) OfName(name []byte) string { return f.Of(string(f.namer.Shape(name))) }
+func (f *Families[S]) OfName(name []byte) string { return string(f.namer.Family(name)) }
 
 // Align groups several snapshots under the same family names, by learning from them all.
 func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
@@ -64,12 +71,13 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 }
 
 func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *grouping) *Families[S] {
-	f := &Families[S]{Bound: max(s.Bound, 0), grouping: g, namer: NewNamer(Options{Globs: convert[string](s.Globs)})}
+	f := &Families[S]{Bound: max(s.Bound, 0), grouping: g, globs: convert[string](s.Globs)}
+	f.namer = f.Namer()
 	P(&f.Other).Merge(&s.Other)
 	folded, positions := P(&f.Other).Weight(), map[string]int{}
 	for i := range s.Rows {
 		row := &s.Rows[i]
-		to := g.of(string(row.Shape))
+		to := g.ofString(string(row.Shape))
 		if _, ok := positions[to.shape]; !ok {
 			positions[to.shape] = len(f.Rows)
 			f.Rows = append(f.Rows, Family[S]{Pattern: to.shape})
@@ -113,6 +121,9 @@ func newGrouping(keys map[string]int64, globs []string, l learner) *grouping {
 	l.learn(items)
 	g.rules = l.rules
 	adoptStrays(items)
+	for i := range items {
+		items[i].shape = singleStars(items[i].shape)
+	}
 	for _, it := range items {
 		g.known[it.shape] = item{shape: it.shape}
 	}
@@ -122,21 +133,29 @@ func newGrouping(keys map[string]int64, globs []string, l learner) *grouping {
 	return g
 }
 
-// of takes a shape the way that [Table.Add] does: through the rules, until it is known.
-func (g *grouping) of(shape string) item {
-	if family, ok := g.known[shape]; ok {
-		return family
-	}
-	for i := range g.rules {
-		if rewritten, ok := g.rules[i].apply(shape); ok {
-			if family, ok := g.known[rewritten]; ok {
-				return family
-			}
-			shape = rewritten
+// of takes a shape the way that [Table.Add] does: through the rules, until it is known. It overwrites the shape.
+func (g *grouping) of(text []byte) (family []byte, learned bool) {
+	known, ok := g.known[string(text)]
+	for i := 0; i < len(g.rules) && !ok; i++ {
+		rule := &g.rules[i]
+		if end, found := rule.find(borrow(text)); found {
+			text = append(append(text[:len(rule.Before)], '*'), text[end:]...)
+			known, ok = g.known[string(text)]
 		}
 	}
-	return item{shape: shape}
+	if !ok {
+		known.shape = singleStars(borrow(text))
+	}
+	return append(text[:0], known.shape...), known.learned
 }
+
+func (g *grouping) ofString(shape string) item {
+	family, learned := g.of([]byte(shape))
+	return item{shape: string(family), learned: learned}
+}
+
+// singleStars names a family, in which a binary id is one like any other.
+func singleStars(text string) string { return strings.ReplaceAll(text, shape.BinaryID, "*") }
 
 func (g *grouping) couldTake(shape string) bool {
 	return slices.ContainsFunc(g.rules, func(r Rule) bool {

@@ -52,6 +52,8 @@ func (m maker) value(kind string) string {
 		"base64": base62 + "+/", "base64url": base62 + "-_", "crockford": digits + "ABCDEFGHJKMNPQRSTVWXYZ",
 	}
 	switch kind {
+	case "junk":
+		return m.text(lowers+"::||{}./-_ !#$%&()", n)
 	case "n":
 		return fmt.Sprint(m.IntN(max(n, 1)))
 	case "signed":
@@ -139,10 +141,10 @@ var habits = map[string][]kind{
 		},
 	},
 	"Django": {
-		{3000, ":1:django.contrib.sessions.cache<base36 32>", ":*:django.contrib.sessions.*"},
-		{3000, ":1:django.contrib.sessions.cached_db<base36 32>", ":*:django.contrib.sessions.cached_*"},
-		{500, ":1:views.decorators.cache.cache_page..GET.<hex 32>.<hex 32>.en-us.UTC", ":*:views.decorators.cache.cache_page..GET.*.en-us.UTC"},
-		{500, ":1:template.cache.sidebar.<hex 32>", ":*:template.cache.sidebar.*"},
+		{3000, ":1:django.contrib.sessions.cache<base36 32>", ":1:django.contrib.sessions.*"},
+		{3000, ":1:django.contrib.sessions.cached_db<base36 32>", ":1:django.contrib.sessions.cached_*"},
+		{500, ":1:views.decorators.cache.cache_page..GET.<hex 32>.<hex 32>.en-us.UTC", ":1:views.decorators.cache.cache_page..GET.*.en-us.UTC"},
+		{500, ":1:template.cache.sidebar.<hex 32>", ":1:template.cache.sidebar.*"},
 	},
 	"Rails": {
 		{2000, "_session_id:2::<hex 64>", "_session_id:*::*"},
@@ -194,11 +196,13 @@ var habits = map[string][]kind{
 	"word among ids":  {{2000, "cache:<name>:<n 9999>", "cache:*:*"}, {2000, "cache:page:<hex 32>", "cache:page:*"}},
 	"busy users":      {{20000, "user:<skewed 2000>:order:<n 999999>", "user:*:order:*"}, {9000, "seen:<skewed 2000>:<n 999999>", "seen:*:*"}},
 	"times":           {{3000, "hits:<date>T1<n 10>:<n 60>:00", "hits:*:*:*"}, {900, "dau_2024<n 9999>", "dau_*"}},
-	"Java":            {{900, "\xac\xed\x00\x05t\x00\x0euser:<n 999999>", "\xac\xed\x00\x05t\x00\x0euser:*"}, {900, "userDetailsByUsername::<user>", "userDetailsByUsername::*"}},
-	"queries":         {{2000, "GET /search?q=<name>&page=<n 50>", "GET /search?q=*&page=*"}, {900, "USER#<name>#ORDER#<n 99999>", "USER#*#ORDER#*"}},
-	"glued":           {{3000, "user<n 20000>", "user*"}, {3000, "order<n 20000>", "order*"}},
-	"bare e-mail":     {{3000, "<user>@<name>.org", "*"}, {100, "job_<n 999>", "job_*"}},
-	"bare hex":        append(singles("events", "queue_v2"), kind{700, "<hex 20>", "*"}, kind{3, "job_<n 999>", "job_*"}),
+	"Java": {
+		{900, "\xac\xed\x00\x05t\x00\x09user:<hex 4>", "(java) user:*"}, {900, "\xac\xed\x00\x05t\x00\x3auser:<hex 53>", "(java) user:*"}, {900, "userDetailsByUsername::<user>", "userDetailsByUsername::*"},
+	},
+	"queries":     {{2000, "GET /search?q=<name>&page=<n 50>", "GET /search?q=*&page=*"}, {900, "USER#<name>#ORDER#<n 99999>", "USER#*#ORDER#*"}},
+	"glued":       {{3000, "user<n 20000>", "user*"}, {3000, "order<n 20000>", "order*"}},
+	"bare e-mail": {{3000, "<user>@<name>.org", "*"}, {100, "job_<n 999>", "job_*"}},
+	"bare hex":    append(singles("events", "queue_v2"), kind{700, "<hex 20>", "*"}, kind{3, "job_<n 999>", "job_*"}),
 }
 
 func TestNamingHabits(t *testing.T) {

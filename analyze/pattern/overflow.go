@@ -3,6 +3,8 @@ package pattern
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rdblens/rdblens/internal/heavy"
 )
 
 // What a full table does. It learns early, and applies those rules to every
@@ -32,7 +34,6 @@ func (t *Table[S, P]) makeRoom() {
 
 func (t *Table[S, P]) fold() {
 	s := &t.state
-	most := func(row *Row[S]) int64 { return P(&row.Stats).Weight() + row.Missed }
 	// Rows go by the weight that they are known to have: what they may have missed is much the same for all.
 	order := make([]int, len(s.Rows))
 	for i := range order {
@@ -53,67 +54,45 @@ func (t *Table[S, P]) fold() {
 			kept = append(kept, *row)
 			continue
 		}
-		cell := t.foldedCell(hashText(row.Shape))
-		*cell = max(*cell, most(row))
-		s.Bound = max(s.Bound, *cell)
+		t.folded.TakeRow(heavy.Hash([]byte(row.Shape)), P(&row.Stats).Weight(), row.Missed)
 		P(&s.Other).Merge(&row.Stats)
 	}
 	clear(s.Rows[len(kept):])
 	s.Rows = kept
-
-	// A bound well over the average cell keeps a flood of unique names out of the rows.
-	var sum int64
-	for _, cell := range t.folded {
-		sum += cell
-	}
-	s.Bound = max(s.Bound, 1, 3*(sum/foldedCells))
+	s.Bound = t.folded.Bound()
 }
-
-func (t *Table[S, P]) foldedCell(hash uint64) *int64 { return &t.folded[hash%foldedCells] }
 
 // raiseFolded allows for any shape having that much more weight in Other.
 func (t *Table[S, P]) raiseFolded(weight int64) {
 	if t.folded == nil {
-		t.folded = make([]int64, foldedCells)
+		t.folded = heavy.NewSketch(foldedCells)
 	}
-	for i := range t.folded {
-		t.folded[i] += weight
-	}
-}
-
-// admit reports whether a shape gets a row, and counts it as folded if not.
-func (t *Table[S, P]) admit(hash uint64, weight int64) bool {
-	cell := t.foldedCell(hash)
-	if *cell+weight > t.state.Bound || hash>>32%sampleOneIn == 0 {
-		return true
-	}
-	*cell += weight
-	return false
+	t.folded.Raise(weight)
 }
 
 // A takenCell finds the shape that is in the majority among those that hash to it.
 type takenCell struct {
 	hash   uint64
-	lead   int
+	votes  int64
 	weight int64 // of them all
 }
 
-// take counts a key that a rule is about to take, unless its shape has become
+// take counts keys that a rule is about to take, unless their shape has become
 // busy enough for a row of its own: then it returns the most that it has lost.
-func (t *Table[S, P]) take(hash uint64, weight int64) (taken int64, busy bool) {
+func (t *Table[S, P]) take(hash uint64, keys, weight int64) (taken int64, busy bool) {
 	if t.taken == nil {
 		t.taken = make([]takenCell, takenCells)
 	}
 	cell := &t.taken[hash%takenCells]
 	switch {
-	case cell.hash == hash && cell.lead >= minApartKeys:
-		cell.lead = 0
+	case keys > minApartKeys, cell.hash == hash && cell.votes+keys > minApartKeys:
+		cell.votes = 0
 		return t.state.TakenBound, true
-	case cell.hash == hash || cell.lead == 0:
+	case cell.hash == hash || cell.votes == 0:
 		cell.hash = hash
-		cell.lead++
+		cell.votes += keys
 	default:
-		cell.lead--
+		cell.votes = max(cell.votes-keys, 0)
 	}
 	cell.weight += weight
 	if cell.weight > t.heaviestTaken {

@@ -10,6 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/shape"
 )
 
 // thorough makes the slower tests try every case at full size.
@@ -108,7 +111,7 @@ func TestWordIDsPastTheLimitStayExact(t *testing.T) {
 }
 
 func TestHeavyFamiliesSurviveAFlood(t *testing.T) {
-	floods, keys := []string{"<bytes 12>"}, 2*ExactShapes
+	floods, keys := []string{"<junk 12>"}, 2*ExactShapes
 	if thorough {
 		floods, keys = append(floods, "<name>:<name>", "<name>:<n 999>", "<name>"), 50_000
 	}
@@ -131,27 +134,29 @@ func TestMemoryIsBounded(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	m, table, before := newMaker(1), NewTable[tally](Options{}), heap()
+	m, table, shaper, before := newMaker(1), NewTable[tally](Options{}), shape.New(nil), heap()
 	for range 40_000 {
-		add(table, m.name("<bytes 400>"))
+		add(table, shaper, m.name("<junk 400>"))
 	}
 	assert.Less(t, heap()-before, int64(6<<20))
 	assert.False(t, table.Families().Exact)
 }
 
-func TestAddDoesNotAllocate(t *testing.T) {
+func TestAddingAndNamingDoNotAllocate(t *testing.T) {
 	names, _ := generate(1, []kind{{keys: 10_000, template: "cart:<name>:items"}, {keys: 10, template: "session:<uuid>"}})
 	table := tableOf(names)
-	for _, name := range [][]byte{[]byte("cart:alice:items"), []byte("session:12")} {
-		assert.Zero(t, testing.AllocsPerRun(10, func() { table.Add(name, 1) }))
+	namer := table.Families().Namer()
+	for _, name := range [][]byte{[]byte("cart:alice:items"), []byte("session:*")} {
+		assert.Zero(t, testing.AllocsPerRun(10, func() { table.Add(name, heavy.Hash(name), 1, 1) }))
+		assert.Zero(t, testing.AllocsPerRun(10, func() { namer.Family(name) }))
 	}
 }
 
 func TestEveryShapeOnceReturnedHasItsFamily(t *testing.T) {
 	names, _ := generate(1, []kind{{keys: 20_000, template: "follow:<name>:<name>"}})
-	table, shapes := NewTable[tally](Options{}), map[string]bool{}
+	table, shaper, shapes := NewTable[tally](Options{}), shape.New(nil), map[string]bool{}
 	for _, name := range names {
-		shapes[add(table, name)] = true
+		shapes[add(table, shaper, name)] = true
 	}
 	families := table.Families()
 	for shape := range shapes {
@@ -171,10 +176,11 @@ func TestAlignNamesNightsAlike(t *testing.T) {
 }
 
 func TestGlobsAreNeverLearnedOrFolded(t *testing.T) {
-	names, _ := generate(1, []kind{{keys: 20_000, template: "cart:<name>:items"}, {keys: 20_000, template: "<bytes 30>"}})
-	table := NewTable[tally](Options{Globs: []string{"cart:x?:items"}})
+	names, _ := generate(1, []kind{{keys: 20_000, template: "cart:<name>:items"}, {keys: 20_000, template: "<junk 30>"}})
+	globs := []string{"cart:x?:items"}
+	table, shaper := NewTable[tally](Options{Globs: globs}), shape.New(globs)
 	for _, name := range slices.Concat([]string{"cart:xa:items"}, names, []string{"cart:xb:items"}) {
-		add(table, name)
+		add(table, shaper, name)
 	}
 	assert.EqualValues(t, 2, keysByFamily(table.Families())["cart:x?:items"])
 }
@@ -189,10 +195,10 @@ func FuzzAbsorb(f *testing.F) {
 		if json.Unmarshal([]byte(saved), &snapshot) != nil {
 			t.Skip()
 		}
-		table, want := tableOf(names), 2*int64(len(names))+snapshot.Other.Keys
+		table, shaper, want := tableOf(names), shape.New(nil), 2*int64(len(names))+snapshot.Other.Keys
 		table.Absorb(snapshot)
 		for _, name := range names {
-			add(table, name)
+			add(table, shaper, name)
 		}
 		for _, row := range snapshot.Rows {
 			want += row.Stats.Keys

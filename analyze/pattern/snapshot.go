@@ -7,11 +7,11 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-type shapeText = keyname.Bytes
-
 // A Snapshot is a [Table] as plain data, fit to be saved as JSON.
 type Snapshot[S any] struct {
-	Globs []keyname.Bytes `json:"globs,omitempty"`
+	// Version is that of the rules by which names became shapes.
+	Version int             `json:"version,omitempty"`
+	Globs   []keyname.Bytes `json:"globs,omitempty"`
 	// Rules have been applied to Rows, in this order.
 	Rules []Rule   `json:"rules,omitempty"`
 	Rows  []Row[S] `json:"rows"`
@@ -38,6 +38,7 @@ type Row[S any] struct {
 // that holds ids beyond doubt is already one row, which keeps it small; every
 // other is left for when all shards are in.
 func (t *Table[S, P]) Snapshot() Snapshot[S] {
+	t.Reserve(0)
 	s := t.state
 	s.Rows = copyRows[S, P](make([]Row[S], 0, len(s.Rows)), s.Rows)
 	s.Other = *new(S)
@@ -83,7 +84,7 @@ func allowForAbsence[S any, P Stats[S]](rows []Row[S], s *Snapshot[S]) {
 	if s.Bound <= 0 && s.TakenBound <= 0 {
 		return
 	}
-	learned := make(map[shapeText]bool, len(s.Rows))
+	learned := make(map[keyname.Bytes]bool, len(s.Rows))
 	for i := range s.Rows {
 		learned[s.Rows[i].Shape] = s.Rows[i].Learned
 	}
@@ -126,7 +127,7 @@ func settle[S any, P Stats[S]](s *Snapshot[S], l learner) {
 			if hasID(string(row.Shape)) {
 				taken = max(taken, P(&row.Stats).Weight())
 			}
-			row.Shape, row.Taken, row.Learned = shapeText(it.shape), 0, true
+			row.Shape, row.Taken, row.Learned = keyname.Bytes(it.shape), 0, true
 		}
 	}
 	s.TakenBound += taken
@@ -136,7 +137,7 @@ func settle[S any, P Stats[S]](s *Snapshot[S], l learner) {
 // mergeRows sorts the rows, and makes one of those with the same shape.
 func mergeRows[S any, P Stats[S]](s *Snapshot[S]) {
 	type place struct {
-		shape shapeText
+		shape keyname.Bytes
 		at    int
 	}
 	order := make([]place, len(s.Rows))

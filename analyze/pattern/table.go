@@ -2,16 +2,22 @@ package pattern
 
 import (
 	"bytes"
-	"math/bits"
-	"math/rand/v2"
+	"slices"
 	"unsafe"
 
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // ExactShapes is the number of distinct shapes up to which figures are exact
 // and do not depend on the order of the keys.
 const ExactShapes = 8192
+
+// Options configure naming. The zero value is the default.
+type Options struct {
+	// Globs name families of the user's own. The first that matches wins.
+	Globs []string
+}
 
 // Stats is a pointer to what the caller keeps for each shape. The zero S is empty.
 type Stats[S any] interface {
@@ -24,132 +30,87 @@ type Stats[S any] interface {
 // A Table counts shapes in bounded memory. Equal sequences of calls give equal
 // tables. It is not safe for concurrent use.
 type Table[S any, P Stats[S]] struct {
-	namer Namer
 	state Snapshot[S] // with rows in no order
-
-	slots   []slot // open addressing over state.Rows
-	shift   uint
-	scatter uint64 // random, so that chosen names cannot crowd the slots
-
-	known   *known[S] // nil until there is a stencil
-	unknown int       // names that fitted none
+	index heavy.Index // of state.Rows
 
 	rewritten     []byte
-	folded        []int64     // by hash, the most weight that one shape has in state.Other
-	taken         []takenCell // by hash, what rules took of shapes that they might spare
+	folded        *heavy.Sketch // of the shapes in state.Other
+	taken         []takenCell   // by hash, what rules took of shapes that they might spare
 	heaviestTaken int64
 }
 
-type slot struct {
-	hash uint32
-	row  int32 // 1 + the position in Rows, or 0
+// A Place is where the keys of a shape are counted.
+type Place[S any] struct {
+	Stats *S
+	// Shape is that of the row, which a rule may have rewritten. It is empty if the keys were folded.
+	Shape keyname.Bytes
+	Hash  uint64 // of Shape
 }
 
 // NewTable returns an empty table.
 func NewTable[S any, P Stats[S]](options Options) *Table[S, P] {
-	t := &Table[S, P]{namer: *NewNamer(options), scatter: rand.Uint64() | 1}
-	t.state.Globs = convert[shapeText](options.Globs)
-	t.rewritten = make([]byte, 0, maxShapeBytes)
-	t.reindex()
-	return t
+	return &Table[S, P]{state: Snapshot[S]{Version: version, Globs: convert[keyname.Bytes](options.Globs)}}
 }
 
-// Add returns the row that the caller must add a key of the given weight to,
-// with the key's shape and a hash of that shape that is the same in every run.
-// They are valid until the next call.
-func (t *Table[S, P]) Add(name []byte, weight int64) (stats *S, shape []byte, hash uint64) {
-	shape = t.namer.Shape(name)
-	hash = heavy.Hash(shape)
-	if stats = t.find(shape, hash); stats != nil {
-		return stats, shape, hash
+// Reserve must come before each n calls of [Table.Add]. It may move and merge
+// rows, so it ends the life of the places that those returned.
+func (t *Table[S, P]) Reserve(n int) {
+	if len(t.state.Rows) > ExactShapes {
+		t.makeRoom()
 	}
-	return t.addNew(shape, hash, weight)
+	t.state.Rows = slices.Grow(t.state.Rows, n)
 }
 
-func (t *Table[S, P]) find(shape []byte, hash uint64) *S {
-	for i := t.home(hash); t.slots[i].row != 0; i = (i + 1) & (len(t.slots) - 1) {
-		if s := t.slots[i]; s.hash == uint32(hash) {
-			if row := &t.state.Rows[s.row-1]; string(row.Shape) == string(shape) {
-				return &row.Stats
-			}
-		}
+// Add returns the place to which the caller must add some keys of one shape,
+// given its hash and their number and weight.
+func (t *Table[S, P]) Add(shape []byte, hash uint64, keys, weight int64) Place[S] {
+	if at := t.index.Find(hash); at >= 0 {
+		return t.place(at, hash)
 	}
-	return nil
-}
-
-// addNew is Add for a shape that has no row.
-func (t *Table[S, P]) addNew(shape []byte, hash uint64, weight int64) (*S, []byte, uint64) {
 	var row Row[S]
-	pinned := len(t.namer.globs) > 0 && t.namer.isGlob(shape)
+	pinned := slices.Contains(t.state.Globs, keyname.Bytes(borrow(shape)))
 	for i := 0; i < len(t.state.Rules) && !pinned; i++ {
 		rule := &t.state.Rules[i]
-		end, ok := rule.find(unsafe.String(unsafe.SliceData(shape), len(shape)))
+		end, ok := rule.find(borrow(shape))
 		if !ok {
 			continue
 		}
 		if rule.Apart > 0 && !row.Learned && bytes.IndexByte(shape, '*') >= 0 {
-			if taken, busy := t.take(hash, weight); busy {
+			if taken, busy := t.take(hash, keys, weight); busy {
 				row.Taken = taken
 				break
 			}
 		}
 		t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[end:]...)
 		shape, hash, row.Learned = t.rewritten, heavy.Hash(t.rewritten), true
-		if stats := t.find(shape, hash); stats != nil {
-			return stats, shape, hash
+		if at := t.index.Find(hash); at >= 0 {
+			return t.place(at, hash)
 		}
 	}
 	if t.folded != nil && !pinned {
-		if !t.admit(hash, weight) {
-			return &t.state.Other, shape, hash
+		if hash%sampleOneIn != 0 && t.folded.Take(hash, weight) {
+			t.state.Bound = t.folded.Bound()
+			return Place[S]{Stats: &t.state.Other, Hash: hash}
 		}
-		row.Missed = *t.foldedCell(hash)
+		row.Missed = t.folded.Lost(hash)
 	}
-	if len(t.state.Rows) >= ExactShapes {
-		t.makeRoom()
-		if stats := t.find(shape, hash); stats != nil {
-			return stats, shape, hash
-		}
-		return t.addNew(shape, hash, weight)
-	}
-	row.Shape = shapeText(shape)
-	if len(t.state.Rows) == cap(t.state.Rows) {
-		t.rowsMayMove()
-	}
+	row.Shape = keyname.Bytes(shape)
 	t.state.Rows = append(t.state.Rows, row)
-	if 4*len(t.state.Rows) > len(t.slots) {
-		t.reindex()
-	} else {
-		t.link(len(t.state.Rows) - 1)
-	}
-	return &t.state.Rows[len(t.state.Rows)-1].Stats, shape, hash
+	t.index.Add(hash)
+	return t.place(len(t.state.Rows)-1, hash)
 }
 
-func (t *Table[S, P]) home(hash uint64) int { return int(hash * t.scatter >> (t.shift & 63)) }
+func (t *Table[S, P]) place(at int, hash uint64) Place[S] {
+	row := &t.state.Rows[at]
+	return Place[S]{&row.Stats, row.Shape, hash}
+}
 
 func (t *Table[S, P]) reindex() {
-	t.rowsMayMove()
-	if size := max(1024, 1<<bits.Len(uint(max(4*len(t.state.Rows)-1, 0)))); size != len(t.slots) {
-		t.slots = make([]slot, size)
-	} else {
-		clear(t.slots)
-	}
-	t.shift = uint(64 - bits.TrailingZeros(uint(len(t.slots))))
+	t.index.Reset(len(t.state.Rows))
 	for i := range t.state.Rows {
-		t.link(i)
+		t.index.Add(heavy.Hash([]byte(t.state.Rows[i].Shape)))
 	}
 }
 
-func (t *Table[S, P]) link(row int) {
-	hash := hashText(t.state.Rows[row].Shape)
-	i := t.home(hash)
-	for t.slots[i].row != 0 {
-		i = (i + 1) & (len(t.slots) - 1)
-	}
-	t.slots[i] = slot{uint32(hash), int32(row + 1)}
-}
-
-func hashText(shape shapeText) uint64 {
-	var buffer [maxShapeBytes]byte
-	return heavy.Hash(append(buffer[:0], shape...))
-}
+// borrow returns text as a string, which must not be kept.
+func borrow(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

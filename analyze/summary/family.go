@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rdblens/rdblens/internal/arith"
-	"github.com/rdblens/rdblens/internal/hurdle"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -24,8 +22,6 @@ type FamilyStats struct {
 	LargestMemory int64                   `json:"largest_memory"`
 	LargestName   ExampleName             `json:"largest_name"`
 	Flags         []Flagged               `json:"flags,omitempty"` // ordered by Flag
-
-	Largest hurdle.Hurdle `json:"-"`
 }
 
 // Flagged sums the keys of a family that have one fault.
@@ -76,18 +72,10 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 	}
 }
 
-func (f *FamilyStats) AddKey(k *Key) {
-	memory, lasting := k.Memory, int64(arith.OneIf(k.HasExpiry))-1
-	f.Tally.AddKey(memory)
-	f.WithoutTTL.Keys -= lasting
-	f.WithoutTTL.Memory += memory & lasting
-	f.Types[int(k.Type)%parser.TypeCount]++
-}
-
+// OfferLargest keeps a key if it is the largest so far, or as large and first by name.
 func (f *FamilyStats) OfferLargest(memory int64, name []byte) {
 	if memory > f.LargestMemory || memory == f.LargestMemory && bytes.Compare(name, f.LargestName) < 0 {
 		f.LargestMemory, f.LargestName = memory, append(f.LargestName[:0], name...)
-		f.Largest = hurdle.Of(memory, name)
 	}
 }
 

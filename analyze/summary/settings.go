@@ -16,9 +16,10 @@ type Settings struct {
 	Filter Filter         `json:"filter"`
 	Sizing memory.Options `json:"sizing"`
 
-	Separator string   `json:"separator"`          // of prefixes
-	Depth     int      `json:"depth"`              // how many levels of prefixes to count
-	Patterns  []string `json:"patterns,omitempty"` // globs that name families; the first match wins
+	Separator      string   `json:"separator"`                 // of prefixes
+	MoreSeparators []string `json:"more_separators,omitempty"` // that end prefixes too
+	Depth          int      `json:"depth"`                     // how many levels of prefixes to count
+	Patterns       []string `json:"patterns,omitempty"`        // globs that name families; the first match wins
 
 	// A key over either limit is big. 0 turns a limit off.
 	MaxKeyMemory int64 `json:"max_key_memory"`
@@ -38,7 +39,7 @@ func (s *Settings) Validate() error {
 	switch {
 	case s.Depth < 0 || s.Depth > MaxDepth:
 		return fmt.Errorf("--depth must be from 0 to %d", MaxDepth)
-	case s.Separator == "" && s.Depth > 0:
+	case s.Separator == "" && s.Depth > 0, slices.Contains(s.MoreSeparators, ""):
 		return errors.New("--separator cannot be empty")
 	}
 	return s.Filter.Validate()
@@ -69,7 +70,7 @@ func (s *Settings) Differences(other *Settings) (flags []string) {
 		{"target", s.Sizing.Target == other.Sizing.Target},
 		{"config", reflect.DeepEqual(s.Sizing.Config, other.Sizing.Config)},
 		{"allocator", s.Sizing.Allocator == other.Sizing.Allocator},
-		{"separator", s.Separator == other.Separator},
+		{"separator", sameSet(s.AllSeparators(), other.AllSeparators())},
 		{"depth", s.Depth == other.Depth},
 		{"pattern", slices.Equal(s.Patterns, other.Patterns)},
 		{"max-key-memory", s.MaxKeyMemory == other.MaxKeyMemory},

@@ -19,8 +19,9 @@ type (
 	plainSettings Settings
 	savedSettings struct {
 		*plainSettings
-		Separator keyname.Bytes   `json:"separator"`
-		Patterns  []keyname.Bytes `json:"patterns,omitempty"`
+		Separator      keyname.Bytes   `json:"separator"`
+		MoreSeparators []keyname.Bytes `json:"more_separators,omitempty"`
+		Patterns       []keyname.Bytes `json:"patterns,omitempty"`
 	}
 )
 
@@ -39,14 +40,14 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 
 // MarshalJSON implements [json.Marshaler].
 func (s Settings) MarshalJSON() ([]byte, error) {
-	return json.Marshal(savedSettings{(*plainSettings)(&s), keyname.Bytes(s.Separator), convert[keyname.Bytes](s.Patterns)})
+	return json.Marshal(savedSettings{(*plainSettings)(&s), keyname.Bytes(s.Separator), convert[keyname.Bytes](s.MoreSeparators), convert[keyname.Bytes](s.Patterns)})
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (s *Settings) UnmarshalJSON(data []byte) error {
 	saved := savedSettings{plainSettings: (*plainSettings)(s)}
 	err := json.Unmarshal(data, &saved)
-	s.Separator, s.Patterns = string(saved.Separator), convert[string](saved.Patterns)
+	s.Separator, s.MoreSeparators, s.Patterns = string(saved.Separator), convert[string](saved.MoreSeparators), convert[string](saved.Patterns)
 	return err
 }
 

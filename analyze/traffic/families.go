@@ -21,7 +21,7 @@ type familyCounter struct {
 	options   pattern.Options
 	held      []heldHit
 	heldNames []byte
-	familyOf  func([]byte) []byte
+	namer     *pattern.Namer
 	table     *heavy.Table[usage]
 }
 
@@ -36,8 +36,8 @@ func newFamilyCounter(options pattern.Options) *familyCounter {
 }
 
 func (c *familyCounter) count(name []byte, tick int64, read bool) {
-	if c.familyOf != nil {
-		if family := c.table.Add(c.familyOf(name), 1); family != nil {
+	if c.namer != nil {
+		if family := c.table.Add(c.namer.Family(name), 1); family != nil {
 			family.count(tick, read)
 		}
 		return
@@ -50,7 +50,7 @@ func (c *familyCounter) count(name []byte, tick int64, read bool) {
 
 // settle ends the learning, if it is still going on.
 func (c *familyCounter) settle() {
-	if c.familyOf != nil {
+	if c.namer != nil {
 		return
 	}
 	names, start := make([][]byte, len(c.held)), int32(0)
@@ -58,7 +58,7 @@ func (c *familyCounter) settle() {
 		names[i], start = c.heldNames[start:hit.nameEnd], hit.nameEnd
 	}
 	distinct := slices.CompactFunc(slices.SortedFunc(slices.Values(names), bytes.Compare), bytes.Equal)
-	c.familyOf = pattern.FromNames(distinct, c.options)
+	c.namer = pattern.FromNames(distinct, c.options)
 	for i, hit := range c.held {
 		c.count(names[i], hit.tick, hit.read)
 	}

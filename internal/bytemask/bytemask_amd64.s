@@ -19,7 +19,7 @@ block:
 	MOVOU    (SI), X1
 	PCMPEQB  X0, X1
 	PMOVMSKB X1, AX
-	MOVW     AX, (DI)
+	ORW      AX, (DI)
 	ADDQ     $16, SI
 	ADDQ     $2, DI
 	SUBQ     $16, CX

@@ -1,7 +1,6 @@
 package bytemask
 
 import (
-	"bytes"
 	"math/rand/v2"
 	"testing"
 
@@ -18,9 +17,11 @@ func TestEveryLengthAndByte(t *testing.T) {
 				want[i/8] |= 1 << (i % 8)
 			}
 		}
-		require.Equal(t, want, Append(bytes.Repeat([]byte{0xff}, 20)[:1], text, c)[1:])
-		portable := bytes.Repeat([]byte{0xff}, len(want))
-		markPortable(portable, text, c)
-		require.Equal(t, want, portable)
+		for _, mark := range []func(mask, text []byte, c byte){Mark, markPortable} {
+			got := make([]byte, len(want))
+			mark(got, text, c)
+			mark(got, text, c^0x40) // which is nowhere
+			require.Equal(t, want, got)
+		}
 	}
 }

@@ -1,34 +1,51 @@
 package collect
 
 import (
+	"cmp"
 	"encoding/binary"
+	"math"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
-	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/shape"
 	"github.com/rdblens/rdblens/keyname"
 )
 
 // deadlineCounter counts keys under a name made of their second and their shape.
 type deadlineCounter struct {
+	nowMs int64
 	table *heavy.Table[struct{}]
 	name  []byte
+
+	// Of one batch: the keys that have yet to expire. Count is the second, Start the group and End the key.
+	items []heavy.Item
 }
 
-func newDeadlineCounter() deadlineCounter {
-	return deadlineCounter{table: heavy.New[struct{}](summary.ExactDeadlines)}
+func newDeadlineCounter(now summary.Time) deadlineCounter {
+	return deadlineCounter{nowMs: cmp.Or(1000*int64(now), math.MinInt64), table: heavy.New[struct{}](summary.ExactDeadlines)}
 }
 
-// setDeadline makes the item for a key with the place at some position in a list.
-func setDeadline(item *heavy.Item, second, memory int64, shapeHash uint64, place uint16) {
-	item.Hash, item.Weight = heavy.Mix(uint64(second), shapeHash), memory+summary.KeyWeight
-	item.Start, item.Ref = uint32(place), int(second)
+func (c *deadlineCounter) add(keys []summary.Key, groupOf []uint32) {
+	items, count := resized(c.items, len(keys)), 0
+	for i := range keys {
+		k, item := &keys[i], &items[count]
+		item.Weight, item.Count, item.Start, item.End = k.Memory+summary.KeyWeight, k.ExpiresMs/1000, groupOf[i], uint32(i)
+		count += arith.OneIf(k.HasExpiry) & arith.OneIf(k.ExpiresMs > c.nowMs)
+	}
+	c.items = items[:count]
 }
 
-func (c *deadlineCounter) count(items []heavy.Item, places []scan.FamilyPlace) {
+func (c *deadlineCounter) merge(batch *deadlineCounter, places []familyPlace, shapes *shape.Shaper) {
+	items := batch.items
+	for i := range items {
+		items[i].Hash = heavy.Mix(uint64(items[i].Count), places[items[i].Start].Hash)
+	}
 	for _, i := range c.table.Sift(items) {
 		item := &items[i]
-		c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Ref)), places[item.Start].Shape...)
+		if c.name = append(binary.BigEndian.AppendUint64(c.name[:0], uint64(item.Count)), places[item.Start].Shape...); len(c.name) == 8 {
+			c.name = append(c.name, shapes.At(int(item.End))...) // its shape has no row
+		}
 		c.table.AddHashed(item.Hash, c.name, item.Weight)
 	}
 }

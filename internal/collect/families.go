@@ -1,6 +1,10 @@
 package collect
 
 import (
+	"bytes"
+	"math"
+	"slices"
+
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -8,135 +12,143 @@ import (
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/shape"
+	"github.com/rdblens/rdblens/parser"
 )
 
-// FamilyCollector keeps all that needs a key's shape.
+type familyPlace = pattern.Place[summary.FamilyStats]
+
+// FamilyCollector keeps all that needs a key's shape: families, deadlines and prefixes.
 type FamilyCollector struct {
-	settings  *summary.Settings
-	Now       summary.Time
+	settings *summary.Settings
+	Now      summary.Time
+
+	// Of all batches, in the collector that the others are merged into.
 	shapes    *pattern.Table[summary.FamilyStats, *summary.FamilyStats]
-	namers    [scan.MostWorkers]*pattern.Namer
-	deadlines deadlineCounter
 	oversize  summary.Oversize
-	tester    *finding.Tester
+	deadlines deadlineCounter
+	prefixes  prefixCounter
+
+	// Of one batch, from Add until it is merged.
+	keys, listed []summary.Key
+	shaper       *shape.Shaper
+	groups       heavy.Groups // of the keys with one shape
+	sums         []groupSums
+	places       []familyPlace // of each group, once it is merged
+	tester       *finding.Tester
+	suspect      []int32 // the keys that the tester may flag
+	ties         []int32
+}
+
+// groupSums is what a group adds to its family besides keys and memory.
+type groupSums struct {
+	withoutTTL    summary.Tally
+	largestMemory int64
+	largest       int // the position of that key
+	types         [parser.TypeCount]int32
 }
 
 func NewFamilyCollector(settings *summary.Settings, now summary.Time) *FamilyCollector {
 	return &FamilyCollector{
-		settings: settings, Now: now, deadlines: newDeadlineCounter(),
-		shapes: pattern.NewTable[summary.FamilyStats](settings.PatternOptions()),
-		tester: finding.NewTester(settings, now),
+		settings: settings, Now: now, shaper: shape.New(settings.Patterns), tester: finding.NewTester(settings, now),
+		shapes:    pattern.NewTable[summary.FamilyStats](settings.PatternOptions()),
+		deadlines: newDeadlineCounter(now), prefixes: newPrefixCounter(settings),
 	}
 }
 
-// shapeEarly comes just ahead of add, and needs no turn. Where few names fit a
-// stencil it takes over the longest part of add, so that workers can share it.
-func (c *FamilyCollector) shapeEarly(b *scan.Batch) {
-	if b.Shaped = 2*len(b.Unknown) > b.Count; b.Shaped { // unknown is still that of the worker's last batch
-		c.shape(b, b.Pick(scan.EveryKey))
-	}
-}
+func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 
-func (c *FamilyCollector) shape(b *scan.Batch, positions []uint16) {
-	if c.namers[b.Worker] == nil {
-		c.namers[b.Worker] = pattern.NewNamer(c.settings.PatternOptions())
-	}
-	namer, text, shapes := c.namers[b.Worker], b.Room.Text[:0], b.Room.Spare[:len(positions)]
-	for i, at := range positions {
-		shapes[i].Start = uint32(len(text))
-		text = namer.AppendShape(text, b.Name(at))
-		shapes[i].End = uint32(len(text))
-	}
-	heavy.HashAll(text, shapes)
-	b.Room.Text = text
-}
-
+// Add sums and merges a batch.
 func (c *FamilyCollector) Add(b *scan.Batch) {
-	stencils, room := b.Stencils[:b.Count], &b.Room
-	places := c.shapes.Recognize(stencils, &b.Literal, b.Names, b.Bounds[:b.Count+1])
-	known := uint(0)
-	for i, stencil := range stencils {
-		room.Placed[known%scan.BatchKeys], room.Unknown[(uint(i)-known)%scan.BatchKeys] = scan.Placed{Key: uint16(i), Place: stencil}, uint16(i)
-		known += uint(arith.OneIf(stencil != 0))
-	}
-	b.Unknown = room.Unknown[:uint(b.Count)-known]
-	c.count(b, room.Placed[:known], places)
-	if b.Shaped {
-		for i, at := range b.Unknown {
-			room.Spare[i] = room.Spare[at]
-		}
-	} else {
-		c.shape(b, b.Unknown)
-	}
-	for done := 0; done < len(b.Unknown); done += len(room.Places) {
-		c.addUnknown(b, lists.Head(b.Unknown[done:], len(room.Places)), room.Spare[done:])
-	}
+	c.addBatch(b)
+	c.merge(c)
 }
 
-func (c *FamilyCollector) addUnknown(b *scan.Batch, positions []uint16, shapes []heavy.Item) {
-	list, places, text, counted := b.Room.Placed[:len(positions)], b.Room.Places[:], b.Room.Text, 0
-	for i, at := range positions {
-		list[i], places[i].Shape, places[i].Hash = scan.Placed{Key: at, Place: uint16(i)}, text[shapes[i].Start:shapes[i].End], shapes[i].Hash
-		if c.shapes.Find(&places[i], b.Name(at)); places[i].Stats == nil {
-			// A new row may move the others, so the keys that have found theirs are counted first.
-			c.count(b, list[counted:i], places)
-			counted, text = i, c.shapes.AddNew(&places[i], text, b.Rows[at].Memory)
-		}
+func (c *FamilyCollector) addBatch(b *scan.Batch) {
+	c.listed = resized(c.listed, b.Count)
+	for i := range c.listed {
+		c.listed[i] = *b.Key(uint16(i))
 	}
-	c.count(b, list[counted:], places)
-	b.Room.Text = text
+	c.add(c.listed, b.Names, b.Bounds[:b.Count+1])
 }
 
-// count adds keys to their families, and overwrites the list of them.
-func (c *FamilyCollector) count(b *scan.Batch, list []scan.Placed, places []scan.FamilyPlace) {
-	for _, p := range list {
-		if k := b.Key(p.Key); c.tester.MayFlag(k) {
-			c.tester.Test(k, places[p.Place].Stats)
-			c.oversize.AddKey(k, c.settings)
-		}
+// add sums a batch by shape and by prefix.
+func (c *FamilyCollector) add(keys []summary.Key, names []byte, bounds []uint32) {
+	c.shaper.Shape(names, bounds)
+	items := c.shaper.Items[:len(keys)]
+	for i := range keys {
+		items[i].Weight, items[i].Count = keys[i].Memory, 1
 	}
-	expiring := 0
-	for done := 0; done < len(list); done++ {
-		if done, expiring = countPlain(b, list, places, done, expiring); done < len(list) {
-			places[list[done].Place].Stats.OfferLargest(b.Rows[list[done].Key].Memory, lists.Head(b.Name(list[done].Key), summary.LongestExample+1))
-		}
-	}
-	c.addDeadlines(b, list[:expiring], places)
+	c.groups.Sum(c.shaper.Text, items)
+	c.keys, c.suspect = keys, c.tester.Select(c.suspect, keys)
+	c.sumGroups()
+	c.deadlines.add(keys, c.groups.Of)
+	c.prefixes.add(c.shaper, bounds)
 }
 
-// countPlain counts the keys from position i of list, and stops after one that
-// may be the largest of its family, with its position. It gathers those that
-// expire at the start of list, since that is too random to branch on.
-func countPlain(b *scan.Batch, list []scan.Placed, places []scan.FamilyPlace, i, expiring int) (int, int) {
-	kinds := b.Kinds
-	for ; i < len(list); i++ {
-		p := list[i]
-		r, stats := &b.Rows[p.Key%scan.BatchKeys], places[p.Place].Stats
-		k := &kinds[r.Kind%scan.BatchKeys].Key
-		stats.AddKey(k)
-		list[expiring] = p
-		if expiring += arith.OneIf(k.HasExpiry); !stats.Largest.Stops(r.Memory, r.Lead) {
-			break
+// sumGroups has no branch on a key's figures, which are too random to predict.
+func (c *FamilyCollector) sumGroups() {
+	keys, sums, groupOf := c.keys, resized(c.sums, len(c.groups.Items)), c.groups.Of[:len(c.keys)]
+	for i := range sums {
+		sums[i] = groupSums{largestMemory: math.MinInt64}
+	}
+	for i := range keys {
+		k, sum := &keys[i], &sums[groupOf[i]]
+		lasting, larger := int64(arith.OneIf(k.HasExpiry))-1, -arith.OneIf(k.Memory > sum.largestMemory)
+		sum.withoutTTL.Keys -= lasting
+		sum.withoutTTL.Memory += k.Memory & lasting
+		sum.types[int(k.Type)%parser.TypeCount]++
+		sum.largest ^= (sum.largest ^ i) & larger
+		sum.largestMemory ^= (sum.largestMemory ^ k.Memory) & int64(larger)
+	}
+	ties, count := resized(c.ties, len(keys)), 0
+	for i := range keys {
+		sum := &sums[groupOf[i]]
+		ties[count] = int32(i)
+		count += arith.OneIf(keys[i].Memory == sum.largestMemory) & arith.OneIf(i != sum.largest)
+	}
+	for _, i := range ties[:count] {
+		if sum := &sums[groupOf[i]]; bytes.Compare(keys[i].Name, keys[sum.largest].Name) < 0 {
+			sum.largest = int(i)
 		}
 	}
-	return i, expiring
+	c.sums, c.ties = sums, ties
 }
 
-func (c *FamilyCollector) addDeadlines(b *scan.Batch, list []scan.Placed, places []scan.FamilyPlace) {
-	items, due := &b.Room.Items, uint(0)
-	for _, p := range list {
-		r, place := &b.Rows[p.Key%scan.BatchKeys], &places[p.Place]
-		if c.Now != 0 && r.ExpiresMs <= 1000*int64(c.Now) {
-			continue
+// merge adds the batch that another collector has summed.
+func (c *FamilyCollector) merge(batch *FamilyCollector) {
+	c.shapes.Reserve(len(batch.groups.Items))
+	batch.places = resized(batch.places, len(batch.groups.Items))
+	for i := range batch.places {
+		group, sum := &batch.groups.Items[i], &batch.sums[i]
+		batch.places[i] = c.shapes.Add(batch.shaper.Text[group.Start:group.End], group.Hash, group.Count, group.Weight)
+		stats := batch.places[i].Stats
+		stats.Add(summary.Tally{Keys: group.Count, Memory: group.Weight})
+		stats.WithoutTTL.Add(sum.withoutTTL)
+		for typ := range sum.types {
+			stats.Types[typ] += int64(sum.types[typ])
 		}
-		setDeadline(&items[due%scan.BatchKeys], r.ExpiresMs/1000, r.Memory, place.Hash, p.Place)
-		due++
+		if sum.largestMemory >= stats.LargestMemory {
+			stats.OfferLargest(sum.largestMemory, lists.Head(batch.keys[sum.largest].Name, summary.LongestExample+1))
+		}
 	}
-	c.deadlines.count(items[:due], places)
+	for _, i := range batch.suspect {
+		batch.tester.Test(&batch.keys[i], batch.statsOf(int(i)))
+		c.oversize.AddKey(&batch.keys[i], c.settings)
+	}
+	c.deadlines.merge(&batch.deadlines, batch.places, batch.shaper)
+	c.prefixes.merge(&batch.prefixes)
+	batch.keys = nil
+}
+
+// statsOf returns the row of a key of the batch, while that is being merged.
+func (c *FamilyCollector) statsOf(key int) *summary.FamilyStats {
+	return c.places[c.groups.Of[key]].Stats
 }
 
 func (c *FamilyCollector) Finish(s *summary.Summary) {
-	s.Oversize, s.Tested = c.oversize, c.tester.Rules()
+	s.Oversize, s.Tested, s.Prefixes = c.oversize, c.tester.Rules(), c.prefixes.ranked()
+	c.prefixes = prefixCounter{} // learning needs the room
 	s.Shapes, c.shapes = c.shapes.Snapshot(), nil
 	s.Deadlines = c.deadlines.byFamily(pattern.Align(s.Shapes)[0].Of)
 }

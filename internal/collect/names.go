@@ -12,20 +12,37 @@ import (
 type nameCounter struct {
 	table *heavy.Table[struct{}] // weighted by memory
 	total summary.Tally
+
+	// Of one batch.
+	groups heavy.Groups
+	summed summary.Tally
 }
 
 func newNameCounter(limit int) nameCounter { return nameCounter{table: heavy.New[struct{}](limit)} }
 
-// count adds one key for each item, which gives its memory and a part of text to count it under.
-// The last argument is the memory of them all.
-func (c *nameCounter) count(text []byte, items, spare []heavy.Item, memory int64) {
-	c.total.Add(summary.Tally{Keys: int64(len(items)), Memory: memory})
-	c.table.AddAll(text, items, spare)
+// sum groups the items of one batch, whose names are parts of text, and returns the groups.
+func (c *nameCounter) sum(text []byte, items []heavy.Item) []heavy.Item {
+	c.groups.Sum(text, items)
+	c.summed = summary.Tally{}
+	for i := range c.groups.Items {
+		c.summed.Add(summary.Tally{Keys: c.groups.Items[i].Count, Memory: c.groups.Items[i].Weight})
+	}
+	return c.groups.Items
 }
 
-func (c *nameCounter) add(name []byte, keys summary.Tally) {
-	c.total.Add(keys)
-	c.table.AddMany(name, keys.Memory, keys.Keys)
+// count sums and merges one key for each item.
+func (c *nameCounter) count(text []byte, items, _ []heavy.Item, _ int64) {
+	for i := range items {
+		items[i].Count = 1
+	}
+	c.sum(text, items)
+	c.merge(c, text)
+}
+
+// merge adds the batch that another counter, or this one, has summed.
+func (c *nameCounter) merge(batch *nameCounter, text []byte) {
+	c.total.Add(batch.summed)
+	c.table.AddAll(text, batch.groups.Items)
 }
 
 func (c *nameCounter) ranked() summary.Ranked {

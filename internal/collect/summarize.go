@@ -14,6 +14,14 @@ type collector interface {
 	Finish(*summary.Summary)
 }
 
+// familyLane merges what each worker has summed.
+type familyLane struct {
+	*FamilyCollector
+	workers [scan.MostWorkers]*FamilyCollector
+}
+
+func (l *familyLane) Add(b *scan.Batch) { l.merge(l.workers[b.Worker]) }
+
 // Summarize is Summarize, with the further lanes that more returns, if it is set.
 func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more func(*scan.Scanner) []scan.Lane) (*summary.Summary, error) {
 	scanner, err := scan.NewScanner(src, settings, parser.Options{ReadAhead: options.Parallel})
@@ -29,16 +37,18 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 	var collectors []collector
 	err = scanner.RunRoute(options.Parallel, func() (r scan.Route) {
 		now := scanner.Now()
-		families := NewFamilyCollector(&settings, now)
+		families := &familyLane{FamilyCollector: NewFamilyCollector(&settings, now)}
 		collectors = []collector{
 			families,
-			newPrefixCollector(&settings),
 			newTotalsCollector(sum.Kept, now),
 			NewSlotCollector(scanner.Model(), now),
 		}
 		r.Prepare = func(b *scan.Batch) {
 			b.Survey(now)
-			families.shapeEarly(b)
+			if families.workers[b.Worker] == nil {
+				families.workers[b.Worker] = NewFamilyCollector(&settings, now)
+			}
+			families.workers[b.Worker].addBatch(b)
 		}
 		for _, c := range collectors {
 			r.Lanes = append(r.Lanes, c.Add)

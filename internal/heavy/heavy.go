@@ -1,18 +1,14 @@
 // Package heavy sums weights by name in bounded memory, and keeps the heavy
 // names whatever the order in which they come.
 //
-// A table is exact until it first fills up. It then drops its light rows and
-// puts a filter in front: an array of cells, each an upper bound on the weight
-// that any one name hashing there has lost. A name without a row only adds to
-// its cell, until that passes the bar and the name is given a row. So no name
-// without a row weighs more than the bar, and each row knows how much weight
-// it may have missed.
+// A [Table] is exact until it first fills up. It then drops its light rows into
+// a [Sketch], which decides from then on which names get one. So no name
+// without a row weighs more than a stated bound, and each row knows how much
+// weight it may have missed. Names are told apart by a hash of 64 bits.
 package heavy
 
 import (
 	"iter"
-	"math/bits"
-	"math/rand/v2"
 	"slices"
 )
 
@@ -21,39 +17,28 @@ const nameBytesPerRow = 96
 // A Row is what a [Table] knows of one name. Its true weight lies between
 // Weight and Weight+Missed.
 type Row[V any] struct {
-	hash       uint64
-	start, end uint32
-	Weight     int64
-	Count      int64 // how many weights make up Weight
-	Missed     int64
 	Value      V
+	Weight     int64
+	Count      int64 // how many things make up Weight
+	Missed     int64
+	start, end uint32
 }
 
 // A Table holds a value of type V for each heavy name. Equal sequences of
 // calls give equal tables.
 type Table[V any] struct {
-	limit   int
-	rows    []Row[V]
-	names   []byte
-	index   []uint32 // open addressing: 1 + the row's position, or 0
-	shift   uint
-	scatter uint64 // random, so that chosen names cannot crowd the index
-	cells   []int64
-	bar     int64
-	sifted  int64 // all the weight that the cells have taken
-
-	recent          [1 << recentBits]recent
-	positions, rest []int32 // what Sift returns: all items, or some
-	zero            int64   // keeps the compiler from dropping Sift's first loop
+	limit  int
+	rows   []Row[V]
+	names  []byte
+	index  Index   // of rows
+	sketch *Sketch // nil while the table is exact
+	passed []int32 // what Sift returns
+	zero   int64   // keeps the compiler from dropping Sift's first loop
 }
 
 // New returns a table that is exact up to limit names, or fewer if they
 // average over 96 bytes.
-func New[V any](limit int) *Table[V] {
-	t := &Table[V]{limit: max(limit, 2), scatter: rand.Uint64() | 1}
-	t.reindex(64)
-	return t
-}
+func New[V any](limit int) *Table[V] { return &Table[V]{limit: max(limit, 2)} }
 
 // Add adds weight, which must be positive, to a name. It returns the name's
 // value, valid until the next call, or nil if the name is too light to keep.
@@ -61,147 +46,121 @@ func (t *Table[V]) Add(name []byte, weight int64) *V {
 	return t.AddHashed(Hash(name), name, weight)
 }
 
-// AddMany is [Table.Add] for a weight that is made up of several.
-func (t *Table[V]) AddMany(name []byte, weight, count int64) {
-	if row := t.add(Hash(name), name, weight); row >= 0 {
-		t.rows[row].Count += count - 1
-	}
-}
-
 // AddHashed is [Table.Add] for a caller that has a well-mixed hash of the name.
 func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
-	if row := t.add(hash, name, weight); row >= 0 {
-		return &t.rows[row].Value
+	if row := t.add(hash, name, weight, 1); row != nil {
+		return &row.Value
 	}
 	return nil
 }
 
-// add returns the position of the name's row, or -1.
-func (t *Table[V]) add(hash uint64, name []byte, weight int64) int {
-	mask := uint64(len(t.index) - 1)
-	for i := t.home(hash); t.index[i] != 0; i = (i + 1) & mask {
-		if row := &t.rows[t.index[i]-1]; row.hash == hash && string(t.names[row.start:row.end]) == string(name) {
-			row.Weight += weight
-			row.Count++
-			return int(t.index[i] - 1)
-		}
+// AddAll adds the items of some [Groups], whose names are parts of text.
+func (t *Table[V]) AddAll(text []byte, items []Item) {
+	for _, i := range t.Sift(items) {
+		item := &items[i]
+		t.add(item.Hash, text[item.Start:item.End], item.Weight, item.Count)
 	}
-	return t.insert(hash, name, weight)
 }
 
-// occupied marks a cell that some row hashes to; the rest of the cell is its bound.
-const occupied = 1 << 62
+// Sift adds the items that are too light for a row, and returns the positions
+// of the others, for the caller to add. On a flood of unique names it is much
+// faster than adding each, since its cache misses overlap.
+func (t *Table[V]) Sift(items []Item) []int32 {
+	t.passed = slices.Grow(t.passed[:0], len(items))[:len(items)]
+	if t.sketch == nil {
+		for i := range t.passed {
+			t.passed[i] = int32(i)
+		}
+		return t.passed
+	}
+	passed, cells, bound, count, taken := t.passed, t.sketch.cells, t.sketch.bound, 0, int64(0)
+	// These run far ahead of each other, and fetch the cells for the loop below, from another core if need be.
+	for i, zero := 0, t.zero; i < len(items); i++ {
+		*cellOf(cells, items[i].Hash) |= zero
+	}
+	for i := range items {
+		cell, weight := cellOf(cells, items[i].Hash), items[i].Weight
+		over := (bound - *cell - weight) >> 63
+		*cell += weight &^ over
+		taken += weight &^ over
+		passed[count] = int32(i)
+		count -= int(over)
+	}
+	t.sketch.took(taken)
+	return passed[:count]
+}
 
-func cellOf(cells []int64, hash uint64) *int64 { return &cells[hash>>32*uint64(len(cells))>>32] }
-
-func (t *Table[V]) home(hash uint64) uint64 { return hash * t.scatter >> (t.shift & 63) }
-
-func (t *Table[V]) insert(hash uint64, name []byte, weight int64) int {
-	if len(t.rows) >= t.limit || len(t.rows) > 1 && len(t.names)+len(name) > t.limit*nameBytesPerRow && t.halvingHelps(name) {
+func (t *Table[V]) add(hash uint64, name []byte, weight, count int64) *Row[V] {
+	if at := t.index.Find(hash); at >= 0 {
+		row := &t.rows[at]
+		row.Weight += weight
+		row.Count += count
+		return row
+	}
+	// One huge name does not cost the table its exactness.
+	if room := t.limit * nameBytesPerRow; len(t.rows) >= t.limit || len(t.rows) > 1 && len(t.names)+len(name) > room && len(t.names) > room/2+len(name) {
 		t.dropLightRows()
 	}
-	var missed int64
-	if t.cells != nil {
-		cell := cellOf(t.cells, hash)
-		if missed = *cell &^ occupied; missed+weight <= t.bar {
-			*cell += weight
-			t.sifted += weight
-			t.raiseBar()
-			return -1
+	row := Row[V]{Weight: weight, Count: count}
+	if t.sketch != nil {
+		if t.sketch.Take(hash, weight) {
+			return nil
 		}
-		*cell |= occupied
+		row.Missed = t.sketch.Lost(hash)
 	}
 	if len(t.rows) == cap(t.rows) {
-		t.grow()
+		// Long strides, since each buffer that is left behind costs page faults.
+		const stride, usualName = 16, 24
+		rows := min(max(stride*len(t.rows), 128), t.limit)
+		t.rows, t.names = append(make([]Row[V], 0, rows), t.rows...), slices.Grow(t.names, usualName*(rows-len(t.rows)))
 	}
-	start := len(t.names)
-	t.names = append(t.names, name...)
-	t.rows = append(t.rows, Row[V]{hash: hash, start: uint32(start), end: uint32(len(t.names)), Weight: weight, Count: 1, Missed: missed})
-	if 2*len(t.rows) > len(t.index) {
-		t.reindex(1 << bits.Len(uint(2*cap(t.rows)-1)))
-	} else {
-		t.link(len(t.rows) - 1)
-	}
-	return len(t.rows) - 1
+	return t.put(hash, name, row)
 }
 
-// grow takes long strides, since each buffer that is left behind costs page faults.
-func (t *Table[V]) grow() {
-	const stride, usualName = 16, 24
-	rows := min(max(stride*len(t.rows), 128), t.limit)
-	t.rows = append(make([]Row[V], 0, rows), t.rows...)
-	t.names = slices.Grow(t.names, usualName*(rows-len(t.rows)))
-}
-
-// halvingHelps keeps one huge name from costing the table its exactness.
-func (t *Table[V]) halvingHelps(name []byte) bool {
-	return len(t.names) > t.limit*nameBytesPerRow/2+len(name)
+func (t *Table[V]) put(hash uint64, name []byte, row Row[V]) *Row[V] {
+	if t.sketch != nil {
+		*cellOf(t.sketch.cells, hash) |= hasRow
+	}
+	row.start, row.end = uint32(len(t.names)), uint32(len(t.names)+len(name))
+	t.names, t.rows = append(t.names, name...), append(t.rows, row)
+	t.index.Add(hash)
+	return &t.rows[len(t.rows)-1]
 }
 
 func (t *Table[V]) dropLightRows() {
-	if t.cells == nil {
-		t.cells = make([]int64, t.limit)
+	if t.sketch == nil {
+		t.sketch = NewSketch(t.limit)
 	}
-	bounds := make([]int64, len(t.rows))
+	most := make([]int64, len(t.rows))
 	for i := range t.rows {
-		bounds[i] = t.rows[i].Weight + t.rows[i].Missed
+		most[i] = t.rows[i].Weight + t.rows[i].Missed
 	}
-	slices.Sort(bounds)
-	t.bar = max(t.bar, 2*bounds[(len(bounds)-1)/2])
-	for i := range t.cells {
-		t.cells[i] &^= occupied
+	slices.Sort(most)
+	bound := max(t.sketch.bound, 2*most[(len(most)-1)/2])
+	t.sketch.bound = bound
+	for i := range t.sketch.cells {
+		t.sketch.cells[i] &^= hasRow
 	}
-	kept, names := t.rows[:0], t.names[:0]
-	for _, row := range t.rows {
-		cell := cellOf(t.cells, row.hash)
-		if bound := row.Weight + row.Missed; bound <= t.bar {
-			*cell = max(*cell&^occupied, bound) | *cell&occupied
-			t.sifted += row.Weight
-			continue
+	rows, names, hashes := t.rows, t.names, t.index.hashes
+	t.rows, t.names = rows[:0], names[:0]
+	t.index.Reset(len(rows))
+	for i, row := range rows {
+		if row.Weight+row.Missed <= bound {
+			t.sketch.TakeRow(hashes[i], row.Weight, row.Missed)
+		} else {
+			t.put(hashes[i], names[row.start:row.end], row)
 		}
-		*cell |= occupied
-		start := len(names)
-		names = append(names, t.names[row.start:row.end]...)
-		row.start, row.end = uint32(start), uint32(len(names))
-		kept = append(kept, row)
 	}
-	t.rows, t.names = kept, names
-	clear(t.recent[:])
-	t.reindex(len(t.index))
-	t.raiseBar()
-}
-
-// raiseBar keeps the bar well over the average cell, and so a flood of unique names out of the rows.
-func (t *Table[V]) raiseBar() {
-	const timesAverage = 5
-	if cells := int64(len(t.cells)); timesAverage*float64(t.sifted) > float64(t.bar)*float64(cells) {
-		t.bar = max(t.bar, (timesAverage+1)*(t.sifted/cells+1))
-	}
-}
-
-func (t *Table[V]) reindex(size int) {
-	if size == len(t.index) {
-		clear(t.index)
-	} else {
-		t.index = make([]uint32, size)
-	}
-	t.shift = uint(64 - bits.TrailingZeros(uint(size)))
-	for i := range t.rows {
-		t.link(i)
-	}
-}
-
-func (t *Table[V]) link(row int) {
-	i := t.home(t.rows[row].hash)
-	for t.index[i] != 0 {
-		i = (i + 1) & uint64(len(t.index)-1)
-	}
-	t.index[i] = uint32(row + 1)
 }
 
 // Bound returns the most that a name without a row can weigh, which is also
 // the most that any row has missed. It is 0 while the table is exact.
-func (t *Table[V]) Bound() int64 { return t.bar }
+func (t *Table[V]) Bound() int64 {
+	if t.sketch == nil {
+		return 0
+	}
+	return t.sketch.bound
+}
 
 // Len returns the number of rows.
 func (t *Table[V]) Len() int { return len(t.rows) }

@@ -40,10 +40,8 @@ func TestBoundsHoldInAnyOrder(t *testing.T) {
 			weight := 1 + random.Int64N(100)
 			if text := append(make([]byte, 0, 64), name...); seed%2 == 0 {
 				table.Add(text, weight)
-			} else if seed == 1 {
-				table.AddMany(text, weight, 3)
 			} else {
-				table.AddAll(text, []Item{{Weight: weight, End: uint32(len(text))}}, make([]Item, 1))
+				table.AddAll(text, []Item{{Hash: Hash(text), Weight: weight, End: uint32(len(text))}})
 			}
 			truth[name] += weight
 			total += weight
@@ -71,35 +69,24 @@ func TestLongNamesStayBounded(t *testing.T) {
 	assert.Less(t, cap(table.names), 4*1000*nameBytesPerRow)
 }
 
-func TestWhatFollowsANameDoesNotMatter(t *testing.T) {
-	text := []byte(strings.Repeat("0123456789", 8))
-	for size := range 40 {
-		alone := append(make([]byte, 0, size), text[:size]...)
-		other := append(append([]byte{}, alone...), strings.Repeat("x", Slack)...)
-		assert.Equal(t, Hash(alone), Hash(text[:size]))
-		table := New[struct{}](10)
-		for _, name := range [][]byte{other[:size], text[:size], other[:size+1], text[:size+1]} {
-			table.AddAll(name, []Item{{Weight: 1, End: uint32(len(name))}}, make([]Item, 1))
+func TestGroupsSumLikeNames(t *testing.T) {
+	text := []byte(strings.Repeat("\x00\x00\x00a", 50))
+	var items []Item
+	want := map[string]int64{}
+	for start := range uint32(len(text)) {
+		for end := start; end < min(start+100, uint32(len(text))); end++ {
+			items = append(items, Item{Weight: int64(end), Count: 1, Start: start, End: end})
+			want[string(text[start:end])] += int64(end)
 		}
-		assert.Equal(t, 3, table.Len())
 	}
-}
-
-func TestAssemblyAgreesWithPortableCode(t *testing.T) {
-	random := rand.New(rand.NewPCG(4, 4))
-	text, items := make([]byte, 200+Slack), make([]Item, 2000)
-	for i := range text {
-		text[i] = byte(random.IntN(2))
+	var groups Groups
+	groups.Sum(text, items)
+	got := map[string]int64{}
+	for i, item := range items {
+		name, group := string(text[item.Start:item.End]), groups.Items[groups.Of[i]]
+		require.Equal(t, Hash([]byte(name)[:len(name):len(name)]), group.Hash)
+		got[name] = group.Weight
 	}
-	for i := range items {
-		start := random.Uint32N(40)
-		items[i] = Item{Weight: random.Int64N(1000), Start: start, End: start + random.Uint32N(40)}
-	}
-	table := New[struct{}](5000)
-	table.AddAll(text, items, make([]Item, len(items)))
-	fast, portable := table.recent, table.recent
-	rest := addRecent(&fast, make([]Item, len(items)), text, items)
-	assert.Equal(t, addRecentPortable(&portable, make([]Item, len(items)), text, items), rest)
-	assert.Equal(t, portable, fast)
-	assert.Less(t, len(rest), len(items))
+	assert.Equal(t, want, got)
+	assert.Len(t, groups.Items, len(want))
 }

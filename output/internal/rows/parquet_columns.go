@@ -46,7 +46,7 @@ func keyColumns(namer *pattern.Namer) []column {
 				cells[i] = parquet.ByteArrayValue(keys[i].Name)
 			}
 		}},
-		textColumn("pattern", func(dst []byte, k *analyze.Key) []byte { return appendPattern(dst, namer.Shape(k.Name)) }),
+		textColumn("pattern", func(dst []byte, k *analyze.Key) []byte { return appendPattern(dst, namer.Family(k.Name)) }),
 		textColumn("type", func(dst []byte, k *analyze.Key) []byte { return append(dst, k.TypeName()...) }),
 		textColumn("encoding", func(dst []byte, k *analyze.Key) []byte { return append(dst, k.Encoding.String()...) }),
 		optionalColumn("elements", func(k *analyze.Key) (int64, bool) { return k.Elements, k.Elements != summary.Absent }),

@@ -1,14 +1,13 @@
-package pattern
+package shape
 
 import "math/bits"
 
-// This file holds the rules that need only the name. A token is a run of ASCII
-// letters and digits. The common rules judge all the tokens of a window at
-// once, by arithmetic on masks: keys come in no order, so a branch on their
-// content would be mispredicted for nearly every key.
+// This file holds the rules. A token is a run of ASCII letters and digits. The
+// common rules judge all the tokens of a window at once, by arithmetic on masks:
+// keys come in no order, so a branch on their content would often be mispredicted.
 
-// ids returns the mask of the bytes that belong to ids. Stencils rely on no
-// rule telling one digit from another.
+// ids returns the mask of the bytes that belong to ids. markAVX512 repeats the
+// common rules, and leaves to this function each window that meets one of its conditions.
 func (w *window) ids() uint64 {
 	digit, hex := w.digit, w.digit|w.hexLetter
 	letter := w.upper | w.lower
@@ -38,17 +37,16 @@ func (w *window) ids() uint64 {
 	ids |= ids >> 16 & (token16 >> 15)
 	ids |= ids >> 32 & (token16 >> 15) & (token16 >> 31)
 
-	// A whole name such as order12345 keeps its word, or nothing would be left.
-	if letter&(letter+1) == 0 && ids == span(0, w.length) && digit != 0 && letter&^hex != 0 && isWord(w.text[:bits.Len64(letter)]) {
-		return digit
-	}
 	if long := all & (token16 << 1) &^ ends; long != 0 {
 		ids |= w.randomTokens(long)
 	}
-	if w.upper&ids != 0 {
+	if stems := having(token, digit4) & having(token, letter&(letter<<1)&(letter<<2)) &^ having(token, letter&(digit<<1)) &^ digests; stems != 0 {
+		ids &^= w.stems(stems)
+	}
+	if w.upper&ids != 0 && (ids<<1|ids>>1)&span(0, w.length)&^(token|w.colon) != 0 {
 		ids = w.widenBase64(ids)
 	}
-	if w.at != 0 {
+	if w.unusual != 0 {
 		ids |= w.emailAddresses()
 	}
 	groups := hex&^(hex4&(hex<<4)) | w.colon
@@ -57,14 +55,32 @@ func (w *window) ids() uint64 {
 	if groups&(groups<<4)&(groups<<7) != 0 {
 		ids |= w.colonAddresses()
 	}
-
 	if marks := w.upper & (digit2>>2&(ids<<2) | digit2<<1&^(token>>1)) &^ ids; marks != 0 {
 		ids |= w.weeksAndTimes(marks)
 	}
 	if dashes := w.dash & (ids >> 1) &^ (token << 1); dashes != 0 {
 		ids |= w.minusSigns(dashes)
 	}
-	return ids | w.joiner&(ids<<1)&(ids>>1) // dates, IPv4 addresses, UUIDs
+	ids &^= w.colon << 1 & (w.colon >> 1) & 2 // the version in Django's :1:
+	return ids | w.joiner&(ids<<1)&(ids>>1)   // dates, IPv4 addresses, UUIDs
+}
+
+// stems returns the words of tokens such as order12345, given the ends of tokens that are letters and then digits.
+func (w *window) stems(ends uint64) (stems uint64) {
+	for ; ends != 0; ends &= ends - 1 {
+		if letters := span(runAround(w.tokens(), bits.TrailingZeros64(ends))) &^ w.digit; bits.OnesCount64(letters) <= longestStem && w.isWord(letters) {
+			stems |= letters
+		}
+	}
+	return stems
+}
+
+const longestStem = 24
+
+// isWord is [IsWord] for the bytes of a mask.
+func (w *window) isWord(token uint64) bool {
+	upper, lower := w.upper&token, w.lower&token
+	return upper|lower == token && bits.OnesCount64(token) >= 3 && (lower == 0 || upper&^(lower>>1&(lower>>2)) == 0)
 }
 
 // weeksAndTimes finds the W07 of 2026-W07 and the 59Z of 10:30:59Z, given capitals beside two digits.
@@ -83,26 +99,12 @@ func (w *window) weeksAndTimes(marks uint64) (ids uint64) {
 func (w *window) minusSigns(dashes uint64) uint64 {
 	signs := dashes & ((w.colon|w.joiner)<<1 | 1)
 	for dashes &^= signs; dashes != 0; dashes &= dashes - 1 {
-		if at := bits.TrailingZeros64(dashes); isPunctuation(w.text[at-1]) {
+		if at := bits.TrailingZeros64(dashes); IsPunctuation(w.text[at-1]) {
 			signs |= 1 << at
 		}
 	}
 	return signs
 }
-
-// having marks the end of each token that has one of the given bytes: adding
-// them sends a carry through the token and out of it.
-func having(token, bytes uint64) uint64 { return (token + bytes) &^ token }
-
-// span returns the mask of the bytes from start up to end.
-func span(start, end int) uint64 { return 1<<end - 1<<start }
-
-// runAround returns the bounds of the run of set bits that touches position at.
-func runAround(mask uint64, at int) (start, end int) {
-	return bits.Len64(^mask & span(0, at)), at + bits.TrailingZeros64(^(mask >> at))
-}
-
-func (w *window) tokens() uint64 { return w.digit | w.upper | w.lower }
 
 // randomTokens picks, among long tokens with few digits, those that are no run of words.
 func (w *window) randomTokens(ends uint64) (ids uint64) {
@@ -112,7 +114,7 @@ func (w *window) randomTokens(ends uint64) (ids uint64) {
 		upper, lower := w.upper&token, w.lower&token
 		oneCase := end-start >= 26 && (upper == 0 || lower == 0)
 		jumbled := 3*bits.OnesCount64(upper) >= end-start && bits.OnesCount64(upper&(lower<<1)) >= 3
-		if oneCase || jumbled {
+		if oneCase || jumbled || end-start == windowBytes {
 			ids |= token
 		}
 	}
@@ -122,69 +124,58 @@ func (w *window) randomTokens(ends uint64) (ids uint64) {
 // widenBase64 extends ids of mixed case over the rest of their base64 text,
 // stopping at words such as the prefix of sess_Zk3x-9Qa.
 func (w *window) widenBase64(ids uint64) uint64 {
-	const symbols = "-_+/="
 	tokens := w.tokens()
-	for mixed := having(tokens, w.upper&ids) & having(tokens, w.lower); mixed != 0; mixed &= mixed - 1 {
+	for mixed := having(tokens, w.upper&ids) & having(tokens, w.lower); mixed != 0; {
 		start, end := runAround(tokens, bits.TrailingZeros64(mixed))
-		for at := end; at < w.length && isOneOf(w.text[at], symbols); {
-			_, next := runAround(tokens, at+1)
-			if isWord(w.text[at+1 : next]) {
+		for end < w.length && base64Symbols[w.text[end]] {
+			_, next := runAround(tokens, end+1)
+			if w.isWord(span(end+1, next)) {
 				break
 			}
-			at, end = next, next
+			end = next
 		}
-		for at := start; at > 0 && isOneOf(w.text[at-1], symbols); {
-			previous, _ := runAround(tokens, at-1)
+		for start > 0 && base64Symbols[w.text[start-1]] {
+			previous, _ := runAround(tokens, start-1)
 			// A prefix may be as short as the v1 of v1_Zk3x9Qa.
-			if isWord(w.text[previous:at-1]) || previous == 0 && at <= 4 {
+			if w.isWord(span(previous, start-1)) || previous == 0 && start <= 4 {
 				break
 			}
-			at, start = previous, previous
+			start = previous
 		}
 		ids |= span(start, end)
+		mixed &^= span(start, end) << 1
 	}
 	return ids
 }
 
-// isWord reports whether a token is three or more letters in lower case,
-// upper case or camel case.
-func isWord[T string | []byte](token T) bool {
-	uppers := 0
-	for i := range len(token) {
-		if isUpper(token[i]) {
-			uppers++
-		} else if !isLower(token[i]) {
-			return false
-		}
-	}
-	if len(token) < 3 {
-		return false
-	}
-	for i := 0; uppers < len(token) && i < len(token); i++ {
-		if isUpper(token[i]) && (i+2 >= len(token) || isUpper(token[i+1]) || isUpper(token[i+2])) {
-			return false
-		}
-	}
-	return true
-}
+var (
+	base64Symbols  = [256]bool{'-': true, '_': true, '+': true, '/': true, '=': true}
+	addressSymbols = [256]bool{'+': true, '%': true, '\'': true}
+)
 
 func (w *window) emailAddresses() (ids uint64) {
-	text := w.text[:w.length]
-	for signs := w.at; signs != 0; signs &= signs - 1 {
+	text := w.tokens() | w.joiner
+	for signs := w.unusual; signs != 0; signs &= signs - 1 {
 		at := bits.TrailingZeros64(signs)
-		start, end, dotted := at, at+1, false
-		for start > 0 && (isAlnum(text[start-1]) || text[start-1] >= 0x80 || isOneOf(text[start-1], "._-+%'")) {
-			start--
+		start, _ := runAround(text, at)
+		for start > 0 && (w.text[start-1] >= 0x80 || addressSymbols[w.text[start-1]]) {
+			start, _ = runAround(text, start-1)
 		}
-		for ; end < len(text) && (isAlnum(text[end]) || isOneOf(text[end], ".-")); end++ {
-			dotted = dotted || text[end] == '.'
+		_, end := runAround(text, at+1)
+		dotted := false
+		for marks := w.joiner &^ w.dash & span(at, end); marks != 0; marks &= marks - 1 {
+			if mark := bits.TrailingZeros64(marks); w.text[mark] == '_' {
+				end = mark
+				break
+			}
+			dotted = true
 		}
-		if !dotted || start == at {
+		if w.text[at] != '@' || !dotted || start == at {
 			continue
 		}
 		// In reset_ann@example.com the first word more likely names the family.
 		for i := 1; start == 0 && i < at-1; i++ {
-			if text[i] == '_' {
+			if w.text[i] == '_' {
 				start = i + 1
 			}
 		}

@@ -24,7 +24,8 @@ REPEAT(320, 0x40) // @
 REPEAT(352, 0x2e) // .
 REPEAT(384, 0x5f) // _
 REPEAT(416, 0x20) // the case bit
-GLOBL bytes<>(SB), RODATA|NOPTR, $448
+REPEAT(448, 0x1f) // the last control byte
+GLOBL bytes<>(SB), RODATA|NOPTR, $480
 
 #define RANGE(offset, low, high) \
 	VPADDB   bytes<>+(offset)(SB), low, Y2;   \
@@ -55,6 +56,7 @@ TEXT ·loadAVX2(SB), NOSPLIT, $0-24
 	MOVQ w+0(FP), DI
 	MOVQ text+8(FP), SI
 	MOVQ n+16(FP), CX
+	MOVQ CX, window_length(DI)
 	MOVQ $1, R8
 	SHLQ CX, R8
 	DECQ R8
@@ -90,8 +92,12 @@ load:
 	STORE(window_hexLetter)
 	EQUAL(288, Y2, Y3)
 	STORE(window_colon)
-	EQUAL(320, Y2, Y3)
-	STORE(window_at)
+	VPMINUB  bytes<>+448(SB), Y0, Y2
+	VPMINUB  bytes<>+448(SB), Y1, Y3
+	VPCMPEQB Y0, Y2, Y2
+	VPCMPEQB Y1, Y3, Y3
+	ALSO(320)
+	STORE(window_unusual)
 	EQUAL(256, Y2, Y3)
 	STORE(window_dash)
 	ALSO(352)

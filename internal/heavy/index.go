@@ -1,0 +1,54 @@
+package heavy
+
+import (
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+)
+
+// scatter is random, so that chosen names cannot crowd an Index. No result depends on it.
+var scatter = rand.Uint64() | 1
+
+// An Index numbers distinct hashes from 0, in the order in which they are added.
+// The zero value is empty.
+type Index struct {
+	hashes []uint64
+	slots  []uint32 // open addressing: 1 + a hash's number, or 0
+}
+
+// Reset empties the index, and gives it room for n hashes.
+func (x *Index) Reset(n int) {
+	size := 1 << bits.Len(uint(max(4*n, 256)-1))
+	x.hashes, x.slots = x.hashes[:0], slices.Grow(x.slots[:0], size)[:size]
+	clear(x.slots)
+}
+
+func home(hash uint64, slots int) int { return int(hash * scatter >> 32 * uint64(slots) >> 32) }
+
+// Find returns the number of a hash, or -1.
+func (x *Index) Find(hash uint64) int {
+	if len(x.slots) == 0 {
+		return -1
+	}
+	for i := home(hash, len(x.slots)); ; i = (i + 1) & (len(x.slots) - 1) {
+		if number := int(x.slots[i]) - 1; number < 0 || x.hashes[number] == hash {
+			return number
+		}
+	}
+}
+
+// Add gives the next number to a hash that has none.
+func (x *Index) Add(hash uint64) {
+	if hashes := x.hashes; 4*len(hashes) >= len(x.slots) {
+		x.Reset(2 * len(hashes))
+		for _, old := range hashes {
+			x.Add(old)
+		}
+	}
+	i := home(hash, len(x.slots))
+	for x.slots[i] != 0 {
+		i = (i + 1) & (len(x.slots) - 1)
+	}
+	x.hashes = append(x.hashes, hash)
+	x.slots[i] = uint32(len(x.hashes))
+}

@@ -1,0 +1,230 @@
+// Package shape replaces the ids that show in key names with *, so that
+// user:1000:fans has the shape user:*:fans. A shape depends on its name alone.
+//
+// A batch of names goes through three steps, each a tight loop: the names are
+// cut into windows of at most 63 bytes, the ids of each window are marked in a
+// mask, and the windows are written out without them.
+package shape
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/internal/heavy"
+)
+
+const (
+	// MaxBytes is where a longer shape is cut, to end in *.
+	MaxBytes = 256
+	// mostWindows of a name are read, which is enough for MaxBytes unless nearly all is ids.
+	mostWindows = 64
+	// slack is the room past the end of shapes that write may fill.
+	slack = 3 * 64
+	// topBit of a window's ids is free. It tells write that an id goes on from the window before.
+	topBit = 1 << 63
+)
+
+// A Shaper finds the shapes of a batch of names. It is not safe for concurrent use.
+type Shaper struct {
+	// The results of the last call of Shape. The shape of name i is Text[Items[i].Start:Items[i].End].
+	Text  []byte
+	Items []heavy.Item
+	// Names is the names with their bounds unchanged, and [JavaMark] in place of each header of Java's.
+	Names []byte
+
+	globs    []*glob.Glob
+	window   window
+	parts    []part
+	ids      []uint64 // of each part
+	ends     []uint32 // of each part in Text
+	cuts     []uint32 // the parts after which a name goes on
+	control  []uint32 // the parts that have control bytes
+	tooLong  []uint32 // the names that were not read to their end
+	readable []byte
+	binary   *Shaper // for what is left of names with binary ids
+}
+
+// A part is the place of a window in the names. The assembly knows this layout.
+type part struct{ start, size uint32 }
+
+// New returns a Shaper. A name that matches one of the globs has the first such glob as its shape.
+func New(globs []string) *Shaper {
+	s := &Shaper{}
+	for _, pattern := range globs {
+		s.globs = append(s.globs, glob.Compile(pattern))
+	}
+	return s
+}
+
+// Of returns the shape of one name. It is valid until the next call.
+func (s *Shaper) Of(name []byte) []byte {
+	s.Shape(name, []uint32{0, uint32(len(name))})
+	return s.At(0)
+}
+
+// At returns the shape of name i of the last batch.
+func (s *Shaper) At(i int) []byte { return s.Text[s.Items[i].Start:s.Items[i].End] }
+
+// Shape finds the shape of each name, names[bounds[i]:bounds[i+1]].
+func (s *Shaper) Shape(names []byte, bounds []uint32) {
+	s.Names = s.markJava(names, bounds)
+	s.applyRules(s.Names, bounds)
+	if len(s.control) > 0 {
+		s.replaceBinary(bounds)
+	}
+	if len(s.globs) > 0 {
+		s.applyGlobs(names, bounds)
+	}
+}
+
+func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
+
+func (s *Shaper) applyRules(names []byte, bounds []uint32) {
+	s.split(names, bounds)
+	s.ids, s.ends, s.control = resized(s.ids, len(s.parts)+7), resized(s.ends, len(s.parts)), s.control[:0]
+	s.mark(names)
+	s.joinAtCuts(names)
+	s.Text = resized(s.Text, min(len(names), windowBytes*len(s.parts))+slack)
+	s.write(names)
+	items, ends, start := s.Items, s.ends, uint32(0)
+	for i := range items {
+		end := ends[items[i].End]
+		if items[i].Start, items[i].End = start, end; end-start > MaxBytes {
+			s.tooLong = append(s.tooLong, uint32(i))
+		}
+		start = end
+	}
+	s.Text = s.Text[:start]
+	for _, i := range s.tooLong {
+		shape := s.At(int(i))
+		size := min(len(shape), MaxBytes) - 1
+		for least := max(size-utf8.UTFMax+1, 0); size > least && !utf8.RuneStart(shape[size]); {
+			size--
+		}
+		items[i].End = items[i].Start + uint32(len(append(bytes.TrimRight(shape[:size], "*"), '*')))
+	}
+}
+
+// split sets parts, and leaves the number of each name's last part in the End of its item.
+func (s *Shaper) split(names []byte, bounds []uint32) {
+	items, parts := resized(s.Items, len(bounds)-1), s.parts[:0]
+	s.cuts, s.tooLong = s.cuts[:0], s.tooLong[:0]
+	for i := range items {
+		start, end := bounds[i], bounds[i+1]
+		for first := len(parts); end-start > windowBytes; {
+			if len(parts)-first == mostWindows {
+				s.tooLong, start = append(s.tooLong, uint32(i)), end
+				break
+			}
+			s.window.load(names[start : start+windowBytes])
+			size := uint32(s.window.cut(int(end - start)))
+			next := start + size
+			if size == 0 { // one token fills the window, which stands for all of it
+				for size, next = windowBytes, start+windowBytes; next < end && IsAlnum(names[next]); {
+					next++
+				}
+			}
+			s.cuts, parts, start = append(s.cuts, uint32(len(parts))), append(parts, part{start, size}), next
+		}
+		items[i].End = uint32(len(parts))
+		parts = append(parts, part{start, end - start})
+	}
+	// The assembly takes eight at a time.
+	s.Items, s.parts = items, append(parts, make([]part, 7)...)[:len(parts)]
+}
+
+// markOne sets the ids of one part.
+func (s *Shaper) markOne(names []byte, i int) {
+	w, p := &s.window, s.parts[i]
+	w.load(names[p.start : p.start+p.size])
+	s.ids[i] = w.ids()
+	if last := bits.Len64(w.unusual) - 1; last >= 0 && (w.text[last] != '@' || w.unusual != 1<<last) {
+		s.control = append(s.control, uint32(i))
+	}
+}
+
+// joinAtCuts makes one id of two that stand on both sides of a cut, with a joiner between them.
+func (s *Shaper) joinAtCuts(names []byte) {
+	for _, i := range s.cuts {
+		p, next := s.parts[i], s.parts[i+1]
+		before, after, last := &s.ids[i], &s.ids[i+1], uint64(1)<<(p.size-1)
+		if IsJoiner(names[p.start+p.size-1]) && *before&(last>>1) != 0 && *after&1 != 0 {
+			*before |= last
+		}
+		if *before&last != 0 {
+			if *after&2 != 0 && IsJoiner(names[next.start]) {
+				*after |= 1
+			}
+			*after |= topBit
+		}
+	}
+}
+
+// writePortable copies each part to Text with a * for each run of ids, and sets its end.
+func (s *Shaper) writePortable(names []byte) {
+	var padded [2 * 64]byte
+	at := 0
+	for i, p := range s.parts {
+		text := &padded
+		if cap(names)-int(p.start) >= len(padded) {
+			text = (*[len(padded)]byte)(names[p.start:][:len(padded)])
+		} else {
+			copy(padded[:], names[p.start:])
+		}
+		ids := s.ids[i] &^ topBit
+		starts, ends, from := ids&^bits.RotateLeft64(s.ids[i], 1), ids<<1&^ids, 0
+		if ids&^starts&1 != 0 {
+			from, ends = bits.TrailingZeros64(ends), ends&(ends-1)
+		}
+		out, length := (*[slack]byte)(s.Text[at:]), 0
+		at += int(p.size) - bits.OnesCount64(ids) + bits.OnesCount64(starts)
+		s.ends[i] = uint32(at)
+		// Most names have one or two ids. Both rounds always run, to save a branch:
+		// a spare one finds the top bit, and writes past the end of the shape.
+		for round := 0; ; round++ {
+			copy64((*[64]byte)(out[length&127:]), (*[64]byte)(text[from&63:]))
+			if round >= 2 && starts == 0 {
+				break
+			}
+			length += bits.TrailingZeros64(starts|topBit) - from
+			out[length&127] = '*'
+			length, from = length+1, bits.TrailingZeros64(ends|topBit)
+			starts, ends = starts&(starts-1), ends&(ends-1)
+		}
+	}
+}
+
+// copy64 copies all of src. Assigning the array would call memmove.
+func copy64(dst, src *[64]byte) {
+	*(*[16]byte)(dst[0:]) = [16]byte(src[0:])
+	*(*[16]byte)(dst[16:]) = [16]byte(src[16:])
+	*(*[16]byte)(dst[32:]) = [16]byte(src[32:])
+	*(*[16]byte)(dst[48:]) = [16]byte(src[48:])
+}
+
+// replace gives name i another shape.
+func (s *Shaper) replace(i int, shape []byte) {
+	s.Items[i].Start, s.Items[i].End = uint32(len(s.Text)), uint32(len(s.Text)+len(shape))
+	s.Text = append(s.Text, shape...)
+}
+
+func (s *Shaper) applyGlobs(names []byte, bounds []uint32) {
+names:
+	for i := range s.Items {
+		for _, g := range s.globs {
+			if g.Match(names[bounds[i]:bounds[i+1]]) {
+				s.replace(i, nil)
+				s.Text = append(s.Text, g.String()...)
+				s.Items[i].End = uint32(len(s.Text))
+				continue names
+			}
+		}
+		// The key a[bc] does not match the glob a[bc], and must not count under it.
+		for slices.ContainsFunc(s.globs, func(g *glob.Glob) bool { return g.String() == string(s.At(i)) }) {
+			s.replace(i, append(slices.Clip(s.At(i)), '*'))
+		}
+	}
+}

@@ -89,16 +89,29 @@ func TestNewerServersLoadOlderDumps(t *testing.T) {
 	}
 }
 
+func TestDebianPackage(t *testing.T) {
+	dump := writeCorpus(t, "redis-7.0.12", *seed)
+	for name, config := range map[string]string{"default": "", "low": lowLimits, "cluster": cluster} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			checkLoad(t, dump, testserver.Debian, config)
+		})
+	}
+}
+
 // checkLoad loads a dump into a real server and compares what it says with the model.
 func checkLoad(t *testing.T, dump, server, configText string) {
 	t.Helper()
 	config, err := redisconf.Parse(strings.NewReader(configText))
 	require.NoError(t, err)
-	sizes, restore := sizeDump(t, dump, Options{Target: seriesOf(t, server), Config: config})
-
-	empty := testserver.New(t, server, testserver.Options{Args: argsOf(t, server, configText)})
-	loaded := testserver.New(t, server, testserver.Options{Dump: dump, Args: argsOf(t, server, configText)})
-	used := usedMemory(t, loaded) - usedMemory(t, empty)
+	loaded, used := load(t, dump, server, configText)
+	opts := Options{Target: targetOf(t, loaded), Config: config}
+	sizes, restore := sizeDump(t, dump, opts)
+	if server == testserver.Debian {
+		assert.InEpsilon(t, used, restore.OnSystemJemalloc, 0.005)
+		opts.Allocator = SystemJemalloc
+		sizes, restore = sizeDump(t, dump, opts)
+	}
 	if config.Cluster {
 		claimSlots(t, loaded)
 	}
@@ -110,6 +123,24 @@ func checkLoad(t *testing.T, dump, server, configText string) {
 	assert.GreaterOrEqual(t, a.share(a.close), 0.92)
 	assert.LessOrEqual(t, a.worst, 0.20)
 	assert.InEpsilon(t, used, restore.Bytes, 0.005)
+}
+
+// load starts a server on a dump, and returns how much more memory it uses than an empty one.
+func load(t *testing.T, dump, server, config string) (loaded *testserver.Server, used int64) {
+	t.Helper()
+	empty := testserver.New(t, server, testserver.Options{Args: argsOf(t, server, config)})
+	loaded = testserver.New(t, server, testserver.Options{Dump: dump, Args: argsOf(t, server, config)})
+	return loaded, usedMemory(t, loaded) - usedMemory(t, empty)
+}
+
+func targetOf(t *testing.T, s *testserver.Server) string {
+	t.Helper()
+	if s.Release != testserver.Debian {
+		return seriesOf(t, s.Release)
+	}
+	info, err := s.Info()
+	require.NoError(t, err)
+	return seriesOf(t, "redis-"+info["redis_version"])
 }
 
 // argsOf turns a configuration into arguments. A cluster node gets a free port
@@ -226,7 +257,7 @@ func TestServersLoadEveryLayout(t *testing.T) {
 			opts := Options{Target: seriesOf(t, server), Config: new(redisconf.Default())}
 			for _, dump := range sampleDumps(t) {
 				info := readInfo(t, dump)
-				if loads, _ := Verdict(info, opts); !loads || !slices.Contains(info.Seen[:parser.LayoutArray+1], true) {
+				if _, reason := Verdict(info, opts); reason != "" || !slices.Contains(info.Seen[:parser.LayoutArray+1], true) {
 					continue
 				}
 				if strings.HasSuffix(dump, "already-expired.rdb") {
@@ -278,6 +309,9 @@ func checkVerdict(t *testing.T, dump, server, configText string) {
 		s.Close()
 	} else {
 		require.ErrorIs(t, err, testserver.ErrRefused)
+	}
+	if loads && strings.Contains(reason, "must load the module") { // these builds come without
+		loads = false
 	}
 	assert.Equal(t, err == nil, loads, "%s with %q: %s\n%v", filepath.Base(dump), configText, reason, err)
 }

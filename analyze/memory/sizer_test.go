@@ -130,12 +130,15 @@ func TestPackingPromisesWhatRaisingTheLimitGives(t *testing.T) {
 	}
 }
 
-func TestOnlyATargetPacksATableAgain(t *testing.T) {
+func TestShrunkTableKeepsItsEncodingAndRestoresPacked(t *testing.T) {
 	path := tableDump(t, parser.LayoutHashTable, 3, func(i int) []string { return []string{fmt.Sprint(i), "v"} })
+	totals := map[string]int64{}
 	for target, want := range map[string]Encoding{"": Hashtable, "redis-7.2": Listpack, "redis-6.2": Ziplist} {
-		sizes, _ := sizeDump(t, path, Options{Target: target})
+		sizes, restore := sizeDump(t, path, Options{Target: target})
 		assert.Equal(t, want, sizes[keyID{0, "k"}].Encoding, target)
+		totals[target] = restore.Bytes
 	}
+	assert.Equal(t, totals["redis-7.2"], totals[""])
 }
 
 func TestModuleValueIsRough(t *testing.T) {

@@ -20,6 +20,9 @@ var Releases = []string{
 	"valkey-9.0.3", "valkey-9.1.0",
 }
 
+// Debian stands for the distribution's own redis-server, which uses the system's jemalloc.
+const Debian = "redis-debian"
+
 // ServerPath returns the path of a release's redis-server or valkey-server.
 func ServerPath(release string) string { return programPath(release, "server") }
 
@@ -30,6 +33,9 @@ func CLIPath(release string) string { return programPath(release, "cli") }
 func CheckRDBPath(release string) string { return programPath(release, "check-rdb") }
 
 func programPath(release, program string) string {
+	if release == Debian {
+		return "/usr/bin/redis-" + program
+	}
 	root := os.Getenv("RDBLENS_SERVERS")
 	if root == "" {
 		// Without a cache folder the path is relative, and running it fails by name.

@@ -1,18 +1,23 @@
 package capacity
 
 import (
+	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -41,7 +46,10 @@ func TestComparisonEqualsOnePassForEachTarget(t *testing.T) {
 		for _, names := range [][]string{{"types/redis-6.2.6.rdb"}, {"types/redis-8.8.0.rdb"}, clusterFixtures} {
 			all := capacityOf(t, settings, Options{Compare: true}, names...)
 			require.GreaterOrEqual(t, len(all.Releases), 8)
+			best := all.Releases[slices.IndexFunc(all.Releases, func(row Comparison) bool { return row.Best })]
+			assert.True(t, best.Loads)
 			for _, row := range all.Releases {
+				assert.False(t, row.Loads && row.RestoreBytes < best.RestoreBytes || row.Current && row.Change != 0, row.Target)
 				targeted := settings
 				targeted.Sizing.Target = row.Target
 				one := capacityOf(t, targeted, Options{}, names...)
@@ -141,4 +149,39 @@ func TestMachineCoversItsItems(t *testing.T) {
 	m = capacityOf(t, settings, Options{}, "demo.rdb").Machine
 	assert.False(t, m.Configured.Fits, "the empty server comes on top")
 	assert.True(t, slices.ContainsFunc(m.Within, func(a Allowance) bool { return a.Bytes == 64<<20 }))
+}
+
+func TestMachineAllowsForWhatTheDumpCannotRuleOut(t *testing.T) {
+	// Redis 7.2 gives each of these keys an entry and a value of 24 bytes, which the system's jemalloc makes 32.
+	const keys, padding, limit = 1000, 1000 * 16, 4 << 20
+	config := redisconf.Default()
+	config.MaxMemory = limit
+	for name, test := range map[string]struct {
+		usedMem   int
+		sizing    memory.Options
+		allocator int64
+		live      bool
+	}{
+		"full server":            {limit + 1, memory.Options{}, padding, true},
+		"its own release":        {limit + 1, memory.Options{Target: "redis-7.2"}, padding, true},
+		"another release":        {limit + 1, memory.Options{Target: "redis-7.4"}, padding, false},
+		"allocator named":        {limit + 1, memory.Options{Allocator: memory.BundledJemalloc}, 0, true},
+		"too small for system's": {70 * keys, memory.Options{}, 0, false},
+	} {
+		dump := testdump.New().Aux("used-mem", fmt.Sprint(test.usedMem))
+		for i := range keys {
+			dump.String(fmt.Sprint("k:", i), 3)
+		}
+		settings := summary.DefaultSettings()
+		settings.Sizing, settings.Sizing.Config = test.sizing, &config
+		s, err := analyze.Summarize(bytes.NewReader(dump.Bytes()), settings, summary.Options{})
+		require.NoError(t, err)
+		c, err := New(s, Options{})
+		require.NoError(t, err)
+		allocator := slices.DeleteFunc(slices.Clone(c.Machine.Within), func(a Allowance) bool { return a.Item != "allocator" })
+		assert.Equal(t, test.allocator, sumOf(allocator), name)
+		assert.Equal(t, test.sizing.Allocator == "", strings.Contains(fmt.Sprint(c.Notes), "--allocator"), name)
+		assert.Equal(t, !test.live, c.Machine.Configured.Fits, name)
+		assert.Equal(t, test.live, c.Machine.MaxMemory > limit, name)
+	}
 }

@@ -36,8 +36,8 @@ func (c *collection) table(key cost) (cost, Encoding) {
 func (c *collection) load() growth {
 	m, n := c.model, c.count
 	g := growth{release: &m.release}
-	// spill moves the first k elements out of a packed value.
-	spill := func(k int64) {
+	// convert moves the first k elements out of a packed value.
+	convert := func(k int64) {
 		if c.typ == parser.TypeSet || c.typ == parser.TypeHash && m.presizesHashes || m.presizesZSets {
 			g.reserve(k)
 		}
@@ -53,27 +53,27 @@ func (c *collection) load() growth {
 	case c.grown:
 		g.twoMoves = c.typ == parser.TypeZSet && !m.embedsMembers
 	case c.inBlock && c.loadsBlock():
-		spill(n)
+		convert(n)
 	case c.typ == parser.TypeSet && !m.smallListpacks && n <= m.limits[redisconf.IntsetEntries]:
-		spill(c.integers)
+		convert(c.integers)
 		g.reserve(n)
 	case withEbuckets && n > c.entryLimit, c.typ != parser.TypeSet && !m.presizesOnLoad: // it gets no room in advance
 	case c.typ != parser.TypeHash, n > c.entryLimit, k >= n, c.hasTTLs() && !withEbuckets:
 		g.reserve(n + c.dropped)
 	case withEbuckets:
-		spill(k)
-		reserve(m.roomAfterSpill(n, k))
+		convert(k)
+		reserve(m.roomAfterConverting(n, k))
 	default:
-		spill(k)
+		convert(k)
 		g.insert(1)
-		reserve(m.roomAfterSpill(n, k))
+		reserve(m.roomAfterConverting(n, k))
 	}
 	g.insert(n - g.count)
 	return g
 }
 
-// roomAfterSpill is what a hash of n fields asks for after it meets one that is too long at position k.
-func (r *release) roomAfterSpill(n, k int64) int64 {
+// roomAfterConverting is what a hash of n fields asks for after it meets one that is too long at position k.
+func (r *release) roomAfterConverting(n, k int64) int64 {
 	if r.reservesAll {
 		return n
 	}

@@ -71,10 +71,10 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 	}
 	m := &Model{
 		release: *r, config: opts.configFor(info), limits: opts.Config.Limits(),
-		hasConfig: opts.Config != nil, packsTables: opts.NamesServer(), allocator: opts.Allocator,
+		hasConfig: opts.Config != nil, packsTables: opts.NamesServer(),
 	}
 	if allocator == SystemJemalloc {
-		m.quantum = systemQuantum
+		m.quantum, m.allocator = systemQuantum, allocator
 	}
 	if !r.checked {
 		note += " The model of " + Title(r.name) + " was never checked against a server."
@@ -119,7 +119,7 @@ type Description struct {
 	// Note says why sizes deserve less trust than usual, if they do.
 	Note      string `json:"note,omitempty"`
 	Cluster   bool   `json:"cluster,omitempty"`
-	Allocator string `json:"allocator,omitempty"` // if one was chosen
+	Allocator string `json:"allocator,omitempty"` // unless it is the bundled one
 	// EmptyServer is about the used_memory of this server with no keys.
 	EmptyServer int64 `json:"empty_server_bytes"`
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/check"
@@ -17,6 +19,7 @@ func capacityCommand() *command {
 		examples: []string{
 			"rdblens capacity dump.rdb",
 			"rdblens capacity dump.rdb --target valkey-9.1 --config valkey.conf",
+			"rdblens capacity dump.rdb --allocator system-jemalloc",
 			"rdblens capacity dump.rdb --compare",
 			"rdblens capacity backups/ --shards 6",
 		},
@@ -44,6 +47,8 @@ func (c *call) capacity(options capacity.Options) error {
 		return err
 	}
 	options.Top = c.top
+	// A saved report has the bundled allocator's sizes whether or not that was named.
+	summary.Settings.Sizing.Allocator = cmp.Or(c.settings.Sizing.Allocator, summary.Settings.Sizing.Allocator)
 	capacity, err := capacity.New(summary, options)
 	if err != nil {
 		return usagef("%w", err)

@@ -65,7 +65,7 @@ func (p capacityPage) configured() web.HTML {
 	if limit == nil {
 		return ""
 	}
-	use := web.F("The restore takes %s of %s, under the policy %s.", units.Size(limit.Used), units.Size(limit.MaxMemory), limit.Policy)
+	use := web.F("%s %s of %s, under the policy %s.", view.UseOf(limit), units.Size(limit.Used), units.Size(limit.MaxMemory), limit.Policy)
 	if limit.Fits {
 		return web.Banner(web.Good, "Fits the configured maxmemory", use)
 	}

@@ -119,7 +119,7 @@ func restoreStat(bytes int64, rough, complete bool, models []memory.Description)
 	var titles []string
 	for _, model := range models {
 		if model.Name != "" {
-			titles = append(titles, memory.Title(model.Name)+string(web.If(model.Cluster, " in cluster mode")))
+			titles = append(titles, model.Title())
 		}
 	}
 	stat := web.Stat{ID: "restore_bytes", Label: "Memory to restore", Text: view.Memory(bytes, rough), Value: bytes}

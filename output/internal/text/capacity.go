@@ -47,11 +47,7 @@ func (p *capacityPage) size(bytes int64) string { return view.Memory(bytes, p.To
 func (p *capacityPage) overview() {
 	var models []string
 	for _, model := range p.Models {
-		title := keyname.Printable(memory.Title(model.Name))
-		if model.Cluster {
-			title += " in cluster mode"
-		}
-		models = append(models, title)
+		models = append(models, keyname.Printable(model.Title()))
 	}
 	used := ""
 	if p.UsedMemory > 0 && p.Filter == "" {
@@ -183,7 +179,7 @@ func (p *capacityPage) machine() {
 	switch limit := m.Configured; {
 	case limit == nil:
 	case limit.Fits:
-		p.line("  The restore takes %s of the configured maxmemory, %s.", units.Percent(limit.Used, limit.MaxMemory), units.Size(limit.MaxMemory))
+		p.line("  %s %s of the configured maxmemory, %s.", view.UseOf(limit), units.Percent(limit.Used, limit.MaxMemory), units.Size(limit.MaxMemory))
 	case limit.Policy == "noeviction":
 		p.overLimit(limit, "refuse writes")
 	default:
@@ -192,6 +188,6 @@ func (p *capacityPage) machine() {
 }
 
 func (p *capacityPage) overLimit(limit *capacity.ConfiguredLimit, effect string) {
-	p.wrapped("  ", 2, red, fmt.Sprintf("The restore takes %s, over the configured maxmemory of %s: under %s the server would %s.",
-		units.Size(limit.Used), units.Size(limit.MaxMemory), keyname.Printable(limit.Policy), effect))
+	p.wrapped("  ", 2, red, fmt.Sprintf("%s %s, over the configured maxmemory of %s: under %s the server would %s.",
+		view.UseOf(limit), units.Size(limit.Used), units.Size(limit.MaxMemory), keyname.Printable(limit.Policy), effect))
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -55,7 +54,7 @@ func (p *reportPage) overview() {
 	restore := view.Memory(p.Capacity.Bytes, rough) + " to restore"
 	var models []string
 	for _, source := range p.Sources {
-		if title := keyname.Printable(memory.Title(source.Model.Name)); source.Model.Name != "" && !slices.Contains(models, title) {
+		if title := keyname.Printable(source.Model.Title()); source.Model.Name != "" && !slices.Contains(models, title) {
 			models = append(models, title)
 		}
 	}

@@ -69,7 +69,7 @@ func (s *Settings) Differences(other *Settings) (flags []string) {
 		{"ttl", a.TTL == b.TTL},
 		{"target", s.Sizing.Target == other.Sizing.Target},
 		{"config", reflect.DeepEqual(s.Sizing.Config, other.Sizing.Config)},
-		{"allocator", s.Sizing.Allocator == other.Sizing.Allocator},
+		{"allocator", (s.Sizing.Allocator == memory.SystemJemalloc) == (other.Sizing.Allocator == memory.SystemJemalloc)},
 		{"separator", sameSet(s.AllSeparators(), other.AllSeparators())},
 		{"depth", s.Depth == other.Depth},
 		{"pattern", slices.Equal(s.Patterns, other.Patterns)},

@@ -115,8 +115,3 @@ func TestTrendFollowsTheShardThatFillsFirst(t *testing.T) {
 	trend := trendOf(t, shardOn(t, 0, 0, 300).Restore.Bytes, inputs...)
 	assert.InDelta(t, 10, daysFromStart(trend.FullAt), 0.5)
 }
-
-func TestTrendSaysWhenGrowthSpeedsUp(t *testing.T) {
-	keys := append(slices.Repeat([]int{100}, 30), 110, 120, 130, 140, 150, 160)
-	assert.Contains(t, testreport.JSON(t, trendOf(t, 0, nightsOf(t, keys...)...).Notes), "sped up")
-}

@@ -11,23 +11,25 @@ func trendCommand() *command {
 	return &command{
 		name: "trend", args: "INPUT...", minArgs: 1, formats: output.FormatsOf[*trend.Trend](),
 		summary: "growth over many nights, and when memory runs out",
-		details: "Shows the growth per day, overall and by key family, and the date when the fullest shard reaches --maxmemory.\n" +
-			"Give the saved reports or dumps of three nights or more, in any order. Shards saved within six hours are one night.",
+		details: "Shows the recent growth per day, overall and by key family, and the date when the first shard reaches --maxmemory.\n" +
+			"Give the saved reports or dumps of three nights or more, in any order. Hourly ones work too.",
 		examples: []string{
 			"rdblens trend reports/ --maxmemory 8gb",
 			"rdblens trend backups/*/dump.rdb.gz --config /etc/redis/redis.conf",
 		},
 		setup: func(c *call) func() error {
 			var maxMemory int64
+			var history trend.History
 			c.flags.Var(sizeValue(&maxMemory), "maxmemory", "the limit of each shard; by default that of --config")
+			c.flags.Var(ageValue(&history.Window), "window", "how far apart the shards of one night are saved, such as 10m; by default the times tell")
 			c.addTopFlag()
 			c.addSummaryFlags()
-			return func() error { return c.trend(maxMemory) }
+			return func() error { return c.trend(&history, maxMemory) }
 		},
 	}
 }
 
-func (c *call) trend(maxMemory int64) error {
+func (c *call) trend(history *trend.History, maxMemory int64) error {
 	files, err := c.findInputs(input.Report, c.args)
 	if err != nil {
 		return err
@@ -36,7 +38,6 @@ func (c *call) trend(maxMemory int64) error {
 	if config != nil && maxMemory == 0 {
 		maxMemory = config.MaxMemory
 	}
-	var history trend.History
 	sizedOtherwise := false
 	err = c.eachSummary(files, reading{answerable: []string{"config"}}, func(summary *analyze.Summary) error {
 		if saved := summary.Settings.Sizing.Config; config != nil && (saved == nil || *saved != *config) {
@@ -50,12 +51,15 @@ func (c *call) trend(maxMemory int64) error {
 	if err != nil {
 		return err
 	}
-	trend := history.Trend(maxMemory)
+	result := history.Trend(maxMemory)
+	if result.Outlook == trend.OutlookNoMaxMemory {
+		result.Message += " For the date when it is full, pass --maxmemory or --config."
+	}
 	if sizedOtherwise {
-		trend.Notes = append(trend.Notes, "The reports keep the sizes that they were saved with; only maxmemory is taken from --config.")
+		result.Notes = append(result.Notes, "The reports keep the sizes that they were saved with; only maxmemory is taken from --config.")
 	}
 	if c.redact {
-		trend.Redact()
+		result.Redact()
 	}
-	return write(c, trend, c.style())
+	return write(c, result, c.style())
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/rdblens/rdblens/output/internal/web"
 )
 
-const secondsPerDay = 86400
+var figureNames = map[string]string{trend.FigureUsedMem: "used-mem", trend.FigureRestore: "Memory to restore"}
 
 type trendPage struct {
 	page
@@ -31,8 +31,8 @@ func Trend(w io.Writer, trend *trend.Trend, _ view.Style) error {
 		p.Head("Growth trend", units.Of(int64(len(p.Nights)), "night"), span,
 			web.If(!p.Complete, web.Banner(web.Bad, "Incomplete", "Damaged inputs are left out, and listed below.")),
 			filterBanner(p.Filter), p.outlook(), p.headline())
-		p.Section("forecast", "Forecast", "Forecast", "The memory that it takes to restore the fullest shard.", web.Card("", "", p.forecast()))
-		p.Section("families", "Families", "What grows", "Key families, by the change in their memory each day.", p.families())
+		p.Section("forecast", "Forecast", "Forecast", "The shard that fills first, or else the fullest.", web.Card("", "", p.forecast()))
+		p.Section("families", "Families", "What grows", "Key families, by the recent change in their memory each day.", p.families())
 		p.Section("nights", "Nights", "Nights", "", p.nights())
 		var reasons []string
 		for _, input := range p.LeftOut {
@@ -47,10 +47,10 @@ func dateOf(at analyze.Time) string { return time.Unix(int64(at), 0).UTC().Forma
 
 func (p trendPage) outlook() web.HTML {
 	tone := web.Notice
-	switch p.Outlook {
-	case trend.OutlookFull:
+	switch {
+	case p.Outlook == trend.OutlookFull:
 		tone = web.Bad
-	case trend.OutlookFilling:
+	case p.Outlook == trend.OutlookFilling || len(p.Stale) > 0:
 		tone = web.Warning
 	}
 	return web.Banner(tone, "Outlook", web.Text(p.Message))
@@ -73,50 +73,40 @@ func (p trendPage) headline() web.HTML {
 	return web.Stats(stats...)
 }
 
-// forecast plots the nights, and the fitted line up to the day when it meets
-// maxmemory. A far date is cut off, so that the nights stay apart.
 func (p trendPage) forecast() web.HTML {
-	const farthest, labels = 8, 6 // times the span of the nights
-	if len(p.Nights) == 0 {
+	const labels = 6
+	c := p.Chart
+	if c == nil {
 		return ""
 	}
-	first, last := p.Nights[0].SavedAt, p.Nights[len(p.Nights)-1].SavedAt
-	most, end := view.Largest(p.Nights, func(n trend.Night) int64 { return n.FullestBytes }), last
-	fitted := func(at analyze.Time) int64 {
-		return p.Shard.RestoreBytes + int64(float64(p.Shard.BytesPerDay)*float64(at-p.Shard.At)/secondsPerDay)
-	}
-	if p.Shard != nil {
-		if end += (last - first) / 2; p.FullAt != 0 {
-			end = min(max(p.FullAt, last), last+farthest*(last-first))
-		}
-		most = max(most, fitted(end))
-	}
-	plot, top := web.Plot{Label: "Memory to restore on each night, and its forecast", Tall: true}, int64(0)
-	plot.Y, top = web.Scale(max(most, p.MaxMemory), 1024, units.Size)
-	x := func(at analyze.Time) float64 { return web.Fraction(int64(at-first), int64(end-first)) }
+	plot, top := web.Plot{Label: figureNames[c.Figure] + " on each night, and its forecast", Tall: true}, int64(0)
+	plot.Y, top = web.Scale(c.Top, 1024, units.Size)
+	x := func(at analyze.Time) float64 { return web.Fraction(int64(at-c.From), int64(c.Until-c.From)) }
 	y := func(bytes int64) float64 { return web.Fraction(bytes, top) }
-	for at := first; at <= end; at += ((end-first)/secondsPerDay/labels + 1) * secondsPerDay {
+	for at := c.From; at <= c.Until; at += ((c.Until-c.From)/units.Day/labels + 1) * units.Day {
 		plot.X = append(plot.X, web.Tick{At: x(at), Label: dateOf(at)})
 	}
-	legend := []web.HTML{web.Swatch("first", "measured")}
+	legend := []web.HTML{web.Swatch("first", figureNames[c.Figure])}
 	if p.MaxMemory > 0 {
 		plot.Line(0, y(p.MaxMemory), 1, y(p.MaxMemory), "bad")
 		plot.Note(0.01, y(p.MaxMemory), "maxmemory "+units.Size(p.MaxMemory))
 	}
-	if p.Shard != nil {
-		plot.Line(x(p.Shard.At), y(p.Shard.RestoreBytes), 1, y(fitted(end)), "second dashed")
-		legend = append(legend, web.Swatch("second", "forecast (dashed)"))
+	for i := 1; i < len(c.Forecast); i++ {
+		from, to := c.Forecast[i-1], c.Forecast[i]
+		if plot.Line(x(from.At), y(from.Bytes), x(to.At), y(to.Bytes), "second dashed"); to.At == p.FullAt {
+			plot.Dot(x(to.At), y(to.Bytes), "bad", p.Message)
+			plot.Note(x(to.At), y(to.Bytes), "full by "+dateOf(to.At))
+		}
 	}
-	if p.FullAt != 0 && p.FullAt <= end {
-		plot.Dot(x(p.FullAt), y(fitted(p.FullAt)), "bad", p.Message)
-		plot.Note(x(p.FullAt), y(fitted(p.FullAt)), "full by "+dateOf(p.FullAt))
+	if len(c.Forecast) > 0 {
+		legend = append(legend, web.Swatch("second", "Forecast (dashed)"))
 	}
-	before := p.Nights[0]
-	for i, night := range p.Nights {
-		if (len(p.Nights)-1-i)%(len(p.Nights)/(4*p.Rows)+1) == 0 {
-			plot.Line(x(before.SavedAt), y(before.FullestBytes), x(night.SavedAt), y(night.FullestBytes), "first")
-			plot.Dot(x(night.SavedAt), y(night.FullestBytes), "first", view.Minute(night.SavedAt)+": "+units.Size(night.FullestBytes))
-			before = night
+	before := c.Measured[0]
+	for i, point := range c.Measured {
+		if (len(c.Measured)-1-i)%(len(c.Measured)/(4*p.Rows)+1) == 0 {
+			plot.Line(x(before.At), y(before.Bytes), x(point.At), y(point.Bytes), "first")
+			plot.Dot(x(point.At), y(point.Bytes), "first", view.Minute(point.At)+": "+units.Size(point.Bytes))
+			before = point
 		}
 	}
 	return plot.HTML() + web.Legend(legend...)

@@ -2,9 +2,11 @@ package text
 
 import (
 	"io"
+	"time"
 
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/trend"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -28,6 +30,7 @@ func Trend(w io.Writer, result *trend.Trend, style view.Style) error {
 		p.wrapped("", 0, "", "Only keys that pass "+result.Filter)
 	}
 	p.wrapped("", 0, map[string]color{trend.OutlookFull: red, trend.OutlookFilling: yellow}[result.Outlook], result.Message)
+	p.shardTrends(result.Shards)
 	p.familyTrends(result.Patterns)
 	p.nights(result.Nights)
 	if len(result.LeftOut) > 0 {
@@ -38,6 +41,24 @@ func Trend(w io.Writer, result *trend.Trend, style view.Style) error {
 	}
 	p.notes(result.Notes)
 	return p.writeTo(w)
+}
+
+func (p *page) shardTrends(shards []*trend.ShardTrend) {
+	if len(shards) < 2 {
+		return
+	}
+	t := newTable("Shards", "a day", "now", "<full on")
+	for _, shard := range lists.Head(shards, p.rows()) {
+		fullAt := ""
+		if shard.FullAt != 0 {
+			fullAt = view.Minute(shard.FullAt)[:len(time.DateOnly)]
+		}
+		t.add(keyname.Display(shard.Name), view.SignedSize(shard.BytesPerDay), units.Size(shard.Bytes), fullAt)
+	}
+	if more := len(shards) - p.rows(); more > 0 {
+		t.add("… " + units.Of(int64(more), "more shard"))
+	}
+	p.table(t)
 }
 
 func (p *page) familyTrends(families []trend.PatternTrend) {

@@ -32,10 +32,10 @@ const (
 	longestWord   = 12 // of an option or number; longer than any that is looked for
 )
 
-type lineKind int
+type lineType int
 
 const (
-	commandLine lineKind = iota
+	commandLine lineType = iota
 	blankLine            // or nothing, at the end
 	openingLine          // the OK that a capture starts with
 	cutLine              // a command that stops short, at the end or where the next capture's OK is joined on
@@ -113,7 +113,7 @@ func (r *captureReader) endLine() bool {
 }
 
 // next reads a line. If that is a commandLine, r.call describes it.
-func (r *captureReader) next() lineKind {
+func (r *captureReader) next() lineType {
 	r.line++
 	r.skip("\ufeff") // of a capture that was appended to another
 	if r.endLine() {
@@ -134,7 +134,7 @@ func (r *captureReader) next() lineKind {
 }
 
 // abandonLine skips the rest of a line that cannot be read.
-func (r *captureReader) abandonLine(begun bool) lineKind {
+func (r *captureReader) abandonLine(begun bool) lineType {
 	for r.has(1) {
 		if end := bytes.IndexAny(r.unread, "\r\n"); end >= 0 {
 			r.unread = r.unread[end:]

@@ -89,7 +89,7 @@ func TestClientsAndEscapes(t *testing.T) {
 
 func TestKindsOfLine(t *testing.T) {
 	const head = `1700000000.000000 [0 lua] `
-	for text, want := range map[string]lineKind{
+	for text, want := range map[string]lineType{
 		"OK\n":                                  openingLine,
 		"+OK\r\n":                               openingLine,
 		" \r\n":                                 blankLine,

@@ -27,6 +27,7 @@ type command struct {
 	subcommands map[string]*command
 	reach       int // no argument after this one bears on the keys, or on wholeValue
 	wholeValue  *wholeValueRule
+	script      bool // MONITOR also logs the commands that it runs, and those are what touch keys
 }
 
 type commandSet struct {
@@ -51,6 +52,7 @@ var knownCommands = sync.OnceValue(func() *commandSet {
 
 func (s *commandSet) add(name string, specs []string) {
 	c := &command{id: len(s.all), name: strings.ReplaceAll(name, "|", " "), reach: wholeValueReach}
+	c.script = strings.HasPrefix(name, "EVAL") || strings.HasPrefix(name, "FCALL")
 	s.all = append(s.all, c)
 	for _, text := range specs {
 		if text == "custom" {

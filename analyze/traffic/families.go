@@ -44,12 +44,12 @@ func (c *familyCounter) count(name []byte, tick int64, read bool) {
 	}
 	c.heldNames = append(c.heldNames, name...)
 	if c.held = append(c.held, heldHit{tick, int32(len(c.heldNames)), read}); len(c.held) == learningHits || len(c.heldNames) > learningBytes {
-		c.settle()
+		c.learn()
 	}
 }
 
-// settle ends the learning, if it is still going on.
-func (c *familyCounter) settle() {
+// learn finds the families in the hits held back, and counts those. It does so only once.
+func (c *familyCounter) learn() {
 	if c.namer != nil {
 		return
 	}

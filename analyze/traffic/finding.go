@@ -41,8 +41,10 @@ func describeHot(key *Key, maxRate float64) string {
 	switch {
 	case key.Size != nil:
 		return message + " and takes " + units.Size(key.Memory)
-	case key.Absent:
+	case key.Absent && key.Reads == key.Hits:
 		return message + " and is not in the dump, so its reads may all be misses"
+	case key.Absent:
+		return message + " and is not in the dump"
 	}
 	return message
 }

@@ -16,27 +16,27 @@ import (
 // A join holds what the dumps say of the keys in a capture.
 type join struct {
 	sizes map[string]*Size // by key id, for the keys that may be listed; nil until one is found
-	// late has the whole-value calls of hot keys that came after Tally.whole had filled.
+	// late has the whole-value calls of busy keys that Counter.whole had no room for.
 	late    map[uint64]wholeUse
 	touched *shortlist.List[WholeValue]
 }
 
-func (t *Tally) newJoin() *join {
+func (c *Counter) newJoin() *join {
 	j := &join{
 		sizes: map[string]*Size{}, late: map[uint64]wholeUse{},
-		touched: shortlist.New(t.options.Top, func(a, b WholeValue) int {
+		touched: shortlist.New(c.options.Top, func(a, b WholeValue) int {
 			return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), a.compare(b.KeyName))
 		}),
 	}
-	listed, hot, _ := t.rankKeys()
+	listed, hot, _ := c.rankKeys()
 	for _, key := range append(listed, hot...) {
 		j.sizes[key.id()] = nil
 	}
-	for id, row := range t.keys.All() {
-		if t.options.DumpFilter != "" {
+	for id, row := range c.keys.All() {
+		if c.options.DumpFilter != "" {
 			j.sizes[string(id)] = nil
 		}
-		if hash := heavy.Hash(id); row.Value.whole.calls > t.whole[hash].calls {
+		if hash := heavy.Hash(id); row.Value.whole.calls > c.whole[hash].calls {
 			j.late[hash] = row.Value.whole
 		}
 	}
@@ -46,12 +46,12 @@ func (t *Tally) newJoin() *join {
 // Join reads a dump to its end for the sizes of the captured keys, and returns
 // what stopped it short, if anything. It must follow the last call to Read.
 // A key that several dumps hold counts as it is in the first.
-func (t *Tally) Join(scanner *analyze.Scanner) error {
-	if t.join == nil {
-		t.join = t.newJoin()
+func (c *Counter) Join(scanner *analyze.Scanner) error {
+	if c.join == nil {
+		c.join = c.newJoin()
 	}
 	var (
-		j      = t.join
+		j      = c.join
 		hash   uint64
 		whole  wholeUse
 		wanted bool
@@ -59,21 +59,21 @@ func (t *Tally) Join(scanner *analyze.Scanner) error {
 		err    error
 	)
 	scanner.Select = func(e *parser.Entry) bool {
-		t.id = appendKeyID(t.id[:0], e.DB, e.Key)
-		hash = heavy.Hash(t.id)
-		whole = cmp.Or(j.late[hash], t.whole[hash])
-		size, listed := j.sizes[string(t.id)]
+		c.id = appendKeyID(c.id[:0], e.DB, e.Key)
+		hash = heavy.Hash(c.id)
+		whole = cmp.Or(j.late[hash], c.whole[hash])
+		size, listed := j.sizes[string(c.id)]
 		wanted = listed && size == nil
 		return wanted || whole.calls > 0
 	}
 	for err = scanner.Next(&key); err == nil; err = scanner.Next(&key) {
 		if wanted {
 			size := sizeOf(&key)
-			j.sizes[string(t.id)] = &size
+			j.sizes[string(c.id)] = &size
 		}
 		j.rank(&key, whole)
 		delete(j.late, hash)
-		delete(t.whole, hash)
+		delete(c.whole, hash)
 	}
 	if errors.Is(err, io.EOF) {
 		return nil

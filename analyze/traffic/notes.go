@@ -24,8 +24,8 @@ func (r *Result) notes(dumpFilter string) []string {
 	add(r.Captures > 1, "This is %s. Rates are over the time that they cover, and a peak is found within one of them.",
 		units.Of(r.Captures, "capture"))
 	add(dumpFilter != "", "Only keys of the dumps that pass %s are listed. Families count the others too.", dumpFilter)
-	add(r.Seconds < 1, "The capture is under a second long, so its rates are scaled up.")
-	add(r.HotKeys > int64(len(r.Findings)), "%s are hot; --top lists more of them.", units.Of(r.HotKeys, "key"))
+	add(r.Seconds < 1, "The capture is under a second long, which is too short for rates. Its peaks are plain counts.")
+	add(r.HotKeys > int64(len(r.Findings)), "%s are hot, of which the findings name %d.", units.Of(r.HotKeys, "key"), len(r.Findings))
 	add(slices.ContainsFunc(r.Keys, func(k Key) bool { return k.Absent }),
 		"An absent key is in no dump: it is a miss, or it did not exist at the save.")
 	for _, list := range []struct {

@@ -13,25 +13,25 @@ import (
 
 // Result ranks what has been counted. The caller lists the dumps, if any, so
 // as to include those that it could not open.
-func (t *Tally) Result(dumps analyze.Scanned) *Result {
+func (c *Counter) Result(dumps analyze.Scanned) *Result {
 	r := &Result{
-		Name: keyname.UTF8(t.options.Name), Complete: t.failure == nil && dumps.Complete(), Lines: t.lines, Hits: t.hits, Rate: t.rate(t.lines.Commands, &t.peak),
-		Captures: t.clock.captures, Seconds: float64(t.micros) / 1e6,
-		From: analyze.Time(t.clock.whole.from / 1e6), To: analyze.Time(t.clock.whole.to / 1e6),
-		Commands: t.rankCommands(), Clients: t.rankClients(), Families: t.rankFamilies(),
+		Name: keyname.UTF8(c.options.Name), Complete: c.failure == nil && dumps.Complete(), Lines: c.lines, Hits: c.hits, Rate: c.rate(c.lines.Commands, &c.peak),
+		Captures: c.clock.captures, Seconds: float64(c.micros) / 1e6,
+		From: analyze.Time(c.clock.whole.from / 1e6), To: analyze.Time(c.clock.whole.to / 1e6),
+		Commands: c.rankCommands(), Clients: c.rankClients(), Families: c.rankFamilies(),
 		Sources: dumps, WholeValues: []WholeValue{},
 	}
 	r.Bounds = Bounds{
-		KeyHits: t.keys.Bound(), FamilyHits: t.families.table.Bound(), ClientCalls: t.hosts.Bound(),
-		UnknownCalls: t.unknown.Bound(), ConnectionCalls: t.connections.Bound(),
-		WholeValueCalls: min(t.wholeDropped, t.keys.Bound()),
+		KeyHits: c.keys.Bound(), FamilyHits: c.families.table.Bound(), ClientCalls: c.hosts.Bound(),
+		UnknownCalls: c.unknown.Bound(), ConnectionCalls: c.connections.Bound(),
+		WholeValueCalls: min(c.wholeDropped, c.keys.Bound()),
 	}
-	if t.failure != nil {
-		r.Error = keyname.UTF8(t.failure.Error())
+	if c.failure != nil {
+		r.Error = keyname.UTF8(c.failure.Error())
 	}
 	var hot []Key
-	r.Keys, hot, r.HotKeys = t.rankKeys()
-	if j := t.join; j != nil {
+	r.Keys, hot, r.HotKeys = c.rankKeys()
+	if j := c.join; j != nil {
 		r.WholeValues = j.touched.Sorted()
 		for _, keys := range [][]Key{r.Keys, hot} {
 			for i := range keys {
@@ -40,47 +40,48 @@ func (t *Tally) Result(dumps analyze.Scanned) *Result {
 			}
 		}
 	}
-	r.Findings = hotKeyFindings(hot, t.options.MaxRate)
-	r.Notes = r.notes(t.options.DumpFilter)
+	r.Findings = hotKeyFindings(hot, c.options.MaxRate)
+	r.Notes = r.notes(c.options.DumpFilter)
 	return r
 }
 
-// perSecond takes a capture of a single instant to last a second.
-func (t *Tally) perSecond(count int64) float64 {
-	return math.Round(1e8*float64(count)/float64(cmp.Or(t.micros, 1e6))) / 100
+// perSecond returns 0 for a capture of under a second, which may be a burst in a long silence.
+func (c *Counter) perSecond(count int64) float64 {
+	if c.micros < 1e6 {
+		return 0
+	}
+	exact := 1e6 * float64(count) / float64(c.micros)
+	return cmp.Or(math.Round(100*exact)/100, exact)
 }
 
-// rate lets the mean stand for the peak in a capture of under a second.
-func (t *Tally) rate(count int64, peak *peakMeter) Rate {
-	mean := t.perSecond(count)
+// rate lets the mean stand for the peak where it is higher, as over the joined captures of several shards.
+func (c *Counter) rate(count int64, peak *peakMeter) Rate {
+	mean := c.perSecond(count)
 	return Rate{PerSecond: mean, Peak: max(mean, float64(peak.peak))}
 }
 
-func (t *Tally) usage(hits, missed int64, u *usage) Usage {
-	return Usage{hits, missed, t.rate(hits, &u.peak), u.reads, math.Round(1e4*float64(u.reads)/float64(hits)) / 1e4}
+func (c *Counter) usage(hits, missed int64, u *usage) Usage {
+	return Usage{hits, missed, c.rate(hits, &u.peak), u.reads, math.Round(1e4*float64(u.reads)/float64(hits)) / 1e4}
 }
 
-// fewestHotHits keeps a handful of hits in a very short capture from passing for a rate.
-const fewestHotHits = 100
-
 // rankKeys returns the keys with the most hits, and those with the highest peak among the hot ones.
-func (t *Tally) rankKeys() (listed, hot []Key, hotCount int64) {
-	byHits := shortlist.New(t.options.Top, func(a, b Key) int {
+func (c *Counter) rankKeys() (listed, hot []Key, hotCount int64) {
+	byHits := shortlist.New(c.options.Top, func(a, b Key) int {
 		return cmp.Or(cmp.Compare(b.Hits, a.Hits), a.compare(b.KeyName))
 	})
-	byPeak := shortlist.New(max(t.options.Top, 1), func(a, b Key) int {
+	byPeak := shortlist.New(max(c.options.Top, 1), func(a, b Key) int {
 		return cmp.Or(cmp.Compare(b.Peak, a.Peak), a.compare(b.KeyName))
 	})
-	for id, row := range t.keys.All() {
-		if t.options.DumpFilter != "" && (t.join == nil || t.join.sizes[string(id)] == nil) {
+	for id, row := range c.keys.All() {
+		if c.options.DumpFilter != "" && (c.join == nil || c.join.sizes[string(id)] == nil) {
 			continue
 		}
 		key := Key{
 			KeyName: newKeyName(int(binary.BigEndian.Uint32(id)), keyname.Text(id[dbBytes:])),
-			Usage:   t.usage(row.Weight, row.Missed, &row.Value.usage),
+			Usage:   c.usage(row.Weight, row.Missed, &row.Value.usage),
 		}
 		byHits.Add(key)
-		if limit := t.options.MaxRate; limit > 0 && key.Peak > limit && float64(key.Hits) > min(limit, fewestHotHits) {
+		if limit := c.options.MaxRate; limit > 0 && key.Peak > limit {
 			byPeak.Add(key)
 			hotCount++
 		}
@@ -88,26 +89,26 @@ func (t *Tally) rankKeys() (listed, hot []Key, hotCount int64) {
 	return byHits.Sorted(), byPeak.Sorted(), hotCount
 }
 
-func (t *Tally) rankFamilies() []Family {
-	families := shortlist.New(t.options.Top, func(a, b Family) int {
+func (c *Counter) rankFamilies() []Family {
+	families := shortlist.New(c.options.Top, func(a, b Family) int {
 		return cmp.Or(cmp.Compare(b.Hits, a.Hits), cmp.Compare(a.Pattern, b.Pattern))
 	})
-	t.families.settle()
-	for name, row := range t.families.table.All() {
-		families.Add(Family{keyname.Text(name), t.usage(row.Weight, row.Missed, &row.Value)})
+	c.families.learn()
+	for name, row := range c.families.table.All() {
+		families.Add(Family{keyname.Text(name), c.usage(row.Weight, row.Missed, &row.Value)})
 	}
 	return families.Sorted()
 }
 
-func (t *Tally) rankCommands() []Command {
+func (c *Counter) rankCommands() []Command {
 	commands := []Command{}
-	for id, calls := range t.calls {
+	for id, calls := range c.calls {
 		if calls > 0 {
-			commands = append(commands, Command{keyname.Text(knownCommands().all[id].name), calls, t.perSecond(calls), false})
+			commands = append(commands, Command{keyname.Text(knownCommands().all[id].name), calls, c.perSecond(calls), false})
 		}
 	}
-	for name, row := range t.unknown.All() {
-		commands = append(commands, Command{keyname.Text(name), row.Weight, t.perSecond(row.Weight), true})
+	for name, row := range c.unknown.All() {
+		commands = append(commands, Command{keyname.Text(name), row.Weight, c.perSecond(row.Weight), true})
 	}
 	slices.SortStableFunc(commands, func(a, b Command) int {
 		return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Command, b.Command))
@@ -115,18 +116,18 @@ func (t *Tally) rankCommands() []Command {
 	return commands
 }
 
-func (t *Tally) rankClients() []Client {
+func (c *Counter) rankClients() []Client {
 	connections := map[string]int64{}
-	for client := range t.connections.All() {
+	for client := range c.connections.All() {
 		if host := hostOf(client); len(host) < len(client) {
 			connections[string(host)]++
 		}
 	}
-	clients := shortlist.New(t.options.Top, func(a, b Client) int {
+	clients := shortlist.New(c.options.Top, func(a, b Client) int {
 		return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Client, b.Client))
 	})
-	for host, row := range t.hosts.All() {
-		clients.Add(Client{keyname.Text(host), connections[string(host)], row.Weight, t.perSecond(row.Weight)})
+	for host, row := range c.hosts.All() {
+		clients.Add(Client{keyname.Text(host), connections[string(host)], row.Weight, c.perSecond(row.Weight)})
 	}
 	return clients.Sorted()
 }

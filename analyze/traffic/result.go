@@ -62,8 +62,9 @@ type Bounds struct {
 }
 
 // A Rate is a mean over the whole capture, and the most in any one second.
+// Here and in other rows, the mean is 0 if the capture is under a second long.
 type Rate struct {
-	PerSecond float64 `json:"per_second"`
+	PerSecond float64 `json:"per_second,omitempty"`
 	Peak      float64 `json:"peak_per_second"`
 }
 
@@ -71,7 +72,7 @@ type Rate struct {
 type Command struct {
 	Command   keyname.Text `json:"command"`
 	Calls     int64        `json:"calls"`
-	PerSecond float64      `json:"per_second"`
+	PerSecond float64      `json:"per_second,omitempty"`
 	Unknown   bool         `json:"unknown,omitempty"`
 }
 
@@ -80,7 +81,7 @@ type Client struct {
 	Client      keyname.Text `json:"client"`
 	Connections int64        `json:"connections,omitempty"` // known only for hosts
 	Calls       int64        `json:"calls"`
-	PerSecond   float64      `json:"per_second"`
+	PerSecond   float64      `json:"per_second,omitempty"`
 }
 
 // KeyName names a key as reports do.

@@ -94,9 +94,9 @@ func TestRealCapture(t *testing.T) {
 				{"PUBLISH", "channel", "secret"},
 				{"SELECT", 3}, {"OBJECT", "ENCODING", "counter"},
 			})
-			result := tallyOf(t, capture, Options{Top: 10})
+			result := resultOf(t, capture, Options{Top: 10})
 			assert.Equal(t, Lines{Commands: 11, FirstUnreadable: []int64{}}, result.Lines)
-			assert.Equal(t, []string{"0 counter 3 0", "0 " + string(everyByte) + " 2 1", "3 counter 1 1"}, keyRows(result))
+			assert.Equal(t, []string{"0 " + string(everyByte) + " 2 1", "0 counter 2 0", "3 counter 1 1"}, keyRows(result))
 			require.Len(t, result.Clients, 2)
 			assert.Equal(t, "unix:"+server.Socket, string(result.Clients[0].Client))
 			assert.Equal(t, "lua", string(result.Clients[1].Client))

@@ -25,13 +25,14 @@ func trafficCommand() *command {
 			"rdblens traffic capture.txt.gz dump.rdb --max-rate 500",
 		},
 		setup: func(c *call) func() error {
-			maxRate := 1000.0
-			c.flags.Var(rateValue(&maxRate), "max-rate", "a key over N hits in a second is hot; 0 for no limit")
+			options := traffic.Options{MaxRate: 1000}
+			c.flags.Var(rateValue(&options.MaxRate), "max-rate", "a key over N hits in a second is hot; 0 for no limit")
+			c.flags.BoolVar(&options.NameUnknown, "name-unknown", false, "name unknown commands, though one may be a secret alias")
 			c.addTopFlag()
 			c.addFilterFlags()
 			c.addPatternFlag()
 			c.addSizingFlags()
-			return func() error { return c.traffic(maxRate) }
+			return func() error { return c.traffic(options) }
 		},
 	}
 }
@@ -45,7 +46,7 @@ func rateValue(target *float64) flagValue {
 	}}
 }
 
-func (c *call) traffic(maxRate float64) error {
+func (c *call) traffic(options traffic.Options) error {
 	name, dumpArgs := c.args[0], c.args[1:]
 	if info, err := os.Stat(name); err == nil && info.IsDir() && name != input.Stdin {
 		return usagef("%s is a directory; name a capture first, and then any dumps", keyname.Display(name))
@@ -58,27 +59,25 @@ func (c *call) traffic(maxRate float64) error {
 	if err != nil {
 		return err
 	}
-	selected := scan.ByName(&c.settings.Filter)
+	options.Name, options.Top, options.Patterns = name, c.top, c.settings.PatternOptions()
+	options.Select, options.WithDumps, options.DumpFilter = scan.ByName(&c.settings.Filter), len(dumpArgs) > 0, byValue
 	// The tables hold no pointers, so collecting often is cheap, and it halves the peak while they grow.
 	defer debug.SetGCPercent(debug.SetGCPercent(15))
-	tally := traffic.NewTally(traffic.Options{
-		Name: name, Top: c.top, MaxRate: maxRate, Patterns: c.settings.PatternOptions(), Select: selected,
-		WithDumps: len(dumpArgs) > 0, DumpFilter: byValue,
-	})
-	if err := files[0].Each(c.inputOptions(), func(stream input.Stream) error { return tally.Read(stream) }); err != nil {
+	counter := traffic.NewCounter(options)
+	if err := files[0].Each(c.inputOptions(), func(stream input.Stream) error { return counter.Read(stream) }); err != nil {
 		name, cause := splitInputError(err, name)
 		if errors.Is(cause, traffic.ErrNoCommands) && len(dumpArgs) > 0 {
 			cause = fmt.Errorf("%w, and is named before the dumps", cause)
 		}
-		if c.damaged(name, tally.Fail(cause)); tally.Empty() {
+		if c.damaged(name, counter.Fail(cause)); counter.Empty() {
 			return nil // the error says all there is to say
 		}
 	}
-	sources, err := c.eachDump(files[1:], func(d dump) error { return tally.Join(d.Scanner) })
+	sources, err := c.eachDump(files[1:], func(d dump) error { return counter.Join(d.Scanner) })
 	if err != nil {
 		return err
 	}
-	result := tally.Result(sources)
+	result := counter.Result(sources)
 	if result.Lines.Unreadable > 0 && (c.format != "text" || c.outputPath != "") {
 		c.remark("%s: %s", keyname.Display(name), result.Lines.DescribeUnreadable())
 	}

@@ -30,7 +30,11 @@ func Traffic(w io.Writer, result *traffic.Result, style view.Style) error {
 	p.damage(slices.Concat([]summary.Source{{Name: p.Name, Error: p.Error}}, p.Sources))
 	p.line("%s   %s s from %s", p.paint(bold, keyname.Display(p.Name)), strconv.FormatFloat(p.Seconds, 'f', 2, 64), units.Time(int64(p.From)))
 	p.scanned(p.Sources)
-	p.line("%s   %s a second, %s at the peak", p.paint(bold, units.Of(p.Lines.Commands, "command")), rate(p.PerSecond), rate(p.Peak))
+	rates := ""
+	if p.PerSecond > 0 {
+		rates = fmt.Sprintf("   %s a second, %s at the peak", rate(p.PerSecond), rate(p.Peak))
+	}
+	p.line("%s%s", p.paint(bold, units.Of(p.Lines.Commands, "command")), rates)
 	if len(p.Findings) > 0 {
 		p.findings(p.Findings)
 	}
@@ -44,7 +48,10 @@ func Traffic(w io.Writer, result *traffic.Result, style view.Style) error {
 }
 
 func rate(perSecond float64) string {
-	if perSecond < 10 {
+	switch {
+	case perSecond == 0:
+		return ""
+	case perSecond < 10:
 		return strconv.FormatFloat(perSecond, 'g', 2, 64)
 	}
 	return units.Count(int64(math.Round(perSecond)))

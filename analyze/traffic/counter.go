@@ -23,7 +23,9 @@ const (
 // ErrNoCommands is the error for input that holds no MONITOR line at all.
 var ErrNoCommands = errors.New(`no MONITOR output in it; a capture has lines like 1700000000.123456 [0 127.0.0.1:50312] "GET" "key"`)
 
-// Options adjust a [Tally].
+var unnamedCommand = []byte("(unknown)")
+
+// Options adjust a [Counter].
 type Options struct {
 	Name     string  // of the capture
 	Top      int     // the length of each list
@@ -31,19 +33,21 @@ type Options struct {
 	Patterns pattern.Options
 	// Select, if set, limits the lists of keys and families to the keys that it accepts.
 	Select func(db int, name []byte) bool
-	// WithDumps prepares for [Tally.Join].
+	// NameUnknown lists unknown commands by name. One may be the secret alias of a renamed command.
+	NameUnknown bool
+	// WithDumps prepares for [Counter.Join].
 	WithDumps bool
-	// DumpFilter, if set, words a filter that the scanners of the dumps apply.
+	// DumpFilter, if set, describes a filter that the scanners of the dumps apply.
 	// The lists of keys then hold only those that the scanners yield.
 	DumpFilter string
 }
 
-// A Tally counts the commands of captures.
-type Tally struct {
+// A Counter counts the commands of captures.
+type Counter struct {
 	options Options
 	lines   Lines
 	clock   clock
-	micros  int64 // that the captures read so far cover
+	micros  int64 // the time that the captures read so far cover
 	peak    peakMeter
 	failure error
 
@@ -89,9 +93,9 @@ func appendKeyID(dst []byte, db int, name []byte) []byte {
 	return append(binary.BigEndian.AppendUint32(dst, uint32(db)), name...)
 }
 
-// NewTally returns an empty Tally.
-func NewTally(options Options) *Tally {
-	return &Tally{
+// NewCounter returns an empty Counter.
+func NewCounter(options Options) *Counter {
+	return &Counter{
 		options:     options,
 		lines:       Lines{FirstUnreadable: []int64{}},
 		calls:       make([]int64, len(knownCommands().all)),
@@ -106,86 +110,92 @@ func NewTally(options Options) *Tally {
 
 // Read counts a capture, or several one after another. Lines that cannot be
 // read are counted as such, and are no error unless there are no others.
-func (t *Tally) Read(src io.Reader) error {
-	r, before := newCaptureReader(src), t.lines.Commands
-	for t.clock.interrupt(); r.has(1); {
+func (c *Counter) Read(src io.Reader) error {
+	r, before := newCaptureReader(src), c.lines.Commands
+	for c.clock.interrupt(); r.has(1); {
 		switch r.next() {
 		case commandLine:
-			t.count(&r.call)
+			c.count(&r.call)
 		case cutLine:
-			t.lines.Cut++
-			t.clock.interrupt()
+			c.lines.Cut++
+			c.clock.interrupt()
 		case openingLine:
-			t.clock.interrupt()
+			c.clock.interrupt()
 		case unreadableLine:
-			if t.lines.Unreadable++; len(t.lines.FirstUnreadable) < linesListed {
-				t.lines.FirstUnreadable = append(t.lines.FirstUnreadable, r.line)
+			if c.lines.Unreadable++; len(c.lines.FirstUnreadable) < linesListed {
+				c.lines.FirstUnreadable = append(c.lines.FirstUnreadable, r.line)
 			}
 		case blankLine:
 		}
 	}
-	t.micros = t.clock.covered()
+	c.micros = c.clock.covered()
 	switch {
 	case !errors.Is(r.err, io.EOF):
-		return t.Fail(r.err)
-	case t.lines.Commands == before:
-		return t.Fail(ErrNoCommands)
+		return c.Fail(r.err)
+	case c.lines.Commands == before:
+		return c.Fail(ErrNoCommands)
 	}
 	return nil
 }
 
 // Empty reports whether no command has been counted.
-func (t *Tally) Empty() bool { return t.lines.Commands == 0 }
+func (c *Counter) Empty() bool { return c.lines.Commands == 0 }
 
 // Fail marks the result as incomplete, and returns its argument.
-func (t *Tally) Fail(err error) error {
-	if t.failure == nil {
-		t.failure = err
+func (c *Counter) Fail(err error) error {
+	if c.failure == nil {
+		c.failure = err
 	}
 	return err
 }
 
-func (t *Tally) count(c *call) {
-	tick := c.micros / microsPerTick
-	t.lines.Commands++
-	t.clock.advance(c.micros)
-	t.peak.hit(tick)
-	t.connections.Add(c.client, 1)
-	t.hosts.Add(hostOf(c.client), 1)
-	if c.command == nil {
-		t.lines.Unknown++
-		t.unknown.Add(c.args.at(0), 1)
+func (c *Counter) count(cmd *call) {
+	tick := cmd.micros / microsPerTick
+	c.lines.Commands++
+	c.clock.advance(cmd.micros)
+	c.peak.hit(tick)
+	c.connections.Add(cmd.client, 1)
+	c.hosts.Add(hostOf(cmd.client), 1)
+	if cmd.command == nil {
+		c.lines.Unknown++
+		name := unnamedCommand
+		if c.options.NameUnknown {
+			name = cmd.args.at(0)
+		}
+		c.unknown.Add(name, 1)
 		return
 	}
-	t.calls[c.command.id]++
-	t.uses = c.command.appendKeys(t.uses[:0], &c.args)
-	for _, use := range t.uses {
-		if name := c.args.at(int(use.at)); t.options.Select == nil || t.options.Select(c.db, name) {
-			t.countKey(c, use, name, tick)
+	if c.calls[cmd.command.id]++; cmd.command.script {
+		return
+	}
+	c.uses = cmd.command.appendKeys(c.uses[:0], &cmd.args)
+	for _, use := range c.uses {
+		if name := cmd.args.at(int(use.at)); c.options.Select == nil || c.options.Select(cmd.db, name) {
+			c.countKey(cmd, use, name, tick)
 		}
 	}
 }
 
-func (t *Tally) countKey(c *call, use keyUse, name []byte, tick int64) {
-	t.hits++
-	t.families.count(name, tick, use.read)
-	t.id = appendKeyID(t.id[:0], c.db, name)
-	hash := heavy.Hash(t.id)
-	key := t.keys.AddHashed(hash, t.id, 1)
+func (c *Counter) countKey(cmd *call, use keyUse, name []byte, tick int64) {
+	c.hits++
+	c.families.count(name, tick, use.read)
+	c.id = appendKeyID(c.id[:0], cmd.db, name)
+	hash := heavy.Hash(c.id)
+	key := c.keys.AddHashed(hash, c.id, 1)
 	if key != nil {
 		key.count(tick, use.read)
 	}
-	rule := c.command.wholeValue
-	if !t.options.WithDumps || rule == nil || !rule.covers(&c.args, use) {
+	rule := cmd.command.wholeValue
+	if !c.options.WithDumps || rule == nil || !rule.covers(&cmd.args, use) {
 		return
 	}
 	if key != nil {
 		key.whole = key.whole.with(rule)
 	}
-	if known, ok := t.whole[hash]; ok || len(t.whole) < ExactWholeValues {
-		t.whole[hash] = known.with(rule)
+	if known, ok := c.whole[hash]; ok || len(c.whole) < ExactWholeValues {
+		c.whole[hash] = known.with(rule)
 	} else {
-		t.wholeDropped++
+		c.wholeDropped++
 	}
 }
 

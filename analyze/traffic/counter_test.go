@@ -21,18 +21,18 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-func tallyOf(t *testing.T, capture string, options Options, dumps ...[]byte) *Result {
+func resultOf(t *testing.T, capture string, options Options, dumps ...[]byte) *Result {
 	t.Helper()
 	options.WithDumps = len(dumps) > 0
-	tally := NewTally(options)
-	require.NoError(t, tally.Read(strings.NewReader(capture)))
+	counter := NewCounter(options)
+	require.NoError(t, counter.Read(strings.NewReader(capture)))
 	var sources analyze.Scanned
 	for _, dump := range dumps {
 		scanner, err := analyze.NewScanner(bytes.NewReader(dump), analyze.DefaultSettings(), parser.Options{})
 		require.NoError(t, err)
-		sources = append(sources, scanner.Describe("dump", tally.Join(scanner)))
+		sources = append(sources, scanner.Describe("dump", counter.Join(scanner)))
 	}
-	return tally.Result(sources)
+	return counter.Result(sources)
 }
 
 func keyRows(result *Result) (rows []string) {
@@ -59,7 +59,7 @@ func burst(words string, calls, fromMs, toMs int64) string {
 
 func TestCapturesAsPeopleSaveThem(t *testing.T) {
 	clean := string(fixture(t, "demo-monitor.txt"))
-	want := tallyOf(t, clean, Options{Top: 20})
+	want := resultOf(t, clean, Options{Top: 20})
 	require.EqualValues(t, strings.Count(clean, "\n")-1, want.Lines.Commands)
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	utf16 := func(order unicode.Endianness) string {
@@ -75,14 +75,14 @@ func TestCapturesAsPeopleSaveThem(t *testing.T) {
 		"no newline": strings.TrimSpace(clean),
 		"spaced":     strings.ReplaceAll(clean, "\n", " \n\n  "),
 	} {
-		assert.Equal(t, want, tallyOf(t, text, Options{Top: 20}), name)
+		assert.Equal(t, want, resultOf(t, text, Options{Top: 20}), name)
 	}
 }
 
 func TestBadLinesAreCountedAndNeverShown(t *testing.T) {
 	capture := "Warning: secret\nOK\n" + monitorLine(0, 0, "SET a secret") + monitorLine(1, 0, "JSON.SET secret $ secret") +
 		monitorLine(2, 0, "CLIENT secret") + "secret\n" + strings.TrimSuffix(monitorLine(3, 0, "MSET b 1 c secret"), "\"\n")
-	result := tallyOf(t, capture, Options{Top: 10, MaxRate: 0.5})
+	result := resultOf(t, capture, Options{Top: 10, MaxRate: 0.5})
 	assert.Equal(t, Lines{Commands: 3, Unknown: 2, Cut: 1, Unreadable: 2, FirstUnreadable: []int64{1, 6}}, result.Lines)
 	assert.Equal(t, []string{"0 a 1 0"}, keyRows(result))
 	text, err := json.Marshal(result)
@@ -93,32 +93,54 @@ func TestBadLinesAreCountedAndNeverShown(t *testing.T) {
 
 func TestInputThatIsNoCapture(t *testing.T) {
 	for _, text := range []string{"", "OK\n", "NOAUTH Authentication required.\n", string(fixture(t, "lru.rdb"))} {
-		assert.ErrorIs(t, NewTally(Options{}).Read(strings.NewReader(text)), ErrNoCommands)
+		assert.ErrorIs(t, NewCounter(Options{}).Read(strings.NewReader(text)), ErrNoCommands)
 	}
 }
 
 func TestReadErrorLeavesResultIncomplete(t *testing.T) {
-	tally, broken := NewTally(Options{}), errors.New("broken")
-	require.ErrorIs(t, tally.Read(io.MultiReader(strings.NewReader(burst("PING", 5, 0, 9)), iotest.ErrReader(broken))), broken)
-	assert.False(t, tally.Result(nil).Complete)
+	counter, broken := NewCounter(Options{}), errors.New("broken")
+	require.ErrorIs(t, counter.Read(io.MultiReader(strings.NewReader(burst("PING", 5, 0, 9)), iotest.ErrReader(broken))), broken)
+	assert.False(t, counter.Result(nil).Complete)
 }
 
 func TestPeakFindsABurstAcrossTwoSeconds(t *testing.T) {
 	capture := monitorLine(0, 0, "PING") + burst("GET a:1", 900, 4900, 5000) + burst("SET a:1 v", 300, 5000, 5100) +
 		burst("GET a:2", 2000, 6000, 10000) + monitorLine(10e6, 0, "PING")
-	result := tallyOf(t, capture, Options{Top: 10, MaxRate: 1000})
+	result := resultOf(t, capture, Options{Top: 10, MaxRate: 1000})
 	assert.Equal(t, Usage{Hits: 2000, Rate: Rate{200, 500}, Reads: 2000, ReadShare: 1}, result.Keys[0].Usage)
 	assert.Equal(t, Usage{Hits: 1200, Rate: Rate{120, 1200}, Reads: 900, ReadShare: 0.75}, result.Keys[1].Usage)
 	assert.Equal(t, []Family{{"a:*", Usage{Hits: 3200, Rate: Rate{320, 1200}, Reads: 2900, ReadShare: 0.9063}}}, result.Families)
 	require.Len(t, result.Findings, 1)
 	assert.Equal(t, finding.RuleHotKey, result.Findings[0].Rule)
 	assert.EqualValues(t, "a:1", result.Findings[0].Subject)
-	assert.Empty(t, tallyOf(t, capture, Options{Top: 10, MaxRate: 1200}).Findings)
+	assert.Empty(t, resultOf(t, capture, Options{Top: 10, MaxRate: 1200}).Findings)
 }
 
-func TestAFewHitsInAnInstantAreNotHot(t *testing.T) {
-	assert.Empty(t, tallyOf(t, burst("GET a", 5, 0, 1), Options{MaxRate: 1000}).Findings)
-	assert.Len(t, tallyOf(t, burst("GET a", 500, 0, 100), Options{MaxRate: 1000}).Findings, 1)
+func TestAnInstantIsNotScaledUp(t *testing.T) {
+	result := resultOf(t, burst("GET a", 400, 0, 1), Options{Top: 1, MaxRate: 1000})
+	assert.Empty(t, result.Findings)
+	assert.Equal(t, []Rate{{Peak: 400}, {Peak: 400}, {Peak: 400}}, []Rate{result.Rate, result.Keys[0].Rate, result.Families[0].Rate})
+	assert.Len(t, resultOf(t, burst("GET a", 1001, 0, 100), Options{MaxRate: 1000}).Findings, 1)
+}
+
+func TestAScriptCountsByTheCommandsThatItRuns(t *testing.T) {
+	for _, script := range []string{"EVAL", "EVAL_RO", "EVALSHA", "EVALSHA_RO", "FCALL", "FCALL_RO"} {
+		capture := monitorLine(0, 0, script+" s 2 a unused") + "1700000000.000001 [0 lua] \"get\" \"a\"\n"
+		assert.Equal(t, []string{"0 a 1 1"}, keyRows(resultOf(t, capture, Options{Top: 5})), script)
+	}
+}
+
+func TestOnlyAKeyThatIsNeverWrittenMayMiss(t *testing.T) {
+	for other, misses := range map[string]bool{"LLEN q": true, "LPUSH q 1": false} {
+		result := resultOf(t, burst("LLEN q", 5, 0, 10)+burst(other, 5, 10, 20), Options{MaxRate: 1}, fixture(t, "lru.rdb"))
+		assert.Equal(t, misses, strings.Contains(result.Findings[0].Message, "misses"), other)
+	}
+}
+
+func TestUnknownCommandsAreNamedOnRequest(t *testing.T) {
+	capture := monitorLine(0, 0, "alias1") + monitorLine(1, 0, "alias2 a")
+	assert.Equal(t, []Command{{Command: "(unknown)", Calls: 2, Unknown: true}}, resultOf(t, capture, Options{}).Commands)
+	assert.EqualValues(t, "ALIAS1", resultOf(t, capture, Options{NameUnknown: true}).Commands[0].Command)
 }
 
 func TestJoinedCaptures(t *testing.T) {
@@ -132,7 +154,7 @@ func TestJoinedCaptures(t *testing.T) {
 		"shards, together":   {twoSeconds(0) + twoSeconds(1000), 3},
 		"earlier, and no OK": {twoSeconds(3600e3) + twoSeconds(0)[3:], 4},
 	} {
-		result := tallyOf(t, c.text, Options{})
+		result := resultOf(t, c.text, Options{})
 		assert.InDelta(t, c.seconds, result.Seconds, 1e-9, name)
 		assert.EqualValues(t, 2, result.Captures, name)
 	}
@@ -143,8 +165,8 @@ func TestClientsAreGroupedByHost(t *testing.T) {
 	for _, client := range []string{"[::1]:1", "[::1]:2", "[::1]:2", "10.0.0.1:1", "unix:/a:b", "lua"} {
 		capture += "1.000000 [0 " + client + "] \"PING\"\n"
 	}
-	assert.Equal(t, []Client{{"[::1]", 2, 3, 3}, {"10.0.0.1", 1, 1, 1}, {"lua", 0, 1, 1}, {"unix:/a:b", 0, 1, 1}},
-		tallyOf(t, capture, Options{Top: 10}).Clients)
+	assert.Equal(t, []Client{{"[::1]", 2, 3, 0}, {"10.0.0.1", 1, 1, 0}, {"lua", 0, 1, 0}, {"unix:/a:b", 0, 1, 0}},
+		resultOf(t, capture, Options{Top: 10}).Clients)
 }
 
 func TestFloodOfKeysKeepsItsBound(t *testing.T) {
@@ -156,7 +178,7 @@ func TestFloodOfKeysKeepsItsBound(t *testing.T) {
 			capture.WriteString(monitorLine(i, 0, "GET late"))
 		}
 	}
-	result := tallyOf(t, capture.String(), Options{Top: 1}, fixture(t, "demo.rdb"))
+	result := resultOf(t, capture.String(), Options{Top: 1}, fixture(t, "demo.rdb"))
 	late := result.Keys[0]
 	assert.EqualValues(t, "late", late.Key)
 	assert.True(t, late.Hits <= 1000 && 1000 <= late.Hits+late.Missed && late.Missed <= result.Bounds.KeyHits, late)
@@ -173,9 +195,9 @@ func TestWholeValueCalls(t *testing.T) {
 		"ZRANGE a - + BYLEX REV WITHSCORES LIMIT 0 1": false, "ZRANGEBYSCORE a -INF inf": true,
 		"XRANGE a - +": true, "XRANGE a - + COUNT 1": false, "SUNIONSTORE a b": false,
 	} {
-		tally := NewTally(Options{WithDumps: true})
-		require.NoError(t, tally.Read(strings.NewReader(monitorLine(0, 0, words))))
-		for id, row := range tally.keys.All() {
+		counter := NewCounter(Options{WithDumps: true})
+		require.NoError(t, counter.Read(strings.NewReader(monitorLine(0, 0, words))))
+		for id, row := range counter.keys.All() {
 			if string(id[dbBytes:]) == "a" {
 				assert.Equal(t, want, row.Value.whole.calls == 1, words)
 			}
@@ -187,7 +209,7 @@ func TestJoin(t *testing.T) {
 	capture := burst("ZSCORE chart:episodes m", 50, 0, 1000) + burst("HGETALL show:1042:notes", 3, 1000, 2000) +
 		burst("GET plays:log", 2, 2000, 3000) + monitorLine(3e6, 1, "HGETALL show:1042:notes")
 	dump := fixture(t, "demo.rdb")
-	result := tallyOf(t, capture, Options{Top: 10}, dump, dump)
+	result := resultOf(t, capture, Options{Top: 10}, dump, dump)
 	assert.True(t, result.Complete)
 	for _, truth := range fixtures.Answers("demo.rdb").Keys {
 		if truth.Name == "show:1042:notes" {
@@ -199,15 +221,15 @@ func TestJoin(t *testing.T) {
 	assert.True(t, result.Keys[3].Absent, "the key is in another database")
 	assert.Nil(t, result.Keys[3].Size)
 
-	damaged := tallyOf(t, capture, Options{Top: 10}, dump[:len(dump)-1])
+	damaged := resultOf(t, capture, Options{Top: 10}, dump[:len(dump)-1])
 	assert.False(t, damaged.Complete)
 	assert.False(t, damaged.Keys[3].Absent)
 }
 
 func TestNoAllocationPerLine(t *testing.T) {
-	tally, capture := NewTally(Options{WithDumps: true}), bytes.Repeat(fixture(t, "demo-monitor.txt")[3:], 10)
-	tally.families.settle()
-	allocations := testing.AllocsPerRun(3, func() { require.NoError(t, tally.Read(bytes.NewReader(capture))) })
+	counter, capture := NewCounter(Options{WithDumps: true}), bytes.Repeat(fixture(t, "demo-monitor.txt")[3:], 10)
+	counter.families.learn()
+	allocations := testing.AllocsPerRun(3, func() { require.NoError(t, counter.Read(bytes.NewReader(capture))) })
 	assert.Less(t, allocations, 60.0, "for 6,000 lines")
 }
 
@@ -222,11 +244,11 @@ func FuzzCapture(f *testing.F) {
 	f.Add([]byte("1.000000 [0 [::1]:5] \"GET\" \"aOK\n"))
 	f.Fuzz(func(t *testing.T, capture []byte) {
 		read := func(src io.Reader) *Result {
-			tally := NewTally(Options{Top: 1 << 20, MaxRate: 1, WithDumps: true})
-			if err := tally.Read(src); err != nil {
+			counter := NewCounter(Options{Top: 1 << 20, MaxRate: 1, WithDumps: true})
+			if err := counter.Read(src); err != nil {
 				require.ErrorIs(t, err, ErrNoCommands)
 			}
-			return tally.Result(nil)
+			return counter.Result(nil)
 		}
 		result := read(bytes.NewReader(capture))
 		require.Equal(t, result, read(iotest.OneByteReader(bytes.NewReader(capture))))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,6 +42,15 @@ func TestCapacityText(t *testing.T) {
 	}
 	assert.Regexp(t, `(?s)^INCOMPLETE.*May not load`, writeCapacity(t, "text", "demo.rdb", "", 0.5))
 	assert.NotRegexp(t, `[\x00-\x09\x0b-\x1f]`, writeCapacity(t, "text", "odd-keys.rdb", "", 1))
+}
+
+func TestTheBestReleaseIsMarked(t *testing.T) {
+	// Only its own release loads this dump, so the smaller ones cannot be the best.
+	text, page := writeCapacity(t, "text", "demo.rdb", "", 1), writeCapacity(t, "html", "demo.rdb", "", 1)
+	assert.Regexp(t, `Redis 8.8 .* current .* yes +best\n`, text)
+	assert.Regexp(t, `>Redis 8.8 <[^\n]*>current<[^\n]*>best<`, page)
+	assert.Regexp(t, `>To restore</th><th[^>]*>Change<`, page)
+	assert.Equal(t, 2, strings.Count(text, " best\n")+strings.Count(page, ">best<"))
 }
 
 func TestCapacityJSON(t *testing.T) {

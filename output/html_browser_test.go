@@ -224,6 +224,7 @@ func TestBrowserFitsEveryTableToScreenAndPaper(t *testing.T) {
 	const a4 = 703 // pixels between the margins
 	pages := otherPages(t)
 	pages["huge"], pages["wide"] = htmlOf(t, hugeReport(t)), htmlOf(t, wideReport(t))
+	pages["releases"] = writeCapacity(t, "html", "demo.rdb", "", 1)
 	for _, name := range []string{"demo.rdb", "odd-keys.rdb"} {
 		pages[name], _ = fixturePage(t, name)
 	}

@@ -73,27 +73,27 @@ func (p capacityPage) configured() web.HTML {
 }
 
 func (p capacityPage) releases() web.HTML {
-	t := web.NewTable("release-table", "releases", "<Release", "<Loads", "MEMORY USAGE?", "Change?", "To restore")
-	largest := view.Largest(p.Releases, func(row capacity.Comparison) int64 { return row.RestoreBytes })
-	var reasons []string
-	unchecked := false
-	for _, row := range p.Releases {
-		name, loads := memory.Title(row.Target), web.Badge(web.Good, "yes")
+	rows, reasons, unchecked := view.Releases(p.Capacity)
+	t := web.NewTable("release-table", "releases", "<Release", "To restore", "Change", "MEMORY USAGE?", "<Loads")
+	largest := view.Largest(rows, func(row view.Release) int64 { return row.RestoreBytes })
+	for _, row := range rows {
+		loads := web.Badge(web.Good, "yes")
 		if !row.Loads {
 			loads = web.Badge(web.Bad, "no")
 		} else if row.Reason != "" {
-			loads = web.Badge(web.Warning, "yes, but")
+			loads = web.Badge(web.Warning, "yes")
 		}
-		if row.Reason != "" {
-			reasons = append(reasons, name+": "+row.Reason)
-		}
-		if !row.Checked {
-			name, unchecked = name+" *", true
-		}
-		t.Add(web.Words(name), web.Cell{Markup: loads}, memoryCell(row.Memory, p.rough), web.Figure(row.Change, view.SignedSize(row.Change)),
-			p.Bar(row.RestoreBytes, largest, "first", view.Memory(row.RestoreBytes, p.rough)))
+		change := web.Figure(row.Change, view.SignedSize(row.Change))
+		change.Markup += web.If(row.Percent != "", web.F(` <small>%s</small>`, row.Percent))
+		name := web.Text(row.Title) + web.If(row.Current, " "+web.Badge(web.Plain, "current")) + web.If(row.Best, " "+web.Badge(web.Good, "best"))
+		t.Add(web.Cell{Markup: name}, p.Bar(row.RestoreBytes, largest, "first", view.Memory(row.RestoreBytes, p.rough)), change,
+			memoryCell(row.Memory, p.rough), web.Cell{Markup: loads + web.Text(row.Note)})
 	}
-	return web.Card("", "", t.HTML(), web.Folded("Why some may not load it", web.List(reasons)),
+	var notes web.HTML
+	for i, reason := range reasons {
+		notes += web.Caption(fmt.Sprintf("(%d) %s", i+1, reason))
+	}
+	return web.Card("", view.ReleaseLegend, t.HTML(), notes,
 		web.If(unchecked, web.Caption("* Its model was never checked against a server.")))
 }
 

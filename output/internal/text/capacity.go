@@ -71,37 +71,26 @@ func (p *capacityPage) overview() {
 }
 
 func (p *capacityPage) releases() {
-	t, unchecked := newTable("Releases", "to restore", "change", "", "MEMORY USAGE", "<loads"), false
-	var reasons []string
-	for _, row := range p.Releases {
-		name, loads := keyname.Printable(memory.Title(row.Target)), "yes"
-		if !row.Checked {
-			name, unchecked = name+" *", true
+	t := newTable("Releases", "to restore", "change", "", "MEMORY USAGE", "<loads", "<")
+	rows, reasons, unchecked := view.Releases(p.Capacity)
+	for _, row := range rows {
+		loads, change, mark := "no", "", ""
+		if row.Loads {
+			loads = "yes"
 		}
-		if !row.Loads {
-			loads = "no"
+		if row.Current {
+			change = "current"
+		} else if row.Change != 0 {
+			change = view.SignedSize(row.Change)
 		}
-		if row.Reason != "" {
-			// Neighbouring releases mostly give one reason, but for their own names.
-			reason := keyname.Printable(strings.ReplaceAll(row.Reason, memory.Title(row.Target), "the release"))
-			if len(reasons) == 0 || reasons[len(reasons)-1] != reason {
-				reasons = append(reasons, reason)
-			}
-			loads += fmt.Sprintf(" (%d)", len(reasons))
+		if row.Best {
+			mark = "best"
 		}
-		change, share := "", ""
-		if row.Change != 0 {
-			sign, bytes := "+", row.Change
-			if bytes < 0 {
-				sign, bytes = "-", -bytes
-			}
-			if change = sign + units.Size(bytes); bytes >= p.Bytes/1000 {
-				share = fmt.Sprintf("%s%.1f%%", sign, 100*float64(bytes)/float64(max(p.Bytes, 1)))
-			}
-		}
-		t.add(name, p.size(row.RestoreBytes), change, share, p.size(row.Memory), loads)
+		t.add(row.Title, p.size(row.RestoreBytes), change, row.Percent, p.size(row.Memory), loads+row.Note, mark)
 	}
-	p.table(t)
+	if p.table(t); len(rows) > 0 {
+		p.line("  %s", p.paint(dim, view.ReleaseLegend))
+	}
 	for i, reason := range reasons {
 		lead := fmt.Sprintf("  (%d) ", i+1)
 		p.wrapped(p.paint(dim, lead), len(lead), dim, reason)

@@ -32,7 +32,8 @@ const (
 // free of control characters: pass names through keyname.Display.
 type page struct {
 	view.Style
-	text bytes.Buffer
+	text     bytes.Buffer
+	moreFlag string // shows the findings that are left out, if --top does not
 }
 
 func (p *page) paint(c color, text string) string {

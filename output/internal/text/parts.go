@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/finding"
@@ -101,6 +102,6 @@ func (p *page) findings(findings []finding.Finding) {
 		}
 	}
 	if len(more) > 0 {
-		p.line("  %s", p.paint(dim, strings.Join(more, " and ")+": see --all"))
+		p.line("  %s", p.paint(dim, strings.Join(more, " and ")+": see "+cmp.Or(p.moreFlag, "--top")))
 	}
 }

@@ -23,7 +23,7 @@ type reportPage struct {
 
 // Report writes a report for a terminal, most important first.
 func Report(w io.Writer, report *analyze.Report, style view.Style) error {
-	p := &reportPage{page{Style: style}, report}
+	p := &reportPage{page{Style: style, moreFlag: "--all"}, report}
 	p.damage(p.Sources)
 	p.sources(p.Sources)
 	p.overview()

@@ -1,22 +1,19 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
-	"github.com/rdblens/rdblens/parser"
 )
 
-// The limits that can be breached, each named after its flag.
+// The limits that can be breached, as results name them. The rules missing-slots and double-count are limits too.
 const (
 	LimitExpectSources  = "expect-sources"
 	LimitMinKeys        = "min-keys"
@@ -32,23 +29,22 @@ const (
 	LimitFailOn         = "fail-on"
 )
 
-// clockSkew is how far ahead of this machine's clock a server's may be.
-const clockSkew = time.Hour
-
 // Limits are what a snapshot must keep to, beside the MaxKeyMemory and
 // MaxElements of its [Settings]. 0 turns a limit off.
 type Limits struct {
-	MinKeys         int64 // in all; and unless it is 0, no source may be empty
-	MaxAge          time.Duration
-	AllowUnverified bool
-	MaxString       int64
-	MaxTotalMemory  int64
-	ExpectSources   int
-	AllowDuplicates bool    // dumps that share most names count towards ExpectSources
-	MaxGrowth       float64 // percent of the baseline's memory
-	MaxShrink       float64
-	FailOn          []string // rules; one followed by ":warning" lets its notices pass
-	Allow           []string // globs of keys that breach no limit on single keys and count towards no finding
+	MinKeys           int64 // that a restore gives; and unless it is 0, no source may give none
+	MaxAge            time.Duration
+	AllowUnverified   bool
+	SnapshotOnly      bool // the later writes of an append-only file may be left out
+	AllowMissingSlots bool
+	MaxString         int64
+	MaxTotalMemory    int64
+	ExpectSources     int
+	AllowDuplicates   bool    // dumps may seem to be copies, and then count towards ExpectSources
+	MaxGrowth         float64 // percent of the baseline's memory
+	MaxShrink         float64
+	FailOn            []string // rules; one followed by ":warning" lets its notices pass
+	Allow             []string // globs of keys that breach no limit on single keys and count towards no finding
 }
 
 // DefaultLimits returns the limits that the command uses when given no flags.
@@ -127,6 +123,7 @@ func (c *Checker) Judge(s, baseline *summary.Summary, now time.Time) (*Check, er
 		Complete: s.Complete() && (baseline == nil || baseline.Complete()), Breaches: []Breach{}, Limits: []LimitCount{},
 		SavedAt: s.SavedAt(), Sources: summary.SourcesOf(s), Filter: s.Settings.Filter.String(), Totals: s.Totals, Notes: []string{}, top: c.top,
 	}
+	c.judgeShards(check, s)
 	c.judgeSources(check, s, now)
 	if baseline != nil {
 		check.Baseline = summary.SourcesOf(baseline)
@@ -136,96 +133,39 @@ func (c *Checker) Judge(s, baseline *summary.Summary, now time.Time) (*Check, er
 			return nil, err
 		}
 	}
-	if most, total := c.limits.MaxTotalMemory, s.Totals.Memory; most > 0 {
+	if most, total := c.limits.MaxTotalMemory, restored(s).Memory; most > 0 {
 		check.recordAll(LimitMaxTotalMemory, breachIf(total > most,
 			newBreach(wholeSnapshot, total, most, "the keys take %s", sizeOver(total, most))))
 	}
-	c.redact(check, s)
-	c.judgeKeys(check, len(s.Sources) > 1)
-	if err := c.judgeFindings(check, s); err != nil {
+	lostTTLs, err := c.lostTTLs(check, s, baseline)
+	if err != nil {
 		return nil, err
 	}
-	for _, finding := range lists.Head(finding.DoubleCounts(s), 1) {
-		check.Notes = append(check.Notes, finding.Message+".")
+	c.sumOffenders(s)
+	c.redact(check, s)
+	c.judgeKeys(check, len(s.Sources) > 1)
+	if err := c.judgeFindings(check, s, lostTTLs); err != nil {
+		return nil, err
 	}
+	check.Notes = append(check.Notes, s.FolderNotes()...)
 	check.OK = check.Complete && check.BreachCount == 0
 	return check, nil
 }
 
-func (c *Checker) judgeSources(check *Check, s *summary.Summary, now time.Time) {
-	// A damaged source has failed already, and what it seems to lack says nothing more.
-	each := func(judge func(*summary.SourceSummary) []Breach) (breaches []Breach) {
-		for i := range s.Sources {
-			if s.Sources[i].Error == "" {
-				breaches = append(breaches, judge(&s.Sources[i])...)
-			}
-		}
-		return breaches
-	}
-	if c.limits.ExpectSources > 0 {
-		check.recordAll(LimitExpectSources, c.miscount(s))
-	}
-	if least, keys := c.limits.MinKeys, s.Totals.Keys; least > 0 {
-		breaches := breachIf(keys < least && s.Complete(),
-			newBreach(wholeSnapshot, keys, least, "found %s, expected at least %s", units.Of(keys, "key"), units.Count(least)))
-		check.recordAll(LimitMinKeys, append(breaches, each(func(source *summary.SourceSummary) []Breach {
-			return breachIf(source.KeysRead == 0 && len(s.Sources) > 1, newBreach(source.Name, 0, 1, "%s is empty", summary.Mention(source.Name)))
-		})...))
-	}
-	if c.limits.MaxAge > 0 {
-		breaches := each(func(source *summary.SourceSummary) []Breach { return staleness(source, now, c.limits.MaxAge) })
-		slices.SortStableFunc(breaches, func(a, b Breach) int { return cmp.Compare(b.Value, a.Value) })
-		check.recordAll(LimitMaxAge, breaches)
-	}
-	if !c.limits.AllowUnverified {
-		check.recordAll(LimitUnverified, each(unverified))
-	}
-	if breaches := each(refusal); len(breaches) > 0 || s.Settings.Sizing.NamesServer() {
-		check.recordAll(LimitTarget, breaches)
-	}
-}
-
-func (c *Checker) miscount(s *summary.Summary) []Breach {
-	want, have := c.limits.ExpectSources, len(s.Sources)
-	if have != want || c.limits.AllowDuplicates {
-		return breachIf(have != want, newBreach(wholeSnapshot, have, want, "found %s, expected %d", units.Of(int64(have), "dump"), want))
-	}
-	// Another night of one shard must not stand in for a shard that is missing.
-	distinct := have - len(finding.DoubleCounts(s))
-	return breachIf(distinct != want, newBreach(wholeSnapshot, distinct, want,
-		"the %d dumps seem to come from only %s; if their keys are meant to be alike, pass --allow-duplicates", have, units.Of(int64(distinct), "server")))
-}
-
-func staleness(s *summary.SourceSummary, now time.Time, limit time.Duration) []Breach {
-	name, age, most := summary.Mention(s.Name), now.Unix()-int64(s.SavedAt), int64(limit/time.Second)
-	switch {
-	case s.SavedAt == 0:
-		return []Breach{newBreach(s.Name, summary.Absent, most, "%s does not record when it was saved, so it may be stale", name)}
-	case -age > int64(clockSkew/time.Second):
-		return []Breach{newBreach(s.Name, age, most, "%s is dated %s ahead (%s), so a clock is wrong and it may be stale",
-			name, units.Span(-age), units.Time(int64(s.SavedAt)))}
-	}
-	return breachIf(age > most, newBreach(s.Name, age, most, "%s is stale: saved %s ago (%s), over %s",
-		name, units.Span(age), units.Time(int64(s.SavedAt)), units.Span(most)))
-}
-
-func unverified(s *summary.SourceSummary) []Breach {
-	if s.AOF {
-		return []Breach{newBreach(s.Name, 1, 0, "%s is only the snapshot that opens an append-only file; later writes were not read", summary.Mention(s.Name))}
-	}
-	return breachIf(s.Checksum != parser.ChecksumOK, newBreach(s.Name, 1, 0, "%s has no checksum, so damage could go unseen", summary.Mention(s.Name)))
-}
-
-func refusal(s *summary.SourceSummary) []Breach {
-	return breachIf(!s.Loads, newBreach(s.Name, 1, 0, "%s would not load: %s", summary.Mention(s.Name), keyname.Printable(s.LoadReason)))
+// restored returns the keys that a server keeps after loading the dumps.
+func restored(s *summary.Summary) summary.Tally {
+	return s.Tally().Less(summary.Tally{Keys: s.Totals.Expired, Memory: s.Totals.ExpiredMemory})
 }
 
 func (c *Checker) judgeChange(check *Check, s, baseline *summary.Summary) error {
-	if flags := totalsDifferences(&s.Settings, &baseline.Settings); len(flags) > 0 {
-		return fmt.Errorf("the baseline %s was analyzed with a different --%s, so its total cannot be compared; use the same flags for both",
-			keyname.Display(baseline.Sources[0].Name), strings.Join(flags, ", --"))
+	if c.limits.MaxShrink == 0 && c.limits.MaxGrowth == 0 {
+		return nil
 	}
-	before, after := baseline.Totals.Memory, s.Totals.Memory
+	if differences := slices.DeleteFunc(s.Settings.Differences(&baseline.Settings), leavesTotalsAlone); len(differences) > 0 {
+		return fmt.Errorf("the baseline %s was analyzed with a different --%s, so its total cannot be compared; use the same flags for both",
+			keyname.Display(baseline.Sources[0].Name), strings.Join(differences, ", --"))
+	}
+	before, after := restored(baseline).Memory, restored(s).Memory
 	// Growth from nothing has no percentage, so one byte stands in for it.
 	growth := 100 * float64(after-before) / float64(max(before, 1))
 	apply := func(limit, verb string, change, most float64) {
@@ -244,12 +184,10 @@ func (c *Checker) judgeChange(check *Check, s, baseline *summary.Summary) error 
 	return nil
 }
 
-// ShapingFlags are the flags of [Settings] that leave the totals as they are.
+// ShapingFlags name the settings that leave the totals as they are.
 var ShapingFlags = []string{"separator", "depth", "pattern", LimitMaxKeyMemory, LimitMaxElements}
 
-func totalsDifferences(a, b *summary.Settings) []string {
-	return slices.DeleteFunc(a.Differences(b), func(flag string) bool { return slices.Contains(ShapingFlags, flag) })
-}
+func leavesTotalsAlone(setting string) bool { return slices.Contains(ShapingFlags, setting) }
 
 // sizeOver words a size that is past a limit, in bytes if the two would read alike.
 func sizeOver(size, limit int64) string {

@@ -31,10 +31,14 @@ type Checker struct {
 	allow     []*glob.Glob
 	keyLimits []keyLimit
 
-	mutex     sync.Mutex  // guards what follows
-	offenders []offenders // of each keyLimit
-	saved     string      // names a source of which only a summary was seen
+	offenders []offenders // of each keyLimit, in the summary that is judged
+
+	mutex sync.Mutex               // guards what follows
+	found map[sourceID][]offenders // by the first source of each summary, since not all may be added up
+	saved string                   // names a source of which only a summary was seen
 }
+
+type sourceID struct{ name, crc string }
 
 // A keyLimit bounds one figure of every key.
 type keyLimit struct {
@@ -59,11 +63,11 @@ func stringLength(k *summary.Key) int64 {
 // NewChecker returns a Checker that lists up to top breaches of each limit, and counts the rest.
 func NewChecker(settings summary.Settings, limits Limits, top int) (*Checker, error) {
 	for _, rule := range limits.FailOn {
-		if !slices.Contains(finding.Rules, strings.TrimSuffix(rule, ":"+finding.Warning)) {
-			return nil, fmt.Errorf("--fail-on: %q is not a rule; the rules are %s", rule, strings.Join(finding.Rules, ", "))
+		if !slices.Contains(Rules, strings.TrimSuffix(rule, ":"+finding.Warning)) {
+			return nil, fmt.Errorf("%q is not a rule; the rules are %s", rule, strings.Join(Rules, ", "))
 		}
 	}
-	c := &Checker{settings: settings, limits: limits, top: max(top, 1)}
+	c := &Checker{settings: settings, limits: limits, top: max(top, 1), found: map[sourceID][]offenders{}}
 	for _, pattern := range limits.Allow {
 		c.allow = append(c.allow, glob.Compile(pattern))
 	}
@@ -72,7 +76,6 @@ func NewChecker(settings summary.Settings, limits Limits, top int) (*Checker, er
 		{LimitMaxElements, settings.MaxElements, summary.CollectionLength},
 		{LimitMaxString, limits.MaxString, stringLength},
 	}, func(limit keyLimit) bool { return limit.most <= 0 })
-	c.offenders = make([]offenders, len(c.keyLimits))
 	return c, nil
 }
 
@@ -105,21 +108,32 @@ func (c *Checker) Summarize(src io.Reader, options summary.Options) (*summary.Su
 	if unexempt != nil {
 		unexempt.finish(summary)
 	}
+	var found []offenders
 	for i, limit := range c.keyLimits {
-		c.addOffenders(i, summary.Sources[0].Name, offenders{counter.counts[i], counter.worst[i].Sorted(limit.figure)})
+		found = append(found, offenders{counter.counts[i], counter.worst[i].Sorted(limit.figure)})
 	}
+	c.keepOffenders(summary, found)
 	return summary, err
 }
 
-func (c *Checker) addOffenders(limit int, source string, more offenders) {
-	for i, k := range more.worst {
-		more.worst[i] = k.From(source)
-	}
+func (c *Checker) keepOffenders(s *summary.Summary, found []offenders) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	sum := &c.offenders[limit]
-	sum.count += more.count
-	sum.worst = c.keyLimits[limit].figure.Best(c.top, sum.worst, more.worst)
+	c.found[sourceID{s.Sources[0].Name, s.Sources[0].CRC}] = found
+}
+
+func (c *Checker) sumOffenders(s *summary.Summary) {
+	c.offenders = make([]offenders, len(c.keyLimits))
+	for _, source := range s.Sources {
+		for limit, more := range c.found[sourceID{source.Name, source.CRC}] {
+			for i, k := range more.worst {
+				more.worst[i] = k.From(source.Name)
+			}
+			sum := &c.offenders[limit]
+			sum.count += more.count
+			sum.worst = c.keyLimits[limit].figure.Best(c.top, sum.worst, more.worst)
+		}
+	}
 }
 
 // An offenderCounter finds the offenders of one dump.

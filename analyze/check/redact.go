@@ -37,7 +37,7 @@ func (c *Checker) exemptsRedacted(f finding.Finding) (bool, error) {
 	}
 	exempt, err := c.exempts(&f)
 	if err != nil {
-		err = errors.New("a saved report cannot tell whether --allow exempts the keys of a " + f.Rule + " finding; give the dump instead")
+		err = errors.New("a saved report cannot tell whether a " + f.Rule + " finding is about allowed keys; give the dump instead")
 	}
 	return exempt, err
 }

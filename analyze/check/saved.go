@@ -21,12 +21,17 @@ func (c *Checker) Admit(s *summary.Summary) error {
 	if err := c.admit(s); err != nil && s.Complete() {
 		return err
 	}
-	s.Settings.MaxKeyMemory, s.Settings.MaxElements = c.settings.MaxKeyMemory, c.settings.MaxElements
-	s.Settings.Separator, s.Settings.Depth, s.Prefixes = c.settings.Separator, c.settings.Depth, make([]summary.Ranked, c.settings.Depth)
+	c.adoptSettings(s)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.saved = max(c.saved, name)
 	return nil
+}
+
+// adoptSettings gives a summary the Checker's own settings where they make no difference to a check.
+func (c *Checker) adoptSettings(s *summary.Summary) {
+	s.Settings.MaxKeyMemory, s.Settings.MaxElements = c.settings.MaxKeyMemory, c.settings.MaxElements
+	s.Settings.Separator, s.Settings.Depth, s.Prefixes = c.settings.Separator, c.settings.Depth, make([]summary.Ranked, c.settings.Depth)
 }
 
 func (c *Checker) admit(s *summary.Summary) error {
@@ -37,21 +42,23 @@ func (c *Checker) admit(s *summary.Summary) error {
 		return needDump("holds only the keys that pass %s; repeat that filter to check those alone", filter.String())
 	}
 	if s.Redacted && len(c.allow) > 0 {
-		return needDump("is redacted, so --allow cannot be applied")
+		return needDump("is redacted, so the allowed keys cannot be told apart")
 	}
 	sameLimits := s.Settings.MaxKeyMemory == c.settings.MaxKeyMemory && s.Settings.MaxElements == c.settings.MaxElements
 	for _, rule := range []string{finding.RuleBigKey, finding.RuleBigString, finding.RuleBigElement, finding.RuleBigAndHot} {
 		if !sameLimits && c.limits.failsOn(rule, finding.Warning) {
-			return needDump("was made with another --%s or --%s, on which the rule %s depends", LimitMaxKeyMemory, LimitMaxElements, rule)
+			return needDump("was made with another %s or %s, on which the rule %s depends", LimitMaxKeyMemory, LimitMaxElements, rule)
 		}
 	}
-	for i, limit := range c.keyLimits {
+	var all []offenders
+	for _, limit := range c.keyLimits {
 		found, err := c.savedOffenders(s, limit)
 		if err != nil {
 			return err
 		}
-		c.addOffenders(i, s.Sources[0].Name, found)
+		all = append(all, found)
 	}
+	c.keepOffenders(s, all)
 	return nil
 }
 
@@ -64,16 +71,16 @@ func (c *Checker) savedOffenders(s *summary.Summary, limit keyLimit) (offenders,
 	count, counted := limit.countedOffenders(s)
 	switch {
 	case len(c.allow) > 0 && slices.ContainsFunc(listed, func(k summary.Key) bool { return k.Details().NameCut }):
-		return offenders{}, needDump("keeps only the start of a very long name, so --allow cannot be applied")
+		return offenders{}, needDump("keeps only the start of a very long name, so the allowed keys cannot be told apart")
 	case all || counted && count == int64(len(listed)):
 		listed = slices.DeleteFunc(listed, func(k summary.Key) bool { return c.allows(k.Name) })
 		return offenders{int64(len(listed)), listed}, nil
 	case !counted || count < int64(len(listed)):
-		return offenders{}, needDump("lists %d keys of each type, and more may be over --%s", s.Kept, limit.name)
+		return offenders{}, needDump("lists %d keys of each type, and more may be over %s", s.Kept, limit.name)
 	case len(c.allow) > 0:
-		return offenders{}, needDump("does not name all %d keys that are over --%s, so --allow cannot be applied", count, limit.name)
+		return offenders{}, needDump("does not name all %d keys that are over %s, so the allowed keys cannot be told apart", count, limit.name)
 	case c.top > s.Kept:
-		return offenders{}, needDump("names only the worst %d keys that are over --%s", s.Kept, limit.name)
+		return offenders{}, needDump("names only the worst %d keys that are over %s", s.Kept, limit.name)
 	}
 	return offenders{count, listed}, nil
 }
@@ -114,7 +121,7 @@ func (l keyLimit) countedOffenders(s *summary.Summary) (count int64, counted boo
 func (c *Checker) exempts(f *finding.Finding) (bool, error) {
 	subject := string(f.Subject)
 	switch {
-	case f.Rule == finding.RuleShardSkew || f.Rule == finding.RuleDoubleCount:
+	case f.Rule == finding.RuleShardSkew || f.Rule == finding.RuleDoubleCount || f.Rule == finding.RuleMissingSlots:
 		return false, nil
 	case f.Rule == finding.RuleSlotSkew || subject == summary.OtherRow:
 	case f.Keys == 1 && !strings.Contains(subject, "*"):
@@ -124,7 +131,7 @@ func (c *Checker) exempts(f *finding.Finding) (bool, error) {
 	case !slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return mayOverlap(glob, subject) }):
 		return false, nil
 	}
-	return false, needDump("of %s cannot tell whether --allow exempts the keys of the %s finding on %s",
+	return false, needDump("of %s cannot tell whether the %s finding on %s is about allowed keys",
 		keyname.Display(c.saved), f.Rule, summary.Mention(subject))
 }
 

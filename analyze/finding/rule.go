@@ -24,12 +24,13 @@ const (
 	RuleSlotSkew      = "slot-skew"
 	RuleShardSkew     = "shard-skew"
 	RuleDoubleCount   = "double-count"
+	RuleMissingSlots  = "missing-slots"
 )
 
 // rules is the one list that reports, checks, metrics and completion go by.
 var rules = []*rule{
 	&bigKey, &bigString, &bigElement, &hotKey, &bigAndHot, &noTTL, &expirySpike, &expired, &farExpiry, &cold,
-	&streamBacklog, &encoding, &scripts, &slotSkew, &shardSkew, &doubleCount,
+	&streamBacklog, &encoding, &scripts, &slotSkew, &shardSkew, &doubleCount, &missingSlots,
 }
 
 // Rules lists the name of every rule.

@@ -98,24 +98,3 @@ func heavySlots(s *summary.SourceSummary, least int64) (causes []string) {
 	}
 	return causes
 }
-
-var doubleCount = rule{name: RuleDoubleCount, find: func(j *judge) []Finding { return DoubleCounts(j.Summary) }}
-
-// DoubleCounts finds the dumps that share most of their key names with an earlier one.
-func DoubleCounts(j *summary.Summary) (findings []Finding) {
-	for i, later := range j.Sources {
-		for _, earlier := range j.Sources[:i] {
-			if share := later.Sample.Shared(earlier.Sample); share > 0.5 {
-				findings = append(findings, Finding{
-					Rule: RuleDoubleCount, Severity: Warning, Subject: keyname.Text(later.Name), Tally: later.Tally,
-					Stake: arith.Product(j.Totals.Memory, 1<<20), // every other figure is in doubt
-					Message: fmt.Sprintf("%s and %s share about %.0f%% of their key names, so these totals probably count the same data twice",
-						summary.Mention(earlier.Name), summary.Mention(later.Name), 100*share),
-					Advice: "Give one dump of each shard. To compare two nights of one server, use rdblens diff.",
-				})
-				break
-			}
-		}
-	}
-	return findings
-}

@@ -158,6 +158,7 @@ func Errors(lists ...[]summary.Source) {
 
 // WithoutKeys cuts the text of a parser.Error where it starts to name keys.
 func WithoutKeys(message string) string {
+	message, _, _ = strings.Cut(message, ", starting ") // as reports of format 1 quote bytes
 	message, _, _ = strings.Cut(message, ", in key ")
 	message, _, _ = strings.Cut(message, "; last good key: ")
 	return message

@@ -20,6 +20,7 @@ type Merger struct {
 	AllowDuplicates bool
 
 	sum    *Summary
+	owners slotOwners
 	shapes *pattern.Table[FamilyStats, *FamilyStats] // from the second summary on
 }
 
@@ -37,11 +38,13 @@ func (m *Merger) Add(next *Summary) error {
 	}
 	next.DropSerials()
 	if m.shapes == nil {
+		m.owners.claim(m.sum)
 		m.sum.DropSerials()
 		m.sum.markSource()
 		m.shapes = pattern.NewTable[FamilyStats](m.sum.Settings.PatternOptions())
 		m.shapes.Absorb(m.sum.Shapes)
 	}
+	m.owners.claim(next)
 	next.markSource()
 	m.shapes.Absorb(next.Shapes)
 	m.sum.add(next)
@@ -148,7 +151,7 @@ func (s *Summary) add(next *Summary) {
 	for depth := range s.Prefixes {
 		s.Prefixes[depth] = s.Prefixes[depth].plus(next.Prefixes[depth])
 	}
-	s.Slots, s.Tags = s.Slots.plus(next.Slots), s.Tags.plus(next.Tags)
+	s.Slots, s.Tags = s.Slots.Plus(next.Slots), s.Tags.plus(next.Tags)
 }
 
 func MergeByType(rank Ranking, keep int, a, b map[string][]Key) map[string][]Key {

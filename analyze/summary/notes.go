@@ -6,13 +6,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
-// SourceNotes returns what a reader should know of the dumps themselves.
+// SourceNotes is DumpNotes with the doubts about the set of dumps, for a result that has no findings to say them.
 func (s *Summary) SourceNotes() []string {
+	notes := []string{}
+	for _, c := range lists.Head(Copies(s.Sources), 1) {
+		notes = append(notes, "Warning: "+c.Evidence+".")
+	}
+	if evidence, expected := s.MissingSlots(); evidence != "" && !expected {
+		notes = append(notes, "Warning: "+evidence+".")
+	}
+	return append(notes, s.DumpNotes()...)
+}
+
+// DumpNotes returns what a reader should know of the dumps themselves.
+func (s *Summary) DumpNotes() []string {
 	var texts []string
 	names := map[string][]string{}
 	for i := range s.Sources {
@@ -48,6 +61,37 @@ func (s *Summary) SourceNotes() []string {
 		}
 		notes = append(notes, text)
 	}
+	return append(notes, s.FolderNotes()...)
+}
+
+// FolderNotes say what was passed over in directories and archives, and whether a dump is much older than the rest.
+func (s *Summary) FolderNotes() (notes []string) {
+	const shown, longestBackup = 5, 6 * 60 * 60
+	var skipped []string
+	var count int64
+	var oldest, newest *SourceSummary
+	for i := range s.Sources {
+		source := &s.Sources[i]
+		for _, file := range lists.Head(source.Skipped, shown-len(skipped)) {
+			skipped = append(skipped, fmt.Sprintf("%s (%s)", keyname.Display(file.Name), keyname.Printable(file.Reason)))
+		}
+		if count += source.SkippedCount; source.SavedAt != 0 && (oldest == nil || source.SavedAt < oldest.SavedAt) {
+			oldest = source
+		}
+		if newest == nil || source.SavedAt > newest.SavedAt {
+			newest = source
+		}
+	}
+	if more := count - int64(len(skipped)); more > 0 {
+		skipped = append(skipped, "and "+units.Count(more)+" more")
+	}
+	if count > 0 {
+		notes = append(notes, "Skipped "+strings.Join(skipped, "; ")+".")
+	}
+	if oldest != nil && newest.SavedAt-oldest.SavedAt > longestBackup {
+		notes = append(notes, fmt.Sprintf("%s was saved %s before %s, so it may be stale.",
+			keyname.Display(oldest.Name), units.Span(int64(newest.SavedAt-oldest.SavedAt)), keyname.Display(newest.Name)))
+	}
 	return notes
 }
 
@@ -59,8 +103,11 @@ func (s *Source) Notes() (notes []string) {
 	if s.Model.Name == "" {
 		return nil
 	}
-	if s.AOF {
+	if s.LacksWrites() && s.Error == "" {
 		notes = append(notes, AOFNote)
+	}
+	if s.NewerFormat && s.Error == "" {
+		notes = append(notes, fmt.Sprintf("RDB version %d is newer than any that rdblens knows. Every record was of a known type, and the checksum matched.", s.RDBVersion))
 	}
 	if s.Error == "" && s.Checksum == parser.ChecksumAbsent {
 		notes = append(notes, "The dump has no checksum, so damage inside names and values would go unseen.")

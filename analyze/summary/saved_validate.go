@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -119,7 +120,7 @@ func (v *validator) sources() {
 	v.addsUp(rest(v, v.Tally(), v.Sources, func(s *SourceSummary) Tally { return s.Tally }))
 	for i := range v.Sources {
 		s := &v.Sources[i]
-		v.upTo(mostInReport, s.RestoreBytes, s.KeysRead, s.KeysRead-s.Keys, s.Model.EmptyServer, s.Scripts, s.ScriptBytes)
+		v.upTo(mostInReport, s.RestoreBytes, s.KeysRead, s.KeysRead-s.Keys, s.SkippedCount-int64(len(s.Skipped)), s.Model.EmptyServer, s.Scripts, s.ScriptBytes)
 		v.upTo(int64(LastTime), int64(s.SavedAt))
 		v.plain(s.Server, s.Model.Name, s.Model.Note, s.Model.Allocator, s.LoadReason)
 		v.require(s.Checksum == parser.ChecksumOK || s.Checksum == parser.ChecksumAbsent || s.Checksum == parser.ChecksumBad && s.Error != "",
@@ -174,7 +175,7 @@ func (v *validator) restore() {
 	v.present(r.Databases != nil)
 	for i, db := range r.Databases {
 		v.require(i == 0 || r.Databases[i-1].DB < db.DB, "a row is repeated or out of order")
-		v.upTo(parser.MaxDB, int64(db.DB))
+		v.require(db.DB == memory.OtherDatabases || db.DB >= 0 && db.DB <= parser.MaxDB, "a figure is out of range")
 		v.upTo(v.Totals.Keys, db.Keys, db.WithTTL, db.Keys-db.WithTTL)
 		v.upTo(r.Bytes, db.Bytes)
 	}

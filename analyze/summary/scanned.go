@@ -28,10 +28,11 @@ func (s Scanned) MarshalJSON() ([]byte, error) {
 		Error      string          `json:"error,omitempty"`
 		AOF        bool            `json:"aof,omitempty"`
 		Model      string          `json:"model,omitempty"`
+		Skipped    []SkippedFile   `json:"skipped,omitempty"`
 	}
 	briefs := []brief{}
 	for _, d := range s {
-		briefs = append(briefs, brief{d.Name, d.Server, d.Version, d.RDBVersion, d.SavedAt, d.Checksum, d.Error, d.AOF, d.Model.Name})
+		briefs = append(briefs, brief{d.Name, d.Server, d.Version, d.RDBVersion, d.SavedAt, d.Checksum, d.Error, d.AOF, d.Model.Name, d.Skipped})
 	}
 	return json.Marshal(briefs)
 }

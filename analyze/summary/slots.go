@@ -42,7 +42,8 @@ func (s Slots) Largest(n int) []SlotRow {
 	return largest
 }
 
-func (s Slots) plus(other Slots) Slots {
+// Plus adds up two lists.
+func (s Slots) Plus(other Slots) Slots {
 	return lists.Merge(s, other, func(row *SlotRow) int { return row.Slot }, func(to, from *SlotRow) { to.Add(from.Tally) })
 }
 

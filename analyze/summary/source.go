@@ -4,10 +4,12 @@ import (
 	"fmt"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
+// SourcesOf returns the dumps of a summary.
 func SourcesOf(s *Summary) (sources []Source) {
 	for _, source := range s.Sources {
 		sources = append(sources, source.Source)
@@ -24,9 +26,14 @@ type Source struct {
 	SavedAt    Time            `json:"saved_at,omitempty"`
 	Checksum   parser.Checksum `json:"checksum"`        // "absent" also if reading stopped before it
 	Error      string          `json:"error,omitempty"` // why it was not read to a verified end
-	AOF        bool            `json:"aof,omitempty"`   // only the snapshot that opens an append-only file
-	Cluster    bool            `json:"cluster,omitempty"`
+	AOF        bool            `json:"aof,omitempty"`   // the snapshot that opens an append-only file
+	// LaterWrites says whether that file logs any after the snapshot: "none", "unread", or "" if that is not known.
+	LaterWrites string `json:"later_writes,omitempty"`
+	NewerFormat bool   `json:"newer_format,omitempty"` // than any RDB version known to the release that read it
+	InFolder    bool   `json:"in_folder,omitempty"`    // found in a directory or archive, and not named
+	Cluster     bool   `json:"cluster,omitempty"`
 	Tally
+	Expired      int64              `json:"expired,omitempty"` // keys
 	RestoreBytes int64              `json:"restore_bytes"`
 	UsedMemory   int64              `json:"used_mem,omitempty"`     // the whole server's, when it saved
 	Scripts      int64              `json:"scripts,omitempty"`      // cached Lua scripts
@@ -34,7 +41,40 @@ type Source struct {
 	Model        memory.Description `json:"model"`
 	Loads        bool               `json:"loads"` // on the target, or else on the release that wrote it
 	LoadReason   string             `json:"load_reason,omitempty"`
+
+	// Skipped lists files that were not read in the directory or archive of which this dump is a part.
+	Skipped      []SkippedFile `json:"skipped,omitempty"`
+	SkippedCount int64         `json:"skipped_count,omitempty"` // listed or not
 }
+
+// A SkippedFile is one that held no dump, or another copy of one.
+type SkippedFile struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// AddSkipped records files that were not read beside the summary's last dump.
+func (s *Summary) AddSkipped(files []SkippedFile) {
+	const mostListed = 1000
+	source := &s.Sources[len(s.Sources)-1]
+	source.Skipped = lists.Head(append(source.Skipped, files...), mostListed)
+	source.SkippedCount += int64(len(files))
+}
+
+// LaterWritesOf returns a Source's LaterWrites, as far as the dump itself shows them.
+func LaterWritesOf(info *parser.Info) string {
+	const firstWithSeparateLogs = 10 // Redis 7.0
+	switch {
+	case info.CommandsFollow:
+		return "unread"
+	case info.AOF && info.RDBVersion < firstWithSeparateLogs && info.Checksum != "":
+		return "none"
+	}
+	return ""
+}
+
+// LacksWrites reports whether the dump is the start of an append-only file that may go on.
+func (s *Source) LacksWrites() bool { return s.AOF && s.LaterWrites != "none" }
 
 // Product returns the server that wrote the dump as people name it, such as "Redis 8.8.0".
 func (s *Source) Product() string {
@@ -57,4 +97,6 @@ type SourceSummary struct {
 	Sample   NameSample `json:"sample"`
 	TopSlots []SlotRow  `json:"top_slots"`
 	TopTags  []NamedRow `json:"top_tags"`
+	// SameSlotsAs names an earlier dump of a cluster node that has keys in this one's slots.
+	SameSlotsAs string `json:"same_slots_as,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,11 +59,5 @@ func TestOtherResultsAmongSavedReportsAreSkipped(t *testing.T) {
 	for _, args := range [][]string{{"capacity"}, {"check", "--max-age", "0"}, {"diff", dump}, {"trend"}} {
 		stdoutOf(t, append(args, dump, "-o", filepath.Join(folder, args[0]+".json"))...)
 	}
-	assert.Equal(t, stdoutOf(t, dump), stdoutOf(t, "-q", folder))
-}
-
-func TestCheckSaysWhenAFolderHoldsOnlyAReport(t *testing.T) {
-	report := savedReport(t, fixtures.Path("lru.rdb"))
-	assert.Contains(t, rdblensWith(nil, "check", "-q", filepath.Dir(report)).stderr, "no dump was verified")
-	assert.Empty(t, rdblensWith(nil, "check", report).stderr)
+	assert.Equal(t, 4, strings.Count(stdoutOf(t, "-q", folder, "-f", "json"), `"reason": "not a dump"`))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -18,6 +21,12 @@ import (
 
 // clock is read for --max-age alone.
 var clock = time.Now
+
+// hints name the flags that lift the limits which have none of their own name.
+var hints = map[string]string{
+	finding.RuleMissingSlots: "To check a part of a cluster on purpose, pass --allow-missing-slots.",
+	finding.RuleDoubleCount:  "If the dumps are meant to be alike, pass --allow-duplicates.",
+}
 
 func checkCommand() *command {
 	return &command{
@@ -43,9 +52,10 @@ func checkCommand() *command {
 }
 
 func (c *call) addLimitFlags(l *check.Limits, baseline *[]string) {
-	c.flags.Var(countValue(&l.MinKeys, 0), check.LimitMinKeys, "the fewest keys in all; unless 0, no dump may be empty")
+	c.flags.Var(countValue(&l.MinKeys, 0), check.LimitMinKeys, "the fewest keys that a restore may give; unless 0, each dump must give some")
 	c.flags.Var(ageValue(&l.MaxAge), check.LimitMaxAge, "the oldest that any dump may be, such as 90m, 36h or 2d")
-	c.flags.BoolVar(&l.AllowUnverified, check.LimitUnverified, false, "pass a dump with no checksum, or an append-only file's snapshot alone")
+	c.flags.BoolVar(&l.AllowUnverified, check.LimitUnverified, false, "pass a dump with no checksum")
+	c.flags.BoolVar(&l.AllowMissingSlots, "allow-missing-slots", false, "pass dumps that cover only a part of their cluster")
 	c.flags.Var(sizeValue(&l.MaxString), check.LimitMaxString, "the longest that a string may be")
 	c.flags.Var(sizeValue(&l.MaxTotalMemory), check.LimitMaxTotalMemory, "the most memory that all keys may take")
 	c.flags.Var(countValue(&l.ExpectSources, 0), check.LimitExpectSources, "there must be exactly N dumps")
@@ -92,20 +102,23 @@ func ageValue(target *time.Duration) flagValue {
 }
 
 func (c *call) check(limits check.Limits, baselineArgs []string) error {
-	compares := c.flags.Changed(check.LimitMaxGrowth) || c.flags.Changed(check.LimitMaxShrink)
+	losesTTL := slices.ContainsFunc(limits.FailOn, func(rule string) bool { return strings.HasPrefix(rule, diff.RuleLosingTTL) })
+	compares := losesTTL || c.flags.Changed(check.LimitMaxGrowth) || c.flags.Changed(check.LimitMaxShrink)
 	switch {
 	case len(baselineArgs) == 0 && (limits.MaxGrowth > 0 || limits.MaxShrink > 0):
 		return usagef("--max-growth and --max-shrink need a --baseline")
+	case len(baselineArgs) == 0 && losesTTL:
+		return usagef("--fail-on losing-ttl needs a --baseline")
 	case len(baselineArgs) > 0 && !compares:
-		return usagef("--baseline needs --max-growth or --max-shrink")
+		return usagef("--baseline needs --max-growth, --max-shrink or --fail-on losing-ttl")
 	case slices.Contains(baselineArgs, input.Stdin) && slices.Contains(c.args, input.Stdin):
 		return usagef("%w", input.ErrStdinTwice)
 	}
 	c.settings.Depth = 0 // no limit is about prefixes
-	limits.AllowDuplicates = c.allowDuplicates
+	limits.AllowDuplicates, limits.SnapshotOnly = c.allowDuplicates, c.snapshotOnly
 	checker, err := check.NewChecker(c.settings, limits, c.top)
 	if err != nil {
-		return usagef("%w", err)
+		return usagef("--fail-on: %w", err)
 	}
 	checker.Redact = c.redact
 	var baseline *analyze.Summary
@@ -119,10 +132,9 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 			return checker.Summarize(stream, options)
 		},
 		answerable: []string{"separator", "depth", check.LimitMaxKeyMemory, check.LimitMaxElements},
-		admit: func(name string, saved *analyze.Summary) error {
-			// A folder whose dump has gone missing may still hold the report on it.
-			if !slices.Contains(c.args, name) {
-				c.say("%s is a saved report, so no dump was verified for it", keyname.Display(name))
+		admit: func(stream input.Stream, saved *analyze.Summary) error {
+			if stream.InFolder {
+				saved.Fail(fmt.Errorf("no dump was found, only its saved report; to check that, name %s", keyname.Display(stream.Name)))
 			}
 			return checker.Admit(saved)
 		},
@@ -134,6 +146,11 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	result, err := checker.Judge(summary, baseline, clock())
 	if err != nil {
 		return usagef("%w", err)
+	}
+	for _, limit := range result.Limits {
+		if hint := hints[limit.Limit]; hint != "" && limit.Breaches > 0 {
+			result.Notes = append(result.Notes, hint)
+		}
 	}
 	if err := write(c, result, c.style()); err != nil || result.BreachCount == 0 || !result.Complete {
 		return err

@@ -70,6 +70,7 @@ func TestCheckOfSources(t *testing.T) {
 	unsummed := one("a").Bytes()
 	clear(unsummed[len(unsummed)-8:])
 	undated := bytes.Replace(unsummed, []byte("ctime"), []byte("other"), 1)
+	expired := testdump.New().TTL(-5).String("a", 1).Bytes()
 	empty, other := testdump.New().Bytes(), one("b").Bytes()
 	for name, test := range map[string]struct {
 		flags string
@@ -92,10 +93,12 @@ func TestCheckOfSources(t *testing.T) {
 		"from the future":     {"", [][]byte{savedAgo(-86400)}, []string{"max-age 0.rdb -86400"}},
 		"no ctime":            {"--allow-unverified", [][]byte{undated}, []string{"max-age 0.rdb -1"}},
 		"no checksum":         {"", [][]byte{unsummed}, []string{"allow-unverified 0.rdb 1"}},
-		"an AOF's snapshot":   {"", [][]byte{one("a").Aux("aof-base", "1").Bytes()}, []string{"allow-unverified 0.rdb 1"}},
+		"an AOF's snapshot":   {"--snapshot-only", [][]byte{one("a").Aux("aof-base", "1").Bytes()}, nil},
+		"all expired":         {"", [][]byte{expired}, []string{"min-keys total 0"}},
+		"an expired shard":    {"", [][]byte{other, expired}, []string{"min-keys 1.rdb 0"}},
 		"a shard is missing":  {"--expect-sources 2", [][]byte{other}, []string{"expect-sources total 1"}},
 		"a shard too many":    {"--expect-sources 1", [][]byte{other, one("a").Bytes()}, []string{"expect-sources total 2"}},
-		"one shard twice":     {"--expect-sources 2", [][]byte{night(500), night(510)}, []string{"expect-sources total 1"}},
+		"one shard twice":     {"--expect-sources 2", [][]byte{night(500), night(510)}, []string{"expect-sources total 1", "double-count 1.rdb 510"}},
 		"servers alike":       {"--expect-sources 2 --allow-duplicates", [][]byte{night(500), night(510)}, nil},
 		"an older target":     {"--target redis-6.2", [][]byte{other}, []string{"target 0.rdb 1"}},
 		"a newer target":      {"--target redis-8.8", [][]byte{other}, nil},

@@ -72,6 +72,7 @@ type call struct {
 	threads         int
 	quiet           bool
 	allowDuplicates bool
+	snapshotOnly    bool
 	redact          bool
 
 	mutex    sync.Mutex // guards what follows, and stderr

@@ -81,6 +81,7 @@ func (c *call) emitValues(args []string, options *export.Options, produce func([
 		c.startProgress(files)
 	}
 	options.Format, options.Settings, options.Input = export.Format(c.format), c.settings, c.inputOptions()
+	options.SnapshotOnly = c.snapshotOnly
 	err = c.emit(privateFile, func(w io.Writer) error { return produce(files, w) })
 	for _, mistake := range []error{
 		export.ErrReport, export.ErrIncompatible, export.ErrAmbiguous, export.ErrCannotSplit, scan.ErrNoSaveTime,

@@ -90,6 +90,7 @@ func (c *call) addOutputFlags() {
 	if c.writesMetrics() {
 		c.addLabelFlag()
 	}
+	c.flags.BoolVar(&c.snapshotOnly, "snapshot-only", false, "accept the snapshot of an append-only file without its later writes")
 	c.flags.Var(countValue(&c.threads, 1), "threads", "cores to use, by default all; the output is the same for any N")
 	c.flags.BoolVarP(&c.quiet, "quiet", "q", false, "show no progress and no remarks")
 }
@@ -152,7 +153,7 @@ func (c *call) addSummaryFlags() {
 }
 
 func (c *call) addDuplicatesFlag() {
-	c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "add up inputs that are certainly the same data")
+	c.flags.BoolVar(&c.allowDuplicates, "allow-duplicates", false, "accept inputs that seem, or are certain, to be the same data")
 }
 
 // hideFlags leaves flags out of the help that a command takes only so that a script can give several commands the same ones.

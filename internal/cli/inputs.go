@@ -1,34 +1,28 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
-	"io"
-	"io/fs"
+	"fmt"
+	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
-	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
-	"github.com/rdblens/rdblens/parser"
 )
 
-// findInputs expands arguments into files, lists what it skips, and adds the
-// files to the progress bar. A directory with both kinds stands for the preferred one.
+// findInputs expands arguments into files, and adds them to the progress bar. A
+// directory with both dumps and saved reports stands for the preferred kind.
 func (c *call) findInputs(prefer input.Kind, args []string) ([]input.File, error) {
-	set, err := input.FindPreferring(prefer, args, c.stdin)
+	files, err := input.Choice{Prefer: prefer, SnapshotOnly: c.snapshotOnly}.Find(args, c.stdin)
 	if errors.Is(err, input.ErrStdinTwice) {
 		return nil, usagef("%w", err)
-	}
-	if set != nil {
-		for _, skip := range set.Skipped {
-			c.skipped(skip)
-		}
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
-	for _, file := range set.Files {
+	for _, file := range files {
 		if file.Name == input.Stdin && isTerminal(c.stdin) {
 			return nil, usagef("standard input is a terminal; pipe a dump into it, or name a file")
 		}
@@ -36,90 +30,145 @@ func (c *call) findInputs(prefer input.Kind, args []string) ([]input.File, error
 			return nil, err
 		}
 	}
-	c.startProgress(set.Files)
-	return set.Files, nil
-}
-
-func (c *call) skipped(skip input.Skip) {
-	c.remark("skipped %s: %s", keyname.Display(skip.Name), skip.Reason)
+	c.startProgress(files)
+	return files, nil
 }
 
 func (c *call) inputOptions() input.Options {
-	return input.Options{BytesRead: c.progress.counter(), SingleThreaded: c.threads == 1, OnSkip: c.skipped}
+	return input.Options{
+		BytesRead: c.progress.counter(), SingleThreaded: c.threads == 1,
+		OnSkip: func(name, reason string) { c.remark("skipped %s: %s", keyname.Display(name), reason) },
+	}
 }
 
 // splitInputError returns the name and the cause in an error of package input.
 func splitInputError(err error, name string) (string, error) {
-	if failure := new(input.Error); errors.As(err, &failure) {
-		name, err = failure.Name, failure.Err
-	}
-	if path, ok := err.(*fs.PathError); ok { //nolint:errorlint // Only an outermost one repeats the name.
-		err = path.Err
+	if failure, ok := errors.AsType[*input.Error](err); ok {
+		return failure.Name, failure.Err
 	}
 	return name, err
 }
 
-// A dump is one dump being read, for a command that needs its keys.
-type dump struct {
-	*analyze.Scanner
-	name      string
-	oneOfMany bool
+// An outcome is the summary of one dump or saved report, or an error that ends the command.
+type outcome struct {
+	name    string
+	summary *analyze.Summary
+	fatal   error
 }
 
-// eachDump calls visit with a Scanner for each dump in the files, one after
-// another, and returns what each turned out to be. If visit returns the
-// Scanner's own error, that is recorded as damage and the next dump is read.
-// Any other error ends the loop.
-func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []summary.Source, fatal error) {
-	for _, file := range files {
-		damaged := false
-		err := file.Each(c.inputOptions(), func(stream input.Stream) error {
-			source, damage, err := c.scan(stream, len(files) > 1 || stream.Name != file.Name, visit)
-			if fatal = err; err == nil {
-				sources = append(sources, source)
+// eachSummary is the loop over inputs. It visits the summary of each dump or
+// saved report in the order of the files. A damaged input gives an incomplete
+// summary, and is recorded as damage.
+func (c *call) eachSummary(files []input.File, how reading, visit func(*analyze.Summary) error) error {
+	// One dump keeps several cores busy, and each that is open takes its own memory.
+	const coresEach, mostAtOnce = 4, 8
+	atOnce := min(max(c.threads/coresEach, 2), c.threads, mostAtOnce)
+	if how.streaming || slices.ContainsFunc(files, input.File.HasLargeWindow) {
+		atOnce = 1
+	}
+	queue, busy, done := make(chan chan outcome, atOnce), make(chan struct{}, atOnce), make(chan struct{})
+	defer close(done)
+	go func() {
+		defer close(queue)
+		for _, file := range files {
+			outcomes := make(chan outcome, 1)
+			if !send(queue, outcomes, done) || !send(busy, struct{}{}, done) {
+				return
 			}
-			if damage != nil {
-				c.damaged(stream.Name, damage)
-				damaged = true
-			}
-			return fatal
-		})
-		if fatal != nil {
-			return sources, fatal
+			go func() {
+				defer close(outcomes)
+				if c.readFile(file, how, func(o outcome) bool { return send(outcomes, o, done) }) {
+					<-busy
+				}
+			}()
 		}
-		if err != nil && !damaged {
-			name, cause := splitInputError(err, file.Name)
-			c.damaged(name, cause)
-			if last := len(sources) - 1; last >= 0 && sources[last].Name == name {
-				sources[last].Error = cause.Error()
-			} else {
-				sources = append(sources, analyze.Unreadable(name, cause, c.settings).Sources[0].Source)
+	}()
+	for outcomes := range queue {
+		for o := range outcomes {
+			if o.fatal != nil {
+				return o.fatal
+			}
+			if c.redact {
+				redact.SourceErrors(o.summary)
+			}
+			for _, source := range o.summary.Sources {
+				if source.Error != "" {
+					c.damaged(source.Name, errors.New(source.Error))
+				}
+			}
+			if err := visit(o.summary); err != nil {
+				return err
 			}
 		}
 	}
-	return sources, nil
+	return nil
 }
 
-func (c *call) scan(stream input.Stream, oneOfMany bool, visit func(dump) error) (source summary.Source, damage, fatal error) {
-	if stream.Kind == input.Report {
-		return source, nil, usagef("%s is JSON, such as a saved report; %s needs the dump", keyname.Display(stream.Name), c.command.name)
+func send[T any](to chan<- T, value T, done <-chan struct{}) bool {
+	select {
+	case to <- value:
+		return true
+	case <-done:
+		return false
 	}
-	scanner, err := analyze.NewScanner(stream, c.settings, parser.Options{ReadAhead: c.threads > 1})
-	if err != nil {
-		return source, nil, err
+}
+
+var errAbandoned = errors.New("the command has ended")
+
+// readFile emits an outcome for each dump or saved report in a file, at least
+// one. It reports whether the command goes on.
+func (c *call) readFile(file input.File, how reading, emit func(outcome) bool) bool {
+	// The last few wait, since the rest of their archive may yet replace them or prove damaged.
+	const mostWaiting = 16
+	var waiting []outcome
+	var skipped []summary.SkippedFile
+	damaged, options := map[string]bool{}, c.inputOptions()
+	remark := options.OnSkip
+	options.OnSkip = func(name, reason string) {
+		remark(name, reason)
+		skipped = append(skipped, summary.SkippedFile{Name: keyname.UTF8(name), Reason: keyname.Printable(reason)})
 	}
-	defer scanner.Close()
-	switch err = visit(dump{scanner, stream.Name, oneOfMany}); {
-	case errors.As(err, new(*parser.Error)):
-		damage = err
-	case errors.Is(err, scan.ErrNoSaveTime):
-		return source, nil, usagef("%s: %w", keyname.Display(stream.Name), err)
-	case err != nil && !errors.Is(err, io.EOF):
-		return source, nil, err
+	options.Retract = func(name string) bool {
+		at := slices.IndexFunc(waiting, func(o outcome) bool { return o.name == name })
+		if at < 0 || how.streaming {
+			return false
+		}
+		waiting = slices.Delete(waiting, at, at+1)
+		return true
 	}
-	source = scanner.Describe(stream.Name, damage)
-	if source.AOF = source.AOF || stream.AOFBase; source.AOF {
-		c.say("%s: %s", keyname.Display(stream.Name), summary.AOFNote)
+	err := file.Each(options, func(stream input.Stream) error {
+		sum, err := c.readStream(stream, how)
+		if err != nil {
+			waiting = append(waiting, outcome{fatal: err})
+			return errAbandoned
+		}
+		waiting, damaged[stream.Name] = append(waiting, outcome{name: stream.Name, summary: sum}), !sum.Complete()
+		if len(waiting) > mostWaiting {
+			if !emit(waiting[0]) {
+				return errAbandoned
+			}
+			waiting = slices.Delete(waiting, 0, 1)
+		}
+		return nil
+	})
+	if !errors.Is(err, errAbandoned) {
+		if name, cause := splitInputError(err, file.Name); err != nil && !damaged[name] || len(waiting) == 0 {
+			waiting = c.blame(waiting, name, cmp.Or(cause, input.ErrNoDump))
+		}
+		waiting[len(waiting)-1].summary.AddSkipped(skipped)
 	}
-	return source, damage, nil
+	return !slices.ContainsFunc(waiting, func(o outcome) bool { return !emit(o) || o.fatal != nil })
+}
+
+// blame records damage that was found outside any dump, on the dump that it concerns most.
+func (c *call) blame(waiting []outcome, name string, cause error) []outcome {
+	if len(waiting) == 0 {
+		return []outcome{{summary: analyze.Unreadable(name, cause, c.settings)}}
+	}
+	at := slices.IndexFunc(waiting, func(o outcome) bool { return o.name == name })
+	if at < 0 {
+		at, cause = len(waiting)-1, fmt.Errorf("the archive around it is damaged: %w", cause)
+	}
+	waiting[at].summary.Fail(cause)
+	return waiting
 }

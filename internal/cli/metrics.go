@@ -90,10 +90,9 @@ func (c *call) possibleInputs() (names []string) {
 		words = slices.Delete(words, at, at+1)
 	}
 	for _, word := range append(words, c.args...) {
-		if set, _ := input.Find([]string{word}, c.stdin); set != nil {
-			for _, file := range set.Files {
-				names = append(names, file.Name)
-			}
+		files, _ := input.Find([]string{word}, c.stdin)
+		for _, file := range files {
+			names = append(names, file.Name)
 		}
 	}
 	return names

@@ -103,7 +103,10 @@ func TestTheNightlyRecipe(t *testing.T) {
 		{backupOf(t, 111, 19*time.Hour), 1, 3, []string{"INCOMPLETE"}},
 		{backupOf(t, 110, 50*time.Hour), 0, 1, []string{"max-age:", "is stale"}},
 		{backupOf(t, 50, 10*time.Hour), 0, 1, []string{"max-shrink:", "a:*"}},
-		{backupOf(t, 120, time.Hour), 0, 0, nil},
+		{backupOf(t, 120, 2*time.Hour), 0, 0, nil},
+		// A breach that stands does not hold the baseline back, so a loss since then shows.
+		{backupOf(t, 240, 41*time.Hour), 0, 1, []string{"max-age:", "max-growth:"}},
+		{backupOf(t, 130, 40*time.Hour), 0, 1, []string{"max-age:", "max-shrink:"}},
 	} {
 		t.Setenv("OBJECT", tempFile(t, "object", night.object))
 		t.Setenv("AWS_STATUS", fmt.Sprint(night.awsStatus))
@@ -125,8 +128,8 @@ func TestTheNightlyRecipe(t *testing.T) {
 	}
 	kept, err := filepath.Glob("reports/*")
 	require.NoError(t, err)
-	assert.Equal(t, []string{"reports/0.json", "reports/2.json", "reports/6.json", "reports/7.json", "reports/8.json"}, kept)
-	assert.Contains(t, succeed(t, morning, "sh", "-e"), "360 keys")
+	assert.Equal(t, []string{"reports/0.json", "reports/10.json", "reports/2.json", "reports/6.json", "reports/7.json", "reports/8.json", "reports/9.json"}, kept)
+	assert.Contains(t, succeed(t, morning, "sh", "-e"), "390 keys")
 }
 
 func TestPromtoolAcceptsTheMetrics(t *testing.T) {

@@ -60,13 +60,23 @@ func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry)
 	for err = scanner.Next(&key); err == nil; err = scanner.Next(&key) {
 		choose(d, scanner, &key)
 	}
-	if d.info = *scanner.Info(); stream.AOFBase || d.info.AOF {
-		p.AOFBases = append(p.AOFBases, d.name)
-	}
+	d.info = *scanner.Info()
 	if err == io.EOF { //nolint:errorlint // A wrapped one is damage.
-		return nil
+		return p.checkLaterWrites(d, max(stream.LaterWrites, input.LaterWrites(summary.LaterWritesOf(&d.info))))
 	}
 	return p.failed(d, err)
+}
+
+// checkLaterWrites treats the start of an append-only file as damage, unless that is all that was asked for.
+func (p *Plan) checkLaterWrites(d *dump, later input.LaterWrites) error {
+	switch {
+	case !d.info.AOF && later == "" || later.Err() == nil:
+	case p.options.SnapshotOnly:
+		p.AOFBases = append(p.AOFBases, d.name)
+	default:
+		return p.damage(d.blame(later.Err()))
+	}
+	return nil
 }
 
 // failed names the dump in err, or returns nil if that is damage to be salvaged.

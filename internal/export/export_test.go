@@ -307,7 +307,7 @@ func TestOutputIsTheSameHoweverTheDumpArrives(t *testing.T) {
 		for _, content := range [][]byte{plain, zipped.Bytes()} {
 			set, err := input.Find([]string{input.Stdin}, iotest.HalfReader(bytes.NewReader(content)))
 			require.NoError(t, err)
-			_, got := exported(t, Options{Format: format, Input: input.Options{SingleThreaded: true}}, set.Files)
+			_, got := exported(t, Options{Format: format, Input: input.Options{SingleThreaded: true}}, set)
 			assert.True(t, bytes.Equal(want, got))
 		}
 	}

@@ -19,7 +19,7 @@ func files(t *testing.T, paths ...string) []input.File {
 	t.Helper()
 	set, err := input.Find(paths, nil)
 	require.NoError(t, err)
-	return set.Files
+	return set
 }
 
 func exported(t *testing.T, options Options, inputs []input.File) (*Plan, []byte) {

@@ -35,6 +35,8 @@ type Options struct {
 	Replace  bool             // RESP overwrites keys that exist
 	Salvage  bool             // damage is no error: the whole keys before it are exported
 	Input    input.Options
+	// SnapshotOnly accepts the start of an append-only file without its later writes.
+	SnapshotOnly bool
 }
 
 // A Plan is an export that has been checked and can be written.

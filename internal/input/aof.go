@@ -25,6 +25,8 @@ const (
 // rewrite, which would erase what may be the only record of deleted data.
 const replayAdvice = "to include them, start a server on a copy of the files and SAVE there"
 
+const laterWritesSkipped = "later writes, which are not read"
+
 var (
 	errOnlyCommands = errors.New("an append-only file with no RDB snapshot, only commands, which are not read; " + replayAdvice)
 	errLaterWrites  = errors.New("are not read; " + replayAdvice + ", or pass --snapshot-only to do without")
@@ -107,7 +109,7 @@ func (m *manifest) apply(self *entry, folder []*entry) {
 			e.skip = "an empty log of later writes"
 			emptyLogs++
 		case slices.ContainsFunc(m.logs, isPart):
-			if e.skip, unread = "later writes, which are not read", true; e.modified.After(lastWrite) {
+			if e.skip, unread = laterWritesSkipped, true; e.modified.After(lastWrite) {
 				lastWrite = e.modified
 			}
 		case strings.HasPrefix(name, prefix) && namedLikeAOF(name):

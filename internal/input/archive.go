@@ -37,7 +37,7 @@ func (a *archive) add(name string) *member {
 }
 
 func (a *archive) itemOf(m *member) item {
-	return item{name: a.item.name + ":" + m.path, layers: a.item.layers + 1, laterWrites: m.laterWrites, wanted: true}
+	return item{name: a.item.name + ":" + m.path, layers: a.item.layers + 1, inFolder: true, laterWrites: m.laterWrites, wanted: true}
 }
 
 // readOnce takes in a member that cannot be returned to.
@@ -79,7 +79,7 @@ func (a *archive) finish(damage error) error {
 	for _, m := range a.members {
 		entries = append(entries, &m.entry)
 	}
-	choose(entries, Dump)
+	Choice{SnapshotOnly: a.walker.snapshotOnly}.choose(entries)
 	for _, m := range a.members {
 		if a.walker.stopped != nil {
 			return a.walker.stopped
@@ -104,9 +104,7 @@ func (a *archive) read(m *member) {
 			}
 		}
 	case m.err != nil:
-		if !w.excuses(it.name, m.err) {
-			_ = a.emit(Stream{Reader: failingReader{m.err}, Name: it.name, Kind: Dump}) // the walker keeps the error
-		}
+		_ = a.emit(Stream{Reader: failingReader{m.err}, Name: it.name, Kind: Dump, Err: m.err}) // the walker keeps the error
 	case m.open != nil:
 		body, err := m.open()
 		if err == nil {

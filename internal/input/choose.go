@@ -11,7 +11,7 @@ import (
 
 // choose settles what depends on an entry's neighbours, so that each server's
 // data counts once and none goes missing unnoticed.
-func choose(entries []*entry, prefer Kind) {
+func (c Choice) choose(entries []*entry) {
 	latest, folders := map[string]*entry{}, map[string][]*entry{}
 	for _, e := range entries {
 		latest[e.path] = e
@@ -34,9 +34,12 @@ func choose(entries []*entry, prefer Kind) {
 		if e.chosen() && e.isAOF() {
 			keepNewer(e, folders)
 		}
+		if c.SnapshotOnly && errors.Is(e.err, errLaterWrites) {
+			e.skip = laterWritesSkipped
+		}
 	}
-	keepOneKind(entries, prefer)
-	findLostShards(entries, prefer == Dump)
+	keepOneKind(entries, cmp.Or(c.Prefer, Dump))
+	findLostShards(entries, c.Prefer != Report)
 }
 
 func chosen(entries []*entry) []*entry {

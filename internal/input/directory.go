@@ -11,22 +11,25 @@ import (
 	"strings"
 )
 
-// addDirectory adds the files below root.
-func (s *Set) addDirectory(root string, prefer Kind) {
+// filesIn returns the files below root, at least one.
+func (c Choice) filesIn(root string) (files []File) {
 	d := directory{root: root, walked: []string{realPath(root)}}
 	d.readFolder(".")
 	d.skipAliases()
-	choose(d.entries, prefer)
+	c.choose(d.entries)
+	var skipped []*entry
 	for _, e := range d.entries {
 		if name := d.nameOf(e.path); e.chosen() {
-			s.Files = append(s.Files, File{Name: name, Size: e.size, laterWrites: e.laterWrites, err: e.err})
+			files = append(files, File{Name: name, Size: e.size, inFolder: true, choice: c, laterWrites: e.laterWrites, err: e.err})
 		} else if !e.isFolder {
-			s.Skipped = append(s.Skipped, Skip{Name: name, Reason: e.skip})
+			skipped = append(skipped, &entry{path: name, skip: e.skip})
 		}
 	}
-	if len(chosen(d.entries)) == 0 {
-		s.Files = append(s.Files, File{Name: root, err: nothingFound(d.entries)})
+	if files == nil {
+		return []File{{Name: root, err: nothingFound(d.entries)}}
 	}
+	files[0].skipped = skipped
+	return files
 }
 
 // laterWritesBeside looks up the base of an append-only file in the manifest beside it.
@@ -38,7 +41,7 @@ func laterWritesBeside(base string) LaterWrites {
 			d.add(child.Name(), child)
 		}
 	}
-	choose(d.entries, Dump)
+	Choice{}.choose(d.entries)
 	if at := slices.IndexFunc(d.entries, func(e *entry) bool { return e.path == filepath.Base(base) }); at >= 0 {
 		return d.entries[at].laterWrites
 	}

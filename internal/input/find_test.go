@@ -58,10 +58,11 @@ func TestReportsStandInWhereThereIsNoDump(t *testing.T) {
 
 func TestReportsCanBePreferred(t *testing.T) {
 	root := files{"1.json": report, "dump.rdb": dump}.directory(t)
-	set, err := FindPreferring(Report, []string{root}, nil)
+	set, err := Choice{Prefer: Report}.Find([]string{root}, nil)
 	require.NoError(t, err)
-	assert.Equal(t, []File{{Name: filepath.Join(root, "1.json"), Size: int64(len(report))}}, set.Files)
-	assert.Len(t, set.Skipped, 1)
+	o := readAll(set, root+string(filepath.Separator))
+	assert.Equal(t, []string{"1.json"}, names(o.content))
+	assert.Equal(t, []string{"dump.rdb"}, names(o.skipped))
 }
 
 func TestNamesShowLostShards(t *testing.T) {
@@ -148,7 +149,7 @@ func TestOneBadArgumentDoesNotHideTheOthers(t *testing.T) {
 	set, err := Find([]string{"missing.rdb", empty, root, Stdin}, strings.NewReader(dump))
 	require.NoError(t, err)
 	var order []string
-	for _, f := range set.Files {
+	for _, f := range set {
 		order = append(order, f.Name)
 	}
 	assert.Equal(t, []string{"missing.rdb", empty, filepath.Join(root, "a"), filepath.Join(root, "b"), Stdin}, order)

@@ -130,14 +130,11 @@ type outcome struct {
 }
 
 // readAll reads every file of set, and drops prefix from the names.
-func readAll(set *Set, prefix string) outcome {
+func readAll(set []File, prefix string) outcome {
 	o := outcome{map[string]string{}, map[string]Stream{}, map[string]error{}, map[string]string{}}
 	short := func(name string) string { return filepath.ToSlash(strings.TrimPrefix(name, prefix)) }
-	onSkip := func(s Skip) { o.skipped[short(s.Name)] = s.Reason }
-	for _, s := range set.Skipped {
-		onSkip(s)
-	}
-	for _, f := range set.Files {
+	onSkip := func(name, reason string) { o.skipped[short(name)] = reason }
+	for _, f := range set {
 		visits := map[string]int{}
 		retract := func(name string) bool {
 			if visits[name]--; visits[name] == 0 {

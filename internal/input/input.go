@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 )
 
@@ -47,23 +48,14 @@ const (
 	Report
 )
 
-// Set is what a list of arguments stands for.
-type Set struct {
-	Files   []File // in the order of the arguments; within a directory, by name
-	Skipped []Skip
-}
-
-// Skip is a file in a directory or archive that is not read.
-type Skip struct {
-	Name   string
-	Reason string
-}
-
 // File is a file, pipe or standard input, not yet opened.
 type File struct {
 	Name string
 	Size int64 // bytes on disk, or -1 if unknown
 
+	inFolder    bool
+	choice      Choice
+	skipped     []*entry // of its directory, if it is the first file there, with their full names
 	stdin       io.Reader
 	laterWrites LaterWrites
 	err         error // why it is known to be unreadable
@@ -79,7 +71,10 @@ type Stream struct {
 	Kind Kind
 	// LaterWrites is what the manifest says, if this is the base of an append-only file.
 	LaterWrites LaterWrites
-	AOFBase     bool
+	// InFolder is set if it was found in a directory or archive, and not named.
+	InFolder bool
+	// Err is set if it is known to be unreadable. Read returns the same.
+	Err error
 
 	savedAt int64
 }
@@ -90,60 +85,59 @@ type Options struct {
 	BytesRead *atomic.Int64
 	// SingleThreaded keeps decoders from starting goroutines.
 	SingleThreaded bool
-	// OnSkip, if set, is told of each member of an archive that is not read.
-	OnSkip func(Skip)
+	// OnSkip, if set, is told of each file in a directory or archive that is not read.
+	OnSkip func(name, reason string)
 	// Retract, if set, is asked to forget the earliest Stream of this name, which
 	// a later member of its archive has replaced. Unless it can, that is damage.
 	// Only a tar that is compressed or piped needs it.
 	Retract func(name string) bool
+}
+
+// A Choice says what to read of a directory or archive. The zero value suits most callers.
+type Choice struct {
+	// Prefer is Report if saved reports stand for a directory that holds dumps too.
+	Prefer Kind
 	// SnapshotOnly skips an append-only file that has writes newer than the dump
 	// beside it, which is otherwise damage.
 	SnapshotOnly bool
 }
 
-// Find expands the arguments. It opens none of them but directories, so a
-// missing file fails later, in Each, and does not hide the others. So does a
-// directory without a dump, unless there is nothing else to read.
-//
-// A directory stands for its dumps or, if it has none, for its saved reports.
-func Find(args []string, stdin io.Reader) (*Set, error) { return FindPreferring(Dump, args, stdin) }
-
-// FindPreferring is Find, with the choice of what stands for a directory that
-// holds both dumps and saved reports.
-func FindPreferring(prefer Kind, args []string, stdin io.Reader) (*Set, error) {
-	set := &Set{}
-	stdinUsed := false
-	for _, arg := range args {
-		if arg == Stdin {
-			if stdinUsed {
-				return nil, ErrStdinTwice
-			}
-			stdinUsed = true
-			file := File{Name: Stdin, Size: -1, stdin: stdin}
+// Find expands the arguments into files, in their order and within a directory
+// by name. It opens only what is in directories, so a missing file fails later,
+// in Each, and does not hide the others. So does a directory without a dump,
+// unless there is nothing else to read.
+func (c Choice) Find(args []string, stdin io.Reader) (files []File, _ error) {
+	for i, arg := range args {
+		file := File{Name: arg, Size: -1, choice: c}
+		switch info, err := os.Stat(arg); {
+		case arg == Stdin && slices.Contains(args[:i], Stdin):
+			return nil, ErrStdinTwice
+		case arg == Stdin:
 			if rest := restOfFile(stdin); rest != nil {
 				file.Size = rest.Size()
 			}
-			set.Files = append(set.Files, file)
-		} else if info, err := os.Stat(arg); err == nil && info.IsDir() {
-			set.addDirectory(arg, prefer)
-		} else {
-			file := File{Name: arg, Size: sizeOf(info)}
-			if namedLikeAOF(filepath.Base(arg)) {
+			file.stdin = stdin
+		case err == nil && info.IsDir():
+			files = append(files, c.filesIn(arg)...)
+			continue
+		default:
+			if file.Size = sizeOf(info); namedLikeAOF(filepath.Base(arg)) {
 				file.laterWrites = laterWritesBeside(arg)
 			}
-			set.Files = append(set.Files, file)
 		}
+		files = append(files, file)
 	}
-	for _, f := range set.Files {
-		if !errors.Is(f.err, ErrNoDump) {
-			return set, nil
-		}
-	}
-	if len(set.Files) == 0 {
+	if len(files) == 0 {
 		return nil, ErrNoDump
 	}
-	return nil, &Error{Name: set.Files[0].Name, Err: set.Files[0].err}
+	if !slices.ContainsFunc(files, func(f File) bool { return !errors.Is(f.err, ErrNoDump) }) {
+		return nil, &Error{Name: files[0].Name, Err: files[0].err}
+	}
+	return files, nil
 }
+
+// Find is that of the zero Choice.
+func Find(args []string, stdin io.Reader) ([]File, error) { return Choice{}.Find(args, stdin) }
 
 // Each opens the file and calls visit for each dump or saved report in it:
 // once, or for an archive any number of times. A Stream must not be read after visit
@@ -154,7 +148,10 @@ func FindPreferring(prefer Kind, args []string, stdin io.Reader) (*Set, error) {
 // joined, and may repeat one that visit met while reading. A member of an archive
 // that cannot be unwrapped is visited as a Stream whose Read fails.
 func (f File) Each(opts Options, visit func(Stream) error) error {
-	w := &walker{opts: opts, visit: visit}
+	w := &walker{opts: opts, snapshotOnly: f.choice.SnapshotOnly, visit: visit}
+	for _, e := range f.skipped {
+		w.skip(e.path, e.skip)
+	}
 	if w.damaged(f.Name, f.walk(w)); w.stopped != nil {
 		return w.stopped
 	}
@@ -177,7 +174,7 @@ func (f File) walk(w *walker) error {
 	if file, ok := source.(*os.File); ok && f.Size < 0 {
 		enlargePipe(file)
 	}
-	return w.unwrap(item{name: f.Name, laterWrites: f.laterWrites, wanted: true}, source, w.emit)
+	return w.unwrap(item{name: f.Name, inFolder: f.inFolder, laterWrites: f.laterWrites, wanted: true}, source, w.emit)
 }
 
 // withoutPath drops the "open NAME:" of a system error, since an Error has the name already.

@@ -15,7 +15,7 @@ func TestNamedPipeIsOpenedOnce(t *testing.T) {
 	require.NoError(t, syscall.Mkfifo(fifo, 0o600))
 	set, err := Find([]string{fifo}, nil)
 	require.NoError(t, err)
-	assert.EqualValues(t, -1, set.Files[0].Size)
+	assert.EqualValues(t, -1, set[0].Size)
 
 	_, err = Find([]string{filepath.Dir(fifo)}, nil)
 	require.ErrorIs(t, err, ErrNoDump, "a scan must not wait on a pipe")

@@ -32,6 +32,7 @@ var (
 type item struct {
 	name        string
 	layers      int
+	inFolder    bool
 	laterWrites LaterWrites
 	// wanted is set if the user named it or its name promises a dump. Whatever
 	// it holds then goes to the parser, which says best what is wrong with it.
@@ -40,11 +41,12 @@ type item struct {
 
 // A walker takes one File apart.
 type walker struct {
-	opts    Options
-	visit   func(Stream) error
-	wrapped bool    // the file has a layer of compression or an archive
-	stopped error   // what visit returned
-	damage  []error // each an *Error
+	opts         Options
+	snapshotOnly bool
+	visit        func(Stream) error
+	wrapped      bool    // the file has a layer of compression or an archive
+	stopped      error   // what visit returned
+	damage       []error // each an *Error
 }
 
 func (w *walker) emit(s Stream) error {
@@ -58,23 +60,14 @@ func (w *walker) emit(s Stream) error {
 }
 
 func (w *walker) damaged(name string, cause error) {
-	if cause != nil && !w.excuses(name, cause) {
+	if cause != nil {
 		w.damage = append(w.damage, &Error{Name: name, Err: cause})
 	}
 }
 
-// excuses skips a log of later writes if the caller can do without them.
-func (w *walker) excuses(name string, cause error) bool {
-	excused := w.opts.SnapshotOnly && errors.Is(cause, errLaterWrites)
-	if excused {
-		w.skip(name, "later writes, which are not read")
-	}
-	return excused
-}
-
 func (w *walker) skip(name, reason string) {
 	if w.opts.OnSkip != nil {
-		w.opts.OnSkip(Skip{name, reason})
+		w.opts.OnSkip(name, reason)
 	}
 }
 
@@ -92,7 +85,7 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 	}
 	in, a := peek(r), &archive{walker: w, item: it, emit: emit}
 	defer a.spool.Close()
-	stream := Stream{Reader: in, Name: it.name, Kind: Dump, LaterWrites: it.laterWrites}
+	stream := Stream{Reader: in, Name: it.name, Kind: Dump, LaterWrites: it.laterWrites, InFolder: it.inFolder}
 	object, report := jsonOpening(in.head)
 	switch codec, compressed := codecFor(in.head); {
 	case isTar(in.head): // first, since it starts with a member's name, which could be any magic

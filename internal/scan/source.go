@@ -26,6 +26,7 @@ func (s *Scanner) Describe(name string, failure error) summary.Source {
 	source := summary.Source{
 		Name: keyname.UTF8(name), Server: info.Server, Version: keyname.UTF8(info.Version), RDBVersion: info.RDBVersion,
 		SavedAt: s.Now(), Checksum: info.Checksum, AOF: info.AOF, Cluster: info.Cluster, UsedMemory: info.UsedMemory,
+		LaterWrites: summary.LaterWritesOf(info), NewerFormat: info.Newer,
 	}
 	for length, count := range info.Scripts {
 		source.Scripts, source.ScriptBytes = source.Scripts+count, source.ScriptBytes+count*length

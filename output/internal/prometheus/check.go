@@ -18,6 +18,7 @@ func Check(w io.Writer, check *check.Check, style view.Style) error {
 	}
 	return writeMetrics(w, style, []Label{checkLabel}, func(e *exposition) {
 		e.snapshotTime(check.SavedAt, checkLabel)
+		e.skippedFiles(check.Sources, checkLabel)
 		e.gauge("check_breaches", "Breaches of each limit that the check applied.")
 		for _, limit := range check.Limits {
 			e.sample(limit.Breaches, Label{"limit", limit.Limit})

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
@@ -91,5 +92,15 @@ func Failure(w io.Writer, command string, style view.Style) error {
 func (e *exposition) snapshotTime(savedAt analyze.Time, labels ...Label) {
 	if savedAt != 0 {
 		e.gauge("snapshot_timestamp_seconds", "When the oldest dump was saved, in Unix time.").sample(int64(savedAt), labels...)
+	}
+}
+
+func (e *exposition) skippedFiles(sources []summary.Source, labels ...Label) {
+	var count int64
+	for i := range sources {
+		count += sources[i].SkippedCount
+	}
+	if count > 0 {
+		e.gauge("skipped_files", "Files in a directory or archive that were not read.").sample(count, labels...)
 	}
 }

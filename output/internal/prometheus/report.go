@@ -29,6 +29,7 @@ func Report(w io.Writer, r *analyze.Report, style view.Style) error {
 
 func (e *exposition) totals(r *analyze.Report) {
 	e.snapshotTime(r.Summary.SavedAt())
+	e.skippedFiles(r.Sources)
 	var fullest int64
 	var biggest summary.Key
 	for _, source := range r.Sources {

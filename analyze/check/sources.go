@@ -1,0 +1,118 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// clockSkew is how far ahead of this machine's clock a server's may be.
+const clockSkew = time.Hour
+
+// judgeShards asks whether each shard is there, and only once.
+func (c *Checker) judgeShards(check *Check, s *summary.Summary) {
+	copies := summary.Copies(s.Sources)
+	if want, have := c.limits.ExpectSources, len(s.Sources); want > 0 {
+		breach := newBreach(wholeSnapshot, have, want, "found %s, expected %d", units.Of(int64(have), "dump"), want)
+		// Another night of one shard must not stand in for a shard that is missing.
+		if distinct := have - len(copies); have == want && !c.limits.AllowDuplicates {
+			breach = newBreach(wholeSnapshot, distinct, want, "the %d dumps seem to come from only %s", have, units.Of(int64(distinct), "server"))
+		}
+		check.recordAll(LimitExpectSources, breachIf(breach.Value != breach.Allowed, breach))
+	}
+	var missing, twice []Breach
+	evidence, expected := s.MissingSlots()
+	if evidence != "" {
+		missing = append(missing, newBreach(wholeSnapshot, 1, 0, "%s", evidence))
+	}
+	for _, dump := range copies {
+		twice = append(twice, newBreach(dump.Name, dump.Keys, 0, "%s", dump.Evidence))
+	}
+	apply := func(rule string, breaches []Breach, allowed bool) {
+		for i := range breaches {
+			if breaches[i].Rule = rule; allowed && i == 0 {
+				check.Notes = append(check.Notes, breaches[i].Message+".")
+			}
+		}
+		if !allowed && !c.limits.failsOn(rule, finding.Warning) && (len(s.Sources) > 1 || breaches != nil) {
+			check.recordAll(rule, breaches)
+		}
+	}
+	apply(finding.RuleMissingSlots, missing, c.limits.AllowMissingSlots || expected || c.limits.ExpectSources == 1)
+	apply(finding.RuleDoubleCount, twice, c.limits.AllowDuplicates)
+}
+
+func (c *Checker) judgeSources(check *Check, s *summary.Summary, now time.Time) {
+	// A damaged source has failed already, and what it seems to lack says nothing more.
+	each := func(judge func(*summary.SourceSummary) []Breach) (breaches []Breach) {
+		for i := range s.Sources {
+			if s.Sources[i].Error == "" {
+				breaches = append(breaches, judge(&s.Sources[i])...)
+			}
+		}
+		return breaches
+	}
+	if least, keys := c.limits.MinKeys, restored(s).Keys; least > 0 {
+		breach := newBreach(wholeSnapshot, keys, least, "found %s, expected at least %s", units.Of(keys, "key"), units.Count(least))
+		if s.Totals.Expired > 0 {
+			breach.Message += "; " + units.Count(s.Totals.Expired) + " more had expired at the save, and would not be restored"
+		}
+		breaches := breachIf(keys < least && s.Complete(), breach)
+		if len(s.Sources) > 1 {
+			breaches = append(breaches, each(emptiness)...)
+		}
+		check.recordAll(LimitMinKeys, breaches)
+	}
+	if c.limits.MaxAge > 0 {
+		breaches := each(func(source *summary.SourceSummary) []Breach { return staleness(source, now, c.limits.MaxAge) })
+		slices.SortStableFunc(breaches, func(a, b Breach) int { return cmp.Compare(b.Value, a.Value) })
+		check.recordAll(LimitMaxAge, breaches)
+	}
+	if !c.limits.AllowUnverified {
+		check.recordAll(LimitUnverified, each(c.unverified))
+	}
+	if breaches := each(refusal); len(breaches) > 0 || s.Settings.Sizing.NamesServer() {
+		check.recordAll(LimitTarget, breaches)
+	}
+	if slices.ContainsFunc(s.Sources, func(source summary.SourceSummary) bool { return source.Error == "" && source.LacksWrites() }) {
+		check.Notes = append(check.Notes, summary.AOFNote)
+	}
+}
+
+func emptiness(s *summary.SourceSummary) []Breach {
+	if s.KeysRead == 0 {
+		return []Breach{newBreach(s.Name, 0, 1, "%s is empty", summary.Mention(s.Name))}
+	}
+	// Reports of format 1 show it only by their restore total.
+	return breachIf(s.Expired == s.KeysRead || s.Keys == s.KeysRead && s.RestoreBytes == 0, newBreach(s.Name, 0, 1, "%s would restore nothing: all its keys had expired at the save", summary.Mention(s.Name)))
+}
+
+func staleness(s *summary.SourceSummary, now time.Time, limit time.Duration) []Breach {
+	name, age, most := summary.Mention(s.Name), now.Unix()-int64(s.SavedAt), int64(limit/time.Second)
+	switch {
+	case s.SavedAt == 0:
+		return []Breach{newBreach(s.Name, summary.Absent, most, "%s does not record when it was saved, so it may be stale", name)}
+	case -age > int64(clockSkew/time.Second):
+		return []Breach{newBreach(s.Name, age, most, "%s is dated %s ahead (%s), so a clock is wrong and it may be stale",
+			name, units.Span(-age), units.Time(int64(s.SavedAt)))}
+	}
+	return breachIf(age > most, newBreach(s.Name, age, most, "%s is stale: saved %s ago (%s), over %s",
+		name, units.Span(age), units.Time(int64(s.SavedAt)), units.Span(most)))
+}
+
+func (c *Checker) unverified(s *summary.SourceSummary) []Breach {
+	if s.LacksWrites() && !c.limits.SnapshotOnly {
+		return []Breach{newBreach(s.Name, 1, 0, "%s is only the snapshot that opens an append-only file; later writes were not read", summary.Mention(s.Name))}
+	}
+	return breachIf(s.Checksum != parser.ChecksumOK, newBreach(s.Name, 1, 0, "%s has no checksum, so damage could go unseen", summary.Mention(s.Name)))
+}
+
+func refusal(s *summary.SourceSummary) []Breach {
+	return breachIf(!s.Loads, newBreach(s.Name, 1, 0, "%s would not load: %s", summary.Mention(s.Name), keyname.Printable(s.LoadReason)))
+}

@@ -1,0 +1,110 @@
+package summary
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// A Copy is a dump that seems to hold the same data as an earlier one.
+type Copy struct {
+	*SourceSummary
+	Evidence string // a sentence without its full stop
+}
+
+// Copies returns the dumps that share most key names with an earlier one, or
+// that hold the same cluster slots.
+func Copies(sources []SourceSummary) (copies []Copy) {
+	const verdict = "so these totals probably count the same data twice"
+	for i := range sources {
+		later, evidence := &sources[i], ""
+		if later.SameSlotsAs != "" {
+			evidence = fmt.Sprintf("%s and %s hold the same cluster slots, %s", Mention(later.SameSlotsAs), Mention(later.Name), verdict)
+		}
+		for _, earlier := range sources[:i] {
+			if share := later.Sample.Shared(earlier.Sample); share > 0.5 {
+				evidence = fmt.Sprintf("%s and %s share about %.0f%% of their key names, %s", Mention(earlier.Name), Mention(later.Name), 100*share, verdict)
+				break
+			}
+		}
+		if evidence != "" {
+			copies = append(copies, Copy{later, evidence})
+		}
+	}
+	return copies
+}
+
+// slotOwners names, for each slot, a cluster node's dump that has keys in it.
+type slotOwners []string
+
+// claim marks the dump of a cluster node if an earlier one has keys in the same
+// slots. That finds a second copy of a cache, whose names may all have changed.
+func (o *slotOwners) claim(s *Summary) {
+	const mostMigrating = 8 // slots, whose keys two nodes share
+	source := &s.Sources[0]
+	if len(s.Sources) > 1 || !source.Cluster && s.Slots.gaps() == nil {
+		return
+	}
+	if *o == nil {
+		*o = make(slotOwners, keyname.Slots)
+	}
+	shared := 0
+	for _, row := range s.Slots {
+		if owner := &(*o)[row.Slot]; *owner == "" {
+			*owner = source.Name
+		} else if shared++; shared == mostMigrating+1 {
+			source.SameSlotsAs = *owner
+		}
+	}
+}
+
+type slotRange struct{ first, last int }
+
+// gaps returns the runs of empty slots that are too long to be chance. Names
+// hash evenly, so a whole cluster has none, and nor has a standalone server.
+func (s Slots) gaps() (gaps []slotRange) {
+	// A run of n empty slots has a chance of e to the power of -n*perSlot. The bar is far higher than
+	// chance needs, since CRC-16 leaves wide gaps between a few hundred names that are numbered in order.
+	const certain, likely = 50, 20
+	perSlot := -math.Log1p(-float64(len(s)) / keyname.Slots)
+	longest, first := 0, 0
+	for _, row := range append(slices.Clip(s), SlotRow{Slot: keyname.Slots}) {
+		if empty := row.Slot - first; float64(empty)*perSlot >= likely {
+			gaps, longest = append(gaps, slotRange{first, row.Slot - 1}), max(longest, empty)
+		}
+		first = row.Slot + 1
+	}
+	if longest == 0 || float64(longest)*perSlot < certain {
+		return nil
+	}
+	return gaps
+}
+
+// MissingSlots describes the cluster slots that are in no dump, or returns "".
+// They are expected only if the summary is of one dump that was named by itself.
+func (s *Summary) MissingSlots() (evidence string, expected bool) {
+	const shown = 3
+	gaps := s.Slots.gaps()
+	if gaps == nil || !s.Complete() { // damage explains any gap
+		return "", false
+	}
+	var ranges []string
+	missing := 0
+	for _, gap := range gaps {
+		ranges, missing = append(ranges, fmt.Sprint(gap.first, " to ", gap.last)), missing+gap.last-gap.first+1
+	}
+	list := strings.Join(lists.Head(ranges, shown), ", ")
+	if len(ranges) > shown {
+		list += " and " + units.Of(int64(len(ranges)-shown), "more range")
+	}
+	share := units.Percent(int64(missing), keyname.Slots)
+	if len(s.Sources) == 1 && !s.Sources[0].InFolder {
+		return fmt.Sprintf("the dump is one shard of a cluster: it has no key in slots %s (%s of all)", list, share), true
+	}
+	return fmt.Sprintf("no dump has a key in slots %s (%s of all), so a shard of the cluster is missing", list, share), false
+}

@@ -13,7 +13,7 @@ import (
 // error together with a Summary of what was read, which is marked incomplete.
 // The Summary is nil only if the settings cannot be applied.
 func Summarize(src io.Reader, settings summary.Settings, options summary.Options) (*summary.Summary, error) {
-	return collect.Summarize(src, settings, options, nil)
+	return collect.Summarize(src, settings, options)
 }
 
 // Unreadable returns the empty, incomplete Summary of an input that could not

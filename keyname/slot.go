@@ -1,6 +1,10 @@
 package keyname
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rdblens/rdblens/internal/crc16"
+)
 
 // Slots is the number of hash slots in a cluster.
 const Slots = 16384
@@ -24,17 +28,5 @@ func Slot(name []byte) (slot int, tag []byte) {
 	if tag = Tag(name); tag != nil {
 		name = tag
 	}
-	return int(SlotOfPart(name)), tag
-}
-
-// SlotOfPart returns the slot of a hash tag, or of a name that has none.
-func SlotOfPart(part []byte) uint16 { return crc16(part) % Slots }
-
-// SlotsOfParts sets each slot to the SlotOfPart of text[bounds[i]:bounds[i+1]].
-func SlotsOfParts(slots []uint16, text []byte, bounds []uint32) {
-	for i := 0; i < len(slots); i++ {
-		if i += foldSlots(slots[i:], text, bounds[i:len(slots)+1]); i < len(slots) {
-			slots[i] = SlotOfPart(text[bounds[i]:bounds[i+1]])
-		}
-	}
+	return int(crc16.Sum(name) % Slots), tag
 }

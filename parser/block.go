@@ -105,6 +105,10 @@ func (r *Reader) readIntEntry(c *cursor) int64 {
 // of a single element it returns that element's length, otherwise Absent.
 func (r *Reader) readBlock(format BlockFormat) (only int64) {
 	e, block, head := &r.entry, &r.scratch.block, r.readStringHead()
+	if r.skimming {
+		r.file.skip(head.stored)
+		return Absent
+	}
 	c, entries := r.openBlock(head, format)
 	var fields []Text
 	if e.Layout == LayoutTemplateListpack {

@@ -16,7 +16,9 @@ import (
 // readDamaged is readDump without a large buffer for each of many thousand runs.
 func readDamaged(dump []byte, withValues bool, buffers *Reader) error {
 	r := NewReader(bytes.NewReader(dump))
-	r.feed.spare, r.content.storage = buffers.chunk, buffers.content.storage
+	if r.content.storage = buffers.content.storage; buffers.chunk != nil {
+		r.feed.free = []*chunk{buffers.chunk}
+	}
 	_, err := readAll(r, withValues)
 	if r.chunk != nil {
 		buffers.chunk, buffers.content.storage = r.chunk, r.content.storage

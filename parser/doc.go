@@ -5,9 +5,6 @@
 // the file. It measures a value without building it: strings are skipped, and
 // compressed blocks are expanded only as far as their header.
 //
-// [Reader.NextShort] returns runs of short string keys, for a caller that wants
-// no more than their lengths and deadlines at the highest speed.
-//
 // To see inside a value, call [Reader.NextKey] and then [Reader.ReadValue]
 // with a [Visitor], which chooses for each value between lengths alone and the
 // elements themselves.

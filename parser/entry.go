@@ -37,6 +37,10 @@ type Entry struct {
 	Cursor    uint64
 }
 
+func (e *Entry) clearPrefixes() {
+	e.HasExpiry, e.ExpiresMs, e.Idle, e.Freq, e.Metadata = false, 0, Absent, Absent, 0
+}
+
 // TypeName returns what the TYPE command says of the key.
 func (e *Entry) TypeName() string {
 	if e.Type == TypeModule && e.Module != "" {

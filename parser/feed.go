@@ -2,69 +2,66 @@ package parser
 
 import (
 	"io"
+	"sync"
+	"sync/atomic"
 
 	"github.com/rdblens/rdblens/internal/crc64"
+	"github.com/rdblens/rdblens/internal/records"
 )
 
 const (
 	chunkSize   = 256 << 10
-	chunksAhead = 12
+	chunksAhead = 8
 )
 
-// A chunk is one read of the input. Its data sits after maxPeek spare bytes,
+// A chunk is one read of the input. Its data sits after chunkSize spare bytes,
 // which receive the unread end of the chunk before it.
 type chunk struct {
 	buf       []byte
 	crcBefore uint64 // of all earlier chunks
 	err       error  // what ended the input, just after this data
+	users     atomic.Int32
 }
 
-func (c *chunk) data() []byte { return c.buf[maxPeek:] }
+func (c *chunk) data() []byte { return c.buf[chunkSize:] }
 
 // A feed reads and checksums the input in chunks, on demand or ahead of it.
 // It cannot know where the dump ends, so the Reader completes the checksum
 // from the start of the last chunk.
 type feed struct {
-	src io.Reader
-	crc uint64
+	src         io.Reader
+	crc         uint64
+	wholeChunks bool // wait for a full chunk, so that chunks end where they always do
 
-	spare  *chunk      // when reading on demand
 	filled chan *chunk // when reading ahead
-	free   chan *chunk
 	stop   chan struct{}
+
+	mutex sync.Mutex // guards free
+	free  []*chunk
 }
 
 func (f *feed) readAhead() {
-	f.filled, f.free, f.stop = make(chan *chunk, chunksAhead), make(chan *chunk, chunksAhead), make(chan struct{})
-	for range chunksAhead {
-		f.free <- new(chunk)
-	}
+	f.filled, f.stop = make(chan *chunk, chunksAhead), make(chan struct{})
 	stop := f.stop // Close clears the field
 	go func() {
-		for {
+		for ended := false; !ended; {
+			c := f.read(chunkSize)
+			ended = c.err != nil
 			select {
 			case <-stop:
 				return
-			case c := <-f.free:
-				f.read(c, chunkSize/2)
-				ended := c.err != nil
-				f.filled <- c
-				if ended {
-					return
-				}
+			case f.filled <- c:
 			}
 		}
 	}()
 }
 
-func (f *feed) read(c *chunk, atLeast int) {
-	if c.buf == nil {
-		c.buf = make([]byte, maxPeek+chunkSize)
-	}
-	buf, size, stalls := c.buf[:maxPeek+chunkSize], maxPeek, 0
-	for c.err = nil; c.err == nil && size < maxPeek+atLeast; {
+func (f *feed) read(atLeast int) *chunk {
+	c := f.newChunk()
+	buf, size, stalls := c.buf[:2*chunkSize], chunkSize, 0
+	for c.err = nil; c.err == nil && size < chunkSize+atLeast; {
 		var n int
-		n, c.err = f.src.Read(buf[size:])
+		n, c.err = f.src.Read(buf[size : 2*chunkSize : 2*chunkSize])
 		size += n
 		if n > 0 {
 			stalls = 0
@@ -74,25 +71,36 @@ func (f *feed) read(c *chunk, atLeast int) {
 	}
 	c.buf, c.crcBefore = buf[:size], f.crc
 	f.crc = crc64.Update(f.crc, c.data())
+	c.users.Store(1)
+	return c
 }
 
 func (f *feed) next() *chunk {
-	if f.filled != nil {
+	switch {
+	case f.filled != nil:
 		return <-f.filled
+	case f.wholeChunks:
+		return f.read(chunkSize)
 	}
-	c := f.spare
-	if c == nil {
-		c = new(chunk)
+	return f.read(1)
+}
+
+func (f *feed) newChunk() *chunk {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if len(f.free) == 0 {
+		return &chunk{buf: make([]byte, 2*chunkSize+2*records.Slack)}
 	}
-	f.read(c, 1)
+	c := f.free[len(f.free)-1]
+	f.free = f.free[:len(f.free)-1]
 	return c
 }
 
 func (f *feed) release(c *chunk) {
-	if f.free != nil {
-		f.free <- c
-	} else {
-		f.spare = c
+	if c.users.Add(-1) == 0 {
+		f.mutex.Lock()
+		defer f.mutex.Unlock()
+		f.free = append(f.free, c)
 	}
 }
 
@@ -108,7 +116,7 @@ func (r *Reader) nextChunk() bool {
 	for r.err == nil && (r.chunk == nil || r.chunk.err == nil) {
 		next, unread := r.feed.next(), r.file.buf[r.file.pos:]
 		r.base += int64(r.file.pos)
-		r.file.buf, r.file.pos = next.buf[maxPeek-len(unread):], 0
+		r.file.buf, r.file.pos = next.buf[chunkSize-len(unread):], 0
 		copy(r.file.buf, unread)
 		if r.chunk != nil {
 			r.feed.release(r.chunk)
@@ -122,6 +130,9 @@ func (r *Reader) nextChunk() bool {
 }
 
 func (r *Reader) refillFile(int) bool {
+	if r.skimming && r.err == nil {
+		r.err = errWindowEnd
+	}
 	if r.nextChunk() {
 		return true
 	}

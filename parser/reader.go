@@ -4,8 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/rdblens/rdblens/internal/short"
+	"sync"
 )
 
 // Options adjust a [Reader]. The zero value is ready to use.
@@ -28,9 +27,9 @@ type Reader struct {
 	valuePending bool
 	lastType     Type
 	onlyLengths  bool // see OnlyLengths
+	skimming     bool // only finding where records end, within the window
 	lastKey      []byte
-	shortKeys    [2][short.Size]byte // as keyBuffers
-	keyBuffers   [2][]byte           // the current key and the last good one, in turn
+	keyBuffers   [2][]byte // the current key and the last good one, in turn
 	keysRead     uint
 
 	options Options
@@ -40,13 +39,12 @@ type Reader struct {
 	info    Info
 
 	meanings      [256]meaning
-	templates     map[uint64][]Text
+	templates     *sync.Map // of id to template, shared with the readers of runs
 	templateBytes int64
 
 	visitor  Visitor
 	watcher  Visitor
 	content  content
-	ahead    ahead
 	expanded expandedNodes
 	scratch  scratch
 }
@@ -73,7 +71,7 @@ func NewReader(src io.Reader) *Reader { return NewReaderOptions(src, Options{}) 
 
 // NewReaderOptions is [NewReader] with options.
 func NewReaderOptions(src io.Reader, options Options) *Reader {
-	r := &Reader{options: options, feed: feed{src: src}}
+	r := &Reader{options: options, feed: feed{src: src}, templates: new(sync.Map)}
 	r.file.refill = r.refillFile
 	r.content.refill = r.refillContent
 	return r
@@ -114,10 +112,7 @@ func (r *Reader) NextKey() (*Entry, error) {
 		r.start()
 	}
 	e := &r.entry
-	if r.err == nil && r.takeAhead() {
-		return e, nil
-	}
-	e.HasExpiry, e.ExpiresMs, e.Idle, e.Freq, e.Metadata = false, 0, Absent, Absent, 0
+	e.clearPrefixes()
 	e.Offset = r.offset()
 	for prefixed := false; r.err == nil; {
 		code := r.file.u8()
@@ -192,9 +187,7 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 		visitor = r.withWatcher(visitor)
 	}
 	if e.Layout == LayoutString {
-		if visitor != nil || !r.takeShortValue() {
-			r.readStringValue(visitor)
-		}
+		r.readStringValue(visitor)
 	} else {
 		if r.visitor = visitor; visitor == nil {
 			r.visitor = NopVisitor{}

@@ -133,16 +133,21 @@ func (r *Reader) readTemplate() {
 	if r.templateBytes > MaxTemplateBytes {
 		r.fail(fmt.Errorf("%w: hash templates of over %d bytes", ErrLimit, MaxTemplateBytes))
 	}
-	if r.templates == nil {
-		r.templates = map[uint64][]Text{}
+	if _, repeated := r.templates.LoadOrStore(id, &template{fields, r.offset()}); repeated {
+		r.corrupt("hash template %d is defined twice", id)
 	}
-	r.templates[id] = fields
+}
+
+type template struct {
+	fields []Text
+	end    int64 // of its record
 }
 
 func (r *Reader) template(id uint64) []Text {
-	fields, known := r.templates[id]
-	if !known {
-		r.corrupt("hash template %d was never defined", id)
+	// While a run is read, later templates may be known already.
+	if known, ok := r.templates.Load(id); ok && known.(*template).end < r.offset() {
+		return known.(*template).fields
 	}
-	return fields
+	r.corrupt("hash template %d was never defined", id)
+	return nil
 }

@@ -14,35 +14,45 @@ import (
 
 // An unexemptCollector gathers what findings are made from, over the keys that are not allowed.
 type unexemptCollector struct {
-	checker  *Checker
-	scanner  *scan.Scanner
-	families *collect.FamilyCollector
-	slots    *collect.SlotCollector
-	kept     scan.Batch
+	checker         *Checker
+	families, slots collect.Collector
 }
 
-func newUnexemptCollector(c *Checker, scanner *scan.Scanner) *unexemptCollector {
-	return &unexemptCollector{
-		checker: c, scanner: scanner,
-		families: collect.NewFamilyCollector(&c.settings, scanner.Now()), slots: collect.NewSlotCollector(scanner.Model(), scanner.Now()),
-	}
+type unexemptPart struct {
+	checker         *Checker
+	families, slots scan.Part
+	kept            scan.Batch
 }
 
-func (u *unexemptCollector) add(all *scan.Batch) {
-	b := &u.kept
-	b.Reset(u.scanner)
-	for i := range uint16(all.Count) {
-		if k := all.Key(i); !u.checker.allows(k.Name) {
-			*b.NextKey() = *k
-			b.AddNext()
+func (c *Checker) newUnexemptCollector(scanner *scan.Scanner) collect.Collector {
+	return &unexemptCollector{c, collect.NewFamilyCollector(&c.settings, scanner.Now()), collect.NewSlotCollector()}
+}
+
+func (u *unexemptCollector) Part() scan.Part {
+	return &unexemptPart{checker: u.checker, families: u.families.Part(), slots: u.slots.Part()}
+}
+
+func (p *unexemptPart) Add(all *scan.Batch) {
+	p.kept.Reset()
+	for i := range all.Keys {
+		if k := &all.Keys[i]; !p.checker.allows(k.Name) {
+			p.kept.Append(k)
 		}
 	}
-	b.Survey(u.families.Now)
-	u.families.Add(b)
-	u.slots.Add(b)
+	if len(p.kept.Keys) > 0 {
+		p.families.Add(&p.kept)
+		p.slots.Add(&p.kept)
+	}
 }
 
-func (u *unexemptCollector) finish(s *summary.Summary) {
+func (u *unexemptCollector) Merge(part scan.Part) {
+	if p := part.(*unexemptPart); len(p.kept.Keys) > 0 {
+		u.families.Merge(p.families)
+		u.slots.Merge(p.slots)
+	}
+}
+
+func (u *unexemptCollector) Finish(s *summary.Summary) {
 	u.families.Finish(s)
 	own := summary.Summary{Sources: make([]summary.SourceSummary, 1)} // what the slots say of the source must cover all its keys
 	u.slots.Finish(&own)

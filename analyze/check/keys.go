@@ -92,25 +92,18 @@ func (c *Checker) allows(name []byte) bool {
 // way. The families and slots of its Summary may leave out the allowed keys.
 func (c *Checker) Summarize(src io.Reader, options summary.Options) (*summary.Summary, error) {
 	counter := newOffenderCounter(c)
-	var unexempt *unexemptCollector
 	options.Keep = 0
-	more := func(scanner *scan.Scanner) []scan.Lane {
-		if len(c.allow) == 0 || len(c.limits.FailOn) == 0 {
-			return []scan.Lane{counter.add}
-		}
-		unexempt = newUnexemptCollector(c, scanner)
-		return []scan.Lane{counter.add, unexempt.add}
+	more := []func(*scan.Scanner) collect.Collector{func(*scan.Scanner) collect.Collector { return counter }}
+	if len(c.allow) > 0 && len(c.limits.FailOn) > 0 {
+		more = append(more, c.newUnexemptCollector)
 	}
-	summary, err := collect.Summarize(src, c.settings, options, more)
+	summary, err := collect.Summarize(src, c.settings, options, more...)
 	if summary == nil {
 		return nil, err
 	}
-	if unexempt != nil {
-		unexempt.finish(summary)
-	}
 	var found []offenders
-	for i, limit := range c.keyLimits {
-		found = append(found, offenders{counter.counts[i], counter.worst[i].Sorted(limit.figure)})
+	for i := range c.keyLimits {
+		found = append(found, offenders{counter.counts[i], counter.worst[i].Sorted()})
 	}
 	c.keepOffenders(summary, found)
 	return summary, err
@@ -139,33 +132,50 @@ func (c *Checker) sumOffenders(s *summary.Summary) {
 // An offenderCounter finds the offenders of one dump.
 type offenderCounter struct {
 	checker *Checker
-	lowest  int64 // of all the limits
 	counts  []int64
-	worst   []collect.TopList
+	worst   []*collect.TopList
+}
+
+// An offenderPart lists the offenders of one batch, for each keyLimit.
+type offenderPart struct {
+	checker *Checker
+	keys    [][]*summary.Key
 }
 
 func newOffenderCounter(c *Checker) *offenderCounter {
 	counter := &offenderCounter{checker: c, counts: make([]int64, len(c.keyLimits))}
-	for i, limit := range c.keyLimits {
-		counter.worst = append(counter.worst, collect.NewTopList(c.top, 0))
-		if i == 0 || limit.most < counter.lowest {
-			counter.lowest = limit.most
-		}
+	for _, limit := range c.keyLimits {
+		counter.worst = append(counter.worst, collect.NewTopList(c.top, limit.figure, 0))
 	}
 	return counter
 }
 
-func (o *offenderCounter) add(b *scan.Batch) {
-	for _, i := range b.Pick(func(k *summary.Key) bool { return max(k.Memory, k.Elements) > o.lowest }) {
-		k := b.Key(i)
-		for at, limit := range o.checker.keyLimits {
-			if figure := limit.figure(k); figure > limit.most && !o.checker.allows(k.Name) {
-				o.counts[at]++
-				o.worst[at].Offer(figure, k)
+func (o *offenderCounter) Part() scan.Part {
+	return &offenderPart{o.checker, make([][]*summary.Key, len(o.counts))}
+}
+
+func (p *offenderPart) Add(b *scan.Batch) {
+	for at, limit := range p.checker.keyLimits {
+		p.keys[at] = p.keys[at][:0]
+		for i := range b.Keys {
+			if k := &b.Keys[i]; max(k.Memory, k.Elements) > limit.most && limit.figure(k) > limit.most && !p.checker.allows(k.Name) {
+				p.keys[at] = append(p.keys[at], k)
 			}
 		}
 	}
 }
+
+func (o *offenderCounter) Merge(part scan.Part) {
+	for at, keys := range part.(*offenderPart).keys {
+		o.counts[at] += int64(len(keys))
+		for _, k := range keys {
+			o.worst[at].Offer(k)
+		}
+	}
+}
+
+// Finish adds nothing, since a Summary has no place for offenders.
+func (*offenderCounter) Finish(*summary.Summary) {}
 
 func (c *Checker) judgeKeys(check *Check, manySources bool) {
 	for i, limit := range c.keyLimits {

@@ -133,7 +133,7 @@ func (s *Summary) add(next *Summary) {
 	s.Releases, s.Deadlines = addReleases(s, next), addDeadlines(s, next)
 	s.Tested = slices.DeleteFunc(s.Tested, func(rule string) bool { return !slices.Contains(next.Tested, rule) })
 	s.Sources = append(s.Sources, next.Sources...)
-	s.Totals.add(&next.Totals)
+	s.Totals.Add(&next.Totals)
 	s.Oversize.add(next.Oversize)
 	s.Encodings, s.Databases = MergeEncodings(s.Encodings, next.Encodings), MergeDatabases(s.Databases, next.Databases)
 	s.Restore.Add(next.Restore)

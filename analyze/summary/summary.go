@@ -167,7 +167,8 @@ type Totals struct {
 	RoughMemory      int64 `json:"rough_memory"`
 }
 
-func (t *Totals) add(other *Totals) {
+// Add adds other to t.
+func (t *Totals) Add(other *Totals) {
 	t.Keys += other.Keys
 	t.Memory += other.Memory
 	t.Allocated += other.Allocated

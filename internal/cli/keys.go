@@ -76,9 +76,9 @@ func (c *call) listKeys() error {
 
 func (c *call) writeKeys(d dump, rows output.KeyWriter) error {
 	var writeErr error
-	readErr := d.Run(c.threads > 1, func() scan.Sink {
+	readErr := d.Run(c.threads > 1, func() []scan.Collector {
 		source := output.KeySource{Name: keyname.UTF8(d.name), OneOfMany: d.oneOfMany, SavedAt: d.Now()}
-		return scan.Sink{
+		return []scan.Collector{&scan.Sink{
 			Encode: func(dst []byte, keys []analyze.Key) []byte { return rows.Encode(dst, &source, keys) },
 			Take: func(keys []analyze.Key, encoded []byte) {
 				if writeErr == nil {
@@ -87,7 +87,7 @@ func (c *call) writeKeys(d dump, rows output.KeyWriter) error {
 					}
 				}
 			},
-		}
+		}}
 	})
 	if note := d.Describe(d.name, readErr).Model.Note; note != "" {
 		c.remark("%s: %s", keyname.Display(d.name), note)

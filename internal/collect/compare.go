@@ -12,75 +12,93 @@ import (
 // oldestCompared is the first release in a comparison. Nobody moves to an older one.
 const oldestCompared = "redis-6.2"
 
-// A comparer sizes a Scanner's keys for every release, in the Scanner's own pass.
-type comparer struct {
+// compareCollector sizes the keys for every release, in the one pass.
+type compareCollector struct {
 	scanner  *scan.Scanner
 	releases []*comparedRelease
-	visitors []parser.Visitor
 }
 
 type comparedRelease struct {
-	summary.ReleaseRow
+	row      summary.ReleaseRow
 	options  memory.Options
 	model    *memory.Model
-	sizer    *memory.Sizer
 	keyspace *memory.Keyspace
 }
 
-func newComparer(scanner *scan.Scanner) *comparer {
-	c := &comparer{scanner: scanner}
-	scanner.Watch, scanner.Passed = c.watch, c.add
+// A comparePart is a [scan.Watcher], since sizing needs a look inside each value.
+type comparePart struct {
+	sizers   []*memory.Sizer
+	visitors []parser.Visitor
+	sizes    []memory.Size // of each key of the batch, on each release
+	keys     []summary.Key
+	slots    []uint16
+}
+
+func newCompareCollector(scanner *scan.Scanner) *compareCollector {
+	c, targets := &compareCollector{scanner: scanner}, memory.Targets()
+	for _, target := range targets[slices.Index(targets, oldestCompared):] {
+		r := &comparedRelease{options: scanner.Settings.Sizing}
+		r.row.Target, r.options.Target = target, target
+		r.model, _ = memory.NewModel(scanner.Info(), r.options) // the Scanner's own model has taken the other options
+		r.keyspace = r.model.NewKeyspace()
+		c.releases = append(c.releases, r)
+	}
 	return c
 }
 
-// start makes the models, once the fields ahead of the first key are known.
-func (c *comparer) start() {
-	if c.releases != nil {
-		return
+func (c *compareCollector) Part() scan.Part {
+	p := &comparePart{visitors: make([]parser.Visitor, len(c.releases))}
+	for _, r := range c.releases {
+		p.sizers = append(p.sizers, memory.NewSizer(r.model))
 	}
-	targets := memory.Targets()
-	for _, target := range targets[slices.Index(targets, oldestCompared):] {
-		r := &comparedRelease{options: c.scanner.Settings.Sizing}
-		r.Target, r.options.Target = target, target
-		r.model, _ = memory.NewModel(c.scanner.Info(), r.options) // the Scanner's own model has taken the other options
-		r.sizer, r.keyspace = memory.NewSizer(r.model), r.model.NewKeyspace()
-		c.releases = append(c.releases, r)
-	}
+	return p
 }
 
-func (c *comparer) watch(e *parser.Entry) parser.Visitor {
-	if c.start(); e.Type == parser.TypeString {
+func (p *comparePart) Watch(e *parser.Entry) parser.Visitor {
+	if e.Type == parser.TypeString {
 		return nil
 	}
-	c.visitors = c.visitors[:0]
-	for _, r := range c.releases {
-		c.visitors = append(c.visitors, r.sizer.Begin(e))
+	for i, sizer := range p.sizers {
+		p.visitors[i] = sizer.Begin(e)
 	}
-	return parser.Tee(e, c.visitors...)
+	return parser.Tee(e, p.visitors...)
 }
 
-func (c *comparer) add(k *summary.Key) {
-	var size memory.Size
-	resident := memory.Resident{DB: int(k.DB), Slot: k.Slot(), NameLen: len(k.Name), HasTTL: k.HasExpiry, Packing: &size.Packing}
-	stays := !k.ExpiredAt(c.scanner.Now())
-	for _, r := range c.releases {
-		r.sizer.Finish(c.scanner.Entry(), &size)
-		if r.Memory += size.Memory; stays {
-			resident.Allocated, resident.FieldTTLs = size.Allocated, size.FieldTTLs
-			r.keyspace.Add(&resident, 1)
+func (p *comparePart) Watched(e *parser.Entry) {
+	for _, sizer := range p.sizers {
+		p.sizes = append(p.sizes, memory.Size{})
+		sizer.Finish(e, &p.sizes[len(p.sizes)-1])
+	}
+}
+
+func (p *comparePart) Add(b *scan.Batch) {
+	p.keys = b.Keys
+	p.slots, _ = b.Slots()
+}
+
+func (c *compareCollector) Merge(part scan.Part) {
+	p, now := part.(*comparePart), c.scanner.Now()
+	for i := range p.keys {
+		k := &p.keys[i]
+		resident := memory.Resident{DB: int(k.DB), Slot: int(p.slots[i]), NameLen: len(k.Name), HasTTL: k.HasExpiry}
+		for j, r := range c.releases {
+			size := &p.sizes[i*len(c.releases)+j]
+			if r.row.Memory += size.Memory; !k.ExpiredAt(now) {
+				resident.Allocated, resident.FieldTTLs, resident.Packing = size.Allocated, size.FieldTTLs, &size.Packing
+				r.keyspace.Add(&resident, 1)
+			}
 		}
 	}
+	p.sizes = p.sizes[:0]
 }
 
-func (c *comparer) finish() (rows []summary.ReleaseRow) {
-	c.start()
+func (c *compareCollector) Finish(s *summary.Summary) {
 	info := c.scanner.Info()
 	for _, r := range c.releases {
-		if r.RestoreBytes = r.keyspace.Restore().Bytes; c.scanner.Settings.Filter.IsZero() {
-			r.RestoreBytes += r.model.Scripts(info).Bytes
+		if r.row.RestoreBytes = r.keyspace.Restore().Bytes; s.Settings.Filter.IsZero() {
+			r.row.RestoreBytes += r.model.Scripts(info).Bytes
 		}
-		r.Loads, r.Reason = memory.Verdict(info, r.options)
-		rows = append(rows, r.ReleaseRow)
+		r.row.Loads, r.row.Reason = memory.Verdict(info, r.options)
+		s.Releases = append(s.Releases, r.row)
 	}
-	return rows
 }

@@ -21,7 +21,7 @@ type familyPlace = pattern.Place[summary.FamilyStats]
 // FamilyCollector keeps all that needs a key's shape: families, deadlines and prefixes.
 type FamilyCollector struct {
 	settings *summary.Settings
-	Now      summary.Time
+	now      summary.Time
 
 	// Of all batches, in the collector that the others are merged into.
 	shapes    *pattern.Table[summary.FamilyStats, *summary.FamilyStats]
@@ -50,7 +50,7 @@ type groupSums struct {
 
 func NewFamilyCollector(settings *summary.Settings, now summary.Time) *FamilyCollector {
 	return &FamilyCollector{
-		settings: settings, Now: now, shaper: shape.New(settings.Patterns), tester: finding.NewTester(settings, now),
+		settings: settings, now: now, shaper: shape.New(settings.Patterns), tester: finding.NewTester(settings, now),
 		shapes:    pattern.NewTable[summary.FamilyStats](settings.PatternOptions()),
 		deadlines: newDeadlineCounter(now), prefixes: newPrefixCounter(settings),
 	}
@@ -58,22 +58,12 @@ func NewFamilyCollector(settings *summary.Settings, now summary.Time) *FamilyCol
 
 func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 
-// Add sums and merges a batch.
+// Part implements [scan.Collector].
+func (c *FamilyCollector) Part() scan.Part { return NewFamilyCollector(c.settings, c.now) }
+
+// Add sums a batch by shape and by prefix.
 func (c *FamilyCollector) Add(b *scan.Batch) {
-	c.addBatch(b)
-	c.merge(c)
-}
-
-func (c *FamilyCollector) addBatch(b *scan.Batch) {
-	c.listed = resized(c.listed, b.Count)
-	for i := range c.listed {
-		c.listed[i] = *b.Key(uint16(i))
-	}
-	c.add(c.listed, b.Names, b.Bounds[:b.Count+1])
-}
-
-// add sums a batch by shape and by prefix.
-func (c *FamilyCollector) add(keys []summary.Key, names []byte, bounds []uint32) {
+	keys, names, bounds := b.Keys, b.Names, b.Bounds
 	c.shaper.Shape(names, bounds)
 	items := c.shaper.Items[:len(keys)]
 	for i := range keys {
@@ -115,8 +105,9 @@ func (c *FamilyCollector) sumGroups() {
 	c.sums, c.ties = sums, ties
 }
 
-// merge adds the batch that another collector has summed.
-func (c *FamilyCollector) merge(batch *FamilyCollector) {
+// Merge adds the batch that a part has summed.
+func (c *FamilyCollector) Merge(part scan.Part) {
+	batch := part.(*FamilyCollector)
 	c.shapes.Reserve(len(batch.groups.Items))
 	batch.places = resized(batch.places, len(batch.groups.Items))
 	for i := range batch.places {

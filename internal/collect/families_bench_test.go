@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/scan"
 )
 
 // nameSets are templates in which <alphabet length> stands for random text.
@@ -63,8 +64,8 @@ func BenchmarkFamilies(b *testing.B) {
 			total, worker := NewFamilyCollector(&settings, 2e9), NewFamilyCollector(&settings, 2e9)
 			for i := 0; b.Loop(); i++ {
 				next := &batches[i%len(batches)]
-				worker.add(next.keys, next.names, next.bounds)
-				total.merge(worker)
+				worker.Add(&scan.Batch{Keys: next.keys, Names: next.names, Bounds: next.bounds})
+				total.Merge(worker)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*batchKeys), "ns/key")
 		})

@@ -10,9 +10,7 @@ import (
 // powerCounts has a bucket for 0 and one for each power of two.
 type powerCounts [64]summary.Tally
 
-func (c *powerCounts) add(figure int64, keys summary.Tally) {
-	c[bits.Len64(uint64(figure))&63].Add(keys)
-}
+func (c *powerCounts) count(figure, memory int64) { c[bits.Len64(uint64(figure))&63].AddKey(memory) }
 
 func (c *powerCounts) histogram() summary.Histogram {
 	return histogramOf(c[:], func(i int) int64 { return max(int64(uint64(1)<<i>>1), 0) })
@@ -47,6 +45,12 @@ func (c *spanCounts) histogram() summary.Histogram {
 		}
 		return summary.SpanStarts[i]
 	})
+}
+
+func addBuckets(to, from []summary.Tally) {
+	for i, tally := range from {
+		to[i].Add(tally)
+	}
 }
 
 func histogramOf(counts []summary.Tally, start func(bucket int) int64) summary.Histogram {

@@ -30,15 +30,6 @@ func (c *nameCounter) sum(text []byte, items []heavy.Item) []heavy.Item {
 	return c.groups.Items
 }
 
-// count sums and merges one key for each item.
-func (c *nameCounter) count(text []byte, items, _ []heavy.Item, _ int64) {
-	for i := range items {
-		items[i].Count = 1
-	}
-	c.sum(text, items)
-	c.merge(c, text)
-}
-
 // merge adds the batch that another counter, or this one, has summed.
 func (c *nameCounter) merge(batch *nameCounter, text []byte) {
 	c.total.Add(batch.summed)

@@ -25,8 +25,11 @@ func slotOrder(slot uint16) uint64 { return uint64(slot*10007%keyname.Slots) << 
 
 func (s *nameSampler) mayTake(slot uint16) bool { return slotOrder(slot) < s.limit }
 
-func (s *nameSampler) offer(slot uint16, k *summary.Key) {
-	hash := slotOrder(slot) | (xxh3.Hash(k.Name)+uint64(k.DB))&(1<<24-1)
+func nameHash(slot uint16, k *summary.Key) uint64 {
+	return slotOrder(slot) | (xxh3.Hash(k.Name)+uint64(k.DB))&(1<<24-1)
+}
+
+func (s *nameSampler) offer(hash uint64) {
 	if hash >= s.limit {
 		return
 	}

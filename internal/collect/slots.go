@@ -3,7 +3,6 @@ package collect
 import (
 	"bytes"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -13,93 +12,71 @@ import (
 // ExactTags is how many distinct hash tags are counted exactly.
 const ExactTags = 16384
 
-// SlotCollector keeps all that needs a key's slot.
-type SlotCollector struct {
-	now      summary.Time
-	slots    [scan.MostWorkers]*[keyname.Slots]summary.Tally // apart, so that each stays with its core
-	tags     nameCounter
-	sampler  nameSampler
-	restore  *memory.Keyspace
-	resident memory.Resident
+// slotCollector keeps all that needs a key's slot.
+type slotCollector struct {
+	parts []*slotPart
+	tags  nameCounter
 }
 
-func NewSlotCollector(model *memory.Model, now summary.Time) *SlotCollector {
-	return &SlotCollector{now: now, tags: newNameCounter(ExactTags), sampler: newNameSampler(), restore: model.NewKeyspace()}
+// A slotPart keeps its slots and its sample until the end: they are too large to
+// merge after each batch, and their order does not matter.
+type slotPart struct {
+	slots   [keyname.Slots]summary.Tally
+	sampler nameSampler
+	known   bool // to the whole
+
+	names []byte
+	items []heavy.Item
+	tags  nameCounter
 }
 
-func (c *SlotCollector) Add(b *scan.Batch) {
-	slots := b.Room.Picked[:b.Count]
-	keyname.SlotsOfParts(slots, b.Names, b.Bounds[:b.Count+1])
-	c.addTags(b, slots)
-	if c.slots[b.Worker] == nil {
-		c.slots[b.Worker] = new([keyname.Slots]summary.Tally)
-	}
-	tallies, rows := c.slots[b.Worker], b.Rows[:len(slots)]
+// NewSlotCollector returns the collector of slots and hash tags.
+func NewSlotCollector() Collector { return &slotCollector{tags: newNameCounter(ExactTags)} }
+
+func (c *slotCollector) Part() scan.Part { return &slotPart{sampler: newNameSampler()} }
+
+func (p *slotPart) Add(b *scan.Batch) {
+	slots, tagged := b.Slots()
 	for i, slot := range slots {
-		if tallies[slot%keyname.Slots].AddKey(rows[i].Memory); c.sampler.mayTake(slot) {
-			c.sampler.offer(slot, b.Key(uint16(i)))
+		k := &b.Keys[i]
+		if p.slots[slot%keyname.Slots].AddKey(k.Memory); p.sampler.mayTake(slot) {
+			p.sampler.offer(nameHash(slot, k))
 		}
 	}
-	if !c.restore.BySlot() {
-		for i := range b.AllKinds() {
-			c.addResidents(&b.Kinds[i].Key, b.Kinds[i].Keys-b.Kinds[i].Expired, 0)
-		}
-		return
+	p.names, p.items = b.Names, p.items[:0]
+	for _, i := range tagged {
+		k := &b.Keys[i]
+		start := b.Bounds[i] + 1 + uint32(bytes.IndexByte(k.Name, '{'))
+		p.items = append(p.items, heavy.Item{Weight: k.Memory, Count: 1, Start: start, End: start + uint32(bytes.IndexByte(b.Names[start:], '}'))})
 	}
-	for i, slot := range slots {
-		if k := b.KindOf(&rows[i]); k.Expired == 0 || !b.Key(uint16(i)).ExpiredAt(c.now) {
-			c.addResidents(&k.Key, 1, slot)
-		}
+	p.tags.sum(p.names, p.items)
+}
+
+func (c *slotCollector) Merge(part scan.Part) {
+	p := part.(*slotPart)
+	if c.tags.merge(&p.tags, p.names); !p.known {
+		c.parts, p.known = append(c.parts, p), true
 	}
 }
 
-// addTags counts the keys that have a hash tag, and corrects their slots.
-func (c *SlotCollector) addTags(b *scan.Batch, slots []uint16) {
-	var memory int64
-	tagged, next, end := b.Room.Items[:0], 0, 0
-	for {
-		brace := bytes.IndexByte(b.Names[end:], '{')
-		if brace < 0 {
-			break
-		}
-		for brace += end; end <= brace; next++ {
-			end = int(b.Bounds[next+1])
-		}
-		if tag, weight := keyname.Tag(b.Name(uint16(next-1))), b.Rows[next-1].Memory; tag != nil {
-			slots[next-1] = keyname.SlotOfPart(tag)
-			tagged = append(tagged, heavy.Item{Weight: weight, Start: uint32(brace + 1), End: uint32(brace + 1 + len(tag))})
-			memory += weight
-		}
-	}
-	c.tags.count(b.Names, tagged, tagged, memory)
-}
-
-// addResidents adds so many keys like k to the restore total.
-func (c *SlotCollector) addResidents(k *summary.Key, count int64, slot uint16) {
-	if count > 0 {
-		r := &c.resident // a literal would be built and then copied, which stalls
-		r.DB, r.Slot, r.NameLen, r.Allocated, r.HasTTL, r.FieldTTLs = int(k.DB), int(slot), len(k.Name), k.Allocated, k.HasExpiry, k.FieldTTLs
-		if r.Padding, r.Packing = int64(k.Padding), nil; k.Extra != nil {
-			r.Packing = &k.Extra.Packing
-		}
-		c.restore.Add(r, count)
-	}
-}
-
-func (c *SlotCollector) Finish(s *summary.Summary) {
+func (c *slotCollector) Finish(s *summary.Summary) {
 	const behindSkew = 3
-	s.Slots, s.Tags, s.Restore = summary.Slots{}, c.tags.ranked(), c.restore.Restore()
+	s.Slots, s.Tags = summary.Slots{}, c.tags.ranked()
 	for slot := range keyname.Slots {
 		var tally summary.Tally
-		for _, tallies := range c.slots {
-			if tallies != nil {
-				tally.Add(tallies[slot])
-			}
+		for _, p := range c.parts {
+			tally.Add(p.slots[slot])
 		}
 		if tally.Keys > 0 {
 			s.Slots = append(s.Slots, summary.SlotRow{Slot: slot, Tally: tally})
 		}
 	}
+	sampler := newNameSampler()
+	for _, p := range c.parts {
+		for _, hash := range p.sampler.sample {
+			sampler.offer(hash)
+		}
+	}
 	source := &s.Sources[0]
-	source.Sample, source.TopSlots, source.TopTags = c.sampler.sample, s.Slots.Largest(behindSkew), s.Tags.Trimmed(behindSkew).Rows
+	source.Sample, source.TopSlots, source.TopTags = sampler.sample, s.Slots.Largest(behindSkew), s.Tags.Trimmed(behindSkew).Rows
 }

@@ -8,63 +8,49 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// A collector reduces keys to its part of a Summary. Each runs as one lane.
-type collector interface {
-	Add(*scan.Batch)
+// A Collector reduces keys to its share of a Summary.
+type Collector interface {
+	scan.Collector
+	// Finish follows the last Merge, and is the only step that trims.
 	Finish(*summary.Summary)
 }
 
-// familyLane merges what each worker has summed.
-type familyLane struct {
-	*FamilyCollector
-	workers [scan.MostWorkers]*FamilyCollector
-}
-
-func (l *familyLane) Add(b *scan.Batch) { l.merge(l.workers[b.Worker]) }
-
-// Summarize is Summarize, with the further lanes that more returns, if it is set.
-func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more func(*scan.Scanner) []scan.Lane) (*summary.Summary, error) {
+// Summarize reads a dump in one pass. Any more collectors are made once the
+// model is known, share that pass, and finish last.
+func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...func(*scan.Scanner) Collector) (*summary.Summary, error) {
 	scanner, err := scan.NewScanner(src, settings, parser.Options{ReadAhead: options.Parallel})
 	if err != nil {
 		return nil, err
 	}
 	defer scanner.Close()
 	sum := &summary.Summary{Settings: settings, Kept: max(options.Keep, summary.MinKept), Sources: make([]summary.SourceSummary, 1)}
-	var comparison *comparer
-	if options.Compare {
-		comparison = newComparer(scanner)
-	}
-	var collectors []collector
-	err = scanner.RunRoute(options.Parallel, func() (r scan.Route) {
+	var collectors []Collector
+	err = scanner.Run(options.Parallel, func() (steps []scan.Collector) {
 		now := scanner.Now()
-		families := &familyLane{FamilyCollector: NewFamilyCollector(&settings, now)}
-		collectors = []collector{
-			families,
-			newTotalsCollector(sum.Kept, now),
-			NewSlotCollector(scanner.Model(), now),
+		collectors = []Collector{
+			&totalsCollector{now: now, databases: map[int]*summary.DatabaseRow{}},
+			newTopCollector(sum.Kept),
+			NewSlotCollector(),
+			&restoreCollector{scanner.Model().NewKeyspace(), now},
+			NewFamilyCollector(&settings, now),
 		}
-		r.Prepare = func(b *scan.Batch) {
-			b.Survey(now)
-			if families.workers[b.Worker] == nil {
-				families.workers[b.Worker] = NewFamilyCollector(&settings, now)
-			}
-			families.workers[b.Worker].addBatch(b)
+		if options.Compare {
+			collectors = append(collectors, newCompareCollector(scanner))
+		}
+		for _, newCollector := range more {
+			collectors = append(collectors, newCollector(scanner))
 		}
 		for _, c := range collectors {
-			r.Lanes = append(r.Lanes, c.Add)
+			steps = append(steps, c)
 		}
-		if more != nil {
-			r.Lanes = append(r.Lanes, more(scanner)...)
-		}
-		return r
+		return steps
 	})
 	if collectors == nil {
 		return nil, err
 	}
-	// Families need the most room to finish in, so the others go first and are let go.
-	for i := len(collectors) - 1; i >= 0; i-- {
-		collectors[i].Finish(sum)
-		collectors[i] = nil
+	for i, c := range collectors {
+		c.Finish(sum)
+		collectors[i] = nil // the next may need the room
 	}
 	if settings.Filter.IsZero() {
 		sum.Restore.Add(scanner.Model().Scripts(scanner.Info()))
@@ -72,8 +58,5 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 	source := &sum.Sources[0]
 	source.Source, source.Identity = scanner.Describe(options.Name, err), scanner.Identity(err)
 	source.Tally, source.RestoreBytes = summary.Tally{Keys: sum.Totals.Keys, Memory: sum.Totals.Memory}, sum.Restore.Bytes
-	if comparison != nil {
-		sum.Releases = comparison.finish()
-	}
 	return sum, err
 }

@@ -1,24 +1,25 @@
 package collect
 
 import (
+	"bytes"
+	"cmp"
+
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/hurdle"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/shortlist"
+	"github.com/rdblens/rdblens/parser"
 )
 
 // longestListedName is how much of a name the lists keep, so that huge names cannot fill memory.
 const longestListedName = 64 << 10
 
-// A TopList keeps the keys with the highest scores, in a heap whose root is
-// the first to go. It copies a key only when that makes the list.
+// A TopList keeps the keys that rank highest. It copies a key only when that makes the list.
 type TopList struct {
-	floor hurdle.Hurdle
-	limit int
-	heap  []scored
-}
-
-// NewTopList returns a list for keys with a score of lowest or more.
-func NewTopList(limit int, lowest int64) TopList {
-	return TopList{limit: limit, floor: hurdle.Lowest(lowest)}
+	list   *shortlist.List[scored]
+	rank   summary.Ranking
+	lowest int64
 }
 
 type scored struct {
@@ -26,57 +27,155 @@ type scored struct {
 	key   *summary.Key
 }
 
-func (a scored) worseThan(b scored) bool {
-	return a.score < b.score || a.score == b.score && summary.CompareNames(a.key, b.key) > 0
+// NewTopList returns a list for keys with a score of lowest or more.
+func NewTopList(limit int, rank summary.Ranking, lowest int64) *TopList {
+	return &TopList{rank: rank, lowest: lowest, list: shortlist.New(limit, func(a, b scored) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return summary.CompareNames(a.key, b.key)
+	})}
 }
 
-func (t *TopList) Offer(score int64, key *summary.Key) {
-	if score >= t.floor.Score {
-		t.admit(scored{score, key})
+// Offer adds a key if it ranks high enough.
+func (t *TopList) Offer(key *summary.Key) {
+	item := scored{t.rank(key), key}
+	if item.score < t.lowest || !t.list.Admits(item) {
+		return
 	}
-}
-
-func (t *TopList) admit(candidate scored) {
-	if len(t.heap) < t.limit {
-		own := new(summary.Key)
-		own.CopyCut(candidate.key, longestListedName)
-		t.heap = append(t.heap, scored{candidate.score, own})
-		if len(t.heap) < t.limit {
-			return
-		}
-		for i := len(t.heap)/2 - 1; i >= 0; i-- {
-			t.sink(i)
-		}
+	if replaced := t.list.Bar(); replaced != nil {
+		item.key = replaced.key
 	} else {
-		root := &t.heap[0]
-		if !root.worseThan(candidate) {
-			return
-		}
-		root.score = candidate.score
-		root.key.CopyCut(candidate.key, longestListedName)
-		t.sink(0)
+		item.key = new(summary.Key)
 	}
-	t.floor = hurdle.Of(t.heap[0].score, t.heap[0].key.Name)
+	item.key.CopyCut(key, longestListedName)
+	t.list.Put(item)
 }
 
-func (t *TopList) sink(i int) {
-	heap, item := t.heap, t.heap[i]
-	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1].worseThan(heap[child]) {
-			child++
-		}
-		if !heap[child].worseThan(item) {
-			break
-		}
-		heap[i] = heap[child]
+// Sorted returns the keys, highest first.
+func (t *TopList) Sorted() []summary.Key {
+	keys := []summary.Key{}
+	for _, item := range t.list.Sorted() {
+		keys = append(keys, *item.key)
 	}
-	heap[i] = item
+	return keys
 }
 
-func (t *TopList) Sorted(rank summary.Ranking) []summary.Key {
-	keys := make([]summary.Key, len(t.heap))
-	for i, item := range t.heap {
-		keys[i] = *item.key
+// A threshold is a worker's copy of what it lately took to make a list. It turns nearly all keys away.
+type threshold struct {
+	score int64
+	name  []byte // the start of the last name that makes the list with that score; empty for any
+}
+
+func (t *threshold) copy(from *TopList) {
+	const enough = 256
+	if t.score, t.name = from.lowest, t.name[:0]; from.list.Bar() != nil {
+		bar := from.list.Bar()
+		t.score, t.name = bar.score, append(t.name, lists.Head(bar.key.Name, enough)...)
 	}
-	return rank.Best(len(keys), keys)
+}
+
+func (t *threshold) admits(score int64, name []byte) bool {
+	return score > t.score || score == t.score && bytes.Compare(lists.Head(name, len(t.name)), t.name) <= 0
+}
+
+// topCollector keeps the lists of keys.
+type topCollector struct {
+	keep                        int
+	types                       [parser.TypeCount]typeLists
+	modules                     moduleTable[typeLists]
+	hottest, costliest, coldest *TopList
+}
+
+type typeLists struct{ biggest, longest *TopList }
+
+// A topPart finds the keys of a batch that may make a list.
+type topPart struct {
+	types                       [parser.TypeCount]struct{ biggest, longest threshold }
+	hottest, costliest, coldest threshold
+
+	keys       []summary.Key
+	candidates []uint16
+}
+
+func newTopCollector(keep int) *topCollector {
+	c := &topCollector{
+		keep:    keep,
+		hottest: NewTopList(keep, summary.ByFreq, 1), costliest: NewTopList(keep, summary.ByTraffic, 1), coldest: NewTopList(keep, summary.ByIdle, 0),
+	}
+	for i := range c.types {
+		c.types[i] = c.newLists()
+	}
+	return c
+}
+
+func (c *topCollector) newLists() typeLists {
+	return typeLists{NewTopList(c.keep, summary.ByMemory, 0), NewTopList(c.keep, summary.ByElements, 0)}
+}
+
+func (c *topCollector) Part() scan.Part { return new(topPart) }
+
+func (p *topPart) Add(b *scan.Batch) {
+	// Whole families tie with a threshold, too often to branch on, so scores alone are compared first.
+	near, count := make([]uint16, scan.BatchKeys), 0
+	for i := range b.Keys {
+		k := &b.Keys[i]
+		t := &p.types[int(k.Type)%parser.TypeCount]
+		near[count%scan.BatchKeys] = uint16(i)
+		count += arith.OneIf(k.Memory >= t.biggest.score) | arith.OneIf(k.Elements >= t.longest.score) |
+			arith.OneIf(k.Idle&int32(k.Freq) != summary.Absent)
+	}
+	p.keys, p.candidates = b.Keys, p.candidates[:0]
+	for _, i := range near[:count] {
+		k := &b.Keys[i]
+		if t := &p.types[k.Type]; t.biggest.admits(k.Memory, k.Name) || t.longest.admits(k.Elements, k.Name) ||
+			k.Idle != summary.Absent && p.coldest.admits(summary.ByIdle(k), k.Name) ||
+			k.Freq != summary.Absent && (p.hottest.admits(summary.ByFreq(k), k.Name) || p.costliest.admits(summary.ByTraffic(k), k.Name)) {
+			p.candidates = append(p.candidates, i)
+		}
+	}
+}
+
+func (c *topCollector) Merge(part scan.Part) {
+	p := part.(*topPart)
+	if len(p.candidates) == 0 {
+		return
+	}
+	for _, i := range p.candidates {
+		k := &p.keys[i]
+		own := &c.types[k.Type]
+		if k.Type == parser.TypeModule {
+			own = c.modules.row(k.TypeName(), c.newLists)
+		}
+		for _, list := range [...]*TopList{own.biggest, own.longest, c.hottest, c.costliest, c.coldest} {
+			list.Offer(k)
+		}
+	}
+	// The lists of TypeModule itself stay empty, so its thresholds pass the keys of every module.
+	for i := range p.types {
+		p.types[i].biggest.copy(c.types[i].biggest)
+		p.types[i].longest.copy(c.types[i].longest)
+	}
+	p.hottest.copy(c.hottest)
+	p.costliest.copy(c.costliest)
+	p.coldest.copy(c.coldest)
+}
+
+func (c *topCollector) Finish(s *summary.Summary) {
+	s.Top, s.Longest = map[string][]summary.Key{}, map[string][]summary.Key{}
+	finish := func(name string, own *typeLists) {
+		if keys := own.biggest.Sorted(); len(keys) > 0 {
+			s.Top[name] = keys
+		}
+		if keys := own.longest.Sorted(); len(keys) > 0 {
+			s.Longest[name] = keys
+		}
+	}
+	for typ := range c.types {
+		finish(parser.Type(typ).String(), &c.types[typ])
+	}
+	for name, own := range c.modules {
+		finish(name, own)
+	}
+	s.Hottest, s.Costliest, s.Coldest = c.hottest.Sorted(), c.costliest.Sorted(), c.coldest.Sorted()
 }

@@ -17,7 +17,8 @@ type matcher struct {
 }
 
 // newMatcher takes a valid filter, and returns nil if it passes every key.
-func newMatcher(f *summary.Filter) *matcher {
+func newMatcher(settings *summary.Settings) *matcher {
+	f := &settings.Filter
 	if f.IsZero() {
 		return nil
 	}
@@ -48,14 +49,14 @@ func matchesAny[M interface{ Match([]byte) bool }](matchers []M, name []byte) bo
 	return false
 }
 
-// passesEntry applies what can be decided before a value is read.
-func (m *matcher) passesEntry(e *parser.Entry) bool {
-	return (len(m.Types) == 0 || m.types[e.Type]) &&
-		(len(m.DBs) == 0 || slices.Contains(m.DBs, e.DB)) &&
-		(m.TTL == "" || e.HasExpiry != (m.TTL == summary.TTLNone)) &&
-		(len(m.match) == 0 || matchesAny(m.match, e.Key)) &&
-		!matchesAny(m.exclude, e.Key) &&
-		(len(m.regex) == 0 || matchesAny(m.regex, e.Key))
+// passesHead applies what can be decided before a value is read.
+func (m *matcher) passesHead(db int, name []byte, typ parser.Type, hasExpiry bool) bool {
+	return (len(m.Types) == 0 || m.types[typ]) &&
+		(len(m.DBs) == 0 || slices.Contains(m.DBs, db)) &&
+		(m.TTL == "" || hasExpiry != (m.TTL == summary.TTLNone)) &&
+		(len(m.match) == 0 || matchesAny(m.match, name)) &&
+		!matchesAny(m.exclude, name) &&
+		(len(m.regex) == 0 || matchesAny(m.regex, name))
 }
 
 // passesKey applies the rest.
@@ -67,4 +68,14 @@ func (m *matcher) passesKey(k *summary.Key, now summary.Time) bool {
 	return k.Memory >= m.MinMemory &&
 		(m.MinElements == 0 || k.Elements >= m.MinElements) &&
 		(m.TTL == "" || k.ExpiredAt(now) == (m.TTL == summary.TTLExpired))
+}
+
+// ByName returns the filter's test of databases and names, for keys that come
+// from no dump, or nil if it passes them all. The test is not safe for concurrent use.
+func ByName(f *summary.Filter) func(db int, name []byte) bool {
+	m := newMatcher(&summary.Settings{Filter: summary.Filter{Match: f.Match, Exclude: f.Exclude, Regex: f.Regex, DBs: f.DBs}})
+	if m == nil {
+		return nil
+	}
+	return func(db int, name []byte) bool { return m.passesHead(db, name, parser.TypeString, false) }
 }

@@ -1,6 +1,6 @@
 //go:build !purego
 
-package keyname
+package crc16
 
 import "golang.org/x/sys/cpu"
 
@@ -49,14 +49,14 @@ var foldMasks = func() (masks [2 * foldLongest]byte) {
 	return masks
 }()
 
-// foldSlots is SlotsOfParts up to the first part that is over foldLongest bytes
+// fold is SumAll up to the first part that is over foldLongest bytes
 // or too near the start of text, and returns how many it did.
-func foldSlots(slots []uint16, text []byte, bounds []uint32) int {
+func fold(sums []uint16, text []byte, bounds []uint32) int {
 	if !canFold {
 		return 0
 	}
-	return foldSlotsAVX(slots, text, bounds)
+	return foldAVX(sums, text, bounds)
 }
 
 //go:noescape
-func foldSlotsAVX(slots []uint16, text []byte, bounds []uint32) int
+func foldAVX(sums []uint16, text []byte, bounds []uint32) int

@@ -20,10 +20,10 @@ GLOBL words<>(SB), RODATA|NOPTR, $32
 	VPXOR      X2, X0, X0;                   \
 	VPXOR      X1, X0, X0
 
-// func foldSlotsAVX(slots []uint16, text []byte, bounds []uint32) int
-TEXT ·foldSlotsAVX(SB), NOSPLIT, $0-80
-	MOVQ    slots_base+0(FP), DI
-	MOVQ    slots_len+8(FP), R9
+// func foldAVX(sums []uint16, text []byte, bounds []uint32) int
+TEXT ·foldAVX(SB), NOSPLIT, $0-80
+	MOVQ    sums_base+0(FP), DI
+	MOVQ    sums_len+8(FP), R9
 	MOVQ    text_base+24(FP), SI
 	MOVQ    text_len+32(FP), R12
 	MOVQ    bounds_base+48(FP), R8
@@ -67,7 +67,6 @@ round:
 	XORL    CX, AX
 	SHRL    $7, CX
 	XORL    CX, AX
-	ANDL    $(const_Slots-1), AX
 	MOVW    AX, (DI)(BX*2)
 	INCQ    BX
 	JMP     part

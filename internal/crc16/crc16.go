@@ -1,4 +1,5 @@
-package keyname
+// Package crc16 computes the checksum from which a cluster takes the slot of a name.
+package crc16
 
 import "encoding/binary"
 
@@ -22,7 +23,17 @@ var crcTables = func() (t [8][256]uint16) {
 	return t
 }()
 
-func crc16(p []byte) (crc uint16) {
+// SumAll sets each sum to that of text[bounds[i]:bounds[i+1]].
+func SumAll(sums []uint16, text []byte, bounds []uint32) {
+	for i := 0; i < len(sums); i++ {
+		if i += fold(sums[i:], text, bounds[i:len(sums)+1]); i < len(sums) {
+			sums[i] = Sum(text[bounds[i]:bounds[i+1]])
+		}
+	}
+}
+
+// Sum returns the CRC-16/XMODEM of p.
+func Sum(p []byte) (crc uint16) {
 	if len(p) < 8 {
 		for _, b := range p {
 			crc = crc<<8 ^ crcTables[0][byte(crc>>8)^b]

@@ -1,0 +1,87 @@
+package scan
+
+import (
+	"math"
+
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// A keyReader filters and sizes one key after another.
+type keyReader struct {
+	matcher  *matcher // or nil
+	sizer    *memory.Sizer
+	watchers []Watcher
+	hits     *[256]int32 // for each LFU counter
+	now      summary.Time
+
+	size     memory.Size
+	extra    summary.Extra
+	visitors []parser.Visitor
+}
+
+func (s *Scanner) newKeyReader() keyReader {
+	return keyReader{matcher: newMatcher(s.Settings), sizer: memory.NewSizer(s.model), hits: &s.hits, now: s.Now()}
+}
+
+// read reads the value of the key that r has just opened, and reports whether
+// the key passes the filter. If so it has filled in k, which is valid until the next call.
+func (kr *keyReader) read(r *parser.Reader, e *parser.Entry, k *summary.Key) (passes bool, err error) {
+	if !kr.wants(e) {
+		return false, r.ReadValue(nil)
+	}
+	if kr.watchers != nil {
+		r.Watch(kr.watch(e))
+	}
+	if passes, err = kr.measure(r, e, k); passes {
+		for _, watcher := range kr.watchers {
+			watcher.Watched(e)
+		}
+	}
+	return passes, err
+}
+
+func (kr *keyReader) wants(e *parser.Entry) bool {
+	return kr.matcher == nil || kr.matcher.passesHead(e.DB, e.Key, e.Type, e.HasExpiry)
+}
+
+func (kr *keyReader) watch(e *parser.Entry) parser.Visitor {
+	kr.visitors = kr.visitors[:0]
+	for _, watcher := range kr.watchers {
+		if visitor := watcher.Watch(e); visitor != nil {
+			kr.visitors = append(kr.visitors, visitor)
+		}
+	}
+	switch len(kr.visitors) {
+	case 0:
+		return nil
+	case 1:
+		return kr.visitors[0]
+	}
+	return parser.Tee(e, kr.visitors...)
+}
+
+// measure is read for a key that is wanted so far.
+func (kr *keyReader) measure(r *parser.Reader, e *parser.Entry, k *summary.Key) (passes bool, err error) {
+	size := &kr.size
+	if err := kr.sizer.Measure(r, e, size); err != nil {
+		return false, err
+	}
+	k.Name, k.DB, k.Type, k.Extra = e.Key, int32(e.DB), e.Type, nil
+	k.Disk, k.Elements, k.Largest = e.Disk, e.Elements, e.Largest
+	k.HasExpiry, k.ExpiresMs = e.HasExpiry, e.ExpiresMs
+	k.Idle, k.Freq, k.Hits = int32(min(e.Idle, math.MaxInt32)), int16(e.Freq), kr.hits[uint8(max(e.Freq, 0))]
+	setSize(k, size)
+	if e.Type == parser.TypeModule || e.Backlog.Groups > 0 || size.Packing.Limit != redisconf.NoLimit {
+		kr.extra = summary.Extra{Module: e.Module, Backlog: e.Backlog, Packing: size.Packing}
+		k.Extra = &kr.extra
+	}
+	return kr.matcher == nil || kr.matcher.passesKey(k, kr.now), nil
+}
+
+func setSize(k *summary.Key, size *memory.Size) {
+	k.Memory, k.Allocated, k.Padding = size.Memory, size.Allocated, int32(min(size.Padding, math.MaxInt32))
+	k.Encoding, k.Rough, k.FieldTTLs = size.Encoding, size.Rough, size.FieldTTLs
+}

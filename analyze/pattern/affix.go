@@ -3,6 +3,8 @@ package pattern
 import (
 	"slices"
 	"strings"
+
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // A side is the end of a segment at which to look for a fixed word.
@@ -105,18 +107,24 @@ func fixedAffixes(p position, values []value, shared [][]value, s side) (fixed [
 	return fixed
 }
 
-// learnStems learns from whole names such as user7, to match the user* that the
+// learnStems learns from values such as user7, to match the user* that the
 // rules make of user7000, and returns the other values.
-func (l *learner) learnStems(values []value) (others []value) {
-	for _, group := range groupBy(values, func(v value) string { return stemOf(v.text) }) {
-		if stem := stemOf(group[0].text); len(group) >= manyValues && isWord(stem) {
-			for i := range group {
-				group[i].text = group[i].text[len(stem):]
-			}
-			l.learnValues(position{before: stem}, group)
+func (l *learner) learnStems(p position, values []value) (others []value) {
+	stem := func(v value) string { return stemOf(strings.TrimSuffix(v.text, "*")) }
+	var shared [][]value
+	for _, group := range groupBy(values, stem) {
+		if len(group) >= max(l.least, manySiblings) && isWord(stem(group[0])) {
+			shared = append(shared, group)
 		} else {
 			others = append(others, group...)
 		}
+	}
+	// Among other ids, such stems are those of user names. Whole names have no others beside them.
+	if len(shared) > maxWords || p != (position{}) && (len(shared) > maxInner || 5*len(others) > len(values)) {
+		return values
+	}
+	for _, group := range shared {
+		l.add(Rule{Before: keyname.Bytes(p.before + stem(group[0])), After: keyname.Bytes(p.after), Open: p.open})
 	}
 	return others
 }

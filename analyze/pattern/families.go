@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/rdblens/rdblens/internal/shape"
 )
@@ -51,18 +50,25 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 	keys := map[string]int64{}
 	var rules []Rule
 	var globs []string
-	folded := false
+	folded, name := false, func(text string) string { return text }
+	if slices.ContainsFunc(snapshots, func(s Snapshot[S]) bool { return s.Version < version && len(s.Rows) > 0 }) {
+		name = commonShape
+	}
 	for _, s := range snapshots {
 		folded = folded || s.Bound > 0
-		rules = withRules(rules, s.Rules, 4*maxRules)
+		rules = withRules(rules, renamed(s.Rules, name), 4*maxRules)
 		globs = append(globs, convert[string](s.Globs)...)
 		// The same keys come back night after night, so they are not added up.
+		own := make(map[string]int64, len(s.Rows))
 		for i := range s.Rows {
-			shape := string(s.Rows[i].Shape)
-			keys[shape] = max(keys[shape], P(&s.Rows[i].Stats).Count())
+			if row := &s.Rows[i]; !slices.Contains(s.Globs, row.Shape) {
+				text := name(string(row.Shape))
+				own[text] += P(&row.Stats).Count()
+				keys[text] = max(keys[text], own[text])
+			}
 		}
 	}
-	g := newGrouping(keys, globs, learner{rules: rules, limit: math.MaxInt, partial: folded})
+	g := newGrouping(keys, globs, name, learner{rules: rules, limit: math.MaxInt, partial: folded})
 	aligned := make([]*Families[S], len(snapshots))
 	for i := range snapshots {
 		aligned[i] = familiesOf[S, P](&snapshots[i], g)
@@ -105,10 +111,11 @@ func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *grouping) *Families[S] {
 type grouping struct {
 	known map[string]item // the family of each shape that was learned from, and of each family
 	rules []Rule
+	name  func(string) string // commonShape, or else the shape itself
 }
 
-func newGrouping(keys map[string]int64, globs []string, l learner) *grouping {
-	g := &grouping{known: make(map[string]item, len(keys))}
+func newGrouping(keys map[string]int64, globs []string, name func(string) string, l learner) *grouping {
+	g := &grouping{known: make(map[string]item, len(keys)), name: name}
 	for _, pattern := range globs {
 		g.known[pattern] = item{shape: pattern}
 		delete(keys, pattern)
@@ -122,7 +129,7 @@ func newGrouping(keys map[string]int64, globs []string, l learner) *grouping {
 	g.rules = l.rules
 	adoptStrays(items)
 	for i := range items {
-		items[i].shape = singleStars(items[i].shape)
+		items[i].shape = singleStars(name(items[i].shape))
 	}
 	for _, it := range items {
 		g.known[it.shape] = item{shape: it.shape}
@@ -136,6 +143,10 @@ func newGrouping(keys map[string]int64, globs []string, l learner) *grouping {
 // of takes a shape the way that [Table.Add] does: through the rules, until it is known. It overwrites the shape.
 func (g *grouping) of(text []byte) (family []byte, learned bool) {
 	known, ok := g.known[string(text)]
+	if !ok {
+		text = append(text[:0], g.name(borrow(text))...)
+		known, ok = g.known[string(text)]
+	}
 	for i := 0; i < len(g.rules) && !ok; i++ {
 		rule := &g.rules[i]
 		if end, found := rule.find(borrow(text)); found {
@@ -144,7 +155,7 @@ func (g *grouping) of(text []byte) (family []byte, learned bool) {
 		}
 	}
 	if !ok {
-		known.shape = singleStars(borrow(text))
+		known.shape = singleStars(g.name(borrow(text)))
 	}
 	return append(text[:0], known.shape...), known.learned
 }
@@ -153,9 +164,6 @@ func (g *grouping) ofString(shape string) item {
 	family, learned := g.of([]byte(shape))
 	return item{shape: string(family), learned: learned}
 }
-
-// singleStars names a family, in which a binary id is one like any other.
-func singleStars(text string) string { return strings.ReplaceAll(text, shape.BinaryID, "*") }
 
 func (g *grouping) couldTake(shape string) bool {
 	return slices.ContainsFunc(g.rules, func(r Rule) bool {

@@ -52,8 +52,6 @@ func (m maker) value(kind string) string {
 		"base64": base62 + "+/", "base64url": base62 + "-_", "crockford": digits + "ABCDEFGHJKMNPQRSTVWXYZ",
 	}
 	switch kind {
-	case "junk":
-		return m.text(lowers+"::||{}./-_ !#$%&()", n)
 	case "n":
 		return fmt.Sprint(m.IntN(max(n, 1)))
 	case "signed":
@@ -78,10 +76,12 @@ func (m maker) value(kind string) string {
 		return m.name("<skewed 500>" + strings.Repeat("-<skewed 500>", 1+m.IntN(4)) + []string{"", "", "", "-<n 2030>"}[m.IntN(4)])
 	case "chinese":
 		return string([]rune{0x4e00 + m.Int32N(100), 0x4e00 + m.Int32N(3000), 0x4e00 + m.Int32N(3000)})
-	case "bytes":
+	case "bytes", "junk": // junk has no control bytes, by which binary ids are known
 		raw := make([]byte, n)
 		for i := range raw {
-			raw[i] = byte(m.Uint32())
+			if raw[i] = byte(m.Uint32()); kind == "junk" {
+				raw[i] = byte(32 + m.IntN(224))
+			}
 		}
 		return string(raw)
 	}
@@ -186,16 +186,32 @@ var habits = map[string][]kind{
 	"Chinese":         {{1500, "用户:<chinese>:购物车", "用户:*:购物车"}, {500, "订单<n 999999>", "订单*"}, {1, "配置:开关", "配置:开关"}},
 	"underscores":     append(singles("site_settings", "events"), kind{1500, "cart_<name>_items", "cart_*_items"}, kind{900, "cart_<name>_total", "cart_*_total"}, kind{900, "user_<n 99999>_fans", "user_*_fans"}),
 	"dots":            {{1500, "app.cart.<name>.items", "app.cart.*.items"}, {900, "app.seen.<name>", "app.seen.*"}, {1, "app.version", "app.version"}},
-	"tenants":         {{6000, "{tenant<n 300>}:order:<n 99999>", "{*}:order:*"}, {3000, "{tenant42}:order:<n 99999>", "{*}:order:*"}, {3000, "feed:u<n 20000>", "feed:*"}},
+	"tenants":         {{6000, "{tenant<n 300>}:order:<n 99999>", "{tenant*}:order:*"}, {3000, "{tenant42}:order:<n 99999>", "{tenant*}:order:*"}, {3000, "feed:u<n 20000>", "feed:*"}},
 	"labels":          {{500, "api:v1:<n 9999>", "api:v1:*"}, {500, "api:v2:<n 9999>", "api:v2:*"}, {500, "oauth2:s3:utf8:db0:<uuid>", "oauth2:s3:utf8:db0:*"}},
-	"twelve words":    eachWord(12, 200, "rank:WORD:<n 99999>", "rank:WORD:*"),
-	"forty words":     append(eachWord(40, 100, "WORD:<n 99999>", "WORD:*"), eachWord(40, 100, "cache:WORD:<name>", "cache:WORD:*")...),
-	"forty stems":     eachWord(40, 100, "WORD_<name>", "WORD_*"),
-	"two word ids":    {{3000, "follow:<name>:<name>", "follow:*:*"}, {3000, "repo:<among 200>:branch:<name>", "repo:*:branch:*"}},
-	"word then ids":   {{3000, "<name>:inbox", "*:inbox"}, {2000, "<name>:<n 99999>", "*:*"}, {500, "session:<uuid>", "session:*"}, {1, "config:flags", "config:flags"}},
-	"word among ids":  {{2000, "cache:<name>:<n 9999>", "cache:*:*"}, {2000, "cache:page:<hex 32>", "cache:page:*"}},
-	"busy users":      {{20000, "user:<skewed 2000>:order:<n 999999>", "user:*:order:*"}, {9000, "seen:<skewed 2000>:<n 999999>", "seen:*:*"}},
-	"times":           {{3000, "hits:<date>T1<n 10>:<n 60>:00", "hits:*:*:*"}, {900, "dau_2024<n 9999>", "dau_*"}},
+	"siblings": append(eachWord(12, 20, "crm:WORD:contact:<n 9999>", "crm:*:contact:*"), append(eachWord(5, 20, "erp:WORD:item:<n 9999>", "erp:WORD:item:*"),
+		eachWord(12, 20, "app:WORD:v1:<n 9999>", "app:WORD:v1:*")...)...),
+	"catalog": {
+		{900, "sku:<among 90>:<n 300>:us", "sku:*:*:us"}, {900, "sku:<among 90>:<n 300><lower 1>:us", "sku:*:*:us"},
+		{600, "trip:<among 30>:<name>:stops", "trip:*:*:stops"}, {1, "sku:index:all", "sku:index:all"},
+	},
+	"timetable": append(eachWord(20, 20, "line:WORD:<n 99><lower 1>", "line:WORD:*"), eachWord(20, 1, "line:WORD:meta", "line:*:meta")...),
+	"stems": {
+		{900, "item<n 20000>:stock", "item*:stock"}, {900, "order<n 20000>:stock", "order*:stock"},
+		{900, "eu:room<n 40>:seats", "eu:room*:seats"}, {900, "eu:hall<n 40>:seats", "eu:hall*:seats"}, {900, "u:<name>19<n 9><n 9>", "u:*"},
+	},
+	"few tokens": {{100, "sess:<base64url 32>", "sess:*"}, {1, "sess:abc-a1B2c3D4e5", "sess:*"}},
+	"binary": {
+		{6000, "k:<bytes 16>", "k:*"}, {3000, "user_<bytes 32>:seen", "user_*:seen"}, {3000, "n:\x00\x00<bytes 2>", "n:*"},
+		{3000, "short:<bytes 6>", "short:*"}, {20, "k:\x00\xff<bytes 14>:lock", "k:*:lock"},
+	},
+	"twelve words":   eachWord(12, 200, "rank:WORD:<n 99999>", "rank:WORD:*"),
+	"forty words":    append(eachWord(40, 100, "WORD:<n 99999>", "WORD:*"), eachWord(40, 100, "cache:WORD:<name>", "cache:WORD:*")...),
+	"forty stems":    eachWord(40, 100, "WORD_<name>", "WORD_*"),
+	"two word ids":   {{3000, "follow:<name>:<name>", "follow:*:*"}, {3000, "repo:<among 200>:branch:<name>", "repo:*:branch:*"}},
+	"word then ids":  {{3000, "<name>:inbox", "*:inbox"}, {2000, "<name>:<n 99999>", "*:*"}, {500, "session:<uuid>", "session:*"}, {1, "config:flags", "config:flags"}},
+	"word among ids": {{2000, "cache:<name>:<n 9999>", "cache:*:*"}, {2000, "cache:page:<hex 32>", "cache:page:*"}},
+	"busy users":     {{20000, "user:<skewed 2000>:order:<n 999999>", "user:*:order:*"}, {9000, "seen:<skewed 2000>:<n 999999>", "seen:*:*"}},
+	"times":          {{3000, "hits:<date>T1<n 10>:<n 60>:00", "hits:*:*:*"}, {900, "dau_2024<n 9999>", "dau_*"}},
 	"Java": {
 		{900, "\xac\xed\x00\x05t\x00\x09user:<hex 4>", "(java) user:*"}, {900, "\xac\xed\x00\x05t\x00\x3auser:<hex 53>", "(java) user:*"}, {900, "userDetailsByUsername::<user>", "userDetailsByUsername::*"},
 	},

@@ -11,7 +11,7 @@ import (
 // How many distinct values make a position one of ids.
 const (
 	manyValues      = 48   // if most have few keys, or digits
-	manyEnclosed    = 16   // if most have one key, and words stand on both sides
+	manySiblings    = 8    // if words stand on both sides
 	manyBusyValues  = 256  // if they are words with many keys each
 	bareFactor      = 4    // times as many if no word would be left in the family's name
 	manyBesideIDs   = 5    // if the position holds learned ids under another ending
@@ -111,13 +111,69 @@ func rewrite(items []*item, rule *Rule) {
 // visit learns from items that share their first at bytes.
 func (l *learner) visit(items []*item, at int) {
 	segment := func(it *item) string { return it.shape[at:min(segmentEnd(it.shape, at)+1, len(it.shape))] }
+	enough, before, first := max(l.least, manyBesideIDs), items[0].shape[:at], len(l.rules)
 	groups := groupBy(items, segment)
-	if len(groups) >= max(l.least, manyBesideIDs) && l.learnSegment(items, at) {
+	if len(groups) >= enough && l.learnSegment(items, at) {
 		groups = groupBy(items, segment)
 	}
+	own := len(l.rules)
 	for _, group := range groups {
-		if text := segment(group[0]); len(group) >= max(l.least, manyBesideIDs) && text != "" && isSeparator(text[len(text)-1]) {
+		if text := segment(group[0]); len(group) >= enough && text != "" && isSeparator(text[len(text)-1]) {
 			l.visit(group, at+len(text))
+		}
+	}
+	if l.least > 0 || len(groups) < manyBesideIDs {
+		return
+	}
+	if hasWord(before) {
+		l.learnAcrossSiblings(items, at)
+	}
+	// Ids that were learned further on may have given the values here a context in common.
+	if len(l.rules) > own {
+		for i := first; i < own; i++ {
+			rewrite(items, &l.rules[i])
+		}
+		l.learnSegment(items, at)
+	}
+}
+
+// learnAcrossSiblings finds ids in the segment after the one at position at, where each
+// value of that has too few to show it, as the codes in part:MAKER:CODE:eu have.
+func (l *learner) learnAcrossSiblings(items []*item, at int) {
+	next := func(it *item) int { return segmentEnd(it.shape, at) + 1 }
+	items = slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return next(it) >= len(it.shape) })
+	for _, context := range groupBy(items, func(it *item) string { return it.shape[segmentEnd(it.shape, next(it)):] }) {
+		siblings := groupBy(context, func(it *item) string { return it.shape[:next(it)] })
+		if len(siblings) < manyBesideIDs || len(siblings) > maxRules {
+			continue
+		}
+		pooled, ids := make([]*item, len(context)), int64(0)
+		for i, it := range context {
+			pooled[i] = &item{shape: it.shape[next(it):], keys: it.keys}
+			if isID(pooled[i].shape[:segmentEnd(pooled[i].shape, 0)]) {
+				ids += it.keys
+			}
+		}
+		values := valuesAt(pooled, 0)
+		if len(values) == 0 {
+			continue
+		}
+		after, keys := pooled[0].shape[segmentEnd(pooled[0].shape, 0):], sortedKeys(values)
+		many := len(values) >= manyValues && len(siblings) >= manySiblings && (keys[len(keys)/2] <= fewKeys || numbered(values))
+		if !many && (len(values) < manyLabels || ids < minHostKeys || keys[len(keys)/2] > fewKeys || !numbered(values)) {
+			continue
+		}
+		// A value that most siblings have is a word: the meta of each queue.
+		rule := Rule{After: keyname.Bytes(after)}
+		for _, v := range values {
+			if 2*v.keys > int64(len(siblings)) && !numbered([]value{v}) {
+				rule.Words = append(rule.Words, keyname.Bytes(v.text))
+			}
+		}
+		for _, sibling := range siblings {
+			if rule.Before = keyname.Bytes(sibling[0].shape[:next(sibling[0])]); l.add(rule) {
+				rewrite(sibling, &rule)
+			}
 		}
 	}
 }
@@ -172,9 +228,7 @@ func (p position) bare() bool { return !hasWord(p.before) && !hasWord(p.after) }
 // learnValues adds rules for the values that one position takes.
 func (l *learner) learnValues(p position, values []value) {
 	if len(values) >= manyValues {
-		if p == (position{}) {
-			values = l.learnStems(values)
-		}
+		values = l.learnStems(p, values)
 		values = l.learnAffixed(p, values, leading)
 		values = l.learnAffixed(p, values, trailing)
 	}
@@ -199,16 +253,18 @@ func (l *learner) learnValues(p position, values []value) {
 func (l *learner) needs(p position, values []value, medianKeys int64) int {
 	needs := manyBusyValues
 	switch {
+	case hasWord(p.before) && hasPlainWord(p.after) && (medianKeys > fewKeys || !l.hasRuleAt(p.before)):
+		return manySiblings
 	case numbered(values):
 		return manyValues
 	case medianKeys > fewKeys:
 		if p.open && medianKeys < manyValues {
 			needs = manyValues // what follows may hold ids too, which only show when pooled
 		}
-	case p.before != "" && hasWord(p.after) && slices.ContainsFunc(l.rules, func(r Rule) bool { return string(r.Before) == p.before }):
+	case p.before != "" && hasWord(p.after) && l.hasRuleAt(p.before):
 		return manyBesideIDs
 	case medianKeys == 1 && hasWord(p.before) && hasWord(p.after):
-		return manyEnclosed
+		return 2 * manySiblings // before a label such as v2
 	default:
 		needs = manyValues
 	}
@@ -216,6 +272,10 @@ func (l *learner) needs(p position, values []value, medianKeys int64) int {
 		return needs * bareFactor
 	}
 	return needs
+}
+
+func (l *learner) hasRuleAt(before string) bool {
+	return slices.ContainsFunc(l.rules, func(r Rule) bool { return string(r.Before) == before })
 }
 
 // numbered reports whether nearly all values are labels with a number, like tenant42.
@@ -297,7 +357,7 @@ func valuesAt(items []*item, at int) (values []value) {
 		for _, it := range group {
 			v.keys += it.keys
 		}
-		if v.text != "*" && v.text != "" {
+		if !isID(v.text) && v.text != "" {
 			values = append(values, v)
 		}
 	}

@@ -2,7 +2,7 @@ package pattern
 
 import (
 	"iter"
-"slices"
+	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/internal/glob"

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/shape"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // thorough makes the slower tests try every case at full size.
@@ -172,6 +173,24 @@ func TestAlignNamesNightsAlike(t *testing.T) {
 		nights := Align(tableOf(few).Snapshot(), tableOf(many).Snapshot())
 		assert.Equal(t, map[string]int64{"cart:*:items": 5}, keysByFamily(nights[0]))
 		assert.Equal(t, map[string]int64{"cart:*:items": int64(keys)}, keysByFamily(nights[1]))
+	}
+}
+
+func TestShapesOfVersion0LineUp(t *testing.T) {
+	names, want := generate(1, []kind{
+		{100, ":1:product:<n 999>", ":*:product:*"}, {100, "item1<n 9>00<n 9>:stock", "*:stock"}, {100, "order1<n 9>00<n 9>:stock", "*:stock"},
+		{100, "user<n 9>000<n 9>", "user*"}, {100, "day_2024-01-01_shop1000<n 9>", "day_*"}, {100, "k:<bytes 16>", "k:*"},
+		{100, "\xac\xed\x00\x05t\x00\x06cart:<n 9>", "(java) cart:*"},
+	})
+	var old Snapshot[tally]
+	for text, keys := range map[keyname.Bytes]int64{
+		":*:product:*": 100, "*:stock": 200, "user*": 100, "day_*": 100, "k:*": 90, "k:*|*": 9, "k:\x01\xfe:\xfe": 1,
+		"\xac\xed\x00\x05t\x00\x06cart:*": 60, "\xac\xed\x00\x05t\x00*cart:*": 40,
+	} {
+		old.Rows = append(old.Rows, Row[tally]{Shape: text, Stats: tally{Keys: keys}})
+	}
+	for _, night := range Align(old, tableOf(names).Snapshot()) {
+		assert.Equal(t, want, keysByFamily(night))
 	}
 }
 

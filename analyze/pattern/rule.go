@@ -38,7 +38,7 @@ func (r *Rule) find(shape string) (end int, ok bool) {
 	if start > 0 && isAlnum(shape[start-1]) && !isDigit(id[0]) {
 		return 0, false // user* takes user7, but not users
 	}
-	return end, id != "*" && (r.Stops == "" || !strings.ContainsAny(id, string(r.Stops))) && !slices.Contains(r.Words, keyname.Bytes(id))
+	return end, !isID(id) && (r.Stops == "" || !strings.ContainsAny(id, string(r.Stops))) && !slices.Contains(r.Words, keyname.Bytes(id))
 }
 
 // apply returns shape with the rule's id replaced, and whether it had one.
@@ -70,23 +70,4 @@ func withRules(rules, more []Rule, limit int) []Rule {
 		}
 	}
 	return rules
-}
-
-func segmentEnd(shape string, from int) int {
-	for from < len(shape) && !isSeparator(shape[from]) {
-		from++
-	}
-	return from
-}
-
-func hasID(shape string) bool { return strings.IndexByte(shape, '*') >= 0 }
-
-// hasWord reports whether text has anything but ids and punctuation.
-func hasWord(text string) bool {
-	for i := range len(text) {
-		if text[i] != '*' && !isPunctuation(text[i]) {
-			return true
-		}
-	}
-	return false
 }

@@ -60,6 +60,9 @@ func copyRows[S any, P Stats[S]](to, from []Row[S]) []Row[S] {
 // Absorb adds a snapshot that was made with the same options.
 func (t *Table[S, P]) Absorb(other Snapshot[S]) {
 	s := &t.state
+	if len(other.Rows) > 0 {
+		s.Version = min(s.Version, other.Version)
+	}
 	theirs := copyRows[S, P](nil, other.Rows)
 	allowForAbsence[S, P](theirs, s)
 	allowForAbsence[S, P](s.Rows, &other)

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/rdblens/rdblens/internal/shape"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -46,7 +49,11 @@ func adoptStrays(items []item) {
 			if host.text[at] != '*' {
 				continue
 			}
-			for _, stray := range straysAt(host, at, shapes, keys) {
+			find := straysAt
+			if strings.HasPrefix(host.text[at:], shape.BinaryID) {
+				find = binaryStraysAt
+			}
+			for _, stray := range find(host, at, shapes, keys) {
 				if adopted[stray] == "" {
 					adopted[stray] = host.text
 				}
@@ -79,7 +86,7 @@ func straysAt(host value, at int, shapes []string, keys map[string]int64) (stray
 		id := shape[at:end]
 		words, scraps := wordsAndScraps(id)
 		switch {
-		case hasID(id) && keys[shape] <= max(1, host.keys/2000) && (words == 0 || anchored && host.keys >= 10*minHostKeys && !hasLongWord(id)):
+		case hasID(id) && keys[shape] <= max(1, host.keys/2000) && (words == 0 || anchored && !hasLongWord(id)):
 			strays = append(strays, shape)
 		case keys[shape] > fewKeys && !numbered([]value{{text: id}}):
 		case scraps > words && len(id) >= 10, len(id) >= 6 && isAllHex(id):
@@ -94,6 +101,32 @@ func straysAt(host value, at int, shapes []string, keys map[string]int64) (stray
 	for _, label := range labels {
 		if end, _ := rule.find(label); len(labels) >= manyLabels || serialStems[stemOf(label[at:end])] {
 			strays = append(strays, label)
+		}
+	}
+	return strays
+}
+
+// binaryStraysAt is straysAt for a binary id. By chance, one may have separators and letters at
+// its ends, or no control byte by which to know it.
+func binaryStraysAt(host value, at int, shapes []string, keys map[string]int64) (strays []string) {
+	before, after := host.text[:at], host.text[at+len(shape.BinaryID):]
+	first, _ := slices.BinarySearch(shapes, before)
+	for _, text := range shapes[first:] {
+		rest, within := strings.CutPrefix(text, before)
+		if !within {
+			break
+		}
+		id, ok := strings.CutSuffix(rest, after)
+		if !ok || id == "" || 4*keys[text] > host.keys {
+			continue
+		}
+		words := slices.DeleteFunc(strings.FieldsFunc(id, func(r rune) bool { return r >= 0x80 || !isAlnum(byte(r)) }), func(token string) bool { return len(token) < 4 || !isWord(token) })
+		switch binary := strings.Contains(id, shape.BinaryID); {
+		case len(words) > 0 && (keys[text] > 1 || hasLongWord(id) || strings.Contains(":"+id+":", ":"+words[0]+":")):
+		case binary && 100*keys[text] <= max(host.keys, 100*fewKeys), !binary && hasID(id) && !hasWord(id),
+			keys[text] <= fewKeys && (!utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl)),
+			keys[text] <= fewKeys && hasWord(host.text) && segmentEnd(id, 0) < len(id) && len(id) <= 12 && len(words) == 0:
+			strays = append(strays, text)
 		}
 	}
 	return strays

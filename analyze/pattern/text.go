@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/internal/shape"
@@ -17,3 +18,32 @@ func isWord(token string) bool  { return shape.IsWord(token) }
 func isSeparator(b byte) bool { return b == ':' || b == '|' || b == '{' || b == '}' }
 
 func isOneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
+
+func segmentEnd(shape string, from int) int {
+	for from < len(shape) && !isSeparator(shape[from]) {
+		from++
+	}
+	return from
+}
+
+func hasID(shape string) bool { return strings.IndexByte(shape, '*') >= 0 }
+
+// hasWord reports whether text has anything but ids and punctuation.
+func hasWord(text string) bool {
+	for i := range len(text) {
+		if text[i] != '*' && !isPunctuation(text[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasPlainWord reports whether text has a word, as opposed to a label such as v2.
+func hasPlainWord(text string) bool {
+	return slices.ContainsFunc(tokensOf(text), func(token string) bool { return !strings.ContainsAny(token, "0123456789") })
+}
+
+func isID(text string) bool { return text == "*" || text == shape.BinaryID }
+
+// singleStars names a family, in which a binary id is one like any other.
+func singleStars(text string) string { return strings.ReplaceAll(text, shape.BinaryID, "*") }

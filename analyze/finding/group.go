@@ -53,6 +53,8 @@ func sizeOf(k *summary.Key) string {
 	size := units.Size(k.Memory)
 	if k.Rough {
 		size = "roughly " + size
+	} else if summary.FarApart(k.Memory, k.Allocated) {
+		size += " by MEMORY USAGE, " + units.Size(k.Allocated) + " allocated"
 	}
 	if k.Type == parser.TypeString || k.Elements == summary.Absent {
 		return size

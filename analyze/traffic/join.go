@@ -82,7 +82,7 @@ func (c *Counter) Join(scanner *analyze.Scanner) error {
 }
 
 func sizeOf(key *analyze.Key) Size {
-	return Size{Type: key.TypeName(), Elements: max(key.Elements, 0), Memory: key.Memory}
+	return Size{Type: key.TypeName(), Elements: max(key.Elements, 0), Memory: key.Memory, Allocated: key.Allocated}
 }
 
 func bytesTouched(calls, memory int64) int64 {

@@ -124,9 +124,10 @@ type Key struct {
 
 // Size is what a dump says of a key.
 type Size struct {
-	Type     string `json:"type"`
-	Elements int64  `json:"elements,omitempty"`
-	Memory   int64  `json:"memory"`
+	Type      string `json:"type"`
+	Elements  int64  `json:"elements,omitempty"`
+	Memory    int64  `json:"memory"`
+	Allocated int64  `json:"allocated"`
 }
 
 // A Family is a pattern of key names with its traffic, over all databases.

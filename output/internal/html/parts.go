@@ -106,13 +106,10 @@ func distinct(texts []string) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool { return text == "" })
 }
 
-func filterBanner(filter string) web.HTML {
-	return web.If(filter != "", web.Banner(web.Notice, "Filtered", web.F(`Only keys that pass <code>%s</code> are counted.`, filter)))
-}
-
 // scope says which keys were counted, and whether their names are real.
 func scope(filter string, redacted bool) web.HTML {
-	return filterBanner(filter) + web.If(redacted, web.Banner(web.Notice, "Redacted", web.Text(summary.RedactionNote())))
+	return web.If(filter != "", web.Banner(web.Notice, "Filtered", web.F(`Only keys that pass <code>%s</code> are counted.`, filter))) +
+		web.If(redacted, web.Banner(web.Notice, "Redacted", web.Text(summary.RedactionNote())))
 }
 
 func restoreStat(bytes int64, rough, complete bool, models []memory.Description) web.Stat {

@@ -30,7 +30,7 @@ func Trend(w io.Writer, trend *trend.Trend, _ view.Style) error {
 		}
 		p.Head("Growth trend", units.Of(int64(len(p.Nights)), "night"), span,
 			web.If(!p.Complete, web.Banner(web.Bad, "Incomplete", "Damaged inputs are left out, and listed below.")),
-			filterBanner(p.Filter), p.outlook(), p.headline())
+			scope(p.Filter, p.Redacted), p.outlook(), p.headline())
 		p.Section("forecast", "Forecast", "Forecast", "The shard that fills first, or else the fullest.", web.Card("", "", p.forecast()))
 		p.Section("families", "Families", "What grows", "Key families, by the recent change in their memory each day.", p.families())
 		p.Section("nights", "Nights", "Nights", "", p.nights())

@@ -35,7 +35,7 @@ func keyColumns(namer *pattern.Namer) []column {
 		{"source", textNode(), func(cells []parquet.Value, _ []analyze.Key, dump *KeySource) {
 			fillWith(cells, parquet.ByteArrayValue([]byte(dump.Name)))
 		}},
-		{"saved_at", parquet.Optional(packed(parquet.Timestamp(parquet.Millisecond))), func(cells []parquet.Value, _ []analyze.Key, dump *KeySource) {
+		{"saved_at", sparse(parquet.Timestamp(parquet.Millisecond)), func(cells []parquet.Value, _ []analyze.Key, dump *KeySource) {
 			if clear(cells); dump.SavedAt != 0 {
 				fillWith(cells, presentCell(1000*int64(dump.SavedAt)))
 			}
@@ -92,6 +92,11 @@ func textNode() parquet.Node {
 	return compressed(parquet.Encoded(parquet.String(), &parquet.RLEDictionary))
 }
 
+// sparse is for a column with nulls, which fastparquet cannot read packed.
+func sparse(node parquet.Node) parquet.Node {
+	return parquet.Optional(compressed(parquet.Encoded(node, &parquet.Plain)))
+}
+
 // quickSnappy compresses in half the time of the library's own Snappy codec, and nearly as well.
 type quickSnappy struct{ snappy.Codec }
 
@@ -116,7 +121,7 @@ func numberColumn(name string, figure func(*analyze.Key) int64) column {
 }
 
 func optionalColumn(name string, figure func(*analyze.Key) (n int64, present bool)) column {
-	return column{name, parquet.Optional(packed(parquet.Int(64))), func(cells []parquet.Value, keys []analyze.Key, _ *KeySource) {
+	return column{name, sparse(parquet.Int(64)), func(cells []parquet.Value, keys []analyze.Key, _ *KeySource) {
 		clear(cells) // to null
 		for i := range keys {
 			if n, present := figure(&keys[i]); present {

@@ -73,23 +73,24 @@ func (p *trafficPage) db(db int) string {
 }
 
 func (p *trafficPage) keys() {
-	t := newTable("Busiest keys", "db", "hits", "a second", "peak", "reads", "<type", "memory")
+	t := newTable("Busiest keys", "db", "hits", "a second", "peak", "reads", "<type", "memory", "allocated")
 	for i := range p.Keys {
-		k, typ, memory := &p.Keys[i], "", ""
+		k, typ, memory, allocated := &p.Keys[i], "", "", ""
 		if k.Size != nil {
-			typ, memory = k.Type, units.Size(k.Memory)
+			typ, memory, allocated = k.Type, units.Size(k.Memory), view.Allocated(k.Memory, k.Allocated)
 		} else if k.Absent {
 			memory = "absent"
 		}
-		t.add(k.Key.String(), slices.Concat([]string{p.db(k.DB)}, usageCells(&k.Usage), []string{typ, memory})...)
+		t.add(k.Key.String(), slices.Concat([]string{p.db(k.DB)}, usageCells(&k.Usage), []string{typ, memory, allocated})...)
 	}
 	p.table(t)
 }
 
 func (p *trafficPage) wholeValues() {
-	t := newTable("Read or freed whole", "db", "<commands", "calls", "memory", "bytes touched")
+	t := newTable("Read or freed whole", "db", "<commands", "calls", "memory", "allocated", "bytes touched")
 	for _, k := range p.WholeValues {
-		t.add(k.Key.String(), p.db(k.DB), strings.Join(k.Commands, " "), units.Count(k.Calls), units.Size(k.Memory), units.Size(k.Bytes))
+		t.add(k.Key.String(), p.db(k.DB), strings.Join(k.Commands, " "), units.Count(k.Calls), units.Size(k.Memory),
+			view.Allocated(k.Memory, k.Allocated), units.Size(k.Bytes))
 	}
 	p.table(t)
 }

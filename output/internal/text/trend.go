@@ -26,9 +26,7 @@ func Trend(w io.Writer, result *trend.Trend, style view.Style) error {
 		headline += "   " + view.SignedSize(*result.BytesPerDay) + " a day by MEMORY USAGE"
 	}
 	p.line("%s", p.paint(bold, headline))
-	if result.Filter != "" {
-		p.wrapped("", 0, "", "Only keys that pass "+result.Filter)
-	}
+	p.scope(result.Filter, result.Redacted)
 	p.wrapped("", 0, map[string]color{trend.OutlookFull: red, trend.OutlookFilling: yellow}[result.Outlook], result.Message)
 	p.shardTrends(result.Shards)
 	p.familyTrends(result.Patterns)

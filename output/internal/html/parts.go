@@ -106,10 +106,14 @@ func distinct(texts []string) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool { return text == "" })
 }
 
-// scope says which keys were counted, and whether their names are real.
+// scope says which keys were counted, and whether their names are real. If they
+// are, the script is given the command that searches for one.
 func scope(filter string, redacted bool) web.HTML {
-	return web.If(filter != "", web.Banner(web.Notice, "Filtered", web.F(`Only keys that pass <code>%s</code> are counted.`, filter))) +
-		web.If(redacted, web.Banner(web.Notice, "Redacted", web.Text(summary.RedactionNote())))
+	filtered := web.If(filter != "", web.Banner(web.Notice, "Filtered", web.F(`Only keys that pass <code>%s</code> are counted.`, filter)))
+	if redacted {
+		return filtered + web.Banner(web.Notice, "Redacted", web.Text(summary.RedactionNote()))
+	}
+	return filtered + `<code id="search-command" hidden>rdblens keys DUMP --match</code>`
 }
 
 func restoreStat(bytes int64, rough, complete bool, models []memory.Description) web.Stat {

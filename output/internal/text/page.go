@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -59,6 +60,22 @@ func (p *page) wrapped(lead string, leadWidth int, c color, text string) {
 		p.line("%s%s", lead, line)
 		lead = strings.Repeat(" ", leadWidth)
 	}
+}
+
+var colorCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// facts sets phrases side by side, and starts a new line for one that does not fit.
+func (p *page) facts(phrases []string) {
+	line := phrases[0]
+	for _, phrase := range phrases[1:] {
+		if longer := line + "   " + phrase; width(colorCodes.ReplaceAllString(longer, "")) <= pageWidth {
+			line = longer
+		} else {
+			p.line("%s", line)
+			line = phrase
+		}
+	}
+	p.line("%s", line)
 }
 
 // notes writes a list of remarks under a heading.

@@ -61,13 +61,16 @@ func (p *reportPage) overview() {
 	if len(models) > 0 {
 		restore += " on " + strings.Join(models, ", ")
 	}
-	if used := p.Summary.UsedMemory(); used > 0 && p.Filter == "" {
-		restore += "   " + units.Size(used) + " used-mem"
+	facts := []string{
+		p.paint(bold, units.Of(t.Keys, "key")),
+		p.paint(bold, view.Memory(t.Memory, rough)) + " by MEMORY USAGE" + view.ButAllocated(t.Memory, t.Allocated), restore,
 	}
-	p.line("%s   %s by MEMORY USAGE%s   %s", p.paint(bold, units.Of(t.Keys, "key")), p.paint(bold, view.Memory(t.Memory, rough)),
-		view.ButAllocated(t.Memory, t.Allocated), restore)
+	if used := p.Summary.UsedMemory(); used > 0 && p.Filter == "" {
+		facts = append(facts, units.Size(used)+" used-mem")
+	}
+	p.facts(facts)
 	if t.Keys > 0 {
-		p.wrapped("", 0, "", strings.Join(view.ExpiryFacts(p.Report), "   "))
+		p.facts(view.ExpiryFacts(p.Report))
 	}
 	p.scope(p.Filter, p.Redacted)
 }

@@ -130,8 +130,9 @@ function namesOf(row) {
  */
 function searchHint(part) {
   const glob = part.replace(/[\\?[\]]/g, "\\$&").replaceAll("'", "'\\''");
-  const command = make("code", { textContent: `rdblens keys DUMP --match '*${glob}*'` });
-  return ["This searches only the rows in the page. For every key: ", command];
+  const command = document.getElementById("search-command")?.textContent;
+  const everyKey = command ? [" For every key: ", make("code", { textContent: `${command} '*${glob}*'` })] : [];
+  return ["This searches only the rows in the page.", ...everyKey];
 }
 
 /** @param {HTMLElement} frame */

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -59,15 +60,15 @@ func (c *Checker) judgeSources(check *Check, s *summary.Summary, now time.Time) 
 		return breaches
 	}
 	if least, keys := c.limits.MinKeys, restored(s).Keys; least > 0 {
-		breach := newBreach(wholeSnapshot, keys, least, "found %s, expected at least %s", units.Of(keys, "key"), units.Count(least))
-		if s.Totals.Expired > 0 {
-			breach.Message += "; " + units.Count(s.Totals.Expired) + " more had expired at the save, and would not be restored"
-		}
-		breaches := breachIf(keys < least && s.Complete(), breach)
+		breaches := breachIf(keys < least && s.Complete(),
+			newBreach(wholeSnapshot, keys, least, "found %s to restore, expected at least %s", units.Of(keys, "key"), units.Count(least)))
 		if len(s.Sources) > 1 {
 			breaches = append(breaches, each(emptiness)...)
 		}
 		check.recordAll(LimitMinKeys, breaches)
+	}
+	if expired := s.Totals.Expired; 2*expired > s.Totals.Keys {
+		check.Notes = append(check.Notes, fmt.Sprintf("%s of the keys had expired at the save, and would not be restored.", units.Count(expired)))
 	}
 	if c.limits.MaxAge > 0 {
 		breaches := each(func(source *summary.SourceSummary) []Breach { return staleness(source, now, c.limits.MaxAge) })

@@ -66,7 +66,7 @@ func (s *Summary) DumpNotes() []string {
 
 // FolderNotes say what was passed over in directories and archives, and whether a dump is much older than the rest.
 func (s *Summary) FolderNotes() (notes []string) {
-	const shown, longestBackup = 5, 6 * 60 * 60
+	const shown, longestBackup = 20, 6 * 60 * 60
 	var skipped []string
 	var count int64
 	var oldest, newest *SourceSummary

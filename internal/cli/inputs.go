@@ -125,7 +125,9 @@ func (c *call) readFile(file input.File, how reading, emit func(outcome) bool) b
 	damaged, options := map[string]bool{}, c.inputOptions()
 	remark := options.OnSkip
 	options.OnSkip = func(name, reason string) {
-		remark(name, reason)
+		if !how.inNotes {
+			remark(name, reason)
+		}
 		skipped = append(skipped, summary.SkippedFile{Name: keyname.UTF8(name), Reason: keyname.Printable(reason)})
 	}
 	options.Retract = func(name string) bool {

@@ -25,6 +25,8 @@ type reading struct {
 	answerable []string
 	// realNames leaves --redact to the caller, which must apply it to its result.
 	realNames bool
+	// inNotes means that the user will see the skipped files in the result, and need not be told twice.
+	inNotes bool
 	// admit, if set, may adjust or refuse the summary of a saved report. It is called for several at once.
 	admit func(input.Stream, *analyze.Summary) error
 }
@@ -35,6 +37,7 @@ func (c *call) summarize(args []string, how reading) (*analyze.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	how.inNotes = c.format == "text" && c.outputPath == ""
 	merger := analyze.Merger{AllowDuplicates: c.allowDuplicates}
 	err = c.eachSummary(files, how, func(sum *analyze.Summary) error {
 		if err := merger.Add(sum); err != nil {

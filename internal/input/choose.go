@@ -88,7 +88,7 @@ func findLostShards(entries []*entry, folders bool) {
 			like = extensions[path.Ext(bareName(name))]
 		}
 		if like != "" {
-			e.fail(fmt.Errorf("%s, though it is named like %q: a shard may be lost", lack, path.Base(like)))
+			e.fail(fmt.Errorf("named like %q, so it may be a lost shard: %s", path.Base(like), lack))
 		}
 	}
 }

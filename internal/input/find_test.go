@@ -73,7 +73,7 @@ func TestNamesShowLostShards(t *testing.T) {
 	}, func(t *testing.T, o outcome) {
 		assert.Len(t, o.content, 3)
 		assert.Equal(t, []string{"a/cache", "a/node1.gz", "a/node3.gz.partial", "b/n2.tar", "c/6380", "c/6381"}, names(o.failed))
-		assert.ErrorContains(t, o.failed["c/6380"], `a folder with no dump, though it is named like "6379"`)
+		assert.ErrorContains(t, o.failed["c/6380"], `named like "6379", so it may be a lost shard: a folder with no dump`)
 	})
 }
 

@@ -24,7 +24,7 @@ func (d doubtful) Unwrap() error { return d.error }
 var (
 	errTooDeep = fmt.Errorf("more than %d layers of compression and archives", MaxLayers)
 	errForeign = errors.New("not a dump")
-	errEmpty   = doubtful{errors.New("empty")}
+	errEmpty   = doubtful{errors.New("it is empty")}
 	errZeros   = doubtful{errors.New("it starts with zeros, like a file that was never written")}
 )
 

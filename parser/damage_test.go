@@ -68,7 +68,6 @@ func TestRefusals(t *testing.T) {
 		{strings.Repeat("\x00", 100), ErrNotDump, "zeros"},
 		{"\x89PNG\r\n\x1a\n\x00", ErrNotDump, "does not start with REDIS or VALKEY"},
 		{with("REDIS0016", "\x50"), ErrUnsupported, "RDB version 16 is newer than any that is known, and it is damaged or holds something new"},
-		{"VALKEY081\xff" + le(8, 0), ErrUnsupported, "RDB version 81 is newer than any that is known, and it has no checksum"},
 		{with("REDIS0000"), ErrCorrupt, "no server writes"},
 		{with("REDIS0008", good, "\x06"), ErrUnsupported, "record type 6, a module value of a Redis 4.0 release candidate, which only its module can read, at offset 17; last good key: good"},
 		{with("REDIS0015", "\x21"), ErrUnsupported, "record type 33, a rate limiter"},

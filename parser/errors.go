@@ -60,10 +60,6 @@ func excerpt(key []byte) string {
 	return keyname.Display(string(key))
 }
 
-func errNewer(info *Info, reason string) error {
-	return fmt.Errorf("%w: RDB version %d is newer than any that is known, and %s", ErrUnsupported, info.RDBVersion, reason)
-}
-
 func (r *Reader) corrupt(format string, args ...any) {
 	r.fail(fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...)))
 }
@@ -77,7 +73,8 @@ func (r *Reader) failAt(offset int64, cause error) {
 		return
 	}
 	if r.info.Newer && errors.Is(cause, ErrCorrupt) {
-		cause = errNewer(&r.info, "it is damaged or holds something new ("+cause.Error()+")")
+		cause = fmt.Errorf("%w: RDB version %d is newer than any that is known, and it is damaged or holds something new (%s)",
+			ErrUnsupported, r.info.RDBVersion, cause.Error())
 	}
 	failure := &Error{Err: cause, Offset: offset, DB: r.entry.DB}
 	if r.valuePending {

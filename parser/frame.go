@@ -15,7 +15,7 @@ import (
 //	"REDIS" and 4 digits, or "VALKEY" and 3 | records | 255 | CRC-64, from version 5
 
 // The newest RDB versions that are known. A later one is read as long as all
-// its records are known and its checksum matches.
+// its records are known.
 const (
 	NewestRedisVersion = 15
 	ValkeyVersion      = 80
@@ -118,9 +118,6 @@ func (r *Reader) readTrailer() {
 	}
 	switch {
 	case r.err != nil:
-		return
-	case stored == 0 && info.Newer:
-		r.fail(errNewer(info, "it has no checksum to show that it was read rightly"))
 		return
 	case stored == 0:
 		info.Checksum = ChecksumAbsent

@@ -107,7 +107,7 @@ func (s *Source) Notes() (notes []string) {
 		notes = append(notes, AOFNote)
 	}
 	if s.NewerFormat && s.Error == "" {
-		notes = append(notes, fmt.Sprintf("RDB version %d is newer than any that rdblens knows. Every record was of a known type, and the checksum matched.", s.RDBVersion))
+		notes = append(notes, fmt.Sprintf("RDB version %d is newer than any that rdblens knows, but every record was of a known type.", s.RDBVersion))
 	}
 	if s.Error == "" && s.Checksum == parser.ChecksumAbsent {
 		notes = append(notes, "The dump has no checksum, so damage inside names and values would go unseen.")

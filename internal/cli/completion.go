@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 )
@@ -52,7 +52,7 @@ func (c *call) writeCompletion() error {
 // addCompletions tells cobra the values of the flags and arguments that take few.
 func (c *call) addCompletions() {
 	for name, values := range map[string][]string{
-		"format": c.command.formats, "target": memory.Targets(), "allocator": memory.Allocators(), "fail-on": finding.Rules,
+		"format": c.command.formats, "target": memory.Targets(), "allocator": memory.Allocators(), "fail-on": check.Rules,
 		"ttl":  {summary.TTLNone, summary.TTLLive, summary.TTLExpired},
 		"type": {"string", "list", "set", "zset", "hash", "stream", "array", "module"},
 	} {

@@ -2,18 +2,25 @@ package finding
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
 
-var scripts = rule{name: RuleScripts, find: findScripts, lacks: func(s *summary.Summary) string {
-	if s.Restore.OnSystemJemalloc < s.Restore.Bytes { // recorded since scripts have been
+var scripts = rule{name: RuleScripts, find: findScripts, lacks: lacksScripts}
+
+func lacksScripts(s *summary.Summary) string {
+	const lastRDBWithScripts = 9
+	switch {
+	case slices.ContainsFunc(s.Sources, func(source summary.SourceSummary) bool { return source.RDBVersion > lastRDBWithScripts }):
+		return "servers after Redis 6.2 do not save their cached scripts"
+	case s.Restore.OnSystemJemalloc < s.Restore.Bytes: // a report without that figure has no count of scripts either
 		return "a report was saved by a release without this rule"
 	}
 	return ""
-}}
+}
 
 func findScripts(j *judge) (findings []Finding) {
 	const most = 500 // what Redis 7.4 and Valkey 8.0 keep of the scripts sent with EVAL

@@ -8,7 +8,7 @@ const (
 	embstrHeader  = 3 + 1 // an sdshdr8 and the terminator
 	// From this length of name, an object always has room for a deadline.
 	longName       = 128
-	sharedIntegers = 10000 // a power of ten, so a parser.ShortForm tells which side a value is on
+	sharedIntegers = 10000 // a power of ten, so the length of a value tells which side it is on
 )
 
 // key is the cost of a key's name and object, without what the object points to.

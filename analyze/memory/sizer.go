@@ -38,7 +38,7 @@ func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
 		if err := r.ReadValue(nil); err != nil {
 			return err
 		}
-		s.SizeString(e, size)
+		s.model.sizeString(e, size)
 		return nil
 	}
 	if err := r.ReadValue(s.begin(r, e)); err != nil {
@@ -47,9 +47,6 @@ func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
 	s.Finish(e, size)
 	return nil
 }
-
-// SizeString sizes a string that has been read. Keys of one [parser.ShortForm] have one size.
-func (s *Sizer) SizeString(e *parser.Entry, size *Size) { s.model.sizeString(e, size) }
 
 // Begin returns the visitor that must see a key's value, for when the caller reads it.
 // With [parser.Tee], one reading serves the sizers of many models.
@@ -78,13 +75,14 @@ func (s *Sizer) begin(r *parser.Reader, e *parser.Entry) parser.Visitor {
 
 // Finish sizes the key that was given to Begin, once its value has been read.
 func (s *Sizer) Finish(e *parser.Entry, size *Size) {
+	if e.Type == parser.TypeString {
+		s.model.sizeString(e, size)
+		return
+	}
 	*size = Size{Rough: e.Metadata > 0}
 	key := s.model.key(e)
 	var value cost
 	switch e.Type {
-	case parser.TypeString:
-		s.SizeString(e, size)
-		return
 	case parser.TypeSet, parser.TypeZSet, parser.TypeHash:
 		value = s.collection.finish(e, key, size)
 	case parser.TypeList:

@@ -153,6 +153,9 @@ func (t *Trend) forecast(nights []night) {
 	if t.MaxMemory > 0 && fullestNow >= t.MaxMemory && t.Outlook != OutlookFull {
 		t.Message += fmt.Sprintf(" The last night taken alone is already full, at %s.", units.Size(fullestNow))
 	}
+	if s := t.Shard; s != nil && s.line.lastOdd && math.Abs(float64(s.measured.end().Bytes)-s.line.level) > 0.05*s.line.level {
+		t.Notes = append(t.Notes, fmt.Sprintf("The last night, at %s, is off the line. It counts only if the next one agrees.", units.Size(s.measured.end().Bytes)))
+	}
 	t.Message += t.staleWarning()
 	if fullest != nil {
 		t.Chart = t.chart(t.measure(fullest))

@@ -93,23 +93,36 @@ type line struct {
 	slopeError float64      // of perDay
 	cycle      []float64    // what each phase adds to the level, from that of the last point on
 	phase      summary.Time // the length of one
+	lastOdd    bool         // the last point is left out as an outlier
 }
 
-// fit returns the line of a series that has no shortfall. Snapshots that are
-// hours apart show a daily cycle at first, and then count by each day's peak.
+// fit returns the line of a series that has no shortfall. Snapshots that are hours apart
+// count by each day's peak, but singly in the first days, or when growth has just taken off.
 func (s series) fit() line {
 	_, gaps := s.last(2 * steadyNights).between()
-	switch gap := median(gaps); {
-	case gap > 0.75*units.Day:
-	case s.span() < steadyNights*units.Day:
-		phases := min(math.Round(units.Day/gap), 24)
-		if peaks := s.peaks(summary.Time(units.Day / phases)); len(peaks) >= fewestNights {
-			return peaks.fitCycle(units.Day, int(phases))
-		}
-	case len(s.peaks(units.Day)) >= fewestNights:
-		s = s.peaks(units.Day)
+	phases := min(math.Round(units.Day/median(gaps)), 24)
+	if phases < 2 {
+		return s.fitCycle(week, 7)
 	}
-	return s.fitCycle(week, 7)
+	hours, peaks := s.peaks(summary.Time(units.Day/phases)), s.peaks(units.Day)
+	if len(hours) < fewestNights {
+		hours = s
+	}
+	hourly := hours.fitCycle(units.Day, int(phases))
+	if s.span() < steadyNights*units.Day || len(peaks) < fewestNights {
+		return hourly
+	}
+	daily := peaks.fitCycle(week, 7)
+	usual := daily.peak()
+	for _, p := range peaks.last(2 * 7) {
+		if p.At < hourly.since {
+			usual = max(usual, float64(p.Bytes))
+		}
+	}
+	if days(hourly.since, hourly.at) < fewestNights && hourly.perDay > 2*daily.perDay && hourly.peak() > 1.03*usual {
+		return hourly
+	}
+	return daily
 }
 
 // fitCycle tries noise that lasts for different times, with and without a cycle, and keeps the best fit.
@@ -146,21 +159,25 @@ func (l *line) read(r *regression, s series) {
 	l.level, l.perDay, l.slopeError = coefficients[0], coefficients[1], slopeError
 	copy(l.cycle[1:], coefficients[2:len(coefficients)-len(sizes)])
 	var steps series
-	lastError, support := float64(s.end().Bytes)-l.level, make([]int, len(l.cycle))
+	odd, support := make([]float64, len(s)), make([]int, len(l.cycle))
 	for _, p := range s {
 		support[l.phaseAt(p.At)]++
 	}
 	for i, c := range r.changes {
-		switch support[l.phaseAt(s[c.at].At)] -= arith.OneIf(c.typ == outlier); {
-		case c.typ == bend:
+		switch c.typ {
+		case bend:
 			l.since = max(l.since, s[c.at].At)
-		case c.typ == step:
+		case step:
 			steps = append(steps, Point{s[c.at].At, rounded(sizes[i])})
-		case c.at == len(s)-1:
-			lastError -= sizes[i]
+		case outlier:
+			odd[c.at] = sizes[i]
+			support[l.phaseAt(s[c.at].At)]--
 		}
 	}
-	l.level += lastError * r.carry[len(s)-1]
+	last := len(s) - 1
+	l.level += (float64(s[last].Bytes) - odd[last] - l.level) * r.carry[last] // the noise that lasts
+	l.level += median([]float64{0, odd[last-1], odd[last]})                   // two nights that agree are no longer odd
+	l.lastOdd = odd[last] != 0 && odd[last-1] == 0
 	l.perDay += steps.burstGrowth(l.at)
 	l.smoothCycle(support)
 }

@@ -117,6 +117,10 @@ var scenarios = []struct {
 		pace, swing, shift := s.between(0.01, 0.03), s.between(0.05, 0.2), s.Float64()
 		return single(func(day float64) float64 { return 1 + pace*day + swing*math.Sin(2*math.Pi*(day+shift)) })
 	}},
+	{"hourly with a new leak", true, func(s simulation) course {
+		leak, swing, shift := s.leak(1, 3), s.between(0, 0.1), s.Float64()
+		return single(func(day float64) float64 { return 1 + 5*leak(day) + swing*math.Sin(2*math.Pi*(day+shift)) })
+	}},
 }
 
 // snapshots returns the dumps of some days. Half of their noise

@@ -113,13 +113,13 @@ func (s series) fit() line {
 		return hourly
 	}
 	daily := peaks.fitCycle(week, 7)
-	usual := daily.peak()
+	usual := 0.0
 	for _, p := range peaks.last(2 * 7) {
 		if p.At < hourly.since {
 			usual = max(usual, float64(p.Bytes))
 		}
 	}
-	if days(hourly.since, hourly.at) < fewestNights && hourly.perDay > 2*daily.perDay && hourly.peak() > 1.03*usual {
+	if days(hourly.since, hourly.at) < fewestNights && hourly.perDay > daily.perDay && hourly.peak() > 1.02*usual {
 		return hourly
 	}
 	return daily
@@ -138,8 +138,8 @@ func (s series) fitCycle(period summary.Time, phases int) line {
 		when, values, inPhase[l.phaseAt(p.At)][i] = append(when, days(l.at, p.At)), append(values, float64(p.Bytes)), 1
 	}
 	var fits []regression
-	for _, carry := range []float64{0, 0.7, 0.97} {
-		data := newDataset(when, values, carry)
+	for _, carry := range []float64{0, 0.7, 0.97} { // from one phase to the next
+		data := newDataset(when, values, math.Pow(carry, 1/days(0, l.phase)))
 		if fits = append(fits, newRegression(data, nil).withChanges()); len(s) >= phases+3 && s.span() > int64(period) {
 			fits = append(fits, newRegression(data, inPhase[1:]).withChanges())
 		}

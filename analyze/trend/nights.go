@@ -119,7 +119,7 @@ func recognize(dumps []*dump) {
 	for _, d := range dumps {
 		d.copies = files[file{d.SavedAt, d.CRC}] - 1
 		for _, m := range d.contentMarks() {
-			if earlier := lastWith[m]; earlier != nil && !(d.recognized && earlier.recognized) && d.SavedAt-earlier.SavedAt >= repeatSpan && d.likeness(earlier) >= 0.5 {
+			if earlier := lastWith[m]; earlier != nil && (!d.recognized || !earlier.recognized) && d.SavedAt-earlier.SavedAt >= repeatSpan && d.likeness(earlier) >= 0.5 {
 				d.recognized, earlier.recognized = true, true
 			}
 			lastWith[m] = d

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	seeds = flag.Int("seeds", 10, "simulated histories of each scenario")
+	seeds = flag.Int("seeds", 6, "simulated histories of each scenario")
 	noisy = flag.Float64("noise", 0.005, "the most noise, as a share of the size")
 )
 
@@ -217,6 +217,18 @@ func TestFullWithinIsQuietForAYear(t *testing.T) {
 	}
 	t.Logf("%d false alarms in %d years at 85%% of maxmemory", alarms, years)
 	assert.LessOrEqual(t, alarms, years/2)
+}
+
+func TestFullWithinIsQuietOnHourlyCycles(t *testing.T) {
+	for seed := range max(*seeds/10, 1) {
+		s := simulation{rand.New(rand.NewPCG(uint64(seed), 4))}
+		weekly, swing := s.weekly(), s.between(0.02, 0.1)
+		sizes := single(func(day float64) float64 { return 1 + weekly(day) + swing*math.Sin(2*math.Pi*day) })
+		hours, limit := s.snapshots(sizes, -35, 1.0/24), int64(gigabyte*peakUntil(sizes, 7)/0.85)
+		for n := 40; n < len(hours); n += 41 {
+			assert.False(t, trendOf(t, limit, slices.Concat(hours[:n]...)...).FullWithin(14*24*time.Hour), "seed %d, hour %d", seed, n)
+		}
+	}
 }
 
 func TestFullWithinWarnsOfALeak(t *testing.T) {

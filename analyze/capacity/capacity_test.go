@@ -185,3 +185,23 @@ func TestMachineAllowsForWhatTheDumpCannotRuleOut(t *testing.T) {
 		assert.Equal(t, test.live, c.Machine.MaxMemory > limit, name)
 	}
 }
+
+func TestMachineAllowsForAnOldClusterNode(t *testing.T) {
+	for slots, wantCluster := range map[int]bool{keyname.Slots: false, keyname.Slots / 3: true} {
+		dump := testdump.New()
+		for i := range 9000 {
+			name := fmt.Sprint("user:", i*7919)
+			if slot, _ := keyname.Slot([]byte(name)); slot < slots {
+				dump.String(name, 3)
+			}
+		}
+		settings := summary.DefaultSettings()
+		settings.Sizing.Target = "redis-8.6"
+		s, err := analyze.Summarize(bytes.NewReader(dump.Bytes()), settings, summary.Options{})
+		require.NoError(t, err)
+		c, err := New(s, Options{})
+		require.NoError(t, err)
+		// A node of Redis 8.6 takes over 2,500 bytes for each slot in use.
+		assert.Equal(t, wantCluster, c.Machine.MaxMemory > 2500*int64(len(s.Slots)), slots)
+	}
+}

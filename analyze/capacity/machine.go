@@ -60,7 +60,7 @@ func newMachine(s *summary.Summary, sharding *Sharding) Machine {
 		source := slices.MaxFunc(s.Sources, func(a, b summary.SourceSummary) int { return cmp.Compare(a.RestoreBytes, b.RestoreBytes) })
 		name, data := fullestShard(s, source.Model, sharding.Even)
 		source.Model.Cluster = true
-		return machineFor(s, name, source.Model, data, 0)
+		return machineFor(s, name, source.Model, []Allowance{data}, 0)
 	}
 	var machines []Machine
 	for i := range s.Sources {
@@ -69,9 +69,28 @@ func newMachine(s *summary.Summary, sharding *Sharding) Machine {
 		if len(s.Sources) > 1 {
 			name, data.Basis = keyname.Display(source.Name), "its restore total"
 		}
-		machines = append(machines, machineFor(s, name, source.Model, data, liveMemory(s, source)))
+		model, live, items := source.Model, liveMemory(s, source), []Allowance{data}
+		if live == 0 && !model.Cluster && mayBeCluster(s) { // used-mem would include it
+			slots := min(int64(len(s.Slots))/int64(len(s.Sources)), source.Keys)
+			items = append(items, Allowance{"cluster mode", clusterOverhead(s, model, source.Keys, slots), "in case this is a cluster node"})
+			model.Cluster = true
+		}
+		machines = append(machines, machineFor(s, name, model, items, live))
 	}
 	return slices.MaxFunc(machines, func(a, b Machine) int { return cmp.Compare(sumOf(a.Within), sumOf(b.Within)) })
+}
+
+// mayBeCluster reports whether dumps look like those of cluster nodes that are too old to say so.
+func mayBeCluster(s *summary.Summary) bool {
+	const firstRDBWithSlots = 12
+	evidence, _ := s.MissingSlots()
+	return s.Settings.Sizing.Config == nil && (len(s.Sources) > 1 || evidence != "") &&
+		s.Sources[0].RDBVersion < firstRDBWithSlots && len(s.Databases) == 1 && s.Databases[0].DB == 0
+}
+
+// clusterOverhead estimates what cluster mode adds to some of the keys, which were sized without it.
+func clusterOverhead(s *summary.Summary, model memory.Description, keys, slots int64) int64 {
+	return memory.ClusterOverhead(model.Name, keys, scale(s.Restore.Parts.KeyNames, keys, s.Totals.Keys), slots)
 }
 
 // liveMemory returns a dump's used-mem, or 0 if its keys move to another release or are only a part of the server's.
@@ -99,12 +118,12 @@ func allocatorAllowance(s *summary.Summary, data, live int64) (bytes int64, note
 }
 
 // machineFor sizes one server. Live is the used-mem of data that stays where it is, or 0.
-func machineFor(s *summary.Summary, name string, model memory.Description, data Allowance, live int64) Machine {
+func machineFor(s *summary.Summary, name string, model memory.Description, data []Allowance, live int64) Machine {
 	config := s.Settings.Sizing.Config
 	footprint := memory.FootprintOf(model.Name, config, model.Cluster)
-	m := Machine{For: name, Within: []Allowance{data}}
+	m := Machine{For: name, Within: data}
 	var padding int64
-	if padding, m.allocatorNote = allocatorAllowance(s, data.Bytes, live); padding > 0 {
+	if padding, m.allocatorNote = allocatorAllowance(s, data[0].Bytes, live); padding > 0 {
 		m.Within = append(m.Within, Allowance{"allocator", padding, "what the system's jemalloc would add"})
 	}
 	restored := sumOf(m.Within) + footprint.Empty
@@ -139,8 +158,7 @@ func fullestShard(s *summary.Summary, model memory.Description, shards []Shard) 
 	fullest := fullestOf(shards)
 	bytes := scale(s.Restore.Bytes, fullest.Memory, s.Totals.Memory)
 	if !model.Cluster {
-		names := scale(s.Restore.Parts.KeyNames, fullest.Keys, s.Totals.Keys)
-		bytes += memory.ClusterOverhead(model.Name, fullest.Keys, names, int64(len(s.Slots.Between(fullest.FirstSlot, fullest.LastSlot))))
+		bytes += clusterOverhead(s, model, fullest.Keys, int64(len(s.Slots.Between(fullest.FirstSlot, fullest.LastSlot))))
 	}
 	name = fmt.Sprintf("slots %d-%d", fullest.FirstSlot, fullest.LastSlot)
 	return name, Allowance{"data", bytes, "about its share of the restore total, in cluster mode"}

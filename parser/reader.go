@@ -43,7 +43,8 @@ type Reader struct {
 	templateBytes int64
 
 	visitor  Visitor
-	watcher  Visitor
+	watchers []branch
+	tee      tee
 	content  content
 	expanded expandedNodes
 	scratch  scratch
@@ -183,8 +184,8 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 		e.Module, e.Backlog, e.HasCursor, e.Cursor = "", Backlog{}, false, 0
 	}
 	r.lastType = e.Type
-	if r.watcher != nil {
-		visitor = r.withWatcher(visitor)
+	if len(r.watchers) > 0 {
+		visitor = r.withWatchers(visitor)
 	}
 	if e.Layout == LayoutString {
 		r.readStringValue(visitor)

@@ -39,14 +39,6 @@ func (r *Reader) readTable() {
 	}
 }
 
-// OnlyLengths lets a [Visitor] say, from its Element method, that it wants the
-// rest of a table through Lengths, which is much faster. While another visitor
-// watches the value, it has no effect.
-func (r *Reader) OnlyLengths() {
-	_, watched := r.visitor.(*tee)
-	r.onlyLengths = !watched
-}
-
 // plainShape describes the tables whose elements are just strings and then gap bytes.
 func plainShape(layout Layout) (strings, gap int) {
 	switch layout {

@@ -1,21 +1,37 @@
 package parser
 
 import (
+	"errors"
 	"io"
 	"slices"
 )
 
-// Watch lets a second visitor see the value of the key that [Reader.NextKey]
-// just returned, whoever reads it.
-func (r *Reader) Watch(watcher Visitor) { r.watcher = watcher }
-
-func (r *Reader) withWatcher(visitor Visitor) Visitor {
-	watcher := r.watcher
-	r.watcher = nil
-	if visitor == nil {
-		return watcher
+// Watch lets a further visitor, unless it is nil, see the value of the key that
+// [Reader.NextKey] just returned, whoever reads it.
+func (r *Reader) Watch(watcher Visitor) {
+	if watcher != nil {
+		r.watchers = append(r.watchers, branch{Visitor: watcher})
 	}
-	return Tee(&r.entry, visitor, watcher)
+}
+
+func (r *Reader) withWatchers(visitor Visitor) Visitor {
+	r.Watch(visitor)
+	all := r.watchers
+	if r.watchers = all[:0]; len(all) == 1 {
+		return all[0].Visitor
+	}
+	r.tee = tee{branches: all, isHash: r.entry.Type == TypeHash, writers: r.tee.writers}
+	return &r.tee
+}
+
+// OnlyLengths lets a [Visitor] say, from its Element method, that it wants the
+// rest of a table through Lengths, which is much faster.
+func (r *Reader) OnlyLengths() {
+	t, shared := r.visitor.(*tee)
+	if shared && t.inTable {
+		t.current.detail = NoElements
+	}
+	r.onlyLengths = !shared || !slices.ContainsFunc(t.branches, func(b branch) bool { return b.detail != NoElements })
 }
 
 // Tee returns a visitor that shows the value of one key to all the given ones.
@@ -30,6 +46,8 @@ func Tee(e *Entry, visitors ...Visitor) Visitor {
 
 type tee struct {
 	branches []branch
+	current  *branch // the one that is being given an element
+	writers  []io.Writer
 	isHash   bool
 	inTable  bool
 	lengths  [2]int64
@@ -42,19 +60,32 @@ type branch struct {
 }
 
 func (t *tee) String(size int64) io.Writer {
-	var writers []io.Writer
-	t.each(func(v Visitor) {
-		if w := v.String(size); w != nil {
-			writers = append(writers, w)
+	t.writers = t.writers[:0]
+	for _, b := range t.branches {
+		if w := b.String(size); w != nil {
+			t.writers = append(t.writers, w)
 		}
-	})
-	switch len(writers) {
-	case 0:
-		return nil
-	case 1:
-		return writers[0]
 	}
-	return io.MultiWriter(writers...)
+	if len(t.writers) == 0 {
+		return nil
+	}
+	return t
+}
+
+// Write goes on for as long as any writer wants more.
+func (t *tee) Write(piece []byte) (int, error) {
+	left := t.writers[:0]
+	for _, w := range t.writers {
+		if _, err := w.Write(piece); err == nil {
+			left = append(left, w)
+		} else if !errors.Is(err, SkipRest) {
+			return 0, err
+		}
+	}
+	if t.writers = left; len(left) == 0 {
+		return len(piece), SkipRest
+	}
+	return len(piece), nil
 }
 
 func (t *tee) Table(count int64) Detail {
@@ -78,8 +109,9 @@ func (t *tee) ask(wanted func(Visitor) Detail) Detail {
 }
 
 func (t *tee) Element(element *Element) {
-	for _, b := range t.branches {
-		if b.detail != NoElements {
+	for i := range t.branches {
+		if b := &t.branches[i]; b.detail != NoElements {
+			t.current = b
 			b.Element(element)
 		} else if t.inTable {
 			b.Lengths(element.appendLengths(t.lengths[:0], t.isHash))
@@ -113,7 +145,9 @@ func (t *tee) Producer(name []byte)           { t.each(func(v Visitor) { v.Produ
 func (t *tee) Produced(m []byte, id StreamID) { t.each(func(v Visitor) { v.Produced(m, id) }) }
 
 func (t *tee) Batch(batch *Batch) {
-	for _, b := range t.branches {
+	for i := range t.branches {
+		b := &t.branches[i]
+		t.current = b
 		switch batches, ok := b.Visitor.(BatchVisitor); {
 		case b.detail == NoElements:
 			if t.inTable {
@@ -133,7 +167,7 @@ func (t *tee) Batch(batch *Batch) {
 func (r *Reader) batchVisitor() BatchVisitor {
 	batches, _ := r.visitor.(BatchVisitor)
 	takesBatches := func(b branch) bool { _, ok := b.Visitor.(BatchVisitor); return ok }
-	if t, ok := batches.(*tee); ok && !t.inTable && !slices.ContainsFunc(t.branches, takesBatches) {
+	if t, ok := batches.(*tee); ok && !slices.ContainsFunc(t.branches, takesBatches) {
 		return nil
 	}
 	return batches

@@ -22,6 +22,7 @@ type Batch struct {
 	Names  []byte
 	Bounds []uint32
 
+	worker        *worker
 	slots, tagged []uint16
 	ownNames      []byte
 	ownBounds     []uint32

@@ -17,9 +17,8 @@ type keyReader struct {
 	hits     *[256]int32 // for each LFU counter
 	now      summary.Time
 
-	size     memory.Size
-	extra    summary.Extra
-	visitors []parser.Visitor
+	size  memory.Size
+	extra summary.Extra
 }
 
 func (s *Scanner) newKeyReader() keyReader {
@@ -32,8 +31,8 @@ func (kr *keyReader) read(r *parser.Reader, e *parser.Entry, k *summary.Key) (pa
 	if !kr.wants(e) {
 		return false, r.ReadValue(nil)
 	}
-	if kr.watchers != nil {
-		r.Watch(kr.watch(e))
+	for _, watcher := range kr.watchers {
+		r.Watch(watcher.Watch(e))
 	}
 	if passes, err = kr.measure(r, e, k); passes {
 		for _, watcher := range kr.watchers {
@@ -45,22 +44,6 @@ func (kr *keyReader) read(r *parser.Reader, e *parser.Entry, k *summary.Key) (pa
 
 func (kr *keyReader) wants(e *parser.Entry) bool {
 	return kr.matcher == nil || kr.matcher.passesHead(e.DB, e.Key, e.Type, e.HasExpiry)
-}
-
-func (kr *keyReader) watch(e *parser.Entry) parser.Visitor {
-	kr.visitors = kr.visitors[:0]
-	for _, watcher := range kr.watchers {
-		if visitor := watcher.Watch(e); visitor != nil {
-			kr.visitors = append(kr.visitors, visitor)
-		}
-	}
-	switch len(kr.visitors) {
-	case 0:
-		return nil
-	case 1:
-		return kr.visitors[0]
-	}
-	return parser.Tee(e, kr.visitors...)
 }
 
 // measure is read for a key that is wanted so far.

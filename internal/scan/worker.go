@@ -29,12 +29,14 @@ type worker struct {
 	strings *[1 << stringBits]sizedString
 
 	// Of the batch at hand.
-	batch    Batch
-	extras   []summary.Extra
-	hasRun   bool
-	keysRead int64 // before the filter
-	err      error // that comes after its keys
-	info     parser.Info
+	batch     Batch
+	extras    []summary.Extra
+	passed    []uint16 // with a filter, the position in the run of each key
+	previewer previewer
+	hasRun    bool
+	keysRead  int64 // before the filter
+	err       error // that comes after its keys
+	info      parser.Info
 }
 
 func newWorker(s *Scanner) *worker {
@@ -43,6 +45,7 @@ func newWorker(s *Scanner) *worker {
 
 func (w *worker) start(wholes []Collector) {
 	w.keyReader = w.scanner.newKeyReader()
+	w.batch.worker = w
 	w.batch.Reset()
 	for _, whole := range wholes {
 		part := whole.Part()
@@ -57,6 +60,7 @@ func (w *worker) start(wholes []Collector) {
 func (w *worker) readAlone(r *parser.Reader, e *parser.Entry) {
 	var key summary.Key
 	var passes bool
+	r.Watch(w.previewer.begin(r)) // there is no reading it again
 	if passes, w.err = w.read(r, e, &key); passes {
 		w.batch.Append(&key)
 	}
@@ -70,7 +74,7 @@ func (w *worker) readRun() {
 		w.strings = new([1 << stringBits]sizedString)
 	}
 	b := &w.batch
-	w.extras, b.Keys = w.extras[:0], slices.Grow(b.Keys, len(run.Keys))
+	w.extras, w.passed, b.Keys = w.extras[:0], w.passed[:0], slices.Grow(b.Keys, len(run.Keys))
 	keys := b.Keys[:len(run.Keys)]
 	var key summary.Key
 	for w.keysRead = 0; int(w.keysRead) < len(keys) && w.err == nil; w.keysRead++ {
@@ -81,6 +85,7 @@ func (w *worker) readRun() {
 			}
 		} else if w.readKey(run, i, &key) {
 			b.Append(&key)
+			w.passed = append(w.passed, uint16(i))
 		}
 	}
 	if w.matcher == nil {

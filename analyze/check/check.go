@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -168,19 +169,27 @@ func (c *Checker) judgeChange(check *Check, s, baseline *summary.Summary) error 
 	before, after := restored(baseline).Memory, restored(s).Memory
 	// Growth from nothing has no percentage, so one byte stands in for it.
 	growth := 100 * float64(after-before) / float64(max(before, 1))
-	apply := func(limit, verb string, change, most float64) {
-		if most <= 0 {
-			return
-		}
+	apply := func(limit, verb string, change, most float64, reason string) {
 		amount := fmt.Sprintf(" %.1f%%", change)
 		if before == 0 {
 			amount = ""
 		}
-		check.recordAll(limit, breachIf(change > most || before == 0 && change > 0, newBreach(wholeSnapshot, math.Ceil(100*change)/100, most,
-			"memory %s%s from %s to %s, over %g%%", verb, amount, units.Size(before), units.Size(after), most)))
+		if change > most || before == 0 && change > 0 {
+			reason = fmt.Sprintf("over %g%%", most)
+		}
+		if most > 0 {
+			check.recordAll(limit, breachIf(reason != "", newBreach(wholeSnapshot, math.Ceil(100*change)/100, most,
+				"memory %s%s from %s to %s, %s", verb, amount, units.Size(before), units.Size(after), reason)))
+		}
 	}
-	apply(LimitMaxShrink, "shrank", -growth, c.limits.MaxShrink)
-	apply(LimitMaxGrowth, "grew", growth, c.limits.MaxGrowth)
+	// One shard of many is less than any usual limit. Resharding, unlike its loss, keeps the memory.
+	lostShard := ""
+	smallest := slices.MinFunc(baseline.Sources, func(a, b summary.SourceSummary) int { return cmp.Compare(a.Memory, b.Memory) })
+	if len(s.Sources) < len(baseline.Sources) && c.limits.ExpectSources == 0 && 2*(before-after) > smallest.Memory {
+		lostShard = fmt.Sprintf("and only %d of the baseline's %d dumps are left", len(s.Sources), len(baseline.Sources))
+	}
+	apply(LimitMaxShrink, "shrank", -growth, c.limits.MaxShrink, lostShard)
+	apply(LimitMaxGrowth, "grew", growth, c.limits.MaxGrowth, "")
 	return nil
 }
 

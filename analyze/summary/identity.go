@@ -13,6 +13,7 @@ type Identity struct {
 	ReplID   string `json:"repl_id,omitempty"`
 }
 
+// SameDataAs says why two sources are certainly the same data, or returns "".
 func (s *SourceSummary) SameDataAs(other *SourceSummary) (reason string) {
 	switch {
 	case s.KeysRead == 0 || other.KeysRead == 0:

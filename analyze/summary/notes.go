@@ -12,17 +12,8 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// SourceNotes is DumpNotes with the doubts about the set of dumps, for a result that has no findings to say them.
-func (s *Summary) SourceNotes() []string {
-	notes := []string{}
-	for _, c := range lists.Head(Copies(s.Sources), 1) {
-		notes = append(notes, "Warning: "+c.Evidence+".")
-	}
-	if evidence, expected := s.MissingSlots(); evidence != "" && !expected {
-		notes = append(notes, "Warning: "+evidence+".")
-	}
-	return append(notes, s.DumpNotes()...)
-}
+// SourceNotes is DumpNotes after ShardWarnings, for a result that has no findings to say them.
+func (s *Summary) SourceNotes() []string { return append(s.ShardWarnings(), s.DumpNotes()...) }
 
 // DumpNotes returns what a reader should know of the dumps themselves.
 func (s *Summary) DumpNotes() []string {

@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/internal/arith"
 )
 
+// SampleSize is the most hashes in a [NameSample].
 const SampleSize = 64
 
 // A NameSample holds the lowest hashes of a dump's names, in ascending order.

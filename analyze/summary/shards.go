@@ -108,3 +108,15 @@ func (s *Summary) MissingSlots() (evidence string, expected bool) {
 	}
 	return fmt.Sprintf("no dump has a key in slots %s (%s of all), so a shard of the cluster is missing", list, share), false
 }
+
+// ShardWarnings say that a shard is there twice, or not at all.
+func (s *Summary) ShardWarnings() []string {
+	warnings := []string{}
+	for _, c := range lists.Head(Copies(s.Sources), 1) {
+		warnings = append(warnings, "Warning: "+c.Evidence+".")
+	}
+	if evidence, expected := s.MissingSlots(); evidence != "" && !expected {
+		warnings = append(warnings, "Warning: "+evidence+".")
+	}
+	return warnings
+}

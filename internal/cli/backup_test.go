@@ -83,6 +83,7 @@ func TestShardsThatAreMissingOrThereTwice(t *testing.T) {
 		assert.Contains(t, result, "count the same data twice", args)
 		assert.Contains(t, result, "to 16383", args)
 	}
+	assert.Regexp(t, `(?s)same data twice.*to 16383`, rdblensWith(nil, "keys", doubtful).stderr)
 }
 
 func TestLaterWritesMakeEveryCommandIncomplete(t *testing.T) {
@@ -167,6 +168,9 @@ func TestChangesSinceTheBaseline(t *testing.T) {
 		assert.Equal(t, []string{"min-keys total 0", "max-shrink total 100"}, checkOf(t, "--max-shrink 10 --baseline "+baseline, sessions(0, -1)).lines())
 	}
 	assert.Equal(t, 2, checkOf(t, "--fail-on losing-ttl", before).status)
+
+	a, b := tempFile(t, "a.rdb", nodeDump("a", 0, 16383)), tempFile(t, "b.rdb", nodeDump("b", 0, 16383))
+	assert.Equal(t, []string{"max-shrink total 50"}, checkOf(t, "--max-shrink 60 --baseline "+a+" --baseline "+b, a).lines())
 }
 
 func TestAReportOfManyDatabasesOpens(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
@@ -52,33 +53,38 @@ func (c *call) listKeys() error {
 		if err != nil {
 			return err
 		}
-		var listed []summary.SourceSummary
+		// Whoever sums the rows should know of a shard that is there twice, or not at all.
+		shards := analyze.Merger{AllowDuplicates: c.allowDuplicates}
 		_, err = c.eachDump(files, func(d dump) error {
-			if err := c.writeKeys(d, rows); err != nil || c.allowDuplicates {
-				return err
+			if !d.oneOfMany {
+				return c.writeKeys(d, rows)
 			}
-			// Whoever sums the rows would count a copy twice.
-			source := summary.SourceSummary{Source: d.Describe(d.name, nil), Identity: d.Identity(nil)}
-			for i := range listed {
-				if err := listed[i].RefuseDuplicate(&source); err != nil {
-					return usagef("%w", err)
-				}
+			slots := collect.NewSlotCollector()
+			err := c.writeKeys(d, rows, slots)
+			shard := &analyze.Summary{Sources: []summary.SourceSummary{{Source: d.Describe(d.name, err), Identity: d.Identity(err)}}}
+			slots.Finish(shard)
+			if err := shards.Add(shard); err != nil {
+				return usagef("%w", err)
 			}
-			listed = append(listed, source)
-			return nil
+			return err
 		})
 		if err != nil {
 			return err
+		}
+		if all := shards.Summary(); all != nil && len(c.damage) == 0 {
+			for _, warning := range all.ShardWarnings() {
+				c.say("%s", warning)
+			}
 		}
 		return rows.Close(len(c.damage) == 0)
 	})
 }
 
-func (c *call) writeKeys(d dump, rows output.KeyWriter) error {
+func (c *call) writeKeys(d dump, rows output.KeyWriter, more ...scan.Collector) error {
 	var writeErr error
 	readErr := d.Run(c.threads > 1, func() []scan.Collector {
 		source := output.KeySource{Name: keyname.UTF8(d.name), OneOfMany: d.oneOfMany, SavedAt: d.Now()}
-		return []scan.Collector{&scan.Sink{
+		return append(more, &scan.Sink{
 			Encode: func(dst []byte, keys []analyze.Key) []byte { return rows.Encode(dst, &source, keys) },
 			Take: func(keys []analyze.Key, encoded []byte) {
 				if writeErr == nil {
@@ -87,7 +93,7 @@ func (c *call) writeKeys(d dump, rows output.KeyWriter) error {
 					}
 				}
 			},
-		}}
+		})
 	})
 	if note := d.Describe(d.name, readErr).Model.Note; note != "" {
 		c.remark("%s: %s", keyname.Display(d.name), note)

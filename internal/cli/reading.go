@@ -93,7 +93,7 @@ func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []s
 // readStream fails only if the command cannot go on. Damage is in the summary.
 func (c *call) readStream(stream input.Stream, how reading) (*analyze.Summary, error) {
 	if stream.Err != nil {
-		return analyze.Unreadable(stream.Name, stream.Err, c.settings), nil
+		return analyze.Unreadable(stream.Name, stream.Err, c.settings), nil //nolint:nilerr // Damage is in the summary.
 	} else if stream.Kind == input.Report {
 		return c.readSaved(stream, how)
 	}

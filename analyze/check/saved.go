@@ -31,7 +31,8 @@ func (c *Checker) Admit(s *summary.Summary) error {
 // adoptSettings gives a summary the Checker's own settings where they make no difference to a check.
 func (c *Checker) adoptSettings(s *summary.Summary) {
 	s.Settings.MaxKeyMemory, s.Settings.MaxElements = c.settings.MaxKeyMemory, c.settings.MaxElements
-	s.Settings.Separator, s.Settings.Depth, s.Prefixes = c.settings.Separator, c.settings.Depth, make([]summary.Ranked, c.settings.Depth)
+	s.Settings.Separator, s.Settings.MoreSeparators = c.settings.Separator, c.settings.MoreSeparators
+	s.Settings.Depth, s.Prefixes = c.settings.Depth, make([]summary.Ranked, c.settings.Depth)
 }
 
 func (c *Checker) admit(s *summary.Summary) error {

@@ -199,7 +199,10 @@ func (s *side) byType() map[string]summary.Tally {
 func prefixChanges(before, after *side) (rows []PrefixChange) {
 	was, is := before.prefixes(), after.prefixes()
 	for _, name := range namesOfBoth(was.listed, is.listed) {
-		depth := strings.Count(name, was.separator)
+		if before.Shapes.Version != after.Shapes.Version && !was.separators.InEveryVersion(name) {
+			continue
+		}
+		depth := max(len(was.separators.Prefixes(name)), 1)
 		rows = append(rows, PrefixChange{keyname.Text(name), depth, newChange(was.extentOf(name), is.extentOf(name))})
 	}
 	return rows
@@ -207,13 +210,13 @@ func prefixChanges(before, after *side) (rows []PrefixChange) {
 
 type prefixIndex struct {
 	*side
-	separator string
-	listed    map[string]extent
-	unlisted  []int64 // by level, the most that a prefix with no row can hold
+	separators summary.Separators
+	listed     map[string]extent
+	unlisted   []int64 // by level, the most that a prefix with no row can hold
 }
 
 func (s *side) prefixes() *prefixIndex {
-	x := &prefixIndex{side: s, separator: s.Settings.Separator, listed: map[string]extent{}}
+	x := &prefixIndex{side: s, separators: s.Settings.AllSeparators(), listed: map[string]extent{}}
 	for _, level := range s.Prefixes {
 		folded := level.Folded().Memory
 		for _, row := range level.Rows {
@@ -229,12 +232,13 @@ func (x *prefixIndex) extentOf(prefix string) extent {
 	if known, listed := x.listed[prefix]; listed {
 		return known
 	}
-	most, end := int64(Unbounded), 0
-	for level, part := range lists.Head(strings.SplitAfter(prefix, x.separator), len(x.unlisted)) {
-		if end += len(part); part != "" {
-			above := cmp.Or(x.listed[prefix[:end]], extent{slack: x.unlisted[level]})
-			most = min(most, above.Memory+above.slack)
-		}
+	most, above := int64(Unbounded), x.separators.Prefixes(prefix)
+	if above == nil {
+		above = []string{prefix} // of names with no separator
+	}
+	for level, name := range lists.Head(above, len(x.unlisted)) {
+		bound := cmp.Or(x.listed[name], extent{slack: x.unlisted[level]})
+		most = min(most, bound.Memory+bound.slack)
 	}
 	return x.extent(summary.Tally{}, most)
 }

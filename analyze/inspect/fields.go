@@ -10,7 +10,7 @@ import (
 
 // fieldPatterns groups a sample of count field names as key names are grouped.
 func fieldPatterns(names [][]byte, count int64, top int) *Fields {
-	namer, sampled := pattern.FromNames(names, pattern.Options{}), map[string]int64{}
+	namer, sampled := pattern.FromNames(names, pattern.Options{}).Namer(), map[string]int64{}
 	for _, name := range names {
 		sampled[string(namer.Family(name))]++
 	}

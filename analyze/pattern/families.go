@@ -2,11 +2,8 @@ package pattern
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
-
-	"github.com/rdblens/rdblens/internal/shape"
 )
 
 // A Family is the keys that share a pattern.
@@ -26,21 +23,13 @@ type Families[S any] struct {
 	// Exact says that nothing was folded or missed.
 	Exact bool
 
-	grouping *grouping
-	globs    []string
-	namer    *Namer // for OfName
+	*Naming
+	namer *Namer // for OfName
 }
 
 // Families learns the ids that look like words, and returns the families. The
 // table stays as it is.
 func (t *Table[S, P]) Families() *Families[S] { return Align[S, P](t.Snapshot())[0] }
-
-// Of returns the family of a shape that [Table.Add] returned, or of a pattern
-// from another grouping. For a folded shape, that family may have no row.
-func (f *Families[S]) Of(shape string) string { return f.grouping.ofString(shape).shape }
-
-// Namer returns a new Namer for these families.
-func (f *Families[S]) Namer() *Namer { return &Namer{grouping: f.grouping, shaper: shape.New(f.globs)} }
 
 // OfName returns the family of a key. It is not safe for concurrent use.
 func (f *Families[S]) OfName(name []byte) string { return string(f.namer.Family(name)) }
@@ -68,7 +57,7 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 			}
 		}
 	}
-	g := newGrouping(keys, globs, name, learner{rules: rules, limit: math.MaxInt, partial: folded})
+	g := newNaming(keys, globs, name, learner{rules: rules, limit: math.MaxInt, partial: folded})
 	aligned := make([]*Families[S], len(snapshots))
 	for i := range snapshots {
 		aligned[i] = familiesOf[S, P](&snapshots[i], g)
@@ -76,9 +65,8 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 	return aligned
 }
 
-func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *grouping) *Families[S] {
-	f := &Families[S]{Bound: max(s.Bound, 0), grouping: g, globs: convert[string](s.Globs)}
-	f.namer = f.Namer()
+func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *Naming) *Families[S] {
+	f := &Families[S]{Bound: max(s.Bound, 0), Naming: g, namer: g.Namer()}
 	P(&f.Other).Merge(&s.Other)
 	folded, positions := P(&f.Other).Weight(), map[string]int{}
 	for i := range s.Rows {
@@ -105,69 +93,4 @@ func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *grouping) *Families[S] {
 		return cmp.Or(cmp.Compare(P(&b.Stats).Weight(), P(&a.Stats).Weight()), cmp.Compare(a.Pattern, b.Pattern))
 	})
 	return f
-}
-
-// A grouping says which family each shape is in.
-type grouping struct {
-	known map[string]item // the family of each shape that was learned from, and of each family
-	rules []Rule
-	name  func(string) string // commonShape, or else the shape itself
-}
-
-func newGrouping(keys map[string]int64, globs []string, name func(string) string, l learner) *grouping {
-	g := &grouping{known: make(map[string]item, len(keys)), name: name}
-	for _, pattern := range globs {
-		g.known[pattern] = item{shape: pattern}
-		delete(keys, pattern)
-	}
-	shapes := slices.Sorted(maps.Keys(keys))
-	items := make([]item, len(shapes))
-	for i, shape := range shapes {
-		items[i] = item{shape: shape, keys: keys[shape]}
-	}
-	l.learn(items)
-	g.rules = l.rules
-	adoptStrays(items)
-	for i := range items {
-		items[i].shape = singleStars(name(items[i].shape))
-	}
-	for _, it := range items {
-		g.known[it.shape] = item{shape: it.shape}
-	}
-	for i, it := range items {
-		g.known[shapes[i]] = it
-	}
-	return g
-}
-
-// of takes a shape the way that [Table.Add] does: through the rules, until it is known. It overwrites the shape.
-func (g *grouping) of(text []byte) (family []byte, learned bool) {
-	known, ok := g.known[string(text)]
-	if !ok {
-		text = append(text[:0], g.name(borrow(text))...)
-		known, ok = g.known[string(text)]
-	}
-	for i := 0; i < len(g.rules) && !ok; i++ {
-		rule := &g.rules[i]
-		if end, found := rule.find(borrow(text)); found {
-			text = append(append(text[:len(rule.Before)], '*'), text[end:]...)
-			known, ok = g.known[string(text)]
-		}
-	}
-	if !ok {
-		known.shape = singleStars(g.name(borrow(text)))
-	}
-	return append(text[:0], known.shape...), known.learned
-}
-
-func (g *grouping) ofString(shape string) item {
-	family, learned := g.of([]byte(shape))
-	return item{shape: string(family), learned: learned}
-}
-
-func (g *grouping) couldTake(shape string) bool {
-	return slices.ContainsFunc(g.rules, func(r Rule) bool {
-		_, ok := r.find(shape)
-		return ok
-	})
 }

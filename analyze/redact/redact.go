@@ -32,7 +32,7 @@ func Names(s *summary.Summary) *Redactor {
 	}
 	r := New(s.Settings.Separator, patterns, families.OfName)
 
-	s.Shapes = pattern.Snapshot[summary.FamilyStats]{Rows: []pattern.Row[summary.FamilyStats]{}, Other: families.Other, Bound: families.Bound}
+	s.Shapes = pattern.Snapshot[summary.FamilyStats]{Version: s.Shapes.Version, Rows: []pattern.Row[summary.FamilyStats]{}, Other: families.Other, Bound: families.Bound}
 	for _, family := range families.Rows {
 		s.Shapes.Rows = append(s.Shapes.Rows, pattern.Row[summary.FamilyStats]{Shape: keyname.Bytes(family.Pattern), Stats: family.Stats, Missed: family.Missed})
 	}
@@ -167,6 +167,7 @@ func WithoutKeys(message string) string {
 // Filter hides the parts of a filter that hold text from names.
 func Filter(f summary.Filter) summary.Filter {
 	f.Match = slices.Repeat([]string{hidden}, len(f.Match))
+	f.Families = slices.Repeat([]string{hidden}, len(f.Families))
 	f.Exclude = slices.Repeat([]string{hidden}, len(f.Exclude))
 	f.Regex = slices.Repeat([]string{hidden}, len(f.Regex))
 	return f

@@ -13,7 +13,8 @@ import (
 // A Filter chooses keys. A key must pass every field that is set, and passes a
 // list by matching any one item. The zero value passes all keys.
 type Filter struct {
-	Match       []string `json:"match,omitempty"` // globs, as in SCAN MATCH
+	Match       []string `json:"match,omitempty"`    // globs, as in SCAN MATCH
+	Families    []string `json:"families,omitempty"` // exact names, by Settings.Naming
 	Exclude     []string `json:"exclude,omitempty"`
 	Regex       []string `json:"regex,omitempty"`
 	Types       []string `json:"types,omitempty"` // as TYPE names them, or "module" for any module's
@@ -42,6 +43,9 @@ func (f *Filter) String() string {
 	}
 	for _, glob := range f.Match {
 		add("match", glob)
+	}
+	for _, family := range f.Families {
+		add("family", family)
 	}
 	for _, glob := range f.Exclude {
 		add("exclude", glob)

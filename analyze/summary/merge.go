@@ -21,6 +21,7 @@ type Merger struct {
 
 	sum    *Summary
 	owners slotOwners
+	mixed  bool                                      // versions of the shapes
 	shapes *pattern.Table[FamilyStats, *FamilyStats] // from the second summary on
 }
 
@@ -47,6 +48,10 @@ func (m *Merger) Add(next *Summary) error {
 	m.owners.claim(next)
 	next.markSource()
 	m.shapes.Absorb(next.Shapes)
+	if m.mixed = m.mixed || m.sum.Shapes.Version != next.Shapes.Version && min(m.sum.Totals.Keys, next.Totals.Keys) > 0; m.mixed {
+		m.sum.dropUnsharedPrefixes()
+		next.dropUnsharedPrefixes()
+	}
 	m.sum.add(next)
 	return nil
 }

@@ -3,6 +3,9 @@ package summary
 import (
 	"bytes"
 	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/shape"
 )
 
 // Separators are the texts that end prefixes.
@@ -36,4 +39,25 @@ func (s Separators) Prefixes(name string) (prefixes []string) {
 		prefixes = append(prefixes, name[:end])
 	}
 	return prefixes
+}
+
+// InEveryVersion reports whether summaries of any version of the shapes count a prefix alike. Version 0 has a
+// prefix for a leading separator and for each length in Java's header, and none for names with no separator.
+func (s Separators) InEveryVersion(prefix string) bool {
+	return s.Prefixes(prefix) != nil && !strings.Contains(prefix, shape.JavaMark) && !strings.Contains(prefix, shape.JavaHeader) &&
+		!slices.ContainsFunc(s, func(separator string) bool { return strings.HasPrefix(prefix, separator) })
+}
+
+// dropUnsharedPrefixes folds the prefixes that another version would not add to.
+func (s *Summary) dropUnsharedPrefixes() {
+	for i := range s.Prefixes {
+		level := &s.Prefixes[i]
+		level.Rows = slices.DeleteFunc(level.Rows, func(row NamedRow) bool {
+			unshared := !s.Settings.AllSeparators().InEveryVersion(string(row.Name))
+			if unshared {
+				level.Bound = max(level.Bound, row.Memory+row.Missed)
+			}
+			return unshared
+		})
+	}
 }

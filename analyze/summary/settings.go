@@ -21,6 +21,9 @@ type Settings struct {
 	Depth          int      `json:"depth"`                     // how many levels of prefixes to count
 	Patterns       []string `json:"patterns,omitempty"`        // globs that name families; the first match wins
 
+	// Naming, from the families of an earlier pass, gives each key's family to Filter.Families and to lists of keys.
+	Naming *pattern.Naming `json:"-"`
+
 	// A key over either limit is big. 0 turns a limit off.
 	MaxKeyMemory int64 `json:"max_key_memory"`
 	MaxElements  int64 `json:"max_elements"`
@@ -60,6 +63,7 @@ func (s *Settings) Differences(other *Settings) (flags []string) {
 		same bool
 	}{
 		{"match", sameSet(a.Match, b.Match)},
+		{"family", sameSet(a.Families, b.Families)},
 		{"exclude", sameSet(a.Exclude, b.Exclude)},
 		{"regex", sameSet(a.Regex, b.Regex)},
 		{"type", sameSet(a.Types, b.Types)},

@@ -58,7 +58,7 @@ func (c *familyCounter) learn() {
 		names[i], start = c.heldNames[start:hit.nameEnd], hit.nameEnd
 	}
 	distinct := slices.CompactFunc(slices.SortedFunc(slices.Values(names), bytes.Compare), bytes.Equal)
-	c.namer = pattern.FromNames(distinct, c.options)
+	c.namer = pattern.FromNames(distinct, c.options).Namer()
 	for i, hit := range c.held {
 		c.count(names[i], hit.tick, hit.read)
 	}

@@ -114,6 +114,9 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	case slices.Contains(baselineArgs, input.Stdin) && slices.Contains(c.args, input.Stdin):
 		return usagef("%w", input.ErrStdinTwice)
 	}
+	if err := c.learnFamilies(slices.DeleteFunc([][]string{baselineArgs, c.args}, func(args []string) bool { return len(args) == 0 })...); err != nil {
+		return err
+	}
 	c.settings.Depth = 0 // no limit is about prefixes
 	limits.AllowDuplicates, limits.SnapshotOnly = c.allowDuplicates, c.snapshotOnly
 	checker, err := check.NewChecker(c.settings, limits, c.top)

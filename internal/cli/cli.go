@@ -74,6 +74,7 @@ type call struct {
 	allowDuplicates bool
 	snapshotOnly    bool
 	redact          bool
+	firstPass       firstPass
 
 	mutex    sync.Mutex // guards what follows, and stderr
 	damage   []error    // of inputs; any makes the output partial and the status exitFailed
@@ -120,6 +121,7 @@ func (c *call) status(err error) int {
 
 func (c *call) finish(err error) int {
 	c.stopProgress()
+	c.firstPass.spool.Close()
 	if errors.Is(err, syscall.EPIPE) {
 		return exitSignal + int(syscall.SIGPIPE)
 	}

@@ -29,6 +29,9 @@ func (c *call) diff() error {
 	if c.args[0] == input.Stdin && c.args[1] == input.Stdin {
 		return usagef("%w", input.ErrStdinTwice)
 	}
+	if err := c.learnFamilies(c.args[:1], c.args[1:]); err != nil {
+		return err
+	}
 	var sides [2]*analyze.Summary
 	for i := range sides {
 		var err error

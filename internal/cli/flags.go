@@ -102,6 +102,8 @@ func (c *call) addTopFlag() {
 func (c *call) addFilterFlags() {
 	filter := &c.settings.Filter
 	c.flags.Var(listValue("GLOB", &filter.Match), "match", "only names that match, as in SCAN MATCH; repeatable")
+	c.flags.Var(listValue("NAME", &filter.Families), "family", "only the keys of this family, named as in the report; repeatable")
+	c.flags.Var(listValue("GLOB", &c.settings.Patterns), "pattern", "name a key family of your own; repeatable")
 	c.flags.Var(listValue("GLOB", &filter.Exclude), "exclude", "leave out names that match; repeatable")
 	c.flags.Var(listValue("RE", &filter.Regex), "regex", "only names that match a regular expression; repeatable")
 	c.flags.Var(commaValue("TYPE", func(name string) error {
@@ -134,17 +136,19 @@ func (c *call) addSizingFlags() {
 	}}, "allocator", "size keys for bundled-jemalloc (the default), or system-jemalloc as in Debian's packages")
 }
 
-func (c *call) addPatternFlag() {
-	c.flags.Var(listValue("GLOB", &c.settings.Patterns), "pattern", "name a key family of your own; repeatable")
-}
-
 // addSummaryFlags adds every flag that shapes a summary.
 func (c *call) addSummaryFlags() {
 	s := &c.settings
 	c.addFilterFlags()
 	c.addSizingFlags()
-	c.addPatternFlag()
-	c.flags.Var(textValue("TEXT", &s.Separator), "separator", "what ends a prefix")
+	c.flags.Var(flagValue{"TEXT", s.Separator, func(text string) error {
+		if c.flags.Changed("separator") {
+			s.MoreSeparators = append(s.MoreSeparators, text)
+		} else {
+			s.Separator = text
+		}
+		return nil
+	}}, "separator", "what ends a prefix; repeatable")
 	c.flags.Var(countValue(&s.Depth, 0), "depth", "levels of prefixes")
 	c.flags.Var(sizeValue(&s.MaxKeyMemory), "max-key-memory", "a key over this size is big; 0 for no limit")
 	c.flags.Var(countValue(&s.MaxElements, 0), "max-elements", "a collection over N elements is big; 0 for no limit")

@@ -28,7 +28,6 @@ func keysCommand() *command {
 		setup: func(c *call) func() error {
 			c.addFilterFlags()
 			c.addSizingFlags()
-			c.addPatternFlag()
 			c.addDuplicatesFlag()
 			return c.listKeys
 		},
@@ -43,6 +42,9 @@ func (c *call) listKeys() error {
 		// Names of many megabytes would otherwise leave as much garbage as there are buffers.
 		const heapLimit = 192 << 20
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(heapLimit, debug.SetMemoryLimit(-1))))
+		if err := c.learnNaming(c.args); err != nil {
+			return err
+		}
 	}
 	files, err := c.findInputs(input.Dump, c.args)
 	if err != nil {

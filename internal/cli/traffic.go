@@ -30,7 +30,6 @@ func trafficCommand() *command {
 			c.flags.BoolVar(&options.NameUnknown, "name-unknown", false, "name unknown commands, though one may be a secret alias")
 			c.addTopFlag()
 			c.addFilterFlags()
-			c.addPatternFlag()
 			c.addSizingFlags()
 			return func() error { return c.traffic(options) }
 		},
@@ -55,12 +54,17 @@ func (c *call) traffic(options traffic.Options) error {
 	if byValue != "" && len(dumpArgs) == 0 {
 		return usagef("a capture cannot tell which keys pass %s; name a dump after it", byValue)
 	}
+	if len(c.settings.Filter.Families) > 0 && len(dumpArgs) == 0 {
+		return usagef("a capture cannot tell which keys are in a --family; name a dump after it, or use --match")
+	} else if err := c.learnFamilies(dumpArgs); err != nil {
+		return err
+	}
 	files, err := c.findInputs(input.Dump, c.args)
 	if err != nil {
 		return err
 	}
 	options.Name, options.Top, options.Patterns = name, c.top, c.settings.PatternOptions()
-	options.Select, options.WithDumps, options.DumpFilter = scan.ByName(&c.settings.Filter), len(dumpArgs) > 0, byValue
+	options.Select, options.WithDumps, options.DumpFilter = scan.ByName(&c.settings), len(dumpArgs) > 0, byValue
 	// The tables hold no pointers, so collecting often is cheap, and it halves the peak while they grow.
 	defer debug.SetGCPercent(debug.SetGCPercent(15))
 	counter := traffic.NewCounter(options)

@@ -5,6 +5,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/output"
+	"slices"
 )
 
 func trendCommand() *command {
@@ -30,6 +31,9 @@ func trendCommand() *command {
 }
 
 func (c *call) trend(history *trend.History, maxMemory int64) error {
+	if err := c.learnFamilies(slices.Collect(slices.Chunk(c.args, 1))...); err != nil {
+		return err
+	}
 	files, err := c.findInputs(input.Report, c.args)
 	if err != nil {
 		return err

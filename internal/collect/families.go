@@ -25,19 +25,20 @@ type FamilyCollector struct {
 
 	// Of all batches, in the collector that the others are merged into.
 	shapes    *pattern.Table[summary.FamilyStats, *summary.FamilyStats]
+	namer     *pattern.Namer // under a filter by family
 	oversize  summary.Oversize
 	deadlines deadlineCounter
 	prefixes  prefixCounter
 
 	// Of one batch, from Add until it is merged.
-	keys, listed []summary.Key
-	shaper       *shape.Shaper
-	groups       heavy.Groups // of the keys with one shape
-	sums         []groupSums
-	places       []familyPlace // of each group, once it is merged
-	tester       *finding.Tester
-	suspect      []int32 // the keys that the tester may flag
-	ties         []int32
+	keys    []summary.Key
+	shaper  *shape.Shaper
+	groups  heavy.Groups // of the keys with one shape
+	sums    []groupSums
+	places  []familyPlace // of each group, once it is merged
+	tester  *finding.Tester
+	suspect []int32 // the keys that the tester may flag
+	ties    []int32
 }
 
 // groupSums is what a group adds to its family besides keys and memory.
@@ -48,12 +49,17 @@ type groupSums struct {
 	types         [parser.TypeCount]int32
 }
 
+// NewFamilyCollector takes the time at which the dump was saved, or 0.
 func NewFamilyCollector(settings *summary.Settings, now summary.Time) *FamilyCollector {
-	return &FamilyCollector{
+	c := &FamilyCollector{
 		settings: settings, now: now, shaper: shape.New(settings.Patterns), tester: finding.NewTester(settings, now),
 		shapes:    pattern.NewTable[summary.FamilyStats](settings.PatternOptions()),
 		deadlines: newDeadlineCounter(now), prefixes: newPrefixCounter(settings),
 	}
+	if len(settings.Filter.Families) > 0 {
+		c.namer = settings.Naming.Namer()
+	}
+	return c
 }
 
 func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
@@ -112,7 +118,12 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 	batch.places = resized(batch.places, len(batch.groups.Items))
 	for i := range batch.places {
 		group, sum := &batch.groups.Items[i], &batch.sums[i]
-		batch.places[i] = c.shapes.Add(batch.shaper.Text[group.Start:group.End], group.Hash, group.Count, group.Weight)
+		text := batch.shaper.Text[group.Start:group.End]
+		if c.namer != nil { // its own keys may be too few to learn a chosen family from
+			text = c.namer.OfShape(text)
+			group.Hash = heavy.Hash(text)
+		}
+		batch.places[i] = c.shapes.Add(text, group.Hash, group.Count, group.Weight)
 		stats := batch.places[i].Stats
 		stats.Add(summary.Tally{Keys: group.Count, Memory: group.Weight})
 		stats.WithoutTTL.Add(sum.withoutTTL)

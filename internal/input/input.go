@@ -57,6 +57,7 @@ type File struct {
 	choice      Choice
 	skipped     []*entry // of its directory, if it is the first file there, with their full names
 	stdin       io.Reader
+	copy        *io.SectionReader // of a pipe, if it was spooled
 	laterWrites LaterWrites
 	err         error // why it is known to be unreadable
 }
@@ -163,6 +164,9 @@ func (f File) walk(w *walker) error {
 		return f.err
 	}
 	source := f.stdin
+	if f.copy != nil {
+		source = io.NewSectionReader(f.copy, 0, f.copy.Size())
+	}
 	if source == nil {
 		file, err := os.Open(f.Name)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/glob"
 	"github.com/rdblens/rdblens/parser"
@@ -13,6 +14,8 @@ type matcher struct {
 	*summary.Filter
 	match, exclude []*glob.Glob
 	regex          []*regexp.Regexp
+	families       []*glob.Glob // which cover Families, and turn most other names away cheaply
+	namer          *pattern.Namer
 	types          [parser.TypeCount]bool
 }
 
@@ -23,6 +26,9 @@ func newMatcher(settings *summary.Settings) *matcher {
 		return nil
 	}
 	m := &matcher{Filter: f, match: compileGlobs(f.Match), exclude: compileGlobs(f.Exclude)}
+	for _, family := range f.Families {
+		m.families, m.namer = append(m.families, glob.Compile(pattern.AsGlob(family, settings.PatternOptions()))), settings.Naming.Namer()
+	}
 	for _, expression := range f.Regex {
 		m.regex = append(m.regex, regexp.MustCompile(expression))
 	}
@@ -56,7 +62,13 @@ func (m *matcher) passesHead(db int, name []byte, typ parser.Type, hasExpiry boo
 		(m.TTL == "" || hasExpiry != (m.TTL == summary.TTLNone)) &&
 		(len(m.match) == 0 || matchesAny(m.match, name)) &&
 		!matchesAny(m.exclude, name) &&
-		(len(m.regex) == 0 || matchesAny(m.regex, name))
+		(len(m.regex) == 0 || matchesAny(m.regex, name)) &&
+		(m.namer == nil || matchesAny(m.families, name) && m.inFamily(name))
+}
+
+func (m *matcher) inFamily(name []byte) bool {
+	family := m.namer.Family(name)
+	return slices.ContainsFunc(m.Families, func(wanted string) bool { return wanted == string(family) })
 }
 
 // passesKey applies the rest.
@@ -72,8 +84,10 @@ func (m *matcher) passesKey(k *summary.Key, now summary.Time) bool {
 
 // ByName returns the filter's test of databases and names, for keys that come
 // from no dump, or nil if it passes them all. The test is not safe for concurrent use.
-func ByName(f *summary.Filter) func(db int, name []byte) bool {
-	m := newMatcher(&summary.Settings{Filter: summary.Filter{Match: f.Match, Exclude: f.Exclude, Regex: f.Regex, DBs: f.DBs}})
+func ByName(settings *summary.Settings) func(db int, name []byte) bool {
+	byName, f := *settings, &settings.Filter
+	byName.Filter = summary.Filter{Match: f.Match, Families: f.Families, Exclude: f.Exclude, Regex: f.Regex, DBs: f.DBs}
+	m := newMatcher(&byName)
 	if m == nil {
 		return nil
 	}

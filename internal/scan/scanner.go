@@ -38,6 +38,9 @@ func NewScanner(src io.Reader, settings summary.Settings, options parser.Options
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
+	if len(settings.Filter.Families) > 0 && settings.Naming == nil {
+		return nil, errors.New("a filter by family needs the Naming of an earlier pass")
+	}
 	s := &Scanner{reader: parser.NewReaderOptions(src, options), Settings: &settings}
 	for counter := range s.hits {
 		s.hits[counter] = summary.EstimateHits(counter, settings.LfuLogFactor())

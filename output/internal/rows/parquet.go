@@ -34,9 +34,13 @@ type parquetWriter struct {
 	rows, nameBytes int // of the open row group
 }
 
-// Parquet lists keys for a query engine.
+// Parquet lists keys for a query engine. Without a Naming in the settings, a key's pattern has only the ids that show in its name.
 func Parquet(w io.Writer, settings *analyze.Settings) KeyWriter {
-	columns := keyColumns(pattern.NewNamer(settings.PatternOptions()))
+	naming := settings.Naming
+	if naming == nil {
+		naming = pattern.FromNames(nil, settings.PatternOptions())
+	}
+	columns := keyColumns(naming.Namer())
 	// Statistics hold whole values, and a name may be huge.
 	out := &redirect{w}
 	file := parquet.NewGenericWriter[any](out, schemaOf(columns), parquet.DataPageStatistics(false),

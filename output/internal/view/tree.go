@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -60,7 +59,7 @@ func Tree(r *analyze.Report, n, keysEach int) *Branch {
 			leaf.Largest = append(leaf.Largest, key)
 		}
 	}
-	root := branchOver("", branchOut(leaves, 0, cmp.Or(r.Summary.Settings.Separator, ":"), deepestBranch))
+	root := branchOver("", branchOut(leaves, 0, r.Summary.Settings.AllSeparators(), deepestBranch))
 	root.prune(n)
 	root.Missed = 0 // whatever a family missed is in the folded row
 	return root
@@ -77,19 +76,19 @@ func listedFrom(r *analyze.Report, family *analyze.PatternRow) (least int64) {
 }
 
 // branchOut groups families whose patterns agree up to an offset by what follows.
-func branchOut(leaves []*Branch, offset int, separator string, depth int) (branches []*Branch) {
+func branchOut(leaves []*Branch, offset int, separators summary.Separators, depth int) (branches []*Branch) {
 	groups := map[keyname.Text][]*Branch{}
 	for _, leaf := range leaves {
-		if at := strings.Index(string(leaf.Name[offset:]), separator); at < 0 || depth == 0 || leaf.Family.Folded {
+		if end := separators.Next([]byte(leaf.Name), offset); end < 0 || depth == 0 || leaf.Family.Folded {
 			branches = append(branches, leaf)
 		} else {
-			prefix := leaf.Name[:offset+at+len(separator)]
+			prefix := leaf.Name[:end]
 			groups[prefix] = append(groups[prefix], leaf)
 		}
 	}
 	for prefix, group := range groups {
 		if len(group) > 1 {
-			group = branchOut(group, len(prefix), separator, depth-1)
+			group = branchOut(group, len(prefix), separators, depth-1)
 		}
 		if len(group) == 1 {
 			branches = append(branches, group[0])

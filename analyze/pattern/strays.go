@@ -120,12 +120,16 @@ func binaryStraysAt(host value, at int, shapes []string, keys map[string]int64) 
 		if !ok || id == "" || 4*keys[text] > host.keys {
 			continue
 		}
-		words := slices.DeleteFunc(strings.FieldsFunc(id, func(r rune) bool { return r >= 0x80 || !isAlnum(byte(r)) }), func(token string) bool { return len(token) < 4 || !isWord(token) })
-		switch binary := strings.Contains(id, shape.BinaryID); {
-		case len(words) > 0 && (keys[text] > 1 || hasLongWord(id) || strings.Contains(":"+id+":", ":"+words[0]+":")):
-		case binary && 100*keys[text] <= max(host.keys, 100*fewKeys), !binary && hasID(id) && !hasWord(id),
-			keys[text] <= fewKeys && (!utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl)),
-			keys[text] <= fewKeys && hasWord(host.text) && segmentEnd(id, 0) < len(id) && len(id) <= 12 && len(words) == 0:
+		words := slices.DeleteFunc(tokensOf(strings.ToValidUTF8(id, " ")), func(token string) bool { return len(token) < 4 || !isWord(token) })
+		if len(words) > 0 && (keys[text] > 1 || hasLongWord(id) || strings.Contains(":"+id+":", ":"+words[0]+":")) {
+			continue
+		}
+		few, binary := keys[text] <= fewKeys, strings.Contains(id, shape.BinaryID)
+		switch {
+		case binary && (few || 100*keys[text] <= host.keys), // k:a:**
+			hasID(id) && !hasWord(id) && (!binary || strings.Count(id, "*") == len(shape.BinaryID)), // k:*|* and k:**:
+			few && (!utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl)),
+			few && hasWord(host.text) && segmentEnd(id, 0) < len(id) && len(id) <= 12 && len(words) == 0: // k:a|b
 			strays = append(strays, text)
 		}
 	}

@@ -142,8 +142,8 @@ func findFamilies(typed []string, families learnedFamilies) (names, missing []st
 	}
 	for _, name := range typed {
 		candidates := keyname.Candidates(name)
-		if at := slices.IndexFunc(candidates, func(candidate []byte) bool { return exists[string(candidate)] }); at >= 0 {
-			name = string(candidates[at])
+		if at := slices.IndexFunc(candidates, func(candidate string) bool { return exists[candidate] }); at >= 0 {
+			name = candidates[at]
 		} else {
 			missing = append(missing, name)
 		}

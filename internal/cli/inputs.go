@@ -31,7 +31,7 @@ func (c *call) findInputs(prefer input.Kind, args []string) ([]input.File, error
 		}
 	}
 	c.startProgress(files)
-	return files, nil
+	return c.afterFirstPass(files, args)
 }
 
 func (c *call) inputOptions() input.Options {

@@ -3,7 +3,6 @@
 package cli_test
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -75,8 +74,7 @@ func TestASignalLeavesTheEarlierOutputButNoEarlierMetrics(t *testing.T) {
 func TestAFullDiskLeavesTheEarlierOutput(t *testing.T) {
 	for name, command := range map[string]string{"out.parquet": "keys", "out.csv": "keys", "out.json": "report", "out.txt": "check", "out.prom": "report"} {
 		path := tempFile(t, name, []byte("earlier"))
-		cmd := exec.Command("sh", "-c", `ulimit -f 0; exec rdblens "$@"`, "sh", command, "-", "-o", path)
-		cmd.Stdin = bytes.NewReader(longDump())
+		cmd := exec.Command("sh", "-c", `ulimit -f 0; exec rdblens "$@"`, "sh", command, tempFile(t, "dump.rdb", longDump()), "-o", path)
 		said, _ := cmd.CombinedOutput()
 		assert.Equal(t, 3, cmd.ProcessState.ExitCode(), name)
 		assert.Equal(t, 1, strings.Count(string(said), "cannot write"), string(said))

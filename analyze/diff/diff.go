@@ -21,12 +21,12 @@ import (
 type Diff struct {
 	Complete bool `json:"complete"`
 	// SizesOnly says that values and deadlines were not compared, so keys that read as the same may differ.
-	SizesOnly bool     `json:"sizes_only"`
-	Old       DiffSide `json:"old"`
-	New       DiffSide `json:"new"`
-	Reversed  bool     `json:"reversed,omitempty"` // Old was saved after New
-	Redacted  bool     `json:"redacted,omitempty"`
-	Filter    string   `json:"filter,omitempty"`
+	SizesOnly bool   `json:"sizes_only"`
+	Old       Side   `json:"old"`
+	New       Side   `json:"new"`
+	Reversed  bool   `json:"reversed,omitempty"` // Old was saved after New
+	Redacted  bool   `json:"redacted,omitempty"`
+	Filter    string `json:"filter,omitempty"`
 
 	Totals   Change            `json:"totals"`
 	Findings []finding.Finding `json:"findings"`
@@ -40,8 +40,8 @@ type Diff struct {
 	after *side
 }
 
-// A DiffSide is one of the two snapshots.
-type DiffSide struct {
+// A Side is one of the two snapshots.
+type Side struct {
 	Complete     bool             `json:"complete"`
 	SavedAt      summary.Time     `json:"saved_at,omitempty"`
 	Totals       summary.Totals   `json:"totals"`
@@ -96,8 +96,8 @@ func (s *side) extent(counted summary.Tally, slack int64) extent {
 	return extent{counted, slack}
 }
 
-func (s *side) describe() DiffSide {
-	return DiffSide{s.whole, s.SavedAt(), s.Totals, s.Restore.Bytes, summary.SourcesOf(s.Summary)}
+func (s *side) describe() Side {
+	return Side{s.whole, s.SavedAt(), s.Totals, s.Restore.Bytes, summary.SourcesOf(s.Summary)}
 }
 
 // New compares two summaries, and lists up to top keys. It fails if they were made with different settings.

@@ -51,7 +51,7 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 	return p.writeTo(w)
 }
 
-func (p *page) diffSide(label string, side *diff.DiffSide) {
+func (p *page) diffSide(label string, side *diff.Side) {
 	first := &side.Sources[0]
 	name, about := keyname.Display(first.Name), describeSource(first)
 	if more := len(side.Sources) - 1; more > 0 {

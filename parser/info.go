@@ -44,9 +44,10 @@ type Info struct {
 	AOF        bool // the dump is the base or preamble of an append-only file
 	Cluster    bool // the dump has slot records, as cluster nodes write from Redis 7.4 and Valkey 8.0
 
-	HighestDB int
-	Seen      [256]bool // the type bytes and opcodes that occurred
-	Modules   []string  // the module types that occurred in values or module data, up to 256
+	HighestDB      int
+	Seen           [256]bool // the type bytes and opcodes that occurred
+	Modules        []string  // the module types that occurred in values or module data, up to 256
+	ModuleVersions []int     // the newest encoding version of each of those
 	// Scripts counts by length the cached Lua scripts, which servers saved up to
 	// Redis 6.2, and Libraries the code of function libraries.
 	Scripts, Libraries map[int64]int64
@@ -100,11 +101,15 @@ func (r *Reader) noteModule(id uint64) string {
 	}
 	modules := r.info.Modules
 	if i := slices.IndexFunc(modules, func(known string) bool { return known == string(name[:]) }); i >= 0 {
+		if moduleVersion(id) > r.info.ModuleVersions[i] {
+			r.info.ModuleVersions = slices.Clone(r.info.ModuleVersions) // copies of the Info keep theirs
+			r.info.ModuleVersions[i] = moduleVersion(id)
+		}
 		return modules[i]
 	}
 	text := string(name[:])
 	if len(modules) < 256 {
-		r.info.Modules = append(modules, text)
+		r.info.Modules, r.info.ModuleVersions = append(modules, text), append(r.info.ModuleVersions, moduleVersion(id))
 	}
 	return text
 }

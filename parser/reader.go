@@ -15,6 +15,8 @@ type Options struct {
 	// OnRecord, if set, receives each record that is neither a key nor one of
 	// its prefixes. The record is valid only during the call.
 	OnRecord func(*Record)
+	// OnModuleData, if set, may read what a module has saved apart from any key.
+	OnModuleData func(*ModuleData)
 }
 
 // A Reader returns the keys of a dump in file order. Its first error sticks.
@@ -47,6 +49,7 @@ type Reader struct {
 	tee      tee
 	content  content
 	expanded expandedNodes
+	module   ModuleData
 	scratch  scratch
 }
 

@@ -68,8 +68,7 @@ func (r *Reader) readRecord(code byte, start int64) {
 			r.noteAux(record.Name, record.Value)
 		}
 	case code == OpModuleAux:
-		record.Name = []byte(r.noteModule(r.readNumber()))
-		r.skipModuleItems()
+		record.Name = []byte(r.readModuleRecord())
 	case code == OpFunction:
 		record.Value = r.readCode(&r.info.Libraries)
 	case code == OpFunctionRC:

@@ -1,6 +1,9 @@
 package memory
 
-import "github.com/rdblens/rdblens/analyze/redisconf"
+import (
+	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/analyze/redisconf"
+)
 
 const (
 	clusterSlots = 16384
@@ -30,6 +33,7 @@ type Keyspace struct {
 	usedSlots []uint16
 	repacking repacking
 	padding   int64
+	shared    module.Shared
 }
 
 // entries counts what goes into the tables of one database or slot.
@@ -152,7 +156,9 @@ func (k *Keyspace) Restore() Restore {
 		restore.Parts.add(parts)
 		restore.addRow(Database{DB: number, Keys: db.keys, WithTTL: db.withTTL, Bytes: parts.sum()})
 	}
-	restore.OnSystemJemalloc = restore.Bytes + padding
+	shared := k.shared.Cost(m.moduleServer())
+	restore.Bytes, restore.Parts.Shared = restore.Bytes+shared.Bytes, shared.Bytes
+	restore.OnSystemJemalloc = restore.Bytes + padding + shared.Padding
 	return restore
 }
 
@@ -177,6 +183,7 @@ func (m *Model) keyTables(e entries) (parts Parts) {
 		parts.SlotTables += m.cluster.perTable
 	}
 	parts.SlotTables += m.cluster.perSlot
+	parts.MainTables += m.perDatabase
 	return parts
 }
 

@@ -42,6 +42,7 @@ type Model struct {
 	hasConfig   bool
 	packsTables bool // that fit the limits, as a load does
 	allocator   string
+	perDatabase int64 // the statistics that a cluster node keeps for each slot
 	note        string
 	// A field whose deadline is no later than this is not loaded.
 	fieldCutoffMs int64
@@ -90,7 +91,7 @@ func NewModel(info *parser.Info, opts Options) (*Model, error) {
 		m.fieldCutoffMs = 1000 * info.SavedAt
 	}
 	if !m.config.Cluster {
-		m.cluster = clusterLayout{}
+		m.perDatabase, m.cluster = m.cluster.perSlot, clusterLayout{}
 	}
 	if !info.Cluster {
 		m.cluster.makesExpiryTables = false

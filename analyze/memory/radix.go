@@ -16,6 +16,7 @@ import (
 //	          `----> leaf             abx
 type radixTree struct {
 	release     *release
+	isSet       bool // its keys have no values
 	keys, nodes int64
 	blocks      cost
 	path        []branch
@@ -104,25 +105,34 @@ func (t *radixTree) runOf(length int) {
 
 // node counts a raxNode: header and label padded to a pointer, then its pointers.
 func (t *radixTree) node(label, pointers int, isKey bool) {
-	if isKey {
+	if isKey && !t.isSet {
 		pointers++
 	}
 	t.nodes++
 	t.blocks.add(t.release.block(int64((4+label+7)&^7 + pointerSize*pointers)))
 }
 
-// finish returns the tree's cost, and empties it.
-func (t *radixTree) finish() cost {
+// close counts the nodes that are still open.
+func (t *radixTree) close() {
 	if t.keys == 0 {
 		t.node(0, 0, false)
 	} else {
 		t.runOf(t.closeBelow(-1))
 	}
+}
+
+func (t *radixTree) reset() {
+	*t = radixTree{release: t.release, isSet: t.isSet, path: t.path[:0], name: t.name[:0]}
+}
+
+// finish returns the tree's cost, and empties it.
+func (t *radixTree) finish() cost {
+	t.close()
 	c := t.blocks.plus(exact(32))
 	if !t.release.stream.measuresTrees {
 		const perKey, perNode = 16, 4 + 30*pointerSize
 		c = t.blocks.plus(t.release.block(24)).reportedAs(perKey*t.keys + perNode*t.nodes)
 	}
-	*t = radixTree{release: t.release, path: t.path[:0], name: t.name[:0]}
+	t.reset()
 	return c
 }

@@ -17,6 +17,7 @@ type Parts struct {
 	ExpiryTables int64 `json:"expiry_tables"`
 	SlotTables   int64 `json:"slot_tables"`       // what cluster mode adds to track the keys of each slot
 	Scripts      int64 `json:"scripts,omitempty"` // cached Lua scripts, and the code of function libraries
+	Shared       int64 `json:"shared,omitempty"`  // by module values: the strings of JSON documents, and the index of time series by label
 }
 
 func (p *Parts) add(other Parts) {
@@ -26,10 +27,11 @@ func (p *Parts) add(other Parts) {
 	p.ExpiryTables += other.ExpiryTables
 	p.SlotTables += other.SlotTables
 	p.Scripts += other.Scripts
+	p.Shared += other.Shared
 }
 
 func (p *Parts) sum() int64 {
-	return p.Values + p.KeyNames + p.MainTables + p.ExpiryTables + p.SlotTables + p.Scripts
+	return p.Values + p.KeyNames + p.MainTables + p.ExpiryTables + p.SlotTables + p.Scripts + p.Shared
 }
 
 // Restore is the used_memory of a server that has loaded a dump, less that of an empty one.

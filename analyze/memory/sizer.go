@@ -1,6 +1,9 @@
 package memory
 
-import "github.com/rdblens/rdblens/parser"
+import (
+	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/parser"
+)
 
 // Size is what one key costs.
 type Size struct {
@@ -8,8 +11,8 @@ type Size struct {
 	Allocated int64
 	Padding   int64 // what the system's jemalloc would add to Allocated
 	Encoding  Encoding
-	// Rough marks a module's value, which counts as its size in the dump, or a
-	// key to which a module has attached data of unknown size.
+	// Rough marks a module's value that has no model, and so counts as its size
+	// in the dump, or a key to which a module has attached data of unknown size.
 	Rough     bool
 	FieldTTLs bool // some of its fields can expire
 	Packing   Packing
@@ -22,6 +25,8 @@ type Sizer struct {
 	list       list
 	stream     stream
 	array      array
+	decoder    *module.Decoder // made for the first module value
+	shared     module.Shared
 }
 
 // NewSizer returns a Sizer for the model.
@@ -68,6 +73,8 @@ func (s *Sizer) begin(r *parser.Reader, e *parser.Entry) parser.Visitor {
 	case parser.TypeArray:
 		s.array.begin()
 		return &s.array
+	case parser.TypeModule:
+		return s.beginModule(e)
 	default:
 		return parser.NopVisitor{}
 	}
@@ -94,7 +101,7 @@ func (s *Sizer) Finish(e *parser.Entry, size *Size) {
 	case parser.TypeArray:
 		value, size.Encoding = s.array.finish(), SlicedArray
 	default:
-		value, size.Rough = exact(e.Offset+e.Disk-e.ValueOffset), true
+		value = s.finishModule(e, size)
 	}
 	total := key.plus(value)
 	size.Memory, size.Allocated, size.Padding = total.reported, total.real, total.padding

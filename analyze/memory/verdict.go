@@ -23,6 +23,11 @@ func Verdict(info *parser.Info, opts Options) (loads bool, reason string) {
 			return false, reason + "; rdblens export -f resp sends the keys as commands instead"
 		}
 	}
+	for i, version := range info.ModuleVersions {
+		if server := r.moduleServer(); opts.Target != "" && server.Refusal(info.Modules[i], version) != "" {
+			return false, server.Refusal(info.Modules[i], version)
+		}
+	}
 	if opts.NamesServer() {
 		if reason = r.databaseRefusal(info, &config); reason != "" {
 			return false, reason

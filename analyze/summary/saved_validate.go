@@ -165,8 +165,8 @@ func (v *validator) databases() {
 
 func (v *validator) restore() {
 	r, p := &v.Restore, &v.Restore.Parts
-	v.upTo(mostInReport, r.Bytes, p.Values, p.KeyNames, p.MainTables, p.ExpiryTables, p.SlotTables, p.Scripts, r.OnSystemJemalloc)
-	v.addsUp(Tally{Memory: r.Bytes - p.Values - p.KeyNames - p.MainTables - p.ExpiryTables - p.SlotTables - p.Scripts})
+	v.upTo(mostInReport, r.Bytes, p.Values, p.KeyNames, p.MainTables, p.ExpiryTables, p.SlotTables, p.Scripts, p.Shared, r.OnSystemJemalloc)
+	v.addsUp(Tally{Memory: r.Bytes - p.Values - p.KeyNames - p.MainTables - p.ExpiryTables - p.SlotTables - p.Scripts - p.Shared})
 	left := r.Bytes
 	for i := range v.Sources {
 		left -= v.Sources[i].RestoreBytes

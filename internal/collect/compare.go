@@ -27,6 +27,7 @@ type comparedRelease struct {
 
 // A comparePart is a [scan.Watcher], since sizing needs a look inside each value.
 type comparePart struct {
+	now      summary.Time
 	sizers   []*memory.Sizer
 	visitors []parser.Visitor
 	sizes    []memory.Size // of each key of the batch, on each release
@@ -47,7 +48,7 @@ func newCompareCollector(scanner *scan.Scanner) *compareCollector {
 }
 
 func (c *compareCollector) Part() scan.Part {
-	p := &comparePart{visitors: make([]parser.Visitor, len(c.releases))}
+	p := &comparePart{now: c.scanner.Now(), visitors: make([]parser.Visitor, len(c.releases))}
 	for _, r := range c.releases {
 		p.sizers = append(p.sizers, memory.NewSizer(r.model))
 	}
@@ -68,6 +69,9 @@ func (p *comparePart) Watched(e *parser.Entry) {
 	for _, sizer := range p.sizers {
 		p.sizes = append(p.sizes, memory.Size{})
 		sizer.Finish(e, &p.sizes[len(p.sizes)-1])
+		if key := (summary.Key{HasExpiry: e.HasExpiry, ExpiresMs: e.ExpiresMs}); e.Type == parser.TypeModule && !key.ExpiredAt(p.now) {
+			sizer.KeepShared()
+		}
 	}
 }
 
@@ -88,6 +92,9 @@ func (c *compareCollector) Merge(part scan.Part) {
 				r.keyspace.Add(&resident, 1)
 			}
 		}
+	}
+	for j, r := range c.releases {
+		r.keyspace.TakeShared(p.sizers[j])
 	}
 	p.sizes = p.sizes[:0]
 }

@@ -17,6 +17,7 @@ type restoreCollector struct {
 type restorePart struct {
 	now    summary.Time
 	bySlot bool
+	sizer  *memory.Sizer
 
 	sums   [2]memory.Resident // of the keys without and with a deadline
 	counts [2]int64
@@ -29,6 +30,7 @@ func (c *restoreCollector) Part() scan.Part {
 
 func (p *restorePart) Add(b *scan.Batch) {
 	db := int(b.Keys[0].DB)
+	p.sizer = b.Sizer
 	p.sums, p.counts, p.others = [2]memory.Resident{{DB: db}, {DB: db, HasTTL: true}}, [2]int64{}, p.others[:0]
 	slots, _ := b.Slots()
 	for i := range b.Keys {
@@ -61,6 +63,7 @@ func (c *restoreCollector) Merge(part scan.Part) {
 	for i := range p.others {
 		c.keyspace.Add(&p.others[i], 1)
 	}
+	c.keyspace.TakeShared(p.sizer)
 }
 
 func (c *restoreCollector) Finish(s *summary.Summary) { s.Restore = c.keyspace.Restore() }

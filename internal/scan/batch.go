@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/crc16"
 	"github.com/rdblens/rdblens/internal/records"
@@ -21,6 +22,8 @@ type Batch struct {
 	// The name of key i is Names[Bounds[i]:Bounds[i+1]].
 	Names  []byte
 	Bounds []uint32
+	// Sizer has sized the keys, and holds what their module values share.
+	Sizer *memory.Sizer
 
 	worker        *worker
 	slots, tagged []uint16

@@ -61,7 +61,11 @@ func (kr *keyReader) measure(r *parser.Reader, e *parser.Entry, k *summary.Key) 
 		kr.extra = summary.Extra{Module: e.Module, Backlog: e.Backlog, Packing: size.Packing}
 		k.Extra = &kr.extra
 	}
-	return kr.matcher == nil || kr.matcher.passesKey(k, kr.now), nil
+	passes = kr.matcher == nil || kr.matcher.passesKey(k, kr.now)
+	if e.Type == parser.TypeModule && passes && !k.ExpiredAt(kr.now) {
+		kr.sizer.KeepShared()
+	}
+	return passes, nil
 }
 
 func setSize(k *summary.Key, size *memory.Size) {

@@ -46,6 +46,7 @@ func newWorker(s *Scanner) *worker {
 func (w *worker) start(wholes []Collector) {
 	w.keyReader = w.scanner.newKeyReader()
 	w.batch.worker = w
+	w.batch.Sizer = w.sizer
 	w.batch.Reset()
 	for _, whole := range wholes {
 		part := whole.Part()

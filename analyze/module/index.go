@@ -1,0 +1,93 @@
+package module
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+const (
+	redisSearchType  = "ft_index0"
+	valkeySearchType = "Vk-Search"
+
+	// MaxIndexes is the most search indexes of one dump that are listed.
+	MaxIndexes  = 1000
+	mostListed  = 1024 // fields or prefixes of one index
+	longestName = 1024
+)
+
+// An Index is a search index. It belongs to no key, so no key's memory includes it.
+type Index struct {
+	Name     keyname.Text   `json:"name"`
+	DB       int            `json:"db"`
+	On       string         `json:"on"`                 // "hash" or "json"
+	Prefixes []keyname.Text `json:"prefixes"`           // of the keys that it covers
+	Filtered bool           `json:"filtered,omitempty"` // an expression leaves out some of those
+	Fields   []Field        `json:"fields"`
+	// Keys is the number that it covers; if Filtered, at most.
+	Keys int64 `json:"keys"`
+	// Floor is the least that its vector fields take, if each key has a vector in them.
+	Floor int64 `json:"floor_bytes"`
+
+	// Counted says that the dump gives Keys, so that they need no counting.
+	Counted bool `json:"-"`
+}
+
+// A Field is one that an [Index] searches.
+type Field struct {
+	Name keyname.Text `json:"name"`
+	Type string       `json:"type"` // text, numeric, geo, tag, vector or geoshape
+	// Of a vector field.
+	Algorithm  string `json:"algorithm,omitempty"` // flat, hnsw or svs
+	Dimension  int64  `json:"dimension,omitempty"`
+	VectorSize int64  `json:"bytes_per_vector,omitempty"` // at least; 0 if it is not known
+}
+
+// ReadIndexes returns the indexes in a module's data, and whether it could list them all.
+func ReadIndexes(in *parser.ModuleData) (indexes []Index, all bool) {
+	switch {
+	case in.Type == redisSearchType && 17 <= in.Version && in.Version <= 27:
+		indexes = readRedisIndexes(in)
+	case in.Type == valkeySearchType && in.Version == 1:
+		indexes = readValkeyIndexes(in)
+	default:
+		return nil, in.Type != redisSearchType && in.Type != valkeySearchType
+	}
+	return indexes, in.Next() == parser.ItemEnd && in.OK()
+}
+
+// Covers reports whether a key has the index's database, type and one of its prefixes.
+func (x *Index) Covers(db int, typeName string, name []byte) bool {
+	return db == x.DB && (typeName == x.On || typeName == jsonType && x.On == "json") &&
+		slices.ContainsFunc(x.Prefixes, func(prefix keyname.Text) bool {
+			return len(name) >= len(prefix) && string(name[:len(prefix)]) == string(prefix)
+		})
+}
+
+// SetKeys sets Keys, and the Floor that follows from it.
+func (x *Index) SetKeys(keys int64) {
+	x.Keys, x.Floor = keys, 0
+	for _, field := range x.Fields {
+		if !x.Filtered {
+			x.Floor += keys * field.VectorSize
+		}
+	}
+}
+
+// readName reads a string that may end in NUL.
+func readName(in *parser.ModuleData) keyname.Text {
+	in.OpenString()
+	return keyname.Text(bytes.TrimSuffix(appendStart(nil, in, longestName), []byte{0}))
+}
+
+// listLength reads the number of fields or prefixes.
+func listLength(in *parser.ModuleData) int64 {
+	n := count(in)
+	if n > mostListed {
+		in.Reject()
+		return 0
+	}
+	return n
+}

@@ -1,0 +1,246 @@
+package module
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// The standard library's decoders hold each string whole, and are several times slower.
+
+// longestNumber bounds the text of a number. Valkey keeps it as it was written.
+const longestNumber = 64 << 10
+
+// skipSpace returns the byte that follows, without moving past it, or 0 at the end.
+func (w *documentWalker) skipSpace() byte {
+	if w.pos < len(w.buf) && w.buf[w.pos] > ' ' {
+		return w.buf[w.pos]
+	}
+	return w.skipMoreSpace()
+}
+
+func (w *documentWalker) skipMoreSpace() byte {
+	for ; w.more(); w.pos++ {
+		if c := w.buf[w.pos]; c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return c
+		}
+	}
+	return 0
+}
+
+func (w *documentWalker) take(c byte) bool {
+	if w.skipSpace() != c {
+		return false
+	}
+	w.pos++
+	return true
+}
+
+func (w *documentWalker) textValue(depth int) {
+	switch c := w.skipSpace(); c {
+	case '"':
+		w.pos++
+		w.textString(false)
+	case '{', '[':
+		w.pos++
+		w.textContainer(c == '{', c+2, depth+1)
+	case 'n':
+		w.textLiteral("null")
+	case 't':
+		w.textLiteral("true")
+	case 'f':
+		w.textLiteral("false")
+	default:
+		w.textNumber()
+	}
+}
+
+func (w *documentWalker) textContainer(isObject bool, end byte, depth int) {
+	if depth > MaxDepth {
+		w.in.Reject()
+		return
+	}
+	w.visitor.open(isObject, 0)
+	for more := w.skipSpace() != end; more && w.in.OK(); more = w.take(',') {
+		if isObject {
+			if !w.take('"') {
+				w.in.Reject()
+				return
+			}
+			if w.textString(true); !w.take(':') {
+				w.in.Reject()
+				return
+			}
+		}
+		w.textValue(depth)
+	}
+	if !w.take(end) {
+		w.in.Reject()
+	} else if w.in.OK() {
+		w.visitor.close()
+	}
+}
+
+func (w *documentWalker) textLiteral(word string) {
+	for i := range len(word) {
+		if w.byte() != word[i] {
+			w.in.Reject()
+		}
+	}
+	w.visitor.literal(word)
+}
+
+// plainLength returns the number of bytes ahead of the first quote or backslash.
+func plainLength(text []byte) int {
+	const ones = 0x0101010101010101
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:])
+		quotes, slashes := word^ones*'"', word^ones*'\\'
+		if found := ((quotes-ones)&^quotes | (slashes-ones)&^slashes) & (ones << 7); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+// textString reads a string whose opening quote has been taken.
+func (w *documentWalker) textString(isName bool) {
+	const partSize = 16 << 10
+	part := w.scratch[:0]
+	for w.more() {
+		rest := w.buf[w.pos:]
+		plain := rest[:plainLength(rest)]
+		w.pos += len(plain)
+		ends := len(plain) < len(rest) && rest[len(plain)] == '"'
+		if ends && len(part) == 0 {
+			w.pos++
+			w.visitor.text(plain, isName, true)
+			return
+		}
+		if len(part)+len(plain) > partSize {
+			w.visitor.text(part, isName, false)
+			w.visitor.text(plain, isName, false)
+			part, plain = part[:0], nil
+		}
+		if part = append(part, plain...); w.pos < len(w.buf) {
+			if w.pos++; !ends {
+				part = w.appendEscaped(part)
+			}
+		}
+		if w.scratch = part; ends {
+			w.visitor.text(part, isName, true)
+			return
+		}
+	}
+	w.in.Reject()
+}
+
+var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+func (w *documentWalker) appendEscaped(dst []byte) []byte {
+	c := w.byte()
+	if c != 'u' {
+		if escapes[c] == 0 {
+			w.in.Reject()
+		}
+		return append(dst, escapes[c])
+	}
+	r := w.hexRune()
+	if utf16.IsSurrogate(r) {
+		isPair := w.byte() == '\\' && w.byte() == 'u'
+		if r = utf16.DecodeRune(r, w.hexRune()); !isPair || r == utf8.RuneError {
+			w.in.Reject()
+		}
+	}
+	return utf8.AppendRune(dst, r)
+}
+
+func (w *documentWalker) hexRune() rune {
+	digits := [...]byte{w.byte(), w.byte(), w.byte(), w.byte()}
+	r, err := strconv.ParseUint(string(digits[:]), 16, 16)
+	if err != nil {
+		w.in.Reject()
+	}
+	return rune(r)
+}
+
+func (w *documentWalker) textNumber() {
+	n, rest := &w.number, w.buf[w.pos:]
+	size, ok := n.parse(rest)
+	if ok && size < len(rest) {
+		w.pos += size
+	} else { // it may go on in the next piece
+		text := w.scratch[:0]
+		for ; w.more() && inNumber(w.buf[w.pos]) && len(text) <= longestNumber; w.pos++ {
+			text = append(text, w.buf[w.pos])
+		}
+		size, ok = n.parse(text)
+		w.scratch, ok = text, ok && size == len(text)
+	}
+	if !ok || size > longestNumber {
+		w.in.Reject()
+		return
+	}
+	w.visitor.number(n)
+}
+
+func inNumber(c byte) bool { return c-'0' <= 9 || c == '-' || c == '+' || c == '.' || c|0x20 == 'e' }
+
+// parse reads the number that text starts with, and returns its length.
+func (n *number) parse(text []byte) (size int, ok bool) {
+	at := func(i int) byte {
+		if i < len(text) {
+			return text[i]
+		}
+		return 0
+	}
+	*n = number{negative: at(0) == '-'}
+	start := 0
+	if n.negative {
+		start++
+	}
+	i, dropped := n.addDigits(text, start)
+	ok = i == start+1 || i > start && text[start] != '0'
+	n.exponent, n.isFloat = dropped, dropped > 0 || n.negative && (n.magnitude == 0 || !n.within(64))
+	if at(i) == '.' {
+		start = i + 1
+		i, dropped = n.addDigits(text, start)
+		n.exponent, n.isFloat, ok = n.exponent-(i-start-dropped), true, ok && i > start
+	}
+	if at(i)|0x20 == 'e' {
+		sign := 1
+		if i++; at(i) == '-' {
+			sign, i = -1, i+1
+		} else if at(i) == '+' {
+			i++
+		}
+		var power number
+		start = i
+		i, _ = power.addDigits(text, start)
+		n.exponent, n.isFloat, ok = n.exponent+sign*int(min(power.magnitude, 2*longestNumber)), true, ok && i > start
+	}
+	n.text = text[:i]
+	return i, ok
+}
+
+// addDigits takes digits into the magnitude while they fit, and counts the others.
+func (n *number) addDigits(text []byte, i int) (end, dropped int) {
+	const most = math.MaxUint64
+	magnitude := n.magnitude
+	for ; i < len(text) && text[i]-'0' <= 9; i++ {
+		if digit := uint64(text[i] - '0'); magnitude < most/10 || dropped == 0 && magnitude == most/10 && digit <= most%10 {
+			magnitude = 10*magnitude + digit
+		} else {
+			dropped++
+		}
+	}
+	n.magnitude = magnitude
+	return i, dropped
+}

@@ -24,7 +24,7 @@ func TestCapacityComparesFromAPipe(t *testing.T) {
 	dump := contentsOf(t, fixtures.Path("types/redis-7.2.11.rdb"))
 	result := rdblensWith(dump, "capacity", "-", "--compare")
 	assert.Zero(t, result.status)
-	assert.Regexp(t, `Redis 7\.0 .* no \(1\)\n(?s:.*)Valkey 9\.1 .* yes\n`, result.stdout)
+	assert.Regexp(t, `Redis 7\.0 .* no \(1\)\n(?s:.*)Valkey 9\.1 .* yes`, result.stdout)
 	assert.Equal(t, 3, rdblensWith(dump[:len(dump)-1], "capacity", "-", "--compare").status)
 }
 

@@ -1,13 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/export"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/resp"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -37,17 +42,32 @@ func exportCommand() *command {
 
 func (c *call) addLoadFlags() *export.Options {
 	options := new(export.Options)
-	c.flags.BoolVar(&options.Replace, "replace", false, "have resp overwrite keys that exist")
+	c.flags.BoolVar(&options.Load.Replace, "replace", false, "have resp overwrite keys that exist")
+	c.flags.BoolVar(&options.Load.SkipExisting, "skip-existing", false, "have resp pass over keys that exist, with no error")
+	c.flags.BoolVar(&options.Load.SkipExpired, "skip-expired", false, "have resp pass over what has expired since the save, with no error")
+	c.flags.Var(flagValue{"MODE", string(export.Keep), func(text string) error {
+		if options.Deadlines = export.Deadlines(text); !slices.Contains([]export.Deadlines{export.Keep, export.Shift, export.Drop}, options.Deadlines) {
+			return errors.New("want keep, shift or drop")
+		}
+		return nil
+	}}, "deadlines", "keep them, drop them, or shift each to the time that it had left at the save")
+	c.flags.Var(flagValue{kind: "N", set: func(text string) error {
+		options.ToDB = new(int)
+		if countValue(options.ToDB, 0).Set(text) != nil || *options.ToDB > parser.MaxDB {
+			return fmt.Errorf("want a whole number from 0 to %d", parser.MaxDB)
+		}
+		return nil
+	}}, "to-db", "put all keys in this database")
 	c.flags.BoolVar(&options.Salvage, "salvage", false, "rescue the whole keys before any damage, as FILE.partial with exit 3")
 	return options
 }
 
 func (c *call) export(options *export.Options) error {
 	switch format := export.Format(c.format); {
-	case options.Replace && format != export.RESP:
-		return usagef("--replace applies only to --format resp")
-	case c.settings.Filter.TTL == summary.TTLExpired && format == export.RESP:
-		return usagef("a server would drop expired keys at once; use --format jsonl to read them")
+	case options.Load != resp.Options{} && format != export.RESP:
+		return usagef("--replace, --skip-existing and --skip-expired apply only to --format resp")
+	case c.settings.Filter.TTL == summary.TTLExpired && format == export.RESP && options.Deadlines != export.Drop:
+		return usagef("a server would drop expired keys at once; use --deadlines drop to load them, or --format jsonl to read them")
 	}
 	return c.emitValues(c.args, options, func(files []input.File, w io.Writer) error {
 		plan, err := export.Prepare(files, *options)
@@ -58,7 +78,7 @@ func (c *call) export(options *export.Options) error {
 		if err := c.writePlan(plan, plan.Write, w); err != nil {
 			return err
 		}
-		if plan.LeavesOutFunctions() {
+		if plan.Functions && options.Format != export.RDB {
 			c.remark("function libraries are not keys, and are left out; --format rdb keeps them")
 		}
 		if c.remark("exported %s", units.Of(plan.Keys, "key")); plan.Expired > 0 {
@@ -70,7 +90,13 @@ func (c *call) export(options *export.Options) error {
 
 // emitValues is what export and split do around their own work.
 func (c *call) emitValues(args []string, options *export.Options, produce func([]input.File, io.Writer) error) error {
+	if options.Load.Replace && options.Load.SkipExisting {
+		return usagef("choose one of --replace and --skip-existing")
+	}
 	if err := c.refuseTerminal(); err != nil && c.format != string(export.JSONL) {
+		return err
+	}
+	if err := c.openPipe(); err != nil {
 		return err
 	}
 	files, err := c.findInputs(input.Dump, args)
@@ -82,9 +108,14 @@ func (c *call) emitValues(args []string, options *export.Options, produce func([
 	}
 	options.Format, options.Settings, options.Input = export.Format(c.format), c.settings, c.inputOptions()
 	options.SnapshotOnly = c.snapshotOnly
+	options.Now = clock()
 	err = c.emit(privateFile, func(w io.Writer) error { return produce(files, w) })
+	if pipe, ok := c.stdout.(*resp.Pipe); ok && err == nil {
+		err = pipe.Flush()
+	}
 	for _, mistake := range []error{
-		export.ErrReport, export.ErrIncompatible, export.ErrAmbiguous, export.ErrCannotSplit, scan.ErrNoSaveTime,
+		export.ErrReport, export.ErrIncompatible, export.ErrAmbiguous, export.ErrCannotSplit, export.ErrTarget,
+		export.ErrNoSaveTime, scan.ErrNoSaveTime,
 	} {
 		if errors.Is(err, mistake) {
 			return usagef("%w", err)
@@ -94,9 +125,40 @@ func (c *call) emitValues(args []string, options *export.Options, produce func([
 		return negativef("%w", err)
 	}
 	if damage, ok := errors.AsType[*parser.Error](err); ok && damage.LastKey != nil && !options.Salvage {
-		return fmt.Errorf("%w\nnothing was written; --salvage rescues the whole keys before the damage", err)
+		return fmt.Errorf("%w\nno key was written; --salvage rescues the whole keys before the damage", err)
 	}
 	return err
+}
+
+// openPipe sees to it that a client of the standard output gets an error if this run is killed.
+func (c *call) openPipe() (err error) {
+	if c.format != string(export.RESP) || c.outputPath != "" {
+		return nil
+	}
+	size := 256 << 10
+	if file, ok := c.stdout.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+			size = resp.AtomicWrite
+		}
+	}
+	c.stdout, err = resp.NewPipe(c.stdout, size)
+	return err
+}
+
+// failLoad passes any failure on to the client, which takes an empty input for success.
+func (c *call) failLoad(failure error) error {
+	if failure == nil || c.command == nil || !slices.Contains(c.command.formats, string(export.RESP)) || isTerminal(c.stdout) {
+		return failure
+	}
+	// A wrong flag may have stopped the parser short of the format.
+	asked := slices.ContainsFunc(c.arguments, func(arg string) bool { return arg == "resp" || arg == "-fresp" || arg == "--format=resp" })
+	if c.outputPath == "" && (asked || cmp.Or(c.format, c.command.formats[0]) == string(export.RESP)) {
+		_, _ = c.stdout.Write(resp.Failure("rdblens " + c.command.name + " failed; see its message")) // the run has failed already
+		if pipe, ok := c.stdout.(*resp.Pipe); ok {
+			_ = pipe.Flush()
+		}
+	}
+	return failure
 }
 
 func (c *call) writePlan(plan *export.Plan, write func(io.Writer) error, w io.Writer) error {
@@ -113,25 +175,30 @@ func (c *call) writePlan(plan *export.Plan, write func(io.Writer) error, w io.Wr
 	if len(plan.Damage) > 0 {
 		c.say("no checksum vouches for the salvaged keys: any of them may hold damaged bytes")
 	}
-	if c.format == string(export.RESP) {
-		c.describeNeeds(plan.Features)
+	if plan.Repeated {
+		c.say("warning: some names occur more than once, each on its own line; are the dumps copies of one server?")
+	}
+	if plan.NoChecksum {
+		c.say("warning: a dump has no checksum, so damage inside its values would not show")
+	}
+	const remedy = "--deadlines shift gives each the time that it had left, and --deadlines drop makes them permanent"
+	if plan.Overdue > 0 {
+		c.say("warning: %s will not load, being past the deadline by now; %s", units.Of(plan.Overdue, "key"), remedy)
+	}
+	if plan.OverdueFields > 0 {
+		c.say("warning: %s will not load, being past the deadline by now; %s", units.Of(plan.OverdueFields, "hash field"), remedy)
+	}
+	if c.format != string(export.RESP) {
+		return nil
+	}
+	for _, need := range plan.Features.Needs(c.settings.Sizing.Target) {
+		c.remark("%s", need)
+	}
+	if plan.Features.Consumers {
+		c.remark("no command sets a stream consumer's idle time, so it restarts at the load; --format rdb keeps it")
+	}
+	if plan.Features.Databases {
+		c.remark("some keys are not in database 0, and load into the database that they came from; --to-db names another")
 	}
 	return nil
-}
-
-func (c *call) describeNeeds(has export.Features) {
-	for _, need := range []struct {
-		applies bool
-		text    string
-	}{
-		{has.FieldTTLs, "hashes with field TTLs load only into Redis 7.4, Valkey 9.0 or later"},
-		{has.Idempotency, "streams with idempotent producers load only into Redis 8.6.2 or later"},
-		{has.Arrays || has.Nacks, "arrays, and streams with NACKed entries, load only into Redis 8.8 or later"},
-		{has.Consumers, "no command sets a stream consumer's idle time, so it restarts at the load; --format rdb keeps it"},
-		{has.Databases, "some keys are not in database 0, and load into the database that they came from"},
-	} {
-		if need.applies {
-			c.remark("%s", need.text)
-		}
-	}
 }

@@ -31,7 +31,7 @@ func TestExportAndSplitWriteNothingFromADamagedDump(t *testing.T) {
 	for _, args := range [][]string{{"export", "-", "-f", "resp"}, {"split", "-", "chart:episodes", "--shards", "2"}} {
 		result := rdblensWith(cut, args...)
 		assert.Equal(t, 3, result.status)
-		assert.Empty(t, result.stdout)
+		assert.Equal(t, string(resp.Failure("rdblens "+args[0]+" failed; see its message")), result.stdout)
 		assert.Contains(t, result.stderr, "--salvage")
 
 		path := filepath.Join(t.TempDir(), "out")
@@ -42,7 +42,8 @@ func TestExportAndSplitWriteNothingFromADamagedDump(t *testing.T) {
 		assert.Equal(t, 3, result.status)
 		assert.Contains(t, result.stderr, "no checksum vouches")
 		assert.NoFileExists(t, path)
-		assert.Len(t, contentsOf(t, path+".partial"), len(rdblensWith(whole, args...).stdout))
+		assert.Greater(t, len(contentsOf(t, path+".partial")), len(rdblensWith(whole, args...).stdout))
+		assert.Contains(t, string(contentsOf(t, path+".partial")), "ERR the dump was not whole")
 	}
 }
 
@@ -61,7 +62,7 @@ func TestExportAndSplitStatuses(t *testing.T) {
 		result := rdblensWith(nil, c.args...)
 		assert.Equal(t, c.status, result.status, c.args)
 		assert.Contains(t, result.stderr, c.message)
-		assert.Empty(t, result.stdout)
+		assert.Equal(t, c.args[0] == "split", result.stdout != "")
 	}
 }
 

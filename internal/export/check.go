@@ -34,16 +34,19 @@ type checker struct {
 	entry   *parser.Entry
 	refusal string
 	text    textCheck
-	lane    lane
-	expands bool // this key, which is otherwise left to another lane
 
-	repeated map[uint64]bool    // hashes of names
-	firstIn  map[fullName]*dump // for the names with such a hash
-	last     struct {           // the last chosen key, for the records that follow it
+	repeated map[uint64]bool     // hashes of names
+	firstIn  map[fullName]origin // for the names with such a hash
+	last     struct {            // the last chosen key, for the records that follow it
 		name []byte
 		db   int
 		end  int64
 	}
+}
+
+type origin struct {
+	dump *dump
+	db   int
 }
 
 type fullName struct {
@@ -53,14 +56,12 @@ type fullName struct {
 
 func (p *Plan) check() error {
 	const suspects = 1000 // of which all but a rare collision are real
-	repeated, lanes := p.names.Find(suspects), p.lanes()
-	if p.options.Salvage {
-		lanes = 1
-	}
-	err := p.checkInLanes(lanes, repeated)
-	if err != nil && lanes > 1 { // the error to report is the first in the input
-		p.subset = subset{}
-		err = cmp.Or(p.checkInLanes(1, repeated), err)
+	c := &checker{plan: p, repeated: p.names.Find(suspects), firstIn: map[fullName]origin{}}
+	c.streamCheck = streamCheck{features: &p.Features, deleted: &p.deleted, wanted: p.options.Format == RESP}
+	defer c.present.Close()
+	err := cmp.Or(p.reread(true, c.checkDump), c.present.Err())
+	if err == nil && p.subset.first != nil {
+		err = p.subset.refuseTarget(p.options.Settings.Sizing)
 	}
 	if err = cmp.Or(p.spillErr(), err); err == nil && p.Keys == 0 {
 		return errors.Join(p.Damage...) // nothing was rescued
@@ -109,7 +110,7 @@ func (c *checker) checkDump(d *dump, src io.Reader) error {
 func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	p := c.plan
 	c.entry, c.refusal, c.text = e, "", textCheck{}
-	if c.expands = c.lane.owns(c.dump, e) || !isPlain(e); e.Type == parser.TypeStream {
+	if e.Type == parser.TypeStream {
 		c.beginStream()
 	}
 	if err := r.ReadValue(c); err != nil {
@@ -118,6 +119,17 @@ func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	if err := c.refuseRepeat(e); err != nil {
 		return err
 	}
+	p.Features.Arrays = p.Features.Arrays || e.Type == parser.TypeArray
+	p.Features.Databases = p.Features.Databases || e.DB != 0 && p.options.ToDB == nil
+	p.Features.StreamCounters = p.Features.StreamCounters || e.Type == parser.TypeStream && e.Layout != parser.LayoutStream1
+	if target := p.options.Settings.Sizing.Target; target != "" && p.options.Format == RESP {
+		if needs := p.Features.Needs(target); needs != nil {
+			return &KeyError{string(e.Key), e.DB, needs[0] + "; --exclude the key", ErrTarget}
+		}
+	}
+	if p.options.Deadlines == Shift && c.dump.info.SavedAt == 0 && (e.HasExpiry || e.Layout.HasFieldTTLs()) {
+		return ErrNoSaveTime
+	}
 	if reason := c.reasonToRefuse(); reason != "" {
 		return &KeyError{Key: string(e.Key), DB: e.DB, Reason: reason}
 	}
@@ -125,15 +137,15 @@ func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 		c.dump.binary = put(c.dump.binary, e.Offset, true)
 	}
 	if e.Type == parser.TypeStream && len(c.runs) > 0 {
-		c.dump.ghosts = put(c.dump.ghosts, e.Offset, c.runs)
+		c.dump.deleted = put(c.dump.deleted, e.Offset, c.runs)
 	}
 	c.last.name, c.last.db, c.last.end = append(c.last.name[:0], e.Key...), e.DB, e.Offset+e.Disk
 	p.Keys++
-	p.scripted = p.scripted || e.Type != parser.TypeString || e.Elements > longestHeldString
-	p.Features.Arrays = p.Features.Arrays || e.Type == parser.TypeArray
-	p.Features.Databases = p.Features.Databases || e.DB != 0
+	if e.HasExpiry && p.hasPassed(e.ExpiresMs) {
+		p.Overdue++
+	}
 	if p.options.Format == RDB {
-		p.subset.count(e)
+		p.subset.count(e, p.options.db(e), p.options.Deadlines != Drop)
 	}
 	return nil
 }
@@ -149,18 +161,24 @@ func put[K comparable, V any](m map[K]V, key K, value V) map[K]V {
 const useRDB = "; use --format rdb, or --exclude the key"
 
 func (c *checker) refuseRepeat(e *parser.Entry) error {
-	if len(c.repeated) == 0 || !c.repeated[nameHash(e)] {
+	if len(c.repeated) == 0 || !c.repeated[c.plan.nameHash(e)] {
 		return nil
 	}
-	name := fullName{e.DB, string(e.Key)}
-	switch first := c.firstIn[name]; first {
-	case nil:
-		c.firstIn[name] = c.dump
+	name := fullName{c.plan.options.db(e), string(e.Key)}
+	switch first := c.firstIn[name]; {
+	case first.dump == nil:
+		c.firstIn[name] = origin{c.dump, e.DB}
 		return nil
-	case c.dump:
+	case first.db == e.DB && c.plan.options.Format == JSONL:
+		c.plan.Repeated = true
+		return nil
+	case first.db != e.DB:
+		reason := fmt.Sprintf("it is also in database %d, and --to-db would put both in one; choose with --db, or --exclude the key", first.db)
+		return &KeyError{name.name, e.DB, reason, ErrIncompatible}
+	case first.dump == c.dump:
 		return &KeyError{name.name, e.DB, "it occurs twice, and a server can hold only one; use --format jsonl, or --exclude the key", nil}
 	default:
-		reason := "it is also in " + keyname.Display(first.name) + ", and a server can hold only one; export the dumps one by one, or --exclude the key"
+		reason := "it is also in " + keyname.Display(first.dump.name) + ", and a server can hold only one; export the dumps one by one, or --exclude the key"
 		return &KeyError{name.name, e.DB, reason, ErrIncompatible}
 	}
 }
@@ -168,6 +186,8 @@ func (c *checker) refuseRepeat(e *parser.Entry) error {
 func (c *checker) reasonToRefuse() string {
 	e := c.entry
 	switch {
+	case c.plan.options.Format == RDB && e.Layout.HasFieldTTLs() && !c.plan.options.keepsDeadlines():
+		return "its fields have deadlines, which a smaller dump can only keep; use --format resp, or --exclude the key"
 	case c.plan.options.Format == RDB:
 		return ""
 	case e.Type == parser.TypeModule:
@@ -197,35 +217,31 @@ func (c *checker) checkRecord(record *parser.Record) error {
 }
 
 func (c *checker) String(size int64) io.Writer {
-	switch {
-	case size > longestHeldString && c.plan.options.Format == JSONL:
+	if size > longestHeldString && c.plan.options.Format == JSONL {
 		return &c.text
-	case c.expands:
-		return io.Discard
 	}
-	return nil
+	return io.Discard
 }
 
-func (c *checker) Table(count int64) parser.Detail {
-	if !c.expands {
-		return parser.NoElements
-	}
-	return expander{}.Table(count)
-}
+// Table asks for the bytes, since compressed ones are otherwise not expanded.
+func (c *checker) Table(int64) parser.Detail { return parser.AllBytes }
 
 func (c *checker) Block(block *parser.Block) parser.Detail {
-	if c.plan.largest = max(c.plan.largest, block.Size); !c.expands {
-		return parser.NoElements
+	if c.plan.largest = max(c.plan.largest, block.Size); block.Format == parser.Bare {
+		return parser.AllBytes
 	}
-	return expander{}.Block(block)
+	return parser.NoBytes
 }
 
 func (c *checker) Element(element *parser.Element) {
 	switch {
+	case element.ExpiresMs != 0 && (c.plan.options.Deadlines == Drop || c.dump.expiredAtSave(element.ExpiresMs)):
 	case element.ExpiresMs != 0 && c.entry.Type == parser.TypeSet:
 		c.refusal = "no common command gives a set's members TTLs" + useRDB
 	case element.ExpiresMs != 0:
-		c.plan.Features.FieldTTLs = true
+		if c.plan.Features.FieldTTLs = true; c.plan.hasPassed(element.ExpiresMs) {
+			c.plan.OverdueFields++
+		}
 	case math.IsNaN(element.Score):
 		c.refusal = "it has a score that is not a number, which servers refuse; use --format jsonl, or --exclude the key"
 	}

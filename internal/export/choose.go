@@ -40,7 +40,7 @@ func (p *Plan) choose(files []input.File, selects func(*parser.Entry) bool, choo
 }
 
 func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry) bool, choose chooser) error {
-	d := &dump{name: stream.Name, cut: math.MaxInt64}
+	d := &dump{name: stream.Name, fileSize: in.file.Size, cut: math.MaxInt64}
 	if stream.Kind == input.Report {
 		return d.blame(ErrReport)
 	}
@@ -61,6 +61,8 @@ func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry)
 		choose(d, scanner, &key)
 	}
 	d.info = *scanner.Info()
+	p.NoChecksum = p.NoChecksum || d.info.Checksum == parser.ChecksumAbsent
+	p.Functions = p.Functions || d.info.Seen[parser.OpFunction] || d.info.Seen[parser.OpFunctionRC]
 	if err == io.EOF { //nolint:errorlint // A wrapped one is damage.
 		return p.checkLaterWrites(d, max(stream.LaterWrites, input.LaterWrites(summary.LaterWritesOf(&d.info))))
 	}
@@ -104,23 +106,25 @@ func (p *Plan) want(d *dump, scanner *analyze.Scanner, key *analyze.Key) {
 		p.Expired++
 		return
 	}
-	if p.options.Format != JSONL {
-		p.names.Add(nameHash(scanner.Entry()))
-	}
+	p.names.Add(p.nameHash(scanner.Entry()))
 	p.add(d, scanner.Entry())
 }
 
 func (p *Plan) add(d *dump, e *parser.Entry) {
 	start, end := uint64(e.Offset), uint64(e.Offset+e.Disk)
 	p.largest = max(p.largest, e.Largest)
+	var deadline int64 // a key that gets a new one starts a range
+	if e.HasExpiry && !p.options.keepsDeadlines() {
+		deadline = max(e.ExpiresMs, 1)
+	}
 	if p.chosenBytes += e.Disk; d.chosen.End == 0 {
 		d.chosen.Start = p.chosen.Len()
-	} else if last := p.chosen.Last(); last[1] == start {
+	} else if last := p.chosen.Last(); last[1] == start && deadline == 0 {
 		last[1] = end
 		return
 	}
-	p.chosen.Add(spill.Row{start, end, uint64(e.DB)})
+	p.chosen.Add(spill.Row{start, end, uint64(p.options.db(e)), uint64(deadline)})
 	d.chosen.End = p.chosen.Len()
 }
 
-func nameHash(e *parser.Entry) uint64 { return xxh3.HashSeed(e.Key, uint64(e.DB)) }
+func (p *Plan) nameHash(e *parser.Entry) uint64 { return xxh3.HashSeed(e.Key, uint64(p.options.db(e))) }

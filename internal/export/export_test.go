@@ -134,6 +134,26 @@ func TestJSONLIsLossless(t *testing.T) {
 	}
 }
 
+func TestControlCharactersAreEscapedAtAnyLength(t *testing.T) {
+	for _, count := range []int{1, longestHeldString} {
+		out := export(t, Options{Format: JSONL}, saved(t, madeUp(redis72, stringKey("k", strings.Repeat("\u009b£a", count)))))
+		assert.Equal(t, count, bytes.Count(out, []byte(`\u009b£a`)))
+	}
+}
+
+func TestUnverifiedDataStaysUnverified(t *testing.T) {
+	unsummed := madeUp(redis72, stringKey("a", "1"))
+	clear(unsummed[len(unsummed)-8:])
+	_, info := names(t, export(t, Options{Format: RDB}, saved(t, madeUp(redis72)), saved(t, unsummed)))
+	assert.Equal(t, parser.ChecksumAbsent, info.Checksum)
+}
+
+func TestSelectChoosesByDatabaseAndName(t *testing.T) {
+	path := saved(t, madeUp(redis72, stringKey("a", ""), stringKey("b", ""), "\xfe\x01", stringKey("a", "")))
+	got := lines(t, export(t, Options{Format: JSONL, Select: func(db int, name []byte) bool { return db == 0 && name[0] == 'a' }}, path))
+	assert.Equal(t, []line{{Key: "a", Type: "string", Value: []byte(`""`)}}, got)
+}
+
 func TestJSONLScoresAndFieldTTLs(t *testing.T) {
 	zset := "\x05" + text("z") + "\x05"
 	for _, score := range []float64{math.Inf(1), math.Inf(-1), 0.1, 1e300, math.Copysign(0, -1)} {
@@ -176,7 +196,7 @@ func TestASmallerDumpHoldsTheChosenKeys(t *testing.T) {
 func TestASmallerDumpCannotPoseAsTheWhole(t *testing.T) {
 	library := "\xf5" + text("#!lua name=lib\nreturn")
 	path := saved(t, madeUp(redis72, aux("redis-ver", "7.2.1"), aux("repl-id", "abc"), aux("repl-offset", "9"),
-		aux("used-mem", "99"), aux("aof-base", "1"), library, "\xf4\x01\x02\x00", stringKey("a", "1"), stringKey("b", "2")))
+		aux("used-mem", "99"), library, "\xf4\x01\x02\x00", stringKey("a", "1"), stringKey("b", "2")))
 	for glob, want := range map[string][]string{"a": {"a"}, "none": nil} {
 		smaller := export(t, filtered(RDB, analyze.Filter{Match: []string{string(glob)}}), path)
 		keys, info := names(t, smaller)
@@ -272,7 +292,8 @@ func TestDamageStopsAllButSalvage(t *testing.T) {
 				assert.Len(t, lines(t, out), len(c.want), name)
 			case RESP:
 				words, _ := commands(t, out)
-				assert.Len(t, words, 1+len(c.want), name)
+				assert.Len(t, words, 4+len(c.want), name)
+				assert.Contains(t, string(out), "ERR the dump was not whole")
 			}
 		}
 	}
@@ -313,8 +334,8 @@ func TestOutputIsTheSameHoweverTheDumpArrives(t *testing.T) {
 	}
 }
 
-func TestLanesWriteWhatOneThreadDoes(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(mostLanes))
+func TestWorkersWriteWhatOneThreadDoes(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(mostWorkers))
 	var records []string
 	for i := range 40_000 {
 		name, value := fmt.Sprint(i), strings.Repeat("v", i%150)
@@ -330,7 +351,7 @@ func TestLanesWriteWhatOneThreadDoes(t *testing.T) {
 	path := saved(t, madeUp(redis72, records...))
 	for _, format := range formats {
 		plan, out := exported(t, Options{Format: format}, files(t, path))
-		require.Equal(t, mostLanes, plan.lanes())
+		require.Equal(t, mostWorkers, plan.workers())
 		assert.True(t, bytes.Equal(export(t, Options{Format: format, Input: input.Options{SingleThreaded: true}}, path), out))
 	}
 	plan, err := Prepare(files(t, path), Options{Format: RESP})
@@ -342,7 +363,7 @@ func TestLanesWriteWhatOneThreadDoes(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, changed, 0o600))
 	assert.ErrorIs(t, plan.Write(io.Discard), ErrChanged)
 
-	// Damage that only expanding shows is found in whichever lane it falls, and the first is named.
+	// Damage that only expanding shows is found wherever it falls, and the first is named.
 	for i := 39_000; i > 0; i -= 6000 {
 		records[i] = "\x00" + text(fmt.Sprint("bad", i)) + badLZF
 		_, err := Prepare(files(t, saved(t, madeUp(redis72, records...))), Options{Format: RESP})
@@ -374,6 +395,7 @@ func TestCommandsAreBoundedAndStayInOneSlot(t *testing.T) {
 		words, raw := commands(t, export(t, Options{Format: RESP}, path))
 		for i, command := range words {
 			require.Less(t, len(command), 1100)
+			require.True(t, strings.HasSuffix(command[len(command)-1], "end"))
 			require.Less(t, len(raw[i]), 1<<20+1000)
 			if command[0] == "EVALSHA" {
 				want, _ := keyname.Slot([]byte(command[3]))

@@ -20,6 +20,8 @@ type jsonBuffer struct {
 	out *bufio.Writer
 	buf []byte
 	err error
+	// cutC2 says that the last piece of text ended in 0xc2, which is not yet written.
+	cutC2 bool
 }
 
 func (j *jsonBuffer) flush() {
@@ -44,17 +46,17 @@ func (j *jsonBuffer) separate() {
 
 func (j *jsonBuffer) raw(text string) { j.buf = append(j.buf, text...) }
 
-func (j *jsonBuffer) int(lead string, n int64) {
-	j.buf = strconv.AppendInt(append(j.buf, lead...), n, 10)
+func (j *jsonBuffer) int(prefix string, n int64) {
+	j.buf = strconv.AppendInt(append(j.buf, prefix...), n, 10)
 }
 
-func (j *jsonBuffer) uint(lead string, n uint64) {
-	j.buf = strconv.AppendUint(append(j.buf, lead...), n, 10)
+func (j *jsonBuffer) uint(prefix string, n uint64) {
+	j.buf = strconv.AppendUint(append(j.buf, prefix...), n, 10)
 }
 
 // bytes writes UTF-8 as a string and anything else as {"hex": "..."}, like keyname.Bytes.
-func (j *jsonBuffer) bytes(lead string, p []byte) {
-	j.raw(lead)
+func (j *jsonBuffer) bytes(prefix string, p []byte) {
+	j.raw(prefix)
 	if len(p) <= pieceBytes {
 		if text, ascii := appendEscaped(append(j.buf, '"'), p); ascii {
 			j.buf = append(text, '"')
@@ -68,19 +70,25 @@ func (j *jsonBuffer) bytes(lead string, p []byte) {
 		return
 	}
 	j.buf = append(j.buf, '"')
-	// A terminal may obey the control characters U+0080 to U+009F too.
-	for at := bytes.IndexByte(p, 0xc2); at >= 0; at = bytes.IndexByte(p, 0xc2) {
-		if p[at+1] >= 0xa0 {
-			j.escaped(p[:at+2])
-		} else {
-			j.escaped(p[:at])
-			j.raw(`\u00`)
-			j.hex(p[at+1 : at+2])
-		}
-		p = p[at+2:]
-	}
-	j.escaped(p)
+	j.text(p)
 	j.buf = append(j.buf, '"')
+}
+
+// text writes a piece of a UTF-8 string. It escapes U+0080 to U+009F too,
+// since a terminal may obey them.
+func (j *jsonBuffer) text(p []byte) {
+	for len(p) > 0 {
+		if j.cutC2 && p[0] < 0xa0 {
+			j.raw(`\u00`)
+			j.hex(p[:1])
+			p = p[1:]
+		} else if j.cutC2 {
+			j.raw("\xc2")
+		}
+		var plain []byte
+		plain, p, j.cutC2 = bytes.Cut(p, []byte{0xc2})
+		j.escaped(plain)
+	}
 }
 
 func (j *jsonBuffer) hex(p []byte) {
@@ -91,11 +99,9 @@ func (j *jsonBuffer) hex(p []byte) {
 }
 
 func (j *jsonBuffer) escaped(p []byte) {
-	for len(p) > 0 {
-		piece := p[:min(len(p), pieceBytes)]
+	for piece := range slices.Chunk(p, pieceBytes) {
 		j.flushIfFull()
 		j.buf, _ = appendEscaped(j.buf, piece)
-		p = p[len(piece):]
 	}
 }
 

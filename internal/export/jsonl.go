@@ -19,6 +19,7 @@ const longestHeldString = 1 << 20
 type jsonlWriter struct {
 	parser.NopVisitor
 	jsonBuffer
+	plan   *Plan
 	dump   *dump
 	entry  *parser.Entry
 	held   heldString
@@ -28,16 +29,15 @@ type jsonlWriter struct {
 
 func (p *Plan) writeJSONL(out *bufio.Writer) error {
 	return p.writeKeys(out, func(out *bufio.Writer) keyWriter {
-		return &jsonlWriter{jsonBuffer: jsonBuffer{out: out}}
+		return &jsonlWriter{plan: p, jsonBuffer: jsonBuffer{out: out}}
 	})
 }
 
-func (w *jsonlWriter) pass(*parser.Entry) { w.flush() }
-func (w *jsonlWriter) close()             { w.flush() }
+func (w *jsonlWriter) close() { w.flush() }
 
 func (w *jsonlWriter) begin(d *dump, e *parser.Entry) {
 	w.dump, w.entry, w.closer = d, e, ""
-	w.int(`{"db":`, int64(e.DB))
+	w.int(`{"db":`, int64(w.plan.options.db(e)))
 	if utf8.Valid(e.Key) {
 		w.bytes(`,"key":`, e.Key)
 	} else {
@@ -49,9 +49,7 @@ func (w *jsonlWriter) begin(d *dump, e *parser.Entry) {
 	w.raw(`,"type":"`)
 	w.raw(e.Type.String())
 	w.raw(`"`)
-	if e.HasExpiry {
-		w.int(`,"expires_ms":`, e.ExpiresMs)
-	}
+	w.deadline(e.HasExpiry, e.ExpiresMs)
 	switch e.Type {
 	case parser.TypeString:
 	case parser.TypeStream:
@@ -91,13 +89,16 @@ func (w *jsonlWriter) String(size int64) io.Writer {
 	}
 	w.raw(`,"value":"`)
 	w.closer = `"`
-	return pieceWriter(w.escaped)
+	return pieceWriter(w.text)
 }
 
 func (w *jsonlWriter) Table(int64) parser.Detail         { return parser.AllBytes }
 func (w *jsonlWriter) Block(*parser.Block) parser.Detail { return parser.AllBytes }
 
 func (w *jsonlWriter) Element(element *parser.Element) {
+	if w.dump.expiredAtSave(element.ExpiresMs) && !w.plan.options.keepsDeadlines() {
+		return // it would come back to life
+	}
 	w.separate()
 	switch name := element.Name.Bytes; w.entry.Type {
 	case parser.TypeHash:
@@ -115,16 +116,23 @@ func (w *jsonlWriter) Element(element *parser.Element) {
 		w.raw("]")
 		return
 	default:
-		if element.ExpiresMs == 0 {
+		if element.ExpiresMs == 0 || w.plan.options.Deadlines == Drop {
 			w.bytes("", name)
 			return
 		}
 		w.bytes(`{"member":`, name)
 	}
-	if element.ExpiresMs != 0 {
-		w.int(`,"expires_ms":`, element.ExpiresMs)
-	}
+	w.deadline(element.ExpiresMs != 0, element.ExpiresMs)
 	w.raw("}")
+}
+
+func (w *jsonlWriter) deadline(has bool, ms int64) {
+	if changed := w.plan.deadline(w.dump, has, ms); changed != 0 {
+		if !w.plan.options.keepsDeadlines() {
+			ms = changed
+		}
+		w.int(`,"expires_ms":`, ms)
+	}
 }
 
 func (w *jsonlWriter) score(score float64) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/resp"
 	"github.com/rdblens/rdblens/internal/testserver"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -148,7 +149,7 @@ func requireRoundTrip(t *testing.T, release, dump string) {
 	requireSame(t, want, start(t, release, saved(t, export(t, Options{Format: RDB}, dump))).state())
 	target := start(t, release, "")
 	for _, replace := range []bool{false, true} {
-		target.load(export(t, Options{Format: RESP, Replace: replace}, dump))
+		target.load(export(t, Options{Format: RESP, Load: resp.Options{Replace: replace}}, dump))
 		requireSame(t, want, target.state())
 	}
 }
@@ -259,9 +260,10 @@ func TestExistingKeysStayUnlessReplaced(t *testing.T) {
 		s := start(t, release, "")
 		s.setOld()
 		before := s.state()
-		s.load(export(t, Options{Format: RESP}, dump))
+		assert.Regexp(t, "a key that exists: 5 .*--replace", s.pipe(export(t, Options{Format: RESP}, dump)))
+		s.load(export(t, Options{Format: RESP, Load: resp.Options{SkipExisting: true}}, dump))
 		requireSame(t, before, s.state())
-		s.load(export(t, Options{Format: RESP, Replace: true}, dump))
+		s.load(export(t, Options{Format: RESP, Load: resp.Options{Replace: true}}, dump))
 		assert.Equal(t, fresh, s.digests())
 		assert.EqualValues(t, len(sampleKeys), s.do("DBSIZE"))
 	})
@@ -271,10 +273,10 @@ func TestAnInterruptedOrLostCommandPublishesNothingShort(t *testing.T) {
 	eachRelease(t, mainReleases, func(t *testing.T, release string) {
 		dump, fresh := sample(t, release)
 		s := start(t, release, "")
-		all := export(t, Options{Format: RESP, Replace: true}, dump)
+		all := export(t, Options{Format: RESP, Load: resp.Options{Replace: true}}, dump)
 		words, raw := commands(t, all)
 		require.Greater(t, len(raw), 3*len(sampleKeys))
-		for i := range raw {
+		for i := range raw[:len(raw)-1] {
 			old := s.setOld()
 			s.pipe(bytes.Join(raw[:i], nil))
 			require.Positive(t, s.requireOldOrNew(old, fresh))
@@ -295,7 +297,7 @@ func TestARefusedCommandPublishesNothingShort(t *testing.T) {
 	eachRelease(t, mainReleases, func(t *testing.T, release string) {
 		dump, fresh := sample(t, release)
 		s := start(t, release, "")
-		all := export(t, Options{Format: RESP, Replace: true}, dump)
+		all := export(t, Options{Format: RESP, Load: resp.Options{Replace: true}}, dump)
 		for _, refused := range []string{"rpush", "xclaim", "pexpire", "pexpireat", "persist", "rename", "unlink", "evalsha"} {
 			old := s.setOld()
 			s.run("ACL SETUSER loader reset on >secret ~* +@all -" + refused)
@@ -320,32 +322,9 @@ func TestKeysOfARefusedDatabaseGoNowhere(t *testing.T) {
 	dump := saved(t, madeUp(redis72, "\xfe\x05", stringKey("a", "1"), "\x02"+text("b")+"\x01"+text("m")))
 	eachRelease(t, mainReleases, func(t *testing.T, release string) {
 		s := start(t, release, "", "--databases", "2")
-		assert.Contains(t, s.pipe(export(t, Options{Format: RESP}, dump)), "errors: 3,")
+		assert.Contains(t, s.pipe(export(t, Options{Format: RESP}, dump)), "errors: 2,")
 		assert.Zero(t, s.do("DBSIZE"))
 	})
-}
-
-func TestDeadlinesThatPassedSinceTheDump(t *testing.T) {
-	const passed, fields = 2_000_000, 2000
-	hash := func(name, last string) string {
-		record := "\x16" + text(name) + string(appendNumber(nil, fields+1))
-		for i := range fields {
-			record += text(fmt.Sprint(i)) + text("v") + word(passed)
-		}
-		return record + text("last") + text("v") + last
-	}
-	list := "\x01" + text("list") + string(appendNumber(nil, fields)) + strings.Repeat(text("v"), fields)
-	dump := saved(t, madeUp("VALKEY080", expiring(passed)+stringKey("string", ""), expiring(passed)+list,
-		hash("all gone", word(passed)), hash("one left", word(farMs))))
-	eachRelease(t, []string{"redis-8.8.0", "valkey-9.1.0"}, func(t *testing.T, release string) {
-		s := start(t, release, "")
-		s.load(export(t, Options{Format: RESP}, dump))
-		assert.Equal(t, []any{"one left"}, s.do("KEYS", "*"))
-		assert.Equal(t, []any{"last"}, s.do("HKEYS", "one left"))
-	})
-	older := start(t, "redis-7.2.11", "")
-	assert.Contains(t, older.pipe(export(t, Options{Format: RESP}, dump)), "one left was not loaded")
-	assert.Empty(t, older.do("KEYS", "*"))
 }
 
 func TestSmallerDumpsOfEveryLayoutLoad(t *testing.T) {
@@ -410,4 +389,11 @@ func TestAClusterNodeTakesEveryKeyOfItsSlots(t *testing.T) {
 	dump := fixtures.Path("demo.rdb")
 	node.load(export(t, Options{Format: RESP}, dump))
 	assert.Equal(t, start(t, "redis-8.8.0", dump).do("DEBUG", "DIGEST"), node.do("DEBUG", "DIGEST"))
+
+	// With half of the slots, it takes the shards of those.
+	node.run("FLUSHALL", "CONFIG SET cluster-require-full-coverage no", "CLUSTER DELSLOTSRANGE 8192 16383")
+	_, shards := split(t, dump, "chart:episodes", 8, Options{})
+	out := node.pipe(shards)
+	assert.Len(t, node.do("KEYS", "*"), 4, out)
+	assert.Len(t, node.do("KEYS", "chart:episodes:shard:*"), 4)
 }

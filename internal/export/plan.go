@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/resp"
 	"github.com/rdblens/rdblens/internal/spill"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -25,6 +27,7 @@ const (
 // Errors in the choice of inputs, as opposed to damage.
 var (
 	ErrReport       = errors.New("a saved report holds no values; give the dump")
+	ErrTarget       = errors.New("the target would not load it")
 	ErrIncompatible = errors.New("cannot go into one file")
 )
 
@@ -32,38 +35,53 @@ var (
 type Options struct {
 	Format   Format
 	Settings analyze.Settings // its filter chooses the keys; expired ones are skipped unless it asks for them
-	Replace  bool             // RESP overwrites keys that exist
 	Salvage  bool             // damage is no error: the whole keys before it are exported
 	Input    input.Options
 	// SnapshotOnly accepts the start of an append-only file without its later writes.
 	SnapshotOnly bool
+	// Select, if set, can turn down a key by its database and name, which it must not keep.
+	Select func(db int, name []byte) bool
+
+	Load      resp.Options
+	ToDB      *int // the database of every key, if not its own
+	Deadlines Deadlines
+	Now       time.Time
+}
+
+// db returns the database that a key goes to.
+func (o *Options) db(e *parser.Entry) int {
+	if o.ToDB != nil {
+		return *o.ToDB
+	}
+	return e.DB
 }
 
 // A Plan is an export that has been checked and can be written.
 type Plan struct {
 	Keys    int64 // to be written
 	Expired int64 // wanted, but past their deadline when the dump was saved
+	// Overdue and OverdueFields count what will be written with a deadline that has passed since.
+	Overdue, OverdueFields int64
 	// Damage holds what Salvage went past. If there is any, the output is partial.
 	Damage []error
 	// AOFBases names the dumps that lack the writes logged after them.
 	AOFBases []string
 	Features Features
+	// NoChecksum and Functions say that some dump has no checksum, or has function libraries.
+	NoChecksum, Functions bool
+	Repeated              bool // JSONL will have some name more than once in one database
 
 	options Options
 	inputs  []*source
-	chosen  spill.Table // byte ranges of keys: start, end, database
+	chosen  spill.Table // byte ranges of keys: start, end, database, and the deadline to change
 	names   spill.Repeats
 	spool   spill.File
-	ghosts  spill.Table
+	deleted spill.Table
 	subset  subset
 
 	chosenBytes int64
-	scripted    bool  // some key takes more than a SET
 	largest     int64 // element, which each pass has to hold
 }
-
-// Features are the things in the chosen keys that not every server can load.
-type Features struct{ FieldTTLs, Arrays, Consumers, Nacks, Idempotency, Databases bool }
 
 // A source is a file or pipe, and the dumps in it.
 type source struct {
@@ -73,15 +91,16 @@ type source struct {
 
 type dump struct {
 	recording
-	name   string
-	info   parser.Info
-	chosen spill.Span
-	cut    int64 // offset of a damaged key, from which none is exported
-	broken bool
+	name     string
+	fileSize int64
+	info     parser.Info
+	chosen   spill.Span
+	cut      int64 // offset of a damaged key, from which none is exported
+	broken   bool
 
 	// By the offset of their key:
-	binary map[int64]bool         // long strings that are not UTF-8
-	ghosts map[int64][]spill.Span // see streamCheck
+	binary  map[int64]bool         // long strings that are not UTF-8
+	deleted map[int64][]spill.Span // see streamCheck
 
 	kept []byteRange // records that go into a smaller dump
 }
@@ -89,7 +108,11 @@ type dump struct {
 // Prepare verifies the inputs and the keys chosen. The caller must close the Plan.
 func Prepare(files []input.File, options Options) (*Plan, error) {
 	p := &Plan{options: options}
-	err := p.choose(files, nil, p.want)
+	var selects func(*parser.Entry) bool
+	if options.Select != nil {
+		selects = func(e *parser.Entry) bool { return options.Select(e.DB, e.Key) }
+	}
+	err := p.choose(files, selects, p.want)
 	if err == nil {
 		err = p.check()
 	}
@@ -105,23 +128,21 @@ func (p *Plan) Close() {
 	p.chosen.Close()
 	p.names.Close()
 	p.spool.Close()
-	p.ghosts.Close()
+	p.deleted.Close()
 }
 
 func (p *Plan) spillErr() error {
-	return cmp.Or(p.chosen.Err(), p.names.Err(), p.spool.Err(), p.ghosts.Err())
+	return cmp.Or(p.chosen.Err(), p.names.Err(), p.spool.Err(), p.deleted.Err())
 }
 
-// LeavesOutFunctions reports whether a dump has function libraries that the format does not carry.
-func (p *Plan) LeavesOutFunctions() bool {
+func (p *Plan) dumps(yield func(*dump) bool) {
 	for _, in := range p.inputs {
 		for _, d := range in.dumps {
-			if d.info.Seen[parser.OpFunction] || d.info.Seen[parser.OpFunctionRC] {
-				return p.options.Format != RDB
+			if !yield(d) {
+				return
 			}
 		}
 	}
-	return false
 }
 
 // Write writes the export. It can fail only if w does, or if an input has changed.

@@ -4,12 +4,16 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/crc64"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -23,6 +27,7 @@ import (
 const (
 	versionWithChecksum = 5
 	versionWithResize   = 7
+	versionWithAOFBase  = 10
 )
 
 type byteRange struct{ start, end int64 }
@@ -32,6 +37,7 @@ type subset struct {
 	first     *dump
 	databases map[int]*databaseSize
 	current   *databaseSize
+	contents  parser.Info       // the layouts, records, modules and databases that a server must know
 	libraries map[string]uint64 // hash of the code, by name
 	modules   map[string]*dump  // whose module data is kept
 	templates *dump
@@ -42,17 +48,31 @@ type databaseSize struct {
 	keys, withTTL uint64
 }
 
-func (s *subset) count(e *parser.Entry) {
-	if s.current == nil || s.current.db != e.DB {
-		if s.current = s.databases[e.DB]; s.current == nil {
-			s.current = &databaseSize{db: e.DB}
-			s.databases = put(s.databases, e.DB, s.current)
+func (s *subset) count(e *parser.Entry, db int, withDeadline bool) {
+	if s.current == nil || s.current.db != db {
+		if s.current = s.databases[db]; s.current == nil {
+			s.current = &databaseSize{db: db}
+			s.databases = put(s.databases, db, s.current)
 		}
 	}
 	s.current.keys++
-	if e.HasExpiry {
+	if e.HasExpiry && withDeadline {
 		s.current.withTTL++
 	}
+	s.contents.Seen[e.Layout&0x7f], s.contents.HighestDB = true, max(s.contents.HighestDB, db)
+	if e.Module != "" && !slices.Contains(s.contents.Modules, e.Module) {
+		s.contents.Modules = append(s.contents.Modules, e.Module)
+	}
+}
+
+// refuseTarget fails if the server that the user named would not load the smaller dump.
+func (s *subset) refuseTarget(server memory.Options) error {
+	info := s.first.info
+	info.Seen, info.HighestDB, info.Modules = s.contents.Seen, s.contents.HighestDB, s.contents.Modules
+	if loads, reason := memory.Verdict(&info, server); !loads && (server.Target != "" || server.Config != nil) {
+		return fmt.Errorf("%w: %s\na smaller dump keeps the format of its input; -f resp moves keys to another release", ErrTarget, reason)
+	}
+	return nil
 }
 
 // admit is called once d has been read.
@@ -68,13 +88,13 @@ func (s *subset) admit(d *dump) error {
 }
 
 // consider keeps a record if it is still true of the subset. Replication IDs,
-// slot counts, used-mem and the mark of an append-only file are not.
+// slot counts and used-mem are not.
 func (s *subset) consider(d *dump, record *parser.Record) error {
 	keep := false
 	switch name := string(record.Name); record.Code {
 	case parser.OpAux:
 		switch name {
-		case "redis-ver", "valkey-ver", "df-ver", "redis-bits", "ctime":
+		case "redis-ver", "valkey-ver", "df-ver", "redis-bits":
 			keep = s.first == nil
 		case "lua":
 			keep = true
@@ -99,6 +119,7 @@ func (s *subset) consider(d *dump, record *parser.Record) error {
 		s.templates, keep = d, true
 	}
 	if keep {
+		s.contents.Seen[record.Code] = true
 		d.keep(record)
 	}
 	return nil
@@ -133,12 +154,24 @@ func (p *Plan) writeRDB(out *bufio.Writer) error {
 	w, info := &rdbWriter{out: out, db: -1}, &p.subset.first.info
 	const headerSize = 9
 	w.write(fmt.Appendf(nil, "%s%0*d", info.Magic, headerSize-len(info.Magic), info.RDBVersion))
+	var oldest int64 // so that a stale shard still shows
+	for d := range p.dumps {
+		if saved := d.info.SavedAt; saved != 0 && (oldest == 0 || saved < oldest) {
+			oldest = saved
+		}
+	}
+	if oldest != 0 {
+		w.aux("ctime", strconv.FormatInt(oldest, 10))
+	}
+	if len(p.AOFBases) > 0 && info.RDBVersion >= versionWithAOFBase {
+		w.aux("aof-base", "1")
+	}
 	if err := p.reread(true, func(d *dump, src io.Reader) error { return d.blame(p.copyRanges(w, d, src)) }); err != nil {
 		return err
 	}
 	w.write([]byte{parser.OpEnd})
-	if len(p.Damage) > 0 {
-		w.crc = 0 // "not computed": a new checksum would vouch for what was salvaged
+	if len(p.Damage) > 0 || p.NoChecksum || len(p.AOFBases) > 0 && info.RDBVersion < versionWithAOFBase {
+		w.crc = 0 // "not computed": a new checksum would vouch for what none did
 	}
 	if info.RDBVersion >= versionWithChecksum {
 		w.write(binary.LittleEndian.AppendUint64(nil, w.crc))
@@ -159,7 +192,14 @@ func (p *Plan) copyRanges(w *rdbWriter, d *dump, src io.Reader) error {
 		if db := int(keys.Row[2]); db != w.db {
 			w.selectDB(p.subset.databases[db], d.info.RDBVersion)
 		}
-		in.copy(w, byteRange{int64(keys.Row[0]), min(int64(keys.Row[1]), d.cut)})
+		start := int64(keys.Row[0])
+		if old := int64(keys.Row[3]); old != 0 {
+			start += in.deadlineSize(w, start)
+			if deadline := p.deadline(d, true, old); deadline != 0 {
+				w.write(binary.LittleEndian.AppendUint64([]byte{parser.OpExpiryMs}, uint64(deadline)))
+			}
+		}
+		in.copy(w, byteRange{start, min(int64(keys.Row[1]), d.cut)})
 	}
 	copyKept(math.MaxInt64)
 	return in.err
@@ -172,6 +212,10 @@ func (w *rdbWriter) selectDB(size *databaseSize, version int) {
 		record = appendNumber(appendNumber(append(record, parser.OpResize), size.keys), size.withTTL)
 	}
 	w.write(record)
+}
+
+func (w *rdbWriter) aux(name, value string) {
+	w.write(fmt.Appendf([]byte{parser.OpAux}, "%c%s%c%s", len(name), name, len(value), value))
 }
 
 func (w *rdbWriter) write(p []byte) {
@@ -212,6 +256,22 @@ func (r *rangeReader) copy(w *rdbWriter, wanted byteRange) {
 		r.offset += int64(len(piece))
 		r.err = writeErr(w.out)
 	}
+}
+
+// deadlineSize returns the size of the deadline that opens the key at offset.
+func (r *rangeReader) deadlineSize(w *rdbWriter, offset int64) int64 {
+	r.copy(w, byteRange{offset, offset})
+	switch code, err := r.src.Peek(1); {
+	case err != nil:
+		r.err = err
+	case code[0] == parser.OpExpiryMs:
+		return 9
+	case code[0] == parser.OpExpirySeconds:
+		return 5
+	default:
+		r.err = errors.New("a key does not open with its deadline, so that cannot be changed; use --format resp")
+	}
+	return 0
 }
 
 // writeErr returns the error that has stuck in out.

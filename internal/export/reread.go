@@ -23,9 +23,9 @@ func (p *Plan) reread(showProgress bool, visit func(*dump, io.Reader) error) err
 			if left = left[1:]; !p.needs(d) {
 				return nil
 			}
-			replay := d.replay(src)
-			defer replay.close()
-			return visit(d, replay)
+			verified := d.verify(src)
+			defer verified.close()
+			return visit(d, verified)
 		}
 		for len(left) > 0 && left[0].spool != nil {
 			if err := next(io.NewSectionReader(left[0].spool, left[0].spoolAt, left[0].size)); err != nil {
@@ -96,11 +96,13 @@ func (d *dump) blame(err error) error {
 	return &input.Error{Name: d.name, Err: err}
 }
 
-// fingerprint stands for the dump's whole content.
-func (d *dump) fingerprint() uint64 {
+// fingerprint stands for the whole content of the dumps.
+func (p *Plan) fingerprint() uint64 {
 	var all []byte
-	for _, hash := range d.hashes {
-		all = binary.LittleEndian.AppendUint64(all, hash)
+	for d := range p.dumps {
+		for _, hash := range d.hashes {
+			all = binary.LittleEndian.AppendUint64(all, hash)
+		}
 	}
 	return xxh3.Hash(all)
 }

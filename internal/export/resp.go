@@ -15,12 +15,13 @@ import (
 
 // commandsVersion enters every temporary name. Raise it with any change to the
 // commands that build a key, or a load could build on what another version left.
-const commandsVersion = 1
+const commandsVersion = 2
 
 // A valueBuilder turns a value's elements into commands.
 type valueBuilder struct {
 	resp.Key
-	anchor string // see start
+	plan   *Plan
+	dump   *dump
 	number []byte
 
 	size, written int64 // of a long string
@@ -28,18 +29,17 @@ type valueBuilder struct {
 	pieceBytes    int
 }
 
-func (b *valueBuilder) start(w *resp.Writer, name []byte, e *parser.Entry, id uint64, stepBytes int) {
-	b.Start(w, name, id, stepBytes)
-	b.anchor, b.size, b.written, b.pieceBytes = "", 0, 0, stepBytes
-	// If its first fields have expired by load time, the hash would vanish
-	// between two steps, as if one had failed. A field of our own holds it.
-	if e.Type == parser.TypeHash && e.Layout.HasFieldTTLs() {
-		b.anchor = "rdblens:tmp:" + strconv.FormatUint(id, 16)
-		b.Run("HSET", b.anchor, "")
-	}
+func (b *valueBuilder) start(w *resp.Writer, d *dump, name []byte, e *parser.Entry, id uint64, stepBytes int) {
+	b.Start(w, name, b.plan.options.db(e), id, stepBytes)
+	b.Deadlines.Key = b.plan.deadline(d, e.HasExpiry, e.ExpiresMs)
+	b.dump, b.size, b.written, b.pieceBytes = d, 0, 0, stepBytes
 }
 
 func (b *valueBuilder) add(typ parser.Type, element *parser.Element) {
+	deadline := b.plan.deadline(b.dump, element.ExpiresMs != 0, element.ExpiresMs)
+	if deadline != 0 {
+		b.HoldOpen(deadline)
+	}
 	switch typ {
 	case parser.TypeList:
 		b.Extend("RPUSH", 1)
@@ -60,12 +60,8 @@ func (b *valueBuilder) add(typ parser.Type, element *parser.Element) {
 	if typ == parser.TypeHash || typ == parser.TypeStream {
 		b.Bytes(element.Value.Bytes)
 	}
-	if element.ExpiresMs != 0 {
-		b.Command("HPEXPIREAT", 4)
-		b.Int(max(element.ExpiresMs, 1))
-		b.Word("FIELDS")
-		b.Word("1")
-		b.Bytes(element.Name.Bytes)
+	if deadline != 0 {
+		b.ExpireField(element.Name.Bytes, deadline)
 	}
 }
 
@@ -78,6 +74,8 @@ func (b *valueBuilder) uint(n uint64) {
 func (b *valueBuilder) startString(size int64) {
 	if b.size = size; size > int64(b.pieceBytes) {
 		b.Run("SETRANGE", strconv.FormatInt(size-1, 10), "\x00")
+	} else if size == 0 {
+		b.Run("SET", "")
 	}
 }
 
@@ -104,99 +102,85 @@ func (b *valueBuilder) writePiece() {
 	b.written, b.piece = b.written+int64(len(b.piece)), b.piece[:0]
 }
 
-func (b *valueBuilder) finish(e *parser.Entry) {
-	if b.anchor != "" {
-		b.Run("HDEL", b.anchor)
-	}
-	b.Finish(deadline(e))
-}
-
-func deadline(e *parser.Entry) int64 {
-	if !e.HasExpiry {
-		return resp.Never
-	}
-	return max(e.ExpiresMs, 1) // the earliest that SET accepts
-}
-
 // contentID names a key, or one of so many shards of it, by the dump that it comes from.
-func contentID(fingerprint uint64, e *parser.Entry, shard, shards int) uint64 {
+func contentID(load uint64, d *dump, e *parser.Entry, shard, shards int) uint64 {
 	var room [32]byte
 	parts := room[:0]
-	for _, n := range [...]int64{commandsVersion, e.Offset, int64(shard), int64(shards)} {
+	for _, n := range [...]int64{int64(d.hashes[0] ^ d.info.CRC), e.Offset, int64(shard), int64(shards)} {
 		parts = binary.LittleEndian.AppendUint64(parts, uint64(n))
 	}
-	return xxh3.HashSeed(parts, fingerprint)
+	return xxh3.HashSeed(parts, load)
+}
+
+// writeLoad has keys write its commands between those that open and close a load.
+func (p *Plan) writeLoad(out *bufio.Writer, keys func(load *resp.Load, id uint64) error) error {
+	id := xxh3.HashStringSeed(string(p.options.Deadlines), p.fingerprint()+commandsVersion)
+	load := resp.NewLoad(id, p.options.Load, p.options.Deadlines == Shift)
+	load.NewWriter(out).Begin()
+	if err := keys(load, id); err != nil {
+		return err
+	}
+	if len(p.Damage) > 0 {
+		_, _ = out.Write(resp.Failure("the dump was not whole, so keys may be missing or damaged")) // its error sticks
+	}
+	load.NewWriter(out).End()
+	return nil
 }
 
 // A respWriter writes the commands for whole keys.
 type respWriter struct {
 	streamBuilder
-	out         *bufio.Writer
-	commands    *resp.Writer
-	dump        *dump
-	fingerprint uint64
-	held        heldString
-	building    bool
+	out      *bufio.Writer
+	commands *resp.Writer
+	id       uint64
 }
 
 func (p *Plan) writeRESP(out *bufio.Writer) error {
-	resp.NewWriter(out, p.options.Replace).LoadScripts(p.scripted, p.Features.Databases)
-	return p.writeKeys(out, func(out *bufio.Writer) keyWriter {
-		w := &respWriter{out: out, commands: resp.NewWriter(out, p.options.Replace)}
-		w.ghosts = &p.ghosts
-		return w
+	return p.writeLoad(out, func(load *resp.Load, id uint64) error {
+		return p.writeKeys(out, func(out *bufio.Writer) keyWriter {
+			w := &respWriter{out: out, commands: load.NewWriter(out), id: id}
+			w.key.plan, w.deleted = p, &p.deleted
+			return w
+		})
 	})
 }
 
-func (w *respWriter) pass(e *parser.Entry) { w.commands.Selected(e.DB) }
-func (w *respWriter) close()               { w.pending.Close() }
+func (w *respWriter) flush() {}
+func (w *respWriter) close() { w.pending.Close() }
 
 func (w *respWriter) begin(d *dump, e *parser.Entry) {
-	if d != w.dump {
-		w.dump, w.fingerprint = d, d.fingerprint()
-	}
-	w.commands.Select(e.DB)
-	if w.entry, w.building = e, false; e.Type != parser.TypeString {
-		w.build()
-	}
+	w.entry = e
+	w.key.start(w.commands, d, e.Key, e, contentID(w.id, d, e, 0, 0), resp.StepBytes)
 	if e.Type == parser.TypeStream {
-		w.beginStream(d.ghosts[e.Offset])
+		w.beginStream(d.deleted[e.Offset])
 	}
-}
-
-func (w *respWriter) build() {
-	w.building = true
-	w.key.start(w.commands, w.entry.Key, w.entry, contentID(w.fingerprint, w.entry, 0, 0), resp.StepBytes)
 }
 
 func (w *respWriter) String(size int64) io.Writer {
-	if size <= longestHeldString {
-		w.held = w.held[:0]
-		return &w.held
-	}
-	w.build()
 	w.key.startString(size)
 	return &w.key
 }
 
 func (w *respWriter) Table(int64) parser.Detail         { return parser.AllBytes }
 func (w *respWriter) Block(*parser.Block) parser.Detail { return parser.AllBytes }
-func (w *respWriter) Element(element *parser.Element)   { w.key.add(w.entry.Type, element) }
+
+func (w *respWriter) Element(element *parser.Element) {
+	if !w.key.dump.expiredAtSave(element.ExpiresMs) {
+		w.key.add(w.entry.Type, element)
+	}
+}
 
 func (w *respWriter) end() error {
 	e := w.entry
 	switch {
-	case !w.building:
-		w.commands.Set(e.Key, w.held, deadline(e))
-		return writeErr(w.out)
 	case e.Type == parser.TypeStream:
 		w.endStream()
 	case e.HasCursor:
 		w.key.Run("ARSEEK", strconv.FormatUint(e.Cursor+1, 10))
 	}
-	if err := cmp.Or(w.pending.Err(), w.ghosts.Err()); err != nil {
+	if err := cmp.Or(w.pending.Err(), w.deleted.Err()); err != nil {
 		return err
 	}
-	w.key.finish(e)
+	w.key.Publish()
 	return writeErr(w.out)
 }

@@ -9,16 +9,16 @@ import (
 )
 
 // A streamBuilder writes the commands for a stream: its entries, with a
-// stand-in for each ghost; its counters, groups and producers; and then the
+// stand-in for each deleted one that is referred to; its counters, groups and producers; and then the
 // removal of the stand-ins.
 type streamBuilder struct {
 	parser.NopVisitor
 	key   valueBuilder
 	entry *parser.Entry
 
-	ghosts  *spill.Table
+	deleted *spill.Table
 	runs    []spill.Span
-	unadded ghostQueue
+	unadded idQueue
 
 	live, added   int64
 	firstLive     parser.StreamID
@@ -30,7 +30,7 @@ type streamBuilder struct {
 }
 
 func (s *streamBuilder) beginStream(runs []spill.Span) {
-	s.runs, s.unadded = runs, newGhostQueue(s.ghosts, runs)
+	s.runs, s.unadded = runs, newIDQueue(s.deleted, runs)
 	s.live, s.added, s.top, s.wide = 0, 0, parser.StreamID{}, false
 }
 
@@ -45,7 +45,7 @@ func (s *streamBuilder) create() {
 	s.key.Run("XGROUP", "DESTROY", "rdblens")
 }
 
-func (s *streamBuilder) addGhost() {
+func (s *streamBuilder) addStandIn() {
 	s.top = s.unadded.take()
 	s.added++
 	s.key.Run("XADD", s.top.String(), "", "")
@@ -53,7 +53,7 @@ func (s *streamBuilder) addGhost() {
 
 func (s *streamBuilder) StreamEntry(id parser.StreamID, fields int64) {
 	for len(s.unadded) > 0 && s.unadded.first().Less(id) {
-		s.addGhost()
+		s.addStandIn()
 	}
 	if arguments := 1 + 2*int(fields); arguments <= resp.MostArguments {
 		s.key.Command("XADD", arguments)
@@ -72,7 +72,7 @@ func (s *streamBuilder) StreamEntry(id parser.StreamID, fields int64) {
 
 func (s *streamBuilder) Stream(stream *parser.Stream) {
 	for len(s.unadded) > 0 {
-		s.addGhost()
+		s.addStandIn()
 	}
 	if s.added == 0 {
 		s.create()
@@ -167,8 +167,8 @@ func (s *streamBuilder) endStream() {
 	if len(s.runs) == 0 {
 		return
 	}
-	for ghosts := newGhostQueue(s.ghosts, s.runs); len(ghosts) > 0; {
-		if id := ghosts.take(); s.live > 0 && s.firstLive.Less(id) {
+	for ids := newIDQueue(s.deleted, s.runs); len(ids) > 0; {
+		if id := ids.take(); s.live > 0 && s.firstLive.Less(id) {
 			s.key.Extend("XDEL", 1)
 			s.id(id)
 		}

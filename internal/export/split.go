@@ -139,23 +139,25 @@ func (s *Split) adopt(matches []match) (err error) {
 // Write writes the commands, and predicts the size of each shard.
 func (s *Split) Write(w io.Writer) error {
 	return s.write(w, func(out *bufio.Writer) error {
-		w := &splitter{split: s, out: out, commands: resp.NewWriter(out, s.options.Replace)}
-		w.commands.LoadScripts(true, false)
-		return s.writeLane(&lane{of: 1}, w, nil)
+		return s.writeLoad(out, func(load *resp.Load, id uint64) error {
+			return s.writeShare(0, 1, &splitter{split: s, out: out, commands: load.NewWriter(out), id: id}, nil)
+		})
 	})
 }
 
 // A splitter deals a key's elements out to its shards.
 type splitter struct {
 	parser.NopVisitor
-	split       *Split
-	out         *bufio.Writer
-	commands    *resp.Writer
-	entry       *parser.Entry
-	fingerprint uint64
-	open        []*shardBuilder // all of them, or for chunks only the current one
-	finished    int
-	position    int64 // in a list or string
+	split     *Split
+	out       *bufio.Writer
+	commands  *resp.Writer
+	entry     *parser.Entry
+	dump      *dump
+	id        uint64
+	open      []*shardBuilder // all of them, or for chunks only the current one
+	staged    []string        // the temporary name of each finished one
+	deadlines resp.Deadlines
+	position  int64 // in a list or string
 }
 
 type shardBuilder struct {
@@ -165,12 +167,11 @@ type shardBuilder struct {
 }
 
 func (s *splitter) begin(d *dump, e *parser.Entry) {
-	s.entry, s.fingerprint, s.open = e, d.fingerprint(), make([]*shardBuilder, len(s.split.Shards))
-	s.commands.Select(e.DB)
+	s.entry, s.dump, s.open = e, d, make([]*shardBuilder, len(s.split.Shards))
 }
 
-func (s *splitter) pass(*parser.Entry) {}
-func (s *splitter) close()             {}
+func (s *splitter) flush() {}
+func (s *splitter) close() {}
 
 func (s *splitter) shard(i int) *shardBuilder {
 	if s.open[i] != nil {
@@ -183,21 +184,25 @@ func (s *splitter) shard(i int) *shardBuilder {
 	}
 	name := strconv.AppendInt(slices.Concat(s.entry.Key, []byte(ShardInfix)), int64(i), 10)
 	b := &shardBuilder{sizer: s.split.model.NewBuilder(name, s.entry)}
-	b.start(s.commands, name, s.entry, contentID(s.fingerprint, s.entry, i, len(s.open)), stepBytes)
+	b.plan = s.split.Plan
+	b.start(s.commands, s.dump, name, s.entry, contentID(s.id, s.dump, s.entry, i, len(s.open)), stepBytes)
 	s.open[i] = b
 	return b
 }
 
-// finishBefore publishes the shards up to number end.
+// finishBefore stages the shards up to number end.
 func (s *splitter) finishBefore(end int) {
-	for ; s.finished < end; s.finished++ {
-		b := s.shard(s.finished)
-		b.finish(s.entry)
-		if b.elements > 0 || s.split.Key.Elements == 0 && s.finished == 0 {
+	for i := len(s.staged); i < end; i++ {
+		b := s.shard(i)
+		if s.staged = append(s.staged, b.Stage()); s.staged[i] != "" {
 			size := b.sizer.Size()
-			s.split.Shards[s.finished] = Shard{Elements: b.elements, Memory: size.Memory, Encoding: size.Encoding}
+			s.split.Shards[i] = Shard{Elements: b.elements, Memory: size.Memory, Encoding: size.Encoding}
 		}
-		s.open[s.finished] = nil
+		s.deadlines.Key = b.Deadlines.Key
+		if first := s.deadlines.FirstField; b.FirstField != 0 && (first == 0 || b.FirstField < first) {
+			s.deadlines.FirstField = b.FirstField
+		}
+		s.open[i] = nil
 	}
 }
 
@@ -212,6 +217,9 @@ func (s *splitter) Table(int64) parser.Detail         { return parser.AllBytes }
 func (s *splitter) Block(*parser.Block) parser.Detail { return parser.AllBytes }
 
 func (s *splitter) Element(element *parser.Element) {
+	if s.dump.expiredAtSave(element.ExpiresMs) {
+		return
+	}
 	var b *shardBuilder
 	if s.split.Chunk == 0 {
 		b = s.shard(int(crc32.ChecksumIEEE(element.Name.Bytes) % uint32(len(s.open))))
@@ -226,7 +234,7 @@ func (s *splitter) Element(element *parser.Element) {
 
 func (s *splitter) String(size int64) io.Writer {
 	if size == 0 {
-		s.shard(0).Run("SET", "")
+		s.shard(0).startString(0)
 	}
 	return pieceWriter(func(p []byte) {
 		for len(p) > 0 {
@@ -245,5 +253,6 @@ func (s *splitter) String(size int64) io.Writer {
 
 func (s *splitter) end() error {
 	s.finishBefore(len(s.open))
+	s.commands.Commit(slices.Concat(s.entry.Key, []byte(ShardInfix)), s.split.options.db(s.entry), s.staged, s.deadlines)
 	return writeErr(s.out)
 }

@@ -79,8 +79,8 @@ func (s *Split) Warnings() (warnings []string) {
 			keyname.Display("{"+string(tag)+"}"), slot))
 	}
 	if s.Taken > 0 {
-		warnings = append(warnings, fmt.Sprintf("the dump already has %s named %s; only --replace overwrites those up to shard %d",
-			units.Of(s.Taken, "key"), s.named(ShardInfix+"*"), len(s.Shards)-1))
+		warnings = append(warnings, fmt.Sprintf("the dump already has %s named %s; while a shard exists, only --replace loads a split, and it removes the old shards",
+			units.Of(s.Taken, "key"), s.named(ShardInfix+"*")))
 	}
 	if s.Model.Note != "" {
 		warnings = append(warnings, s.Model.Note)

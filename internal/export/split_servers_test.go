@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/internal/resp"
 )
 
 // content returns a key's elements in order, each as one string that opens with its member.
@@ -85,7 +87,7 @@ func TestShardsKeepFieldTTLs(t *testing.T) {
 	eachRelease(t, []string{"redis-8.8.0", "valkey-9.1.0"}, func(t *testing.T, release string) {
 		s := start(t, release, "")
 		s.run("HSET hash a 1 b 2 c 3", fmt.Sprint("HPEXPIREAT hash ", farMs, " FIELDS 1 a"), "SET hash:shard:0 stale")
-		_, commands := split(t, s.save(), "hash", 4, Options{Replace: true})
+		_, commands := split(t, s.save(), "hash", 4, Options{Load: resp.Options{Replace: true}})
 		s.load(commands)
 		// CRC-32 sends a and c to shard 3, and b to shard 1.
 		assert.ElementsMatch(t, []any{"hash", "hash:shard:1", "hash:shard:3"}, s.do("KEYS", "*"))

@@ -15,8 +15,11 @@ const (
 	stepArguments = 1000
 )
 
+// Deadlines are in milliseconds, as the [Load] counts them, or 0 for none.
+type Deadlines struct{ Key, FirstField int64 }
+
 // A Key builds one key in steps of bounded size. Each step is a call of
-// step.lua, which runs its commands on a temporary key and then renames that
+// load.lua, which runs its commands on a temporary key and then renames that
 // after the step's number; the last step gives it its real name.
 //
 // A temporary name thus stands for exactly one content, whichever load made it.
@@ -25,8 +28,11 @@ const (
 // A command is opened with the number of its arguments, less the key, and
 // exactly so many must follow.
 type Key struct {
+	Deadlines
+
 	w         *Writer
 	name      []byte
+	db        int
 	tag       slotTag
 	id        uint64
 	steps     int // written so far
@@ -38,19 +44,20 @@ type Key struct {
 	count   int    // of its arguments, those owed included
 	countAt int    // where that goes in buf
 	owed    int
-	direct  bool // the step's head is written, and the arguments owed go straight out
+	direct  bool // the command's head is written, and the arguments owed go straight out
+	wide    bool // that command is no step
 }
 
-// Start begins a key in the selected database. The id must differ between keys
+// Start begins a key, and its commands follow. The id must differ between keys
 // whose name or commands differ, across all exports. The name is not copied.
-func (k *Key) Start(w *Writer, name []byte, id uint64, stepBytes int) {
-	*k = Key{w: w, name: name, tag: tagFor(name), id: id, stepBytes: stepBytes, buf: k.buf[:0]}
+func (k *Key) Start(w *Writer, name []byte, db int, id uint64, stepBytes int) {
+	*k = Key{w: w, name: name, db: db, tag: tagFor(name), id: id, stepBytes: stepBytes, buf: k.buf[:0]}
 }
 
 // Command opens a command.
 func (k *Key) Command(name string, arguments int) {
 	if k.full() {
-		k.writeStep()
+		k.writeStep("more")
 	}
 	k.closeCommand()
 	k.buf = append(k.buf, "$4\r\n0000\r\n"...)
@@ -82,10 +89,10 @@ func (k *Key) Run(name string, arguments ...string) {
 // WideEntry opens an XADD of over MostArguments. It runs outside the script, so
 // the stream must exist, and ExpectLength must follow.
 func (k *Key) WideEntry(arguments int) {
-	k.writeStep()
-	b := k.appendTemporary(appendBulk(k.w.open(3+arguments), "XADD"), k.steps-1)
+	k.writeStep("lend")
+	b := appendBulk(appendBulk(k.w.open(3+arguments), "XADD"), k.temporary(nil, k.steps-1))
 	k.w.write(appendBulk(b, "NOMKSTREAM"))
-	k.owed, k.direct = arguments, true
+	k.owed, k.direct, k.wide = arguments, true, true
 }
 
 // ExpectLength fails the key unless it is a stream of so many entries.
@@ -99,11 +106,14 @@ func (k *Key) Bytes(p []byte) {
 		return
 	}
 	if !k.direct { // rather than copy a large element
-		k.writeStep()
+		k.openStep("more")
+		k.wide = false
 	}
 	k.w.writeBulk(p)
 	k.owed--
-	k.direct = k.owed > 0
+	if k.direct = k.owed > 0; !k.direct && !k.wide {
+		k.w.endCall()
+	}
 }
 
 // Word adds a short argument.
@@ -112,14 +122,44 @@ func (k *Key) Word(word string) { k.Bytes([]byte(word)) }
 // Int adds a number.
 func (k *Key) Int(n int64) { k.Word(strconv.FormatInt(n, 10)) }
 
-// Finish publishes the key. If it has no content, it is left absent.
-func (k *Key) Finish(deadlineMs int64) {
-	if deadlineMs == Never {
-		k.write([]byte("none"))
+// ExpireField gives a deadline to a field that was just set.
+func (k *Key) ExpireField(field []byte, deadline int64) {
+	if k.w.relative {
+		k.Command("HPEXPIRE", 4)
 	} else {
-		var digits [20]byte
-		k.write(strconv.AppendInt(digits[:0], deadlineMs, 10))
+		k.Command("HPEXPIREAT", 4)
 	}
+	k.Int(deadline)
+	k.Word("FIELDS")
+	k.Word("1")
+	k.Bytes(field)
+}
+
+// HoldOpen must precede each field with a deadline. If those have passed, the
+// hash would vanish between two steps, so a field of our own stays to the end.
+func (k *Key) HoldOpen(deadline int64) {
+	if k.FirstField == 0 {
+		k.Run("HSET", k.w.record, "")
+		k.FirstField = deadline
+	}
+	k.FirstField = min(k.FirstField, deadline)
+}
+
+// Publish gives the key its name, unless it has no content.
+func (k *Key) Publish() {
+	if k.steps > 0 || k.words > 0 {
+		k.writeStep("publish")
+	}
+}
+
+// Stage ends a key that [Writer.Commit] will publish, and returns its temporary name.
+func (k *Key) Stage() string {
+	if k.words > 0 {
+		k.writeStep("more")
+	} else if k.steps == 0 {
+		return ""
+	}
+	return string(k.temporary(nil, k.steps-1))
 }
 
 func (k *Key) full() bool { return k.words >= stepArguments || len(k.buf) >= k.stepBytes }
@@ -132,24 +172,27 @@ func (k *Key) closeCommand() {
 	}
 }
 
-func (k *Key) writeStep() { k.write([]byte("more")) }
+func (k *Key) writeStep(action string) {
+	k.openStep(action)
+	k.w.endCall()
+}
 
-func (k *Key) write(ending []byte) {
+func (k *Key) openStep(action string) {
 	k.closeCommand()
-	b := k.w.openScript(&k.w.step, 2+min(k.steps, 1), 2+k.words)
-	b = k.appendTemporary(appendBulk(b, k.name), k.steps)
+	var room [64]byte
+	b := appendBulk(k.w.openCall(2+min(k.steps, 1), k.words), k.name)
+	b = appendBulk(b, k.temporary(room[:0], k.steps))
 	if k.steps > 0 {
-		b = k.appendTemporary(b, k.steps-1)
+		b = appendBulk(b, k.temporary(room[:0], k.steps-1))
 	}
-	k.w.write(appendBulk(appendInt(b, int64(k.w.db)), ending))
+	k.w.write(k.w.appendArguments(b, k.db, action, k.Deadlines))
 	k.w.write(k.buf)
 	k.steps++
 	k.buf, k.words, k.command = k.buf[:0], 0, ""
 }
 
-func (k *Key) appendTemporary(b []byte, step int) []byte {
-	var room [64]byte
-	name := append(append(append(room[:0], "rdblens:tmp:{"...), k.tag[:]...), "}:"...)
-	name = append(strconv.AppendUint(name, k.id, 16), ':')
-	return appendBulk(b, strconv.AppendInt(name, int64(step), 10))
+// temporary appends the key's name after a step.
+func (k *Key) temporary(b []byte, step int) []byte {
+	b = append(append(append(b, "rdblens:tmp:{"...), k.tag[:]...), "}:"...)
+	return strconv.AppendInt(append(strconv.AppendUint(b, k.id, 16), ':'), int64(step), 10)
 }

@@ -1,9 +1,10 @@
 // Package resp writes commands that load keys into a live server through
 // redis-cli --pipe.
 //
-// That client carries on after an error, and may be stopped at any byte. So a
-// key is either one SET, or is built by a script under a temporary name and
-// renamed once it is known to be whole.
+// That client carries on after an error. And if its input is cut, it adds an
+// ECHO, whose bytes can complete the command that was under way. So every key
+// goes through a script that does nothing unless its last argument is "end",
+// and that answers with an error for each key that it leaves out.
 package resp
 
 import (
@@ -11,95 +12,109 @@ import (
 	"crypto/sha1" //nolint:gosec // Servers name scripts by SHA-1.
 	_ "embed"
 	"encoding/hex"
+	"fmt"
 	"strconv"
 )
 
-//go:embed step.lua
-var stepScript string
+var (
+	//go:embed load.lua
+	loadScript string
+	//go:embed record.lua
+	recordScript string
+)
 
-// setScript is SET in a given database. After a refused SELECT, a plain SET
-// would go to the wrong one.
-const setScript = "redis.call('SELECT', ARGV[1]) return redis.call('SET', KEYS[1], unpack(ARGV, 2))"
+// lastArgument ends every command.
+const lastArgument = "$3\r\nend\r\n"
 
-// Never is the deadline of a key that has none.
-const Never = -1
+// Options say what a load does when it cannot simply add a key.
+type Options struct {
+	Replace      bool // keys take the place of those that exist
+	SkipExisting bool // a key that exists is no error
+	SkipExpired  bool // nor is a deadline that has passed
+}
+
+// A Load is what all the Writers of one output share.
+type Load struct {
+	script   string
+	call     []byte // "EVALSHA" and the script's digest
+	record   string // see record.lua
+	relative bool
+}
+
+// NewLoad returns a Load. The id stands for its input. With relative, deadlines
+// are milliseconds from the moment at which a key loads.
+func NewLoad(id uint64, options Options, relative bool) *Load {
+	expire := "PEXPIREAT"
+	if relative {
+		expire = "PEXPIRE"
+	}
+	script := fmt.Sprintf("local replace, skipExisting, skipExpired, expire = %t, %t, %t, '%s'\n%s--end",
+		options.Replace, options.SkipExisting, options.SkipExpired, expire, loadScript)
+	digest := sha1.Sum([]byte(script)) //nolint:gosec // See the import.
+	call := appendBulk(appendBulk(nil, "EVALSHA"), hex.EncodeToString(digest[:]))
+	return &Load{script, call, fmt.Sprintf("rdblens:tmp:%08x", id>>32), relative}
+}
 
 // A Writer writes commands. Write errors stick in its bufio.Writer.
 type Writer struct {
-	out       *bufio.Writer
-	replace   bool
-	db        int
-	step, set script
+	*Load
+	out *bufio.Writer
 }
 
-type script struct {
-	source string
-	call   []byte // "EVALSHA" and the digest
+// NewWriter returns a Writer of some of the load's commands.
+func (l *Load) NewWriter(out *bufio.Writer) *Writer { return &Writer{l, out} }
+
+// Begin writes the commands that come before any key.
+func (w *Writer) Begin() {
+	w.write(appendCommand(nil, "SCRIPT", "LOAD", w.script))
+	w.write(appendCommand(nil, "EVAL", recordScript, "0", w.record, "open", "end"))
 }
 
-func newScript(source string) script {
-	digest := sha1.Sum([]byte(source)) //nolint:gosec // See the import.
-	return script{source, appendBulk(appendBulk(nil, "EVALSHA"), hex.EncodeToString(digest[:]))}
+// End writes the command that sums up the keys left out.
+func (w *Writer) End() {
+	w.write(appendCommand(nil, "EVAL", recordScript, "0", w.record, "close", "end"))
 }
 
-// NewWriter returns a Writer. With replace, its keys take the place of those that exist.
-func NewWriter(out *bufio.Writer, replace bool) *Writer {
-	step := newScript("local replace = " + strconv.FormatBool(replace) + "\n" + stepScript)
-	return &Writer{out: out, replace: replace, db: -1, step: step, set: newScript(setScript)}
+// Failure returns a command that a server answers with the message, as an error.
+func Failure(message string) []byte {
+	return appendCommand(nil, "EVAL", "return redis.error_reply(ARGV[1])", "0", "ERR "+message, "end")
 }
 
-// LoadScripts must open an output that has a [Key], or a Set outside database 0.
-func (w *Writer) LoadScripts(forKeys, forDatabases bool) {
-	load := func(s script) { w.write(appendBulk(appendBulk(appendBulk(w.open(3), "SCRIPT"), "LOAD"), s.source)) }
-	if forKeys {
-		load(w.step)
+// Commit gives the staged shards the names prefix0, prefix1 and so on, all or
+// none. An empty temporary name stands for a shard with no content. Any key
+// named as a shard, whatever its number, counts as one that exists.
+func (w *Writer) Commit(prefix []byte, db int, staged []string, deadlines Deadlines) {
+	w.write(w.appendArguments(w.openCall(0, 1+len(staged)), db, "commit", deadlines))
+	w.writeBulk(prefix)
+	for _, name := range staged {
+		w.write(appendBulk(w.out.AvailableBuffer(), name))
 	}
-	if forDatabases {
-		load(w.set)
-	}
+	w.endCall()
 }
 
-// Selected notes that another Writer of the same output has chosen a database.
-func (w *Writer) Selected(db int) { w.db = db }
-
-// Select chooses the database of the keys that follow.
-func (w *Writer) Select(db int) {
-	if db != w.db {
-		w.db = db
-		w.write(appendInt(appendBulk(w.open(2), "SELECT"), int64(db)))
-	}
+// openCall returns the start of a call of load.lua, up to its keys.
+func (w *Writer) openCall(keys, words int) []byte {
+	const fixedWords = 9
+	return appendInt(append(w.open(fixedWords+keys+words), w.call...), int64(keys))
 }
 
-// Set writes a string in one command.
-func (w *Writer) Set(name, value []byte, deadlineMs int64) {
-	words := 3
-	if !w.replace {
-		words++
-	}
-	if deadlineMs != Never {
-		words += 2
-	}
-	var b []byte
-	if w.db == 0 {
-		b = appendBulk(append(w.open(words), "$3\r\nSET\r\n"...), name)
+func (w *Writer) appendArguments(b []byte, db int, action string, deadlines Deadlines) []byte {
+	b = appendBulk(appendInt(appendBulk(b, w.record), int64(db)), action)
+	if deadlines.Key == 0 {
+		b = appendBulk(b, "")
 	} else {
-		b = appendInt(appendBulk(w.openScript(&w.set, 1, words-1), name), int64(w.db))
+		b = appendInt(b, deadlines.Key)
 	}
-	if len(value) < cap(b)-len(b) {
-		b = appendBulk(b, value)
-	} else {
-		w.write(b)
-		w.writeBulk(value)
-		b = w.out.AvailableBuffer()
+	switch {
+	case deadlines.FirstField == 0:
+		return appendBulk(b, "")
+	case w.relative:
+		return appendBulk(b, "none")
 	}
-	if !w.replace {
-		b = append(b, "$2\r\nNX\r\n"...)
-	}
-	if deadlineMs != Never {
-		b = appendInt(append(b, "$4\r\nPXAT\r\n"...), deadlineMs)
-	}
-	w.write(b)
+	return appendInt(b, deadlines.FirstField)
 }
+
+func (w *Writer) endCall() { _, _ = w.out.WriteString(lastArgument) }
 
 // open returns the start of a command of so many words, in the output's spare room.
 func (w *Writer) open(words int) []byte {
@@ -110,11 +125,6 @@ func (w *Writer) open(words int) []byte {
 	return appendLength(w.out.AvailableBuffer(), '*', words)
 }
 
-// openScript returns the start of a call, which the keys and arguments must follow.
-func (w *Writer) openScript(s *script, keys, args int) []byte {
-	return appendInt(append(w.open(3+keys+args), s.call...), int64(keys))
-}
-
 func (w *Writer) write(p []byte) { _, _ = w.out.Write(p) }
 
 func (w *Writer) writeBulk(p []byte) {
@@ -123,14 +133,14 @@ func (w *Writer) writeBulk(p []byte) {
 	_, _ = w.out.WriteString("\r\n")
 }
 
-func appendLength(b []byte, kind byte, n int) []byte {
+func appendLength(b []byte, mark byte, n int) []byte {
 	switch {
 	case n < 10:
-		return append(b, kind, '0'+byte(n), '\r', '\n')
+		return append(b, mark, '0'+byte(n), '\r', '\n')
 	case n < 100:
-		return append(b, kind, '0'+byte(n/10), '0'+byte(n%10), '\r', '\n')
+		return append(b, mark, '0'+byte(n/10), '0'+byte(n%10), '\r', '\n')
 	}
-	return append(strconv.AppendInt(append(b, kind), int64(n), 10), '\r', '\n')
+	return append(strconv.AppendInt(append(b, mark), int64(n), 10), '\r', '\n')
 }
 
 func appendBulk[T string | []byte](b []byte, text T) []byte {
@@ -140,4 +150,12 @@ func appendBulk[T string | []byte](b []byte, text T) []byte {
 func appendInt(b []byte, n int64) []byte {
 	var digits [20]byte
 	return appendBulk(b, strconv.AppendInt(digits[:0], n, 10))
+}
+
+func appendCommand(b []byte, words ...string) []byte {
+	b = appendLength(b, '*', len(words))
+	for _, word := range words {
+		b = appendBulk(b, word)
+	}
+	return b
 }

@@ -7,18 +7,18 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// A ghost is a stream entry that was deleted, but that a group or producer
-// still refers to. Commands can refer only to an entry that exists, and can add
-// entries only in order, so a writer must know the ghosts before the entries.
+// A group or producer may still refer to a stream entry that was deleted.
+// Commands can refer only to an entry that exists, and can add entries only in
+// order, so a writer must know these IDs before it writes the entries.
 
-// A streamCheck finds the ghosts of a stream.
+// A streamCheck finds the deleted entries that a stream refers to.
 type streamCheck struct {
 	parser.NopVisitor
 	features *Features
 	wanted   bool
 	present  spill.Table
-	ghosts   *spill.Table
-	runs     []spill.Span // of this stream's ghosts, each ascending
+	deleted  *spill.Table
+	runs     []spill.Span // of this stream's deleted IDs, each ascending
 }
 
 func idRow(id parser.StreamID) spill.Row  { return spill.Row{id.Ms, id.Seq} }
@@ -55,28 +55,28 @@ func (s *streamCheck) refer(id parser.StreamID) {
 	if _, found := s.present.Find(idRow(id)); found || !s.wanted {
 		return
 	}
-	if len(s.runs) == 0 || id.Less(rowID(*s.ghosts.Last())) {
-		s.runs = append(s.runs, spill.Span{Start: s.ghosts.Len()})
+	if len(s.runs) == 0 || id.Less(rowID(*s.deleted.Last())) {
+		s.runs = append(s.runs, spill.Span{Start: s.deleted.Len()})
 	}
-	s.ghosts.Add(idRow(id))
-	s.runs[len(s.runs)-1].End = s.ghosts.Len()
+	s.deleted.Add(idRow(id))
+	s.runs[len(s.runs)-1].End = s.deleted.Len()
 }
 
-// A ghostQueue merges runs of ghosts.
-type ghostQueue []*spill.Cursor
+// An idQueue merges ascending runs of IDs.
+type idQueue []*spill.Cursor
 
-func newGhostQueue(ghosts *spill.Table, runs []spill.Span) (q ghostQueue) {
+func newIDQueue(deleted *spill.Table, runs []spill.Span) (q idQueue) {
 	for _, run := range runs {
-		heap.Push(&q, ghosts.Scan(run))
+		heap.Push(&q, deleted.Scan(run))
 	}
 	return q
 }
 
 // first returns the lowest ID, of a queue that is not empty.
-func (q ghostQueue) first() parser.StreamID { return rowID(q[0].Row) }
+func (q idQueue) first() parser.StreamID { return rowID(q[0].Row) }
 
 // take removes the lowest ID, from every run that has it.
-func (q *ghostQueue) take() parser.StreamID {
+func (q *idQueue) take() parser.StreamID {
 	id := q.first()
 	for len(*q) > 0 && q.first() == id {
 		if (*q)[0].Advance(); (*q)[0].Done {
@@ -88,12 +88,12 @@ func (q *ghostQueue) take() parser.StreamID {
 	return id
 }
 
-func (q ghostQueue) Len() int           { return len(q) }
-func (q ghostQueue) Less(i, j int) bool { return spill.Compare(q[i].Row, q[j].Row) < 0 }
-func (q ghostQueue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *ghostQueue) Push(cursor any)   { *q = append(*q, cursor.(*spill.Cursor)) }
+func (q idQueue) Len() int           { return len(q) }
+func (q idQueue) Less(i, j int) bool { return spill.Compare(q[i].Row, q[j].Row) < 0 }
+func (q idQueue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *idQueue) Push(cursor any)   { *q = append(*q, cursor.(*spill.Cursor)) }
 
-func (q *ghostQueue) Pop() any {
+func (q *idQueue) Pop() any {
 	*q = (*q)[:len(*q)-1]
 	return nil
 }

@@ -37,8 +37,8 @@ func (rec *recording) record(src io.Reader) *blockReader {
 	}}
 }
 
-// replay returns a reader that gives no byte of src unless it was recorded.
-func (rec *recording) replay(src io.Reader) *blockReader {
+// verify returns a reader that gives no byte of src unless it was recorded.
+func (rec *recording) verify(src io.Reader) *blockReader {
 	hashes, left := rec.hashes, rec.size
 	return &blockReader{next: func(buf []byte) ([]byte, error) {
 		if left == 0 {

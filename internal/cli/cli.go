@@ -107,7 +107,7 @@ func (p *process) run() int {
 			err = errors.Join(err, failure)
 		}
 	}
-	return c.finish(err)
+	return c.finish(c.failLoad(err))
 }
 
 func (c *call) status(err error) int {

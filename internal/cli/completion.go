@@ -53,8 +53,9 @@ func (c *call) writeCompletion() error {
 func (c *call) addCompletions() {
 	for name, values := range map[string][]string{
 		"format": c.command.formats, "target": memory.Targets(), "allocator": memory.Allocators(), "fail-on": check.Rules,
-		"ttl":  {summary.TTLNone, summary.TTLLive, summary.TTLExpired},
-		"type": {"string", "list", "set", "zset", "hash", "stream", "array", "module"},
+		"ttl":       {summary.TTLNone, summary.TTLLive, summary.TTLExpired},
+		"type":      {"string", "list", "set", "zset", "hash", "stream", "array", "module"},
+		"deadlines": {"keep", "shift", "drop"},
 	} {
 		// It fails for a flag that this command lacks.
 		_ = c.cobra.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))

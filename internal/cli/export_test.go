@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/resp"
 )
 
 func TestExportWritesAPrivateFileInTheFormatOfItsName(t *testing.T) {

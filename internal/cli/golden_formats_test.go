@@ -164,7 +164,11 @@ func respLines(data string) string {
 		var words []string
 		for size := 0; ok && len(words) < count; {
 			if size, rest, ok = respLength(rest, "$"); ok && size <= len(rest) {
-				words = append(words, quotedIfOdd(rest[:size]))
+				if word := rest[:size]; strings.Contains(word, "redis.pcall") {
+					words = append(words, "(script)")
+				} else {
+					words = append(words, quotedIfOdd(word))
+				}
 				rest, ok = strings.CutPrefix(rest[size:], "\r\n")
 			} else {
 				ok = false

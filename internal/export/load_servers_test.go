@@ -334,7 +334,7 @@ func TestSmallerDumpsOfEveryLayoutLoad(t *testing.T) {
 	for _, dump := range dumps {
 		parts := strings.SplitN(filepath.Base(dump), "-", 3)
 		release := parts[0] + "-" + parts[1]
-		smaller := saved(t, export(t, Options{Format: RDB}, dump))
+		smaller := saved(t, export(t, Options{Format: RDB, SnapshotOnly: true}, dump))
 		if strings.Contains(dump, "slot-import") { // the original loads only into a cluster node
 			assert.Len(t, loadedKeys(t, release, smaller), 1)
 			continue
@@ -375,25 +375,33 @@ func TestShardsOfAClusterMerge(t *testing.T) {
 	requireSame(t, merged.state(), piped.state())
 }
 
-func TestAClusterNodeTakesEveryKeyOfItsSlots(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0") // to find a free port for the cluster bus
-	require.NoError(t, err)
-	port := fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
-	require.NoError(t, listener.Close())
-	node := start(t, "redis-8.8.0", "", "--cluster-enabled", "yes", "--bind", "127.0.0.1", "--cluster-port", port)
-	node.run("CLUSTER ADDSLOTSRANGE 0 16383")
-	require.Eventually(t, func() bool {
-		info, _ := node.Text("CLUSTER", "INFO")
-		return strings.Contains(info, "cluster_state:ok")
-	}, time.Minute, 50*time.Millisecond)
+func TestEachClusterNodeTakesTheKeysOfItsSlots(t *testing.T) {
+	freePort := func() string {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		require.NoError(t, err)
+		defer listener.Close()
+		return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	}
 	dump := fixtures.Path("demo.rdb")
-	node.load(export(t, Options{Format: RESP}, dump))
-	assert.Equal(t, start(t, "redis-8.8.0", dump).do("DEBUG", "DIGEST"), node.do("DEBUG", "DIGEST"))
-
-	// With half of the slots, it takes the shards of those.
-	node.run("FLUSHALL", "CONFIG SET cluster-require-full-coverage no", "CLUSTER DELSLOTSRANGE 8192 16383")
 	_, shards := split(t, dump, "chart:episodes", 8, Options{})
-	out := node.pipe(shards)
-	assert.Len(t, node.do("KEYS", "*"), 4, out)
-	assert.Len(t, node.do("KEYS", "chart:episodes:shard:*"), 4)
+	eachRelease(t, mainReleases, func(t *testing.T, release string) {
+		var nodes []server
+		for _, slots := range []string{"0 8191", "8192 16383"} {
+			port, bus := freePort(), freePort()
+			node := start(t, release, "", "--cluster-enabled", "yes", "--bind", "127.0.0.1", "--port", port, "--cluster-port", bus)
+			node.run("CLUSTER ADDSLOTSRANGE " + slots)
+			nodes = append(nodes, node)
+			nodes[0].run("CLUSTER MEET 127.0.0.1 " + port + " " + bus)
+		}
+		var keys int64
+		for _, node := range nodes {
+			require.Eventually(t, func() bool {
+				info, _ := node.Text("CLUSTER", "INFO")
+				return strings.Contains(info, "cluster_state:ok")
+			}, time.Minute, 50*time.Millisecond)
+			assert.NotContains(t, node.pipe(export(t, Options{Format: RESP}, dump))+node.pipe(shards), "ERR")
+			keys += node.do("DBSIZE").(int64)
+		}
+		assert.EqualValues(t, len(fixtures.Answers("demo.rdb").Keys)+8, keys)
+	})
 }

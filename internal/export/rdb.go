@@ -70,7 +70,7 @@ func (s *subset) refuseTarget(server memory.Options) error {
 	info := s.first.info
 	info.Seen, info.HighestDB, info.Modules = s.contents.Seen, s.contents.HighestDB, s.contents.Modules
 	if loads, reason := memory.Verdict(&info, server); !loads && (server.Target != "" || server.Config != nil) {
-		return fmt.Errorf("%w: %s\na smaller dump keeps the format of its input; -f resp moves keys to another release", ErrTarget, reason)
+		return fmt.Errorf("%w: %s", ErrTarget, reason)
 	}
 	return nil
 }

@@ -39,8 +39,12 @@ func (s server) pipeCut(listener net.Listener, commands []byte) string {
 	defer upstream.Close()
 	_, _ = io.CopyN(upstream, client, int64(len(commands)+echoSize)) // the server hangs up on a protocol error
 	_ = upstream.(*net.UnixConn).CloseWrite()
-	_, _ = io.Copy(client, upstream)
-	require.NoError(s.t, client.Close())
+	defer client.Close()
+	var replies bytes.Buffer
+	_, _ = io.Copy(client, io.TeeReader(upstream, &replies))
+	if !strings.Contains(replies.String(), "$20\r\n") { // or else the ECHO came back, and the client ends by itself
+		require.NoError(s.t, client.Close())
+	}
 	_ = cli.Wait() // it says why it failed
 	return out.String()
 }

@@ -2,7 +2,8 @@ package collect
 
 import (
 	"bytes"
-	"math"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/finding"
@@ -31,22 +32,27 @@ type FamilyCollector struct {
 	prefixes  prefixCounter
 
 	// Of one batch, from Add until it is merged.
-	keys    []summary.Key
-	shaper  *shape.Shaper
-	groups  heavy.Groups // of the keys with one shape
-	sums    []groupSums
-	places  []familyPlace // of each group, once it is merged
-	tester  *finding.Tester
-	suspect []int32 // the keys that the tester may flag
-	ties    []int32
+	keys     []summary.Key
+	shaper   *shape.Shaper
+	groups   heavy.Groups // of the keys with one shape
+	sums     []shapeGroup
+	places   []familyPlace // of each group, once it is merged
+	tester   *finding.Tester
+	suspect  []int32 // the keys that the tester may flag
+	previous []int32
 }
 
-// groupSums is what a group adds to its family besides keys and memory.
-type groupSums struct {
-	withoutTTL    summary.Tally
+// A shapeGroup is what is known of the keys of a batch that have one shape, besides their number and memory.
+type shapeGroup struct {
+	withoutTTL summary.Tally
+	types      [parser.TypeCount]uint16
+	fixed      int32 // how many bytes their names have in common
+	last       int32 // the position of the last key, from which previous leads to the others
+
+	// Of the largest key, and of those that tie the first by name.
+	largest       int
 	largestMemory int64
-	largest       int // the position of that key
-	types         [parser.TypeCount]int32
+	largestStart  uint64 // the eight bytes of its name that follow the fixed ones
 }
 
 // NewFamilyCollector takes the time at which the dump was saved, or 0.
@@ -69,47 +75,51 @@ func (c *FamilyCollector) Part() scan.Part { return NewFamilyCollector(c.setting
 
 // Add sums a batch by shape and by prefix.
 func (c *FamilyCollector) Add(b *scan.Batch) {
-	keys, names, bounds := b.Keys, b.Names, b.Bounds
-	c.shaper.Shape(names, bounds)
-	items := c.shaper.Items[:len(keys)]
-	for i := range keys {
-		items[i].Weight, items[i].Count = keys[i].Memory, 1
+	c.keys = b.Keys
+	c.shaper.Shape(b.Names, b.Bounds)
+	c.groups.Sum(c.shaper.Text, c.shaper.Items)
+	c.sums = resized(c.sums, len(c.groups.Items))
+	for i := range c.sums {
+		group := &c.groups.Items[i]
+		c.sums[i] = shapeGroup{last: -1, largestMemory: -1, fixed: int32(c.shaper.Fixed(c.shaper.Text[group.Start:group.End]))}
 	}
-	c.groups.Sum(c.shaper.Text, items)
-	c.keys, c.suspect = keys, c.tester.Select(c.suspect, keys)
-	c.sumGroups()
-	c.deadlines.add(keys, c.groups.Of)
-	c.prefixes.add(c.shaper, bounds)
+	c.sumGroups(b)
+	c.suspect = c.tester.Select(c.suspect, b.Keys)
+	c.deadlines.add(b.Keys, c.groups.Of)
+	c.prefixes.add(c, b.Bounds)
 }
 
-// sumGroups has no branch on a key's figures, which are too random to predict.
-func (c *FamilyCollector) sumGroups() {
-	keys, sums, groupOf := c.keys, resized(c.sums, len(c.groups.Items)), c.groups.Of[:len(c.keys)]
-	for i := range sums {
-		sums[i] = groupSums{largestMemory: math.MinInt64}
-	}
+// sumGroups hardly branches on a key's figures, which are too random to predict.
+func (c *FamilyCollector) sumGroups(b *scan.Batch) {
+	c.previous = resized(c.previous, len(b.Keys))
+	keys, sums, groups, groupOf, previous := b.Keys, c.sums, c.groups.Items, c.groups.Of[:len(b.Keys)], c.previous[:len(b.Keys)]
+	names, bounds := b.Names[:cap(b.Names)], b.Bounds[:len(keys)+1]
+	skipFixed := -int32(arith.OneIf(!c.shaper.HasJava())) // whose headers differ
 	for i := range keys {
-		k, sum := &keys[i], &sums[groupOf[i]]
-		lasting, larger := int64(arith.OneIf(k.HasExpiry))-1, -arith.OneIf(k.Memory > sum.largestMemory)
+		k, sum, group := &keys[i], &sums[groupOf[i]], &groups[groupOf[i]]
+		memory, lasting := k.Memory, int64(arith.OneIf(k.HasExpiry))-1
+		group.Count++
+		group.Weight += memory
 		sum.withoutTTL.Keys -= lasting
-		sum.withoutTTL.Memory += k.Memory & lasting
-		sum.types[int(k.Type)%parser.TypeCount]++
-		sum.largest ^= (sum.largest ^ i) & larger
-		sum.largestMemory ^= (sum.largestMemory ^ k.Memory) & int64(larger)
-	}
-	ties, count := resized(c.ties, len(keys)), 0
-	for i := range keys {
-		sum := &sums[groupOf[i]]
-		ties[count] = int32(i)
-		count += arith.OneIf(keys[i].Memory == sum.largestMemory) & arith.OneIf(i != sum.largest)
-	}
-	for _, i := range ties[:count] {
-		if sum := &sums[groupOf[i]]; bytes.Compare(keys[i].Name, keys[sum.largest].Name) < 0 {
-			sum.largest = int(i)
+		sum.withoutTTL.Memory += memory & lasting
+		sum.types[uint8(k.Type)%uint8(parser.TypeCount)]++
+		previous[i], sum.last = sum.last, int32(i)
+
+		at := bounds[i] + uint32(sum.fixed&skipFixed)
+		start := binary.BigEndian.Uint64(names[at:][:8]) & firstBytes[min(bounds[i+1]-at, 8)]
+		_, earlier := bits.Sub64(start, sum.largestStart, 0)
+		larger := (sum.largestMemory - memory - int64(earlier)) >> 63
+		if uint64(memory^sum.largestMemory)|(start^sum.largestStart) == 0 && bytes.Compare(k.Name, keys[sum.largest].Name) < 0 {
+			larger = -1
 		}
+		sum.largest ^= (sum.largest ^ i) & int(larger)
+		sum.largestMemory ^= (sum.largestMemory ^ memory) & larger
+		sum.largestStart ^= (sum.largestStart ^ start) & uint64(larger)
 	}
-	c.sums, c.ties = sums, ties
 }
+
+// firstBytes[n] keeps the first n bytes of a big-endian word.
+var firstBytes = [9]uint64{0, 0xff << 56, 0xffff << 48, 0xffffff << 40, 0xffffffff << 32, 1<<64 - 1<<24, 1<<64 - 1<<16, 1<<64 - 1<<8, 1<<64 - 1}
 
 // Merge adds the batch that a part has summed.
 func (c *FamilyCollector) Merge(part scan.Part) {

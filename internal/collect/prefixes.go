@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -9,63 +8,130 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/bytemask"
 	"github.com/rdblens/rdblens/internal/heavy"
-	"github.com/rdblens/rdblens/internal/shape"
 )
 
 // ExactPrefixes is how many distinct prefixes of each depth are counted
 // exactly, up to the default depth. Deeper settings share the same memory.
 const ExactPrefixes = 32768
 
-// prefixCounter counts each key under its deepest prefix alone, and each distinct
-// prefix of a batch under the one above it. So a key costs about one step, whatever the depth.
+// prefixCounter goes level by level. The keys of one shape count as one while
+// their prefix is within the text that they share, and each for itself from there on.
 type prefixCounter struct {
 	separators summary.Separators
 	levels     []nameCounter
 
 	// Of one batch.
-	names []byte
-	marks []byte         // a bit for each byte of names, set where a separator ends
-	items [][]heavy.Item // by depth, from 0 for the names with no separator
+	names  []byte
+	marks  []byte // a bit for each byte of names, set where a separator ends
+	shared []sharedPrefix
+	own    []ownPrefix
+	items  []heavy.Item
 }
 
+// A sharedPrefix is the latest prefix of a group of keys.
+type sharedPrefix struct{ group, size uint32 }
+
+// An ownPrefix is the latest prefix of one key.
+type ownPrefix struct{ key, end uint32 }
+
 func newPrefixCounter(settings *summary.Settings) prefixCounter {
-	c := prefixCounter{separators: settings.AllSeparators(), items: make([][]heavy.Item, settings.Depth+1)}
+	c := prefixCounter{separators: settings.AllSeparators()}
 	for range settings.Depth {
 		c.levels = append(c.levels, newNameCounter(ExactPrefixes*3/max(settings.Depth, 3)))
 	}
 	return c
 }
 
-// add sums the prefixes of the batch that a Shaper holds, whose items weigh the keys.
-func (c *prefixCounter) add(batch *shape.Shaper, bounds []uint32) {
+// add sums the prefixes of the batch that a collector has grouped by shape.
+func (c *prefixCounter) add(batch *FamilyCollector, bounds []uint32) {
 	if len(c.levels) == 0 {
 		return
 	}
-	c.names = batch.Names
+	c.names, c.shared, c.own = batch.shaper.Names, c.shared[:0], c.own[:0]
 	c.mark(bounds)
-	c.listDeepest(batch.Items, bounds)
-	for _, item := range c.items[0] {
-		// A name with no separator, such as celery-task-meta-ID, has what comes before its first id.
-		text := batch.At(int(item.Hash))
-		size := bytes.IndexByte(text, '*')
-		for size > 2 && !endsFixedText[text[size-1]] {
-			size--
+	for group := range batch.sums {
+		c.shared = append(c.shared, sharedPrefix{group: uint32(group)})
+	}
+	for depth := range c.levels {
+		c.items = c.items[:0]
+		c.nextShared(batch, bounds)
+		if depth == 0 {
+			c.addWithoutSeparator(batch, bounds)
 		}
-		if size > 2 && bytes.HasPrefix(c.names[item.Start:bounds[item.Hash+1]], text[:size]) {
-			item.End = item.Start + uint32(size)
-			c.items[1] = append(c.items[1], item)
+		c.nextOwn(batch.keys, bounds)
+		c.levels[depth].sum(c.names, c.items)
+	}
+}
+
+// nextShared lists each group's next prefix, or hands over to its keys if they do not share that.
+func (c *prefixCounter) nextShared(batch *FamilyCollector, bounds []uint32) {
+	kept, items, own := c.shared[:0], c.items, c.own
+	for _, prefix := range c.shared {
+		sum, group := &batch.sums[prefix.group], &batch.groups.Items[prefix.group]
+		start := bounds[sum.last]
+		if end := nextMark(c.marks, start+max(prefix.size, 1), start+uint32(sum.fixed)); end != 0 {
+			kept = append(kept, sharedPrefix{prefix.group, end - start})
+			items = appendItem(items, start, end, group.Weight, group.Count)
+		} else if batch.shaper.MayHave(batch.shaper.Text[group.Start+uint32(sum.fixed):group.End], c.separators) || prefix.size == 0 {
+			for key := sum.last; key >= 0; key = batch.previous[key] {
+				own = append(own, ownPrefix{uint32(key), bounds[key] + max(prefix.size, 1)})
+			}
 		}
 	}
-	for depth := len(c.levels); depth > 0; depth-- {
-		groups := c.levels[depth-1].sum(c.names, c.items[depth])
-		if depth > 1 {
-			c.items[depth-1] = append(c.items[depth-1], groups...)
-			c.shorten(c.items[depth-1][len(c.items[depth-1])-len(groups):])
+	c.shared, c.items, c.own = kept, items, own
+}
+
+// nextOwn lists the next prefix of each key that has one.
+func (c *prefixCounter) nextOwn(keys []summary.Key, bounds []uint32) {
+	kept, items := c.own[:0], c.items
+	for _, prefix := range c.own {
+		if end := nextMark(c.marks, prefix.end, bounds[prefix.key+1]); end != 0 {
+			kept = append(kept, ownPrefix{prefix.key, end})
+			items = appendItem(items, bounds[prefix.key], end, keys[prefix.key].Memory, 1)
+		}
+	}
+	c.own, c.items = kept, items
+}
+
+// addWithoutSeparator gives a name with no separator, such as celery-task-meta-ID, what comes before its first id.
+func (c *prefixCounter) addWithoutSeparator(batch *FamilyCollector, bounds []uint32) {
+	for _, prefix := range c.own {
+		start, nameEnd := bounds[prefix.key], bounds[prefix.key+1]
+		end := start + uint32(batch.sums[batch.groups.Of[prefix.key]].fixed)
+		if end == nameEnd || nextMark(c.marks, prefix.end, nameEnd) != 0 {
+			continue
+		}
+		for end > start+2 && !endsFixedText[c.names[end-1]] {
+			end--
+		}
+		if end > start+2 {
+			c.items = appendItem(c.items, start, end, batch.keys[prefix.key].Memory, 1)
 		}
 	}
 }
 
 var endsFixedText = [256]bool{'-': true, '_': true, '.': true, '/': true, '#': true, '|': true}
+
+func appendItem(items []heavy.Item, start, end uint32, weight, count int64) []heavy.Item {
+	items = append(items, heavy.Item{})
+	item := &items[len(items)-1] // a literal would be built and then copied, which stalls
+	item.Start, item.End, item.Weight, item.Count = start, end, weight, count
+	return items
+}
+
+// nextMark returns the end of the first separator that ends after from and by limit, or 0.
+// So one at the very start of a name is passed over by starting a byte later.
+func nextMark(marks []byte, from, limit uint32) uint32 {
+	const wordBits = 56 // whatever the bit at which a word is read
+	for ; from < limit; from += wordBits {
+		if word := binary.LittleEndian.Uint64(marks[from/8:]) >> (from % 8); word != 0 {
+			if from += uint32(bits.TrailingZeros64(word)); from < limit {
+				return from + 1
+			}
+		}
+	}
+	return 0
+}
 
 func (c *prefixCounter) mark(bounds []uint32) {
 	c.marks = resized(c.marks, len(c.names)/8+9)
@@ -84,55 +150,6 @@ func (c *prefixCounter) mark(bounds []uint32) {
 			}
 			at := int(start) + end - 1
 			c.marks[at/8] |= 1 << (at % 8)
-		}
-	}
-}
-
-// markBits is how many marks a word holds that is read at any bit.
-const markBits = 56
-
-func marksAt(marks []byte, at, count uint32) uint64 {
-	return binary.LittleEndian.Uint64(marks[at/8:][:8]) >> (at % 8) & (1<<(min(count, markBits)%64) - 1)
-}
-
-// listDeepest lists each key at the depth of its deepest prefix, with its position as the Hash.
-func (c *prefixCounter) listDeepest(keys []heavy.Item, bounds []uint32) {
-	lists, marks, deepest := c.items, c.marks, len(c.levels)
-	for depth := range lists {
-		lists[depth] = lists[depth][:0]
-	}
-	for i := range keys {
-		start, nameEnd, depth := bounds[i], bounds[i+1], 0
-		end := start
-		// A separator at the very start ends no prefix.
-		for at := min(start+1, nameEnd); ; at += markBits {
-			all := marksAt(marks, at, nameEnd-at)
-			deeper := all
-			for range deepest - depth {
-				deeper &= deeper - 1
-			}
-			if depth += bits.OnesCount64(all ^ deeper); at == start+1 || all != 0 {
-				end = at + uint32(bits.Len64(all^deeper))
-			}
-			if min(int(nameEnd-at)-markBits, deepest-depth) <= 0 {
-				break
-			}
-		}
-		lists[depth] = append(lists[depth], heavy.Item{})
-		item := &lists[depth][len(lists[depth])-1]
-		item.Hash, item.Weight, item.Count, item.Start, item.End = uint64(i), keys[i].Weight, 1, start, end
-	}
-}
-
-// shorten moves each prefix back to the separator before its last.
-func (c *prefixCounter) shorten(prefixes []heavy.Item) {
-	for i := range prefixes {
-		for end := prefixes[i].End - 1; ; end -= markBits {
-			at := end - min(end, markBits)
-			if marks := marksAt(c.marks, at, end-at); marks != 0 {
-				prefixes[i].End = at + uint32(bits.Len64(marks))
-				break
-			}
 		}
 	}
 }

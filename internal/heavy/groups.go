@@ -15,34 +15,25 @@ type Groups struct {
 	Items []Item   // one for each name, in the order of their first items
 	Of    []uint32 // for each item that was summed, its position in Items
 
-	index Index
+	slots []uint32 // open addressing: 1 + a position in Items, or 0
 }
 
 // Sum replaces the groups with those of items, and sets the Hash of each item.
 func (g *Groups) Sum(text []byte, items []Item) {
 	hashAll(text, items)
-	g.index.Reset(len(items))
-	of, slots := slices.Grow(g.Of[:0], len(items))[:len(items)], g.index.slots
-	firsts, count := slices.Grow(g.Items[:0], len(items)+1)[:len(items)+1], uint32(0)
+	g.slots = emptySlots(g.slots, len(items))
+	groups, of, slots := slices.Grow(g.Items[:0], len(items)), slices.Grow(g.Of[:0], len(items))[:len(items)], g.slots
 	for i := range items {
-		// Whether a name is new is too random to branch on: each is written as the next group, and may stay.
 		item := &items[i]
-		firsts[count].Hash, firsts[count].Start, firsts[count].End = item.Hash, item.Start, item.End
 		for at := home(item.Hash, len(slots)); ; at = (at + 1) & (len(slots) - 1) {
-			isNew := (slots[at] - 1) >> 31
-			number := slots[at] - 1 + (count+1)&-isNew
-			if firsts[number].Hash == item.Hash {
-				slots[at], of[i], count = number+1, number, count+isNew
+			if number := slots[at] - 1; uint(number) >= uint(len(groups)) {
+				of[i], slots[at], groups = uint32(len(groups)), uint32(len(groups)+1), append(groups, *item)
+				break
+			} else if group := &groups[number]; group.Hash == item.Hash {
+				of[i], group.Weight, group.Count = number, group.Weight+item.Weight, group.Count+item.Count
 				break
 			}
 		}
 	}
-	g.Items, g.Of = firsts[:count], of
-	for i := range g.Items {
-		firsts[i].Weight, firsts[i].Count = 0, 0
-	}
-	for i, number := range of {
-		firsts[number].Weight += items[i].Weight
-		firsts[number].Count += items[i].Count
-	}
+	g.Items, g.Of = groups, of
 }

@@ -17,10 +17,14 @@ type Index struct {
 }
 
 // Reset empties the index, and gives it room for n hashes.
-func (x *Index) Reset(n int) {
+func (x *Index) Reset(n int) { x.hashes, x.slots = x.hashes[:0], emptySlots(x.slots, n) }
+
+// emptySlots returns so many that n hashes seldom collide, since each collision is a mispredicted branch.
+func emptySlots(slots []uint32, n int) []uint32 {
 	size := 1 << bits.Len(uint(max(4*n, 256)-1))
-	x.hashes, x.slots = x.hashes[:0], slices.Grow(x.slots[:0], size)[:size]
-	clear(x.slots)
+	slots = slices.Grow(slots[:0], size)[:size]
+	clear(slots)
+	return slots
 }
 
 func home(hash uint64, slots int) int { return int(hash * scatter >> 32 * uint64(slots) >> 32) }

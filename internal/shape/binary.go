@@ -21,6 +21,7 @@ const (
 // markJava returns names, or a copy with JavaMark for each header whose string ends its name.
 func (s *Shaper) markJava(names []byte, bounds []uint32) []byte {
 	marked, next := names, 0
+	s.readable = s.readable[:0]
 	for at := 0; ; at++ {
 		found := bytes.Index(names[at:], []byte(JavaHeader))
 		if at += found; found < 0 || at >= int(bounds[len(bounds)-1]) {
@@ -30,7 +31,7 @@ func (s *Shaper) markJava(names []byte, bounds []uint32) []byte {
 			next++
 		}
 		if size := int(bounds[next]) - at - len(JavaMark); size >= 0 && size == int(binary.BigEndian.Uint16(names[at+len(JavaHeader):])) {
-			if &marked[0] == &names[0] {
+			if !s.HasJava() {
 				s.readable = slices.Grow(append(s.readable[:0], names...), slack)
 				marked = s.readable
 			}

@@ -35,16 +35,17 @@ type Shaper struct {
 	// Names is the names with their bounds unchanged, and [JavaMark] in place of each header of Java's.
 	Names []byte
 
-	globs    []*glob.Glob
-	window   window
-	parts    []part
-	ids      []uint64 // of each part
-	ends     []uint32 // of each part in Text
-	cuts     []uint32 // the parts after which a name goes on
-	control  []uint32 // the parts that have control bytes
-	tooLong  []uint32 // the names that were not read to their end
-	readable []byte
-	binary   *Shaper // for what is left of names with binary ids
+	globs       []*glob.Glob
+	window      window
+	parts       []part
+	ids         []uint64 // of each part
+	ends        []uint32 // of each part in Text
+	cuts        []uint32 // the parts after which an id may go on
+	control     []uint32 // the parts that have control bytes
+	tooLong     []uint32 // the names that were not read to their end
+	readable    []byte
+	hidesColons bool    // some shape of the batch has fewer than its name
+	binary      *Shaper // for what is left of names with binary ids
 }
 
 // A part is the place of a window in the names. The assembly knows this layout.
@@ -65,13 +66,17 @@ func (s *Shaper) Of(name []byte) []byte {
 	return s.At(0)
 }
 
+// HasJava reports whether Names differs from the names of the last batch.
+func (s *Shaper) HasJava() bool { return len(s.readable) > 0 }
+
 // At returns the shape of name i of the last batch.
 func (s *Shaper) At(i int) []byte { return s.Text[s.Items[i].Start:s.Items[i].End] }
 
 // Shape finds the shape of each name, names[bounds[i]:bounds[i+1]].
 func (s *Shaper) Shape(names []byte, bounds []uint32) {
-	s.Names = s.markJava(names, bounds)
+	s.Names, s.hidesColons = s.markJava(names, bounds), false
 	s.applyRules(s.Names, bounds)
+	s.hidesColons = s.hidesColons || len(s.tooLong) > 0
 	if len(s.control) > 0 {
 		s.replaceBinary(bounds)
 	}
@@ -92,7 +97,7 @@ func (s *Shaper) applyRules(names []byte, bounds []uint32) {
 	items, ends, start := s.Items, s.ends, uint32(0)
 	for i := range items {
 		end := ends[items[i].End]
-		if items[i].Start, items[i].End = start, end; end-start > MaxBytes {
+		if items[i] = (heavy.Item{Start: start, End: end}); end-start > MaxBytes {
 			s.tooLong = append(s.tooLong, uint32(i))
 		}
 		start = end
@@ -119,15 +124,17 @@ func (s *Shaper) split(names []byte, bounds []uint32) {
 				s.tooLong, start = append(s.tooLong, uint32(i)), end
 				break
 			}
-			s.window.load(names[start : start+windowBytes])
-			size := uint32(s.window.cut(int(end - start)))
+			size := uint32(s.window.cut(names[start:end]))
 			next := start + size
 			if size == 0 { // one token fills the window, which stands for all of it
 				for size, next = windowBytes, start+windowBytes; next < end && IsAlnum(names[next]); {
 					next++
 				}
 			}
-			s.cuts, parts, start = append(s.cuts, uint32(len(parts))), append(parts, part{start, size}), next
+			if names[next-1] != ':' {
+				s.cuts = append(s.cuts, uint32(len(parts)))
+			}
+			parts, start = append(parts, part{start, size}), next
 		}
 		items[i].End = uint32(len(parts))
 		parts = append(parts, part{start, end - start})
@@ -141,6 +148,7 @@ func (s *Shaper) markOne(names []byte, i int) {
 	w, p := &s.window, s.parts[i]
 	w.load(names[p.start : p.start+p.size])
 	s.ids[i] = w.ids()
+	s.hidesColons = s.hidesColons || s.ids[i]&w.colon != 0
 	if last := bits.Len64(w.unusual) - 1; last >= 0 && (w.text[last] != '@' || w.unusual != 1<<last) {
 		s.control = append(s.control, uint32(i))
 	}
@@ -208,7 +216,7 @@ func copy64(dst, src *[64]byte) {
 // replace gives name i another shape.
 func (s *Shaper) replace(i int, shape []byte) {
 	s.Items[i].Start, s.Items[i].End = uint32(len(s.Text)), uint32(len(s.Text)+len(shape))
-	s.Text = append(s.Text, shape...)
+	s.Text, s.hidesColons = append(s.Text, shape...), true
 }
 
 func (s *Shaper) applyGlobs(names []byte, bounds []uint32) {
@@ -227,4 +235,20 @@ names:
 			s.replace(i, append(slices.Clip(s.At(i)), '*'))
 		}
 	}
+}
+
+// Fixed returns how many bytes all the names with a shape have in common at their start, in [Shaper.Names].
+func (s *Shaper) Fixed(shape []byte) int {
+	if star := bytes.IndexByte(shape, '*'); star >= 0 {
+		shape = shape[:star]
+	}
+	if len(s.globs) > 0 && slices.ContainsFunc(shape, func(b byte) bool { return b == '?' || b == '[' || b == '\\' || b == JavaHeader[0] }) {
+		return 0
+	}
+	return len(shape)
+}
+
+// MayHave reports whether a name of the last batch may have one of the separators where its shape has the given end.
+func (s *Shaper) MayHave(end []byte, separators []string) bool {
+	return s.hidesColons || len(separators) != 1 || separators[0] != ":" || bytes.IndexByte(end, ':') >= 0
 }

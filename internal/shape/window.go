@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math/bits"
@@ -72,19 +73,31 @@ func runAround(mask uint64, at int) (start, end int) {
 	return bits.Len64(^mask & span(0, at)), at + bits.TrailingZeros64(^(mask >> (at & 63)))
 }
 
+func firstCut(nameLength int) int {
+	if nameLength > 2*windowBytes {
+		return windowBytes / 4
+	}
+	return nameLength - windowBytes - 1
+}
+
 // cut returns where to end a window over the start of a longer name: after a
 // delimiter that is unlikely to be inside an id. It returns 0 if there is no delimiter.
-func (w *window) cut(nameLength int) int {
+func (w *window) cut(name []byte) int {
+	// No id spans a colon but an address, whose groups are four hex digits at most. Best is one after which the rest fits.
+	for at := firstCut(len(name)); ; at++ {
+		next := bytes.IndexByte(name[at:windowBytes], ':')
+		if at += next; next < 0 {
+			break
+		}
+		if group := name[max(at-5, 0):at]; at > 0 && !IsHex(name[at-1]) && name[at-1] != ':' || len(group) == 5 && bytes.IndexByte(group, ':') < 0 {
+			return at + 1
+		}
+	}
+	w.load(name[:windowBytes])
 	tokens := w.tokens()
 	delimiters := span(0, windowBytes) &^ tokens
-	// No group of a UUID, date or address has a letter past f, and none before a colon has five characters.
+	// No part of a UUID or date has a letter past f, and a short rest of an id would not look like one.
 	afterWord := having(tokens, tokens&^(w.digit|w.hexLetter))
-	token2 := tokens & (tokens << 1)
-	colons := w.colon & (afterWord | (token2&(token2<<2)&(tokens<<4))<<1)
-	if at := bits.Len64(colons); at >= windowBytes/4 || at > 0 && nameLength-at <= windowBytes {
-		return at
-	}
-	// A short rest of an id would not look like one.
-	early := delimiters & span(windowBytes/4, min(windowBytes, nameLength-24))
+	early := delimiters & span(windowBytes/4, min(windowBytes, len(name)-24))
 	return bits.Len64(cmp.Or(early&^(w.joiner|w.unusual|w.colon), early&^(w.dash|w.colon), early&afterWord, w.colon, delimiters&^w.dash, delimiters))
 }

@@ -44,9 +44,9 @@ func (c *call) split(shards int, options *export.Options) error {
 			return err
 		}
 		if !c.quiet {
-			_, _ = io.WriteString(c.stderr, split.Explain(clock())) // there is nowhere else to say so
+			_, _ = io.WriteString(c.stderr, splitAdvice{split}.explain(clock())) // there is nowhere else to say so
 		}
-		for _, warning := range split.Warnings() {
+		for _, warning := range (splitAdvice{split}).warnings() {
 			c.say("warning: %s", warning)
 		}
 		return nil

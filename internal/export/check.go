@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"runtime/debug"
+	"sync"
 
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -34,6 +35,8 @@ type checker struct {
 	entry   *parser.Entry
 	refusal string
 	text    textCheck
+	workers int
+	expands bool // this key, which is otherwise left to another worker
 
 	repeated map[uint64]bool     // hashes of names
 	firstIn  map[fullName]origin // for the names with such a hash
@@ -56,10 +59,15 @@ type fullName struct {
 
 func (p *Plan) check() error {
 	const suspects = 1000 // of which all but a rare collision are real
-	c := &checker{plan: p, repeated: p.names.Find(suspects), firstIn: map[fullName]origin{}}
-	c.streamCheck = streamCheck{features: &p.Features, deleted: &p.deleted, wanted: p.options.Format == RESP}
-	defer c.present.Close()
-	err := cmp.Or(p.reread(true, c.checkDump), c.present.Err())
+	repeated, workers := p.names.Find(suspects), p.workers()
+	if p.options.Salvage {
+		workers = 1
+	}
+	err := p.checkWith(workers, repeated)
+	if err != nil && workers > 1 { // the error to report is the first in the input
+		p.subset, p.Features = subset{}, Features{}
+		err = cmp.Or(p.checkWith(1, repeated), err)
+	}
 	if err == nil && p.subset.first != nil {
 		err = p.subset.refuseTarget(p.options.Settings.Sizing)
 	}
@@ -71,6 +79,51 @@ func (p *Plan) check() error {
 		debug.FreeOSMemory()
 	}
 	return err
+}
+
+// checkWith has one worker do all the bookkeeping. The others only relieve it of expanding plain values.
+func (p *Plan) checkWith(workers int, repeated map[uint64]bool) error {
+	c := &checker{plan: p, workers: workers, repeated: repeated, firstIn: map[fullName]origin{}}
+	c.streamCheck = streamCheck{features: &p.Features, deleted: &p.deleted, wanted: p.options.Format == RESP}
+	defer c.present.Close()
+	errs := make([]error, workers)
+	var running sync.WaitGroup
+	for i := 1; i < workers; i++ {
+		running.Go(func() {
+			errs[i] = p.eachKey(false, func(_ *dump, r *parser.Reader, e *parser.Entry) error {
+				if expandedBy(e, workers) == i {
+					return r.ReadValue(expander{})
+				}
+				return r.ReadValue(nil)
+			})
+		})
+	}
+	errs[0] = cmp.Or(p.reread(true, c.checkDump), c.present.Err())
+	running.Wait()
+	return cmp.Or(errs...)
+}
+
+// expandedBy returns a key's worker. Only a plain value, which can show nothing but damage, leaves the first.
+func expandedBy(e *parser.Entry, workers int) int {
+	if e.Type == parser.TypeZSet || e.Type > parser.TypeHash || e.Layout.HasFieldTTLs() {
+		return 0
+	}
+	return int(e.Offset / stretchBytes % int64(workers))
+}
+
+// An expander has the parser decode all of a value.
+type expander struct{ parser.NopVisitor }
+
+func (expander) String(int64) io.Writer { return io.Discard }
+
+// Table asks for the bytes, since compressed ones are otherwise not expanded.
+func (expander) Table(int64) parser.Detail { return parser.AllBytes }
+
+func (expander) Block(block *parser.Block) parser.Detail {
+	if block.Format == parser.Bare {
+		return parser.AllBytes
+	}
+	return parser.NoBytes
 }
 
 func (c *checker) checkDump(d *dump, src io.Reader) error {
@@ -110,7 +163,7 @@ func (c *checker) checkDump(d *dump, src io.Reader) error {
 func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	p := c.plan
 	c.entry, c.refusal, c.text = e, "", textCheck{}
-	if e.Type == parser.TypeStream {
+	if c.expands = expandedBy(e, c.workers) == 0; e.Type == parser.TypeStream {
 		c.beginStream()
 	}
 	if err := r.ReadValue(c); err != nil {
@@ -217,20 +270,27 @@ func (c *checker) checkRecord(record *parser.Record) error {
 }
 
 func (c *checker) String(size int64) io.Writer {
-	if size > longestHeldString && c.plan.options.Format == JSONL {
+	switch {
+	case size > longestHeldString && c.plan.options.Format == JSONL:
 		return &c.text
+	case c.expands:
+		return io.Discard
 	}
-	return io.Discard
+	return nil
 }
 
-// Table asks for the bytes, since compressed ones are otherwise not expanded.
-func (c *checker) Table(int64) parser.Detail { return parser.AllBytes }
+func (c *checker) Table(count int64) parser.Detail {
+	if !c.expands {
+		return parser.NoElements
+	}
+	return expander{}.Table(count)
+}
 
 func (c *checker) Block(block *parser.Block) parser.Detail {
-	if c.plan.largest = max(c.plan.largest, block.Size); block.Format == parser.Bare {
-		return parser.AllBytes
+	if c.plan.largest = max(c.plan.largest, block.Size); !c.expands {
+		return parser.NoElements
 	}
-	return parser.NoBytes
+	return expander{}.Block(block)
 }
 
 func (c *checker) Element(element *parser.Element) {

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"math"
 	"strconv"
@@ -22,7 +23,7 @@ type jsonlWriter struct {
 	plan   *Plan
 	dump   *dump
 	entry  *parser.Entry
-	held   heldString
+	held   bytes.Buffer
 	closer string // ends a long string
 	nesting
 }
@@ -64,7 +65,7 @@ func (w *jsonlWriter) end() error {
 	case w.closer != "":
 		w.raw(w.closer)
 	case e.Type == parser.TypeString:
-		w.bytes(`,"value":`, w.held)
+		w.bytes(`,"value":`, w.held.Bytes())
 	case e.Type == parser.TypeStream:
 		w.endStream()
 	case e.HasCursor:
@@ -80,7 +81,7 @@ func (w *jsonlWriter) end() error {
 func (w *jsonlWriter) String(size int64) io.Writer {
 	switch {
 	case size <= longestHeldString:
-		w.held = w.held[:0]
+		w.held.Reset()
 		return &w.held
 	case w.dump.binary[w.entry.Offset]:
 		w.raw(`,"value":{"hex":"`)
@@ -162,13 +163,6 @@ func appendScore(b []byte, score float64) []byte {
 		return strconv.AppendFloat(b, score, 'f', -1, 64)
 	}
 	return strconv.AppendFloat(b, score, 'e', -1, 64)
-}
-
-type heldString []byte
-
-func (h *heldString) Write(p []byte) (int, error) {
-	*h = append(*h, p...)
-	return len(p), nil
 }
 
 type pieceWriter func([]byte)

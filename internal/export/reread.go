@@ -64,6 +64,15 @@ func (p *Plan) parserOptions(onRecord func(*parser.Record)) parser.Options {
 	return parser.Options{ReadAhead: !p.options.Input.SingleThreaded, OnRecord: onRecord}
 }
 
+// eachKey stops a reader at the value of each chosen key of every dump.
+func (p *Plan) eachKey(showProgress bool, visit func(*dump, *parser.Reader, *parser.Entry) error) error {
+	return p.reread(showProgress, func(d *dump, src io.Reader) error {
+		r := parser.NewReaderOptions(src, p.parserOptions(nil))
+		defer r.Close()
+		return d.blame(p.eachChosen(d, r, func(e *parser.Entry) error { return visit(d, r, e) }))
+	})
+}
+
 // eachChosen stops r at the value of each chosen key.
 func (p *Plan) eachChosen(d *dump, r *parser.Reader, visit func(*parser.Entry) error) error {
 	for ranges := p.chosen.Scan(d.chosen); !ranges.Done && int64(ranges.Row[0]) < d.cut; {

@@ -73,32 +73,28 @@ func (p *Plan) writeKeys(out *bufio.Writer, newWriter func(*bufio.Writer) keyWri
 // writeShare writes the stretches of one of so many workers.
 func (p *Plan) writeShare(worker, workers int, w keyWriter, endStretch func() error) error {
 	defer w.close()
-	turn, writing := -1, false
-	return p.reread(worker == 0, func(d *dump, src io.Reader) error {
-		r := parser.NewReaderOptions(src, p.parserOptions(nil))
-		defer r.Close()
-		stretch := int64(-1)
-		return d.blame(p.eachChosen(d, r, func(e *parser.Entry) error {
-			if e.Offset/stretchBytes != stretch {
-				stretch, turn = e.Offset/stretchBytes, (turn+1)%workers
+	var current *dump
+	turn, stretch, writing := -1, int64(0), false
+	return p.eachKey(worker == 0, func(d *dump, r *parser.Reader, e *parser.Entry) error {
+		if d != current || e.Offset/stretchBytes != stretch {
+			current, stretch, turn = d, e.Offset/stretchBytes, (turn+1)%workers
+		}
+		if turn == worker {
+			writing = true
+			w.begin(d, e)
+			if err := r.ReadValue(w); err != nil {
+				return err
 			}
-			if turn == worker {
-				writing = true
-				w.begin(d, e)
-				if err := r.ReadValue(w); err != nil {
-					return err
-				}
-				return w.end()
+			return w.end()
+		}
+		if writing {
+			writing = false
+			w.flush()
+			if err := endStretch(); err != nil {
+				return err
 			}
-			if writing {
-				writing = false
-				w.flush()
-				if err := endStretch(); err != nil {
-					return err
-				}
-			}
-			return r.ReadValue(nil)
-		}))
+		}
+		return r.ReadValue(nil)
 	})
 }
 

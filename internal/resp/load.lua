@@ -5,9 +5,17 @@
 -- The action 'commit' has no KEYS, and the shards' prefix and temporary names in place of commands.
 local call, try, record, db, action, deadline, earliest = redis.call, redis.pcall, unpack(ARGV, 1, 5)
 if ARGV[#ARGV] ~= 'end' then return redis.error_reply('ERR the load was cut short') end
-local commit, before = action == 'commit', KEYS[3]
+local commit, before, home = action == 'commit', KEYS[3], try('HGET', record, 'db')
+
+-- Most keys are short strings that simply load.
+if home == db and action == 'publish' and ARGV[7] == 'SET' and not before then
+  local key, value = KEYS[1], ARGV[8]
+  local set = deadline == '' and try('SET', key, value, 'NX')
+    or deadline ~= '' and try('SET', key, value, 'NX', expire == 'PEXPIRE' and 'PX' or 'PXAT', deadline)
+  if set and set.ok and (deadline == '' or call('EXISTS', key) == 1) then return 1 end
+end
+
 local keys, parts = {KEYS[1]}, {before or KEYS[2]}
-local home = try('HGET', record, 'db')
 
 local function exists(name) return call('EXISTS', name) == 1 end
 

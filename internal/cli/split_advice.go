@@ -1,4 +1,4 @@
-package export
+package cli
 
 import (
 	"fmt"
@@ -6,15 +6,19 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/export"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
-// Explain says what a written Split makes, and how to move an application onto it.
-func (s *Split) Explain(now time.Time) string {
+// splitAdvice words a Split that has been written.
+type splitAdvice struct{ *export.Split }
+
+// explain says what it makes, and how to move an application onto it.
+func (s splitAdvice) explain(now time.Time) string {
 	var total, keys int64
-	var largest Shard
+	var largest export.Shard
 	for _, shard := range s.Shards {
 		if total += shard.Memory; shard.Memory > 0 {
 			keys++
@@ -28,7 +32,7 @@ func (s *Split) Explain(now time.Time) string {
 		fmt.Fprintf(&text, "  %-9s %s\n", label, fmt.Sprintf(format, args...))
 	}
 	fmt.Fprintf(&text, "%s (%s, db %d) becomes %s to %s\n", s.named(""), s.Key.Type, s.Key.DB,
-		s.named(ShardInfix+"0"), s.named(fmt.Sprint(ShardInfix, len(s.Shards)-1)))
+		s.named(export.ShardInfix+"0"), s.named(fmt.Sprint(export.ShardInfix, len(s.Shards)-1)))
 	row("before", "%s in 1 key: %s, %s", units.Size(s.Key.Memory), units.Of(s.Key.Elements, s.noun()), s.Key.Encoding)
 	row("after", "%s in %s; the largest is %s: %s, %s", units.Size(total), units.Of(keys, "key"),
 		units.Size(largest.Memory), units.Of(largest.Elements, s.noun()), largest.Encoding)
@@ -51,7 +55,7 @@ func (s *Split) Explain(now time.Time) string {
 	return text.String()
 }
 
-func (s *Split) steps() []string {
+func (s splitAdvice) steps() []string {
 	const reload = "Take a new snapshot, split that with --replace, and load it with redis-cli --pipe."
 	last := "Once nothing reads the original, remove it with UNLINK. These commands never touch it."
 	if s.Chunk > 0 {
@@ -72,15 +76,15 @@ func (s *Split) steps() []string {
 	}
 }
 
-// Warnings returns the reasons why the shards may not do what the user hopes.
-func (s *Split) Warnings() (warnings []string) {
+// warnings returns the reasons why the shards may not do what the user hopes.
+func (s splitAdvice) warnings() (warnings []string) {
 	if slot, tag := keyname.Slot(s.Key.Name); tag != nil {
 		warnings = append(warnings, fmt.Sprintf("the hash tag %s keeps every shard in slot %d, so in a cluster they all stay on one node",
 			keyname.Display("{"+string(tag)+"}"), slot))
 	}
 	if s.Taken > 0 {
 		warnings = append(warnings, fmt.Sprintf("the dump already has %s named %s; while a shard exists, only --replace loads a split, and it removes the old shards",
-			units.Of(s.Taken, "key"), s.named(ShardInfix+"*")))
+			units.Of(s.Taken, "key"), s.named(export.ShardInfix+"*")))
 	}
 	if s.Model.Note != "" {
 		warnings = append(warnings, s.Model.Note)
@@ -88,9 +92,9 @@ func (s *Split) Warnings() (warnings []string) {
 	return warnings
 }
 
-func (s *Split) named(suffix string) string { return keyname.Display(string(s.Key.Name) + suffix) }
+func (s splitAdvice) named(suffix string) string { return keyname.Display(string(s.Key.Name) + suffix) }
 
-func (s *Split) noun() string {
+func (s splitAdvice) noun() string {
 	switch s.Key.Type {
 	case parser.TypeString:
 		return "byte"

@@ -151,7 +151,7 @@ func (c *call) failLoad(failure error) error {
 		return failure
 	}
 	// A wrong flag may have stopped the parser short of the format.
-	asked := slices.ContainsFunc(c.arguments, func(arg string) bool { return arg == "resp" || arg == "-fresp" || arg == "--format=resp" })
+	asked := c.format == "" && slices.ContainsFunc(c.arguments, func(arg string) bool { return arg == "resp" || arg == "-fresp" || arg == "--format=resp" })
 	if c.outputPath == "" && (asked || cmp.Or(c.format, c.command.formats[0]) == string(export.RESP)) {
 		_, _ = c.stdout.Write(resp.Failure("rdblens " + c.command.name + " failed; see its message")) // the run has failed already
 		if pipe, ok := c.stdout.(*resp.Pipe); ok {

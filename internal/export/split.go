@@ -183,7 +183,9 @@ func (s *splitter) shard(i int) *shardBuilder {
 		stepBytes = min(stepBytes, allSteps/len(s.open))
 	}
 	name := strconv.AppendInt(slices.Concat(s.entry.Key, []byte(ShardInfix)), int64(i), 10)
-	b := &shardBuilder{sizer: s.split.model.NewBuilder(name, s.entry)}
+	like := *s.entry
+	like.HasExpiry = like.HasExpiry && s.split.options.Deadlines != Drop
+	b := &shardBuilder{sizer: s.split.model.NewBuilder(name, &like)}
 	b.plan = s.split.Plan
 	b.start(s.commands, s.dump, name, s.entry, contentID(s.id, s.dump, s.entry, i, len(s.open)), stepBytes)
 	s.open[i] = b

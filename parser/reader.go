@@ -32,6 +32,7 @@ type Reader struct {
 	skimming     bool // only finding where records end, within the window
 	lastKey      []byte
 	keyBuffers   [2][]byte // the current key and the last good one, in turn
+	fullRun      int       // the bytes that nearly fill a run, going by the last
 	keysRead     uint
 
 	options Options

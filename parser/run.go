@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/records"
 )
 
@@ -36,7 +37,8 @@ type runReader struct {
 	data    []byte
 	base    int64  // offset of data[0]
 	before  []byte // the name of the key ahead of the run
-	bigName int    // bytes of the names that may be longer than their records
+	odd     [records.MaxKeys]uint16
+	bigName int // bytes of the names that may be longer than their records
 }
 
 // release lets go of the run's bytes.
@@ -65,29 +67,47 @@ func (u *runReader) Decode() (*records.Run, error) {
 }
 
 func (u *runReader) expandNames() (good int) {
-	data, bounds := u.data[:cap(u.data)], u.Bounds[:len(u.Keys)+1]
-	names, end := slices.Grow(u.Names[:0], len(u.data)+u.bigName+lzfSlack), 0
+	keys, bounds := u.Keys, u.Bounds[:len(u.Keys)+1]
+	names := slices.Grow(u.Names[:0], len(u.data)+u.bigName+lzfSlack)
 	names = names[:cap(names)]
-	for ; good < len(u.Keys); good++ {
-		k := &u.Keys[good]
-		if form := &stringForms[data[k.NameAt]]; form.isText {
-			// Most lengths are too random to branch on, so a fixed number of bytes is copied.
-			from, size := int(k.NameAt)+int(form.head), int(k.ValueAt-k.NameAt)-int(form.head)
-			to, text := (*[records.Slack]byte)(names[end:]), (*[records.Slack]byte)(data[from:])
-			*(*[32]byte)(to[:]), *(*[32]byte)(to[32:]) = [32]byte(text[:]), [32]byte(text[32:])
-			if size > records.Slack {
-				copy(names[end:], data[from:k.ValueAt])
-			}
-			end += size
-		} else if size := u.expandName(names[end:], k); size != Absent {
-			end += size
-		} else {
+	for ; ; good++ {
+		if good += copyNames(names, bounds[good:], keys[good:], u.data[:cap(u.data)]); good == len(keys) {
 			break
 		}
-		bounds[good+1] = uint32(end)
+		size := u.expandName(names[bounds[good]:], &keys[good])
+		if size == Absent {
+			break
+		}
+		bounds[good+1] = bounds[good] + uint32(size)
 	}
-	u.Names, u.Bounds = names[:end], bounds[:good+1]
+	u.Names, u.Bounds = names[:bounds[good]], bounds[:good+1]
 	return good
+}
+
+// copyNames copies names to names[bounds[0]:] for as long as they are plain text, and returns how many.
+func copyNames(names []byte, bounds []uint32, keys []records.Key, data []byte) int {
+	const step = records.Slack // lengths are too random to branch on, so most names take one step
+	end, bounds, names, data := uint(bounds[0]), bounds[1:][:len(keys)], slices.Clip(names), slices.Clip(data)
+	for i := range keys {
+		from, stop := uint(keys[i].NameAt), uint(keys[i].ValueAt)
+		first := uint(data[from])
+		if first >= 0x80 {
+			return i
+		}
+		from += 1 + first>>6
+		for {
+			to, text := (*[step]byte)(names[end:end+step]), (*[step]byte)(data[from:from+step])
+			*(*[16]byte)(to[0:]), *(*[16]byte)(to[16:]) = [16]byte(text[0:]), [16]byte(text[16:])
+			*(*[16]byte)(to[32:]), *(*[16]byte)(to[48:]) = [16]byte(text[32:]), [16]byte(text[48:])
+			if stop-from <= step {
+				break
+			}
+			from, end = from+step, end+step
+		}
+		end += stop - from
+		bounds[i] = uint32(end)
+	}
+	return len(keys)
 }
 
 // expandName returns the length of a name that is not plain text, or Absent if it is damaged.
@@ -109,33 +129,43 @@ func (u *runReader) expandName(out []byte, k *records.Key) int {
 	}
 }
 
-// measureStrings does the same work for a text and for an integer, since which comes next cannot be predicted.
 func (u *runReader) measureStrings() {
 	data := u.data[:cap(u.data)]
-	for i := range u.Keys {
+	for _, i := range measureUsualStrings(u.Keys, data, &u.odd) {
 		k := &u.Keys[i]
-		value := (*[16]byte)(data[k.ValueAt:])
-		form, word := &stringForms[value[0]], binary.LittleEndian.Uint64(value[1:])
 		if k.Value = records.Unread; Layout(k.Code) != LayoutString || k.Metadata > 0 {
 			continue
 		}
-		if form.size == 0 {
-			if _, size := lzfExtent(binary.LittleEndian.Uint64(value[:])); size > longestInt {
-				k.Value, k.Length = records.Text, uint32(size)
+		if form := &stringForms[data[k.ValueAt]]; form.size != 0 {
+			k.Value = records.Text
+			if number, isInt := parseInt(data[k.End-k.Length : k.End]); isInt {
+				k.Value = records.Integer + records.Value(uint64(number)>>63)
 			}
-			continue
+		} else if _, size := lzfExtent(binary.LittleEndian.Uint64(data[k.ValueAt:])); size > longestInt {
+			k.Value, k.Length = records.Text, uint32(size)
 		}
+	}
+}
+
+// measureUsualStrings does the same work for any key, since which kind comes
+// next cannot be predicted. It lists those for which that may be wrong.
+func measureUsualStrings(keys []records.Key, data []byte, odd *[records.MaxKeys]uint16) []uint16 {
+	var count uint
+	for i := range keys {
+		k := &keys[i]
+		value := (*[16]byte)(data[k.ValueAt : uint(k.ValueAt)+16])
+		form, word := &stringForms[value[0]], binary.LittleEndian.Uint64(value[1:])
 		length, isInt, unused := int64(k.End-k.ValueAt)-int64(form.head), int64(form.intMask), form.unusedBits&63
 		number := int64(word<<unused) >> unused & isInt
-		// A text may still spell an integer if all its bytes but the first look like digits.
-		if (word^0x3030303030303030)&0xf0f0f0f0f0f0f000<<unused|uint64(isInt) == 0 || value[0] == 0x40 && value[1] <= longestInt {
-			if spelled, ok := parseInt(data[int64(k.End)-length : k.End]); ok {
-				number, isInt = spelled, -1
-			}
-		}
 		k.Value = records.Text + records.Value(-isInt-number>>63)
 		k.Length = uint32(length + (decimalLength(number)-length)&isInt)
+
+		// A text may spell an integer if it is short enough, and all its bytes but the first look like digits.
+		noDigits := (word^0x3030303030303030)&form.digitsMask | uint64(isInt) | uint64(longestInt-length)>>63
+		odd[count%records.MaxKeys] = uint16(i)
+		count += uint(arith.OneIf(noDigits == 0) | arith.OneIf(form.size == 0) | arith.OneIf(int32(k.Code)|k.Metadata != 0))
 	}
+	return odd[:count]
 }
 
 // seek readies the run's Reader to read key i from a position.

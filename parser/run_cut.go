@@ -3,6 +3,8 @@ package parser
 import (
 	"encoding/binary"
 	"errors"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/rdblens/rdblens/internal/records"
@@ -13,7 +15,7 @@ import (
 // whatever it cannot step over, and leaves that to NextKey.
 
 // maxBigNames ends a run of names that are compressed or very long.
-const maxBigNames = 128 << 10
+const maxBigNames = 256 << 10
 
 // errWindowEnd stops a walker that would have to read more of the input.
 var errWindowEnd = errors.New("the record goes on past the window")
@@ -49,6 +51,7 @@ func (u *runReader) hold() {
 	own.meanings, own.templates, own.info.Newer, own.info.RDBVersion = r.meanings, r.templates, r.info.Newer, r.info.RDBVersion
 
 	end := r.file.pos
+	r.fullRun = (end - int(u.Keys[0].Start)) * (records.MaxKeys * 7 / 8) / len(u.Keys)
 	r.file.pos = int(u.Keys[len(u.Keys)-1].NameAt)
 	r.lastKey = r.readName(&r.keyBuffers[r.keysRead&1], "key name")
 	r.file.pos = end
@@ -59,8 +62,8 @@ func (u *runReader) hold() {
 func (u *runReader) findKeys() (stop error) {
 	r := u.dump
 	r.skimming, r.visitor = true, NopVisitor{}
-	for buf := r.file.buf; stop == nil; {
-		if u.findUsualKeys(); len(u.Keys) == records.MaxKeys || u.bigName >= maxBigNames {
+	for buf, limit := r.file.buf, r.runLimit(); stop == nil; {
+		if u.findUsualKeys(limit); len(u.Keys) == records.MaxKeys || u.bigName >= maxBigNames && len(u.Keys) > 0 || r.file.pos >= limit && limit < len(buf) {
 			break
 		}
 		start := r.file.pos
@@ -70,6 +73,13 @@ func (u *runReader) findKeys() (stop error) {
 	}
 	r.skimming, r.content.start, r.content.head = false, 0, stringHead{}
 	return stop
+}
+
+// runLimit shares what is left of the window evenly among as few runs as will hold
+// it. Runs are merged in order, so a short one leaves its worker waiting.
+func (r *Reader) runLimit() int {
+	left := len(r.file.buf) - r.file.pos
+	return r.file.pos + max(1, left/(1+left/max(r.fullRun, records.MaxKeys)))
 }
 
 // findRecord steps over a key of any form, or over one of the records that a cluster node writes for each slot.
@@ -110,68 +120,84 @@ func (u *runReader) findRecord() {
 	}
 }
 
-// findUsualKeys is findRecord for keys whose value is one string of the file.
-// Whether a key has a deadline cannot be predicted, so it does not branch on that.
-func (u *runReader) findUsualKeys() {
+// findUsualKeys is findRecord for the keys that start before a limit and whose value is one string of the file.
+func (u *runReader) findUsualKeys(limit int) {
 	r := u.dump
 	buf, size, pos := r.file.buf[:cap(r.file.buf)], uint(len(r.file.buf)), uint(r.file.pos)
-	keys, count, seen := u.Keys[:records.MaxKeys], len(u.Keys), &r.info.Seen
-	for ; count < len(keys) && pos < size && u.bigName < maxBigNames; count++ {
-		record, k := (*[32]byte)(buf[pos:pos+32]), &keys[count]
-		expires := int64(uint64(record[0]^OpExpiryMs)-1) >> 63
-		k.ExpiresMs, k.HasExpiry = int64(binary.LittleEndian.Uint64(record[1:]))&expires, expires != 0
+	keys := u.Keys[len(u.Keys):records.MaxKeys]
+	for ; len(keys) > 0 && pos < uint(limit); keys = keys[1:] {
+		// Whether a key has a deadline cannot be predicted, so both readings are made and one is kept.
+		record, k := (*[32]byte)(buf[pos:pos+32]), &keys[0]
+		expires := uint64(int64(uint64(record[0]^OpExpiryMs)-1) >> 63)
+		word, at := binary.LittleEndian.Uint64(record[:])&^expires|binary.LittleEndian.Uint64(record[9:])&expires, uint(expires&9)
+		k.Start, k.ExpiresMs, k.HasExpiry = uint32(pos), int64(binary.LittleEndian.Uint64(record[1:])&expires), expires != 0
 		k.Idle, k.Freq, k.Metadata = Absent, Absent, 0
-		at := uint(expires & 9)
-		use := record[at]
-		if use == OpFreq {
-			k.Freq, at = int16(record[at+1]), at+2
-		} else if use == OpIdle {
-			at = skipIdle(k, record, at)
-		}
-		code := record[at%16]
-		if !oneString[code] || k.ExpiresMs < 0 {
-			break
-		}
-		word := binary.LittleEndian.Uint64(record[at%16+1:])
-		nameAt, name := pos+at+1, stringExtent(word)
-		if !stringForms[byte(word)].isText {
-			expanded := uint(longestInt)
-			if name == 0 {
-				name, expanded = lzfExtent(word)
+		if !oneString[byte(word)] {
+			at += r.skipUse(k, word)
+			if word = binary.LittleEndian.Uint64(record[at%16:]); !oneString[byte(word)] {
+				break
 			}
-			u.bigName += int(expanded)
 		}
-		valueAt := nameAt + name
-		if name == 0 || valueAt >= size {
+		k.Code, k.NameAt = byte(word), uint32(pos+at+1)
+		name := 1 + uint(byte(word>>8))
+		if name > shortString {
+			if name = u.nameExtent(word >> 8); name == 0 {
+				break
+			}
+		}
+		valueAt := pos + at + 1 + name
+		if valueAt >= size || k.ExpiresMs < 0 {
 			break
 		}
-		word = binary.LittleEndian.Uint64(buf[valueAt : valueAt+8])
-		value := stringExtent(word)
+		start := (*[8]byte)(buf[valueAt : valueAt+8])
+		form := &stringForms[start[0]]
+		value := uint(form.size) + uint(start[1]&form.second)
 		if value == 0 {
-			value, _ = lzfExtent(word)
+			if value, _ = lzfExtent(binary.LittleEndian.Uint64(start[:])); value == 0 {
+				break
+			}
 		}
-		if value == 0 || valueAt+value > size {
+		if valueAt+value > size {
 			break
 		}
-		seen[record[0]], seen[use], seen[code] = true, true, true
-		k.Code, k.Start, k.NameAt, k.ValueAt = code, uint32(pos), uint32(nameAt), uint32(valueAt)
+		r.info.Seen[k.Code], r.info.Seen[record[0]] = true, true
 		pos = valueAt + value
-		k.End = uint32(pos)
+		k.ValueAt, k.End = uint32(valueAt), uint32(pos)
 	}
-	u.Keys, r.file.pos = keys[:count], int(pos)
+	u.Keys, r.file.pos = u.Keys[:records.MaxKeys-len(keys)], int(pos)
 }
 
-// skipIdle decodes the idle time at a position, and returns the position after it, or else the same one.
-func skipIdle(k *records.Key, record *[32]byte, at uint) uint {
-	word := binary.LittleEndian.Uint64(record[at%16+1:])
-	if idle, size := shortNumber(word); size > 0 {
+// nameExtent returns the bytes in the file of the name that word starts, or 0 to leave it to findRecord.
+func (u *runReader) nameExtent(word uint64) uint {
+	if size, head := shortNumber(word); head > 0 {
+		return head + size
+	}
+	extent, size := lzfExtent(word)
+	if form := &stringForms[byte(word)]; form.intMask != 0 {
+		extent, size = uint(form.size), longestInt
+	}
+	if u.bigName += int(size); u.bigName >= maxBigNames {
+		return 0
+	}
+	return extent
+}
+
+// skipUse decodes the LFU counter or idle time that word starts, and returns its size, or 0 for anything else.
+func (r *Reader) skipUse(k *records.Key, word uint64) uint {
+	idle, size := shortNumber(word >> 8)
+	if byte(word>>8) == 0x80 {
+		idle, size = uint(bits.ReverseBytes32(uint32(word>>16))), 5
+	}
+	switch {
+	case byte(word) == OpFreq:
+		k.Freq, size = int16(byte(word>>8)), 1
+	case byte(word) == OpIdle && size > 0 && idle <= math.MaxInt32:
 		k.Idle = int32(idle)
-		return at + 1 + size
+	default:
+		return 0
 	}
-	if k.Idle = int32(binary.BigEndian.Uint32(record[at%16+2:])); byte(word) == 0x80 && k.Idle >= 0 {
-		return at + 6
-	}
-	return at
+	r.info.Seen[byte(word)] = true
+	return 1 + size
 }
 
 // oneString marks the type bytes of the values that are stored as a single string, in every product's dumps.
@@ -185,18 +211,16 @@ var stringForms = func() (forms [256]struct {
 	size       uint16 // in the file, without what the second byte adds; 0 for other strings
 	second     uint8  // masks that byte
 	head       uint8  // bytes ahead of the text
-	unusedBits uint8  // of a word that starts at the second byte
 	intMask    int8
-	isText     bool
-	_          uint8
+	unusedBits uint8  // what an integer leaves of the word after the first byte
+	digitsMask uint64 // in that word, the high half of each byte of text but the first
 }) {
 	for first := range forms {
 		switch f := &forms[first]; {
 		case first < 0x40:
-			f.size, f.head, f.isText = uint16(1+first), 1, true
-			f.unusedBits = uint8(64 - 8*min(first, 8))
+			f.size, f.head, f.digitsMask = uint16(1+first), 1, 0xf0f0f0f0f0f0f000&(1<<(8*first)-1)
 		case first < 0x80:
-			f.size, f.second, f.head, f.isText = uint16(2+first&0x3f<<8), 0xff, 2, true
+			f.size, f.second, f.head = uint16(2+first&0x3f<<8), 0xff, 2
 		case 0xc0 <= first && first <= 0xc2:
 			width := 1 << (first & 3)
 			f.size, f.head, f.unusedBits, f.intMask = uint16(1+width), 1, uint8(64-8*width), -1
@@ -205,13 +229,8 @@ var stringForms = func() (forms [256]struct {
 	return forms
 }()
 
-// stringExtent returns the bytes in the file of the string that word starts, or 0 if stringForms lacks it.
-func stringExtent(word uint64) uint {
-	form := &stringForms[byte(word)]
-	return uint(form.size) + uint(byte(word>>8)&form.second)
-}
-
-// lzfExtent is stringExtent for a compressed string under 16 KiB, whose expanded size it returns too.
+// lzfExtent returns the bytes in the file of the compressed string that word starts,
+// and its expanded size; or zeros if it is another kind, or 16 KiB or more.
 func lzfExtent(word uint64) (extent, size uint) {
 	stored, first := shortNumber(word >> 8)
 	size, second := shortNumber(word >> (8 + 8*first&31))

@@ -1,11 +1,9 @@
 package collect
 
 import (
-	"bytes"
 	"cmp"
 
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/shortlist"
@@ -76,7 +74,7 @@ func (t *threshold) copy(from *TopList) {
 }
 
 func (t *threshold) admits(score int64, name []byte) bool {
-	return score > t.score || score == t.score && bytes.Compare(lists.Head(name, len(t.name)), t.name) <= 0
+	return score > t.score || score == t.score && string(name[:min(len(name), len(t.name))]) <= string(t.name)
 }
 
 // topCollector keeps the lists of keys.
@@ -96,6 +94,7 @@ type topPart struct {
 
 	keys       []summary.Key
 	candidates []uint16
+	reach      [scan.BatchKeys]uint16
 }
 
 func newTopCollector(keep int) *topCollector {
@@ -116,17 +115,8 @@ func (c *topCollector) newLists() typeLists {
 func (c *topCollector) Part() scan.Part { return new(topPart) }
 
 func (p *topPart) Add(b *scan.Batch) {
-	// Whole families tie with a threshold, too often to branch on, so scores alone are compared first.
-	near, count := make([]uint16, scan.BatchKeys), 0
-	for i := range b.Keys {
-		k := &b.Keys[i]
-		t := &p.types[int(k.Type)%parser.TypeCount]
-		near[count%scan.BatchKeys] = uint16(i)
-		count += arith.OneIf(k.Memory >= t.biggest.score) | arith.OneIf(k.Elements >= t.longest.score) |
-			arith.OneIf(k.Idle&int32(k.Freq) != summary.Absent)
-	}
 	p.keys, p.candidates = b.Keys, p.candidates[:0]
-	for _, i := range near[:count] {
+	for _, i := range p.reaching(b.Keys) {
 		k := &b.Keys[i]
 		if t := &p.types[k.Type]; t.biggest.admits(k.Memory, k.Name) || t.longest.admits(k.Elements, k.Name) ||
 			k.Idle != summary.Absent && p.coldest.admits(summary.ByIdle(k), k.Name) ||
@@ -134,6 +124,19 @@ func (p *topPart) Add(b *scan.Batch) {
 			p.candidates = append(p.candidates, i)
 		}
 	}
+}
+
+// reaching compares scores alone. Whole families tie with a threshold, too often to branch on.
+func (p *topPart) reaching(keys []summary.Key) []uint16 {
+	var count uint
+	for i := range keys {
+		k := &keys[i]
+		t := &p.types[uint(k.Type)%uint(parser.TypeCount)]
+		p.reach[count%scan.BatchKeys] = uint16(i)
+		short := (k.Memory - t.biggest.score) & (k.Elements - t.longest.score) & int64(k.Idle&int32(k.Freq)) // negative if all are
+		count += uint(1 + short>>63)
+	}
+	return p.reach[:count]
 }
 
 func (c *topCollector) Merge(part scan.Part) {

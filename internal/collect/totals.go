@@ -30,42 +30,48 @@ type totalsPart struct {
 	now     summary.Time
 	db      int
 	modules []*summary.Key
+
+	expiring, unusual [scan.BatchKeys]uint16
 }
 
 func (c *totalsCollector) Part() scan.Part { return &totalsPart{now: c.now} }
 
 func (p *totalsPart) Add(b *scan.Batch) {
 	p.counts, p.db, p.modules = counts{}, int(b.Keys[0].DB), p.modules[:0]
-	var bytes, allocated, disk, expiringBytes int64
-	expiring, count := make([]uint16, scan.BatchKeys), 0 // gathered, since they are too mixed up with the others to branch on
-	for i := range b.Keys {
-		k := &b.Keys[i]
-		bytes, allocated, disk = bytes+k.Memory, allocated+k.Allocated, disk+k.Disk
-		expiring[count%scan.BatchKeys] = uint16(i)
-		count += arith.OneIf(k.HasExpiry)
-		addKey(&p.encodings[int(k.Type)%parser.TypeCount][k.Encoding], k)
-		p.sizes.count(k.Memory, k.Memory)
-		if k.Type != parser.TypeString || k.Idle&int32(k.Freq) != summary.Absent {
-			p.addRest(k)
-		}
+	keys, t := b.Keys, &p.totals
+	expiring, unusual := p.addAll(keys)
+	for _, i := range unusual {
+		p.addUnusual(&keys[i])
 	}
-	t := &p.totals
-	for _, i := range expiring[:count] {
-		k := &b.Keys[i]
-		if expiringBytes += k.Memory; k.ExpiredAt(p.now) {
+	t.Keys, t.WithoutTTL, t.WithoutTTLMemory = int64(len(keys)), int64(len(keys)-len(expiring)), t.Memory
+	for _, i := range expiring {
+		k := &keys[i]
+		if t.WithoutTTLMemory -= k.Memory; p.now == 0 {
+			continue
+		}
+		if k.ExpiresMs <= 1000*int64(p.now) {
 			t.Expired, t.ExpiredMemory = t.Expired+1, t.ExpiredMemory+k.Memory
-		} else if p.now != 0 {
+		} else {
 			p.ttls.count(k.ExpiresMs/1000-int64(p.now), k.Memory)
 		}
 	}
-	t.Keys, t.Memory, t.Allocated, t.Disk = int64(len(b.Keys)), bytes, allocated, disk
-	t.WithoutTTL, t.WithoutTTLMemory = t.Keys-int64(count), bytes-expiringBytes
-	for i := range b.Keys {
-		if k := &b.Keys[i]; k.Rough {
-			p.encodings[k.Type][k.Encoding].Rough++
-			t.Rough, t.RoughMemory = t.Rough+1, t.RoughMemory+k.Memory
-		}
+}
+
+// addAll adds what every key has, and lists the keys that have more: they are too mixed up with the others to branch on.
+func (p *totalsPart) addAll(keys []summary.Key) (expiring, unusual []uint16) {
+	var bytes, allocated, disk int64
+	var expiringCount, unusualCount uint
+	for i := range keys {
+		k := &keys[i]
+		bytes, allocated, disk = bytes+k.Memory, allocated+k.Allocated, disk+k.Disk
+		addKey(&p.encodings[uint(k.Type)%uint(parser.TypeCount)][k.Encoding], k)
+		p.sizes.count(k.Memory, k.Memory)
+		p.expiring[expiringCount%scan.BatchKeys], p.unusual[unusualCount%scan.BatchKeys] = uint16(i), uint16(i)
+		expiringCount += uint(arith.OneIf(k.HasExpiry))
+		unusualCount += uint(arith.OneIf(int32(k.Type)|^(k.Idle&int32(k.Freq))|int32(arith.OneIf(k.Rough)) != 0))
 	}
+	p.totals.Memory, p.totals.Allocated, p.totals.Disk = bytes, allocated, disk
+	return p.expiring[:expiringCount], p.unusual[:unusualCount]
 }
 
 func addKey(sums *summary.Sums, k *summary.Key) {
@@ -73,7 +79,12 @@ func addKey(sums *summary.Sums, k *summary.Key) {
 	sums.Elements += max(k.Elements, 0)
 }
 
-func (p *totalsPart) addRest(k *summary.Key) {
+// addUnusual adds the rest of a key that is no string, is rough, or has an idle time or LFU counter.
+func (p *totalsPart) addUnusual(k *summary.Key) {
+	if k.Rough {
+		p.encodings[k.Type][k.Encoding].Rough++
+		p.totals.Rough, p.totals.RoughMemory = p.totals.Rough+1, p.totals.RoughMemory+k.Memory
+	}
 	if k.Type == parser.TypeModule {
 		p.modules = append(p.modules, k)
 	}

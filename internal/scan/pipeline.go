@@ -17,8 +17,9 @@ var ErrStopped = errors.New("stopped before the end")
 // Stop ends [Scanner.Run] early. A collector may call it.
 func (s *Scanner) Stop() { s.stopped.Store(true) }
 
-// SerialTimes are the time that [Scanner.Run] spent in the steps that only one worker can take at once.
-type SerialTimes struct {
+// Times say how much of [Scanner.Run] only one worker can do at once.
+type Times struct {
+	Running time.Duration   // in all
 	Cutting time.Duration   // waiting for input, finding where records end, and reading huge values
 	Merging []time.Duration // for each collector
 }
@@ -44,8 +45,10 @@ func (s *Scanner) Run(parallel bool, start func() []Collector) error {
 	}
 	p.workers = 1
 	busyWorkers.Add(1)
+	began := time.Now()
 	p.work(first)
 	p.helpers.Wait()
+	s.Times.Running = time.Since(began)
 	// Other workers may have cut runs past the damage, which must not show.
 	if *s.Info() = p.info; p.err == io.EOF { //nolint:errorlint // Only io.EOF itself means a verified end.
 		return nil

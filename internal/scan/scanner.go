@@ -22,7 +22,7 @@ type Scanner struct {
 	Watch func(*parser.Entry) parser.Visitor
 
 	Settings *summary.Settings
-	Times    SerialTimes
+	Times    Times
 
 	reader   *parser.Reader
 	model    *memory.Model

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
@@ -26,13 +27,14 @@ type worker struct {
 	scanner *Scanner
 	runs    runReader
 	parts   []Part
-	strings *[1 << stringBits]sizedString
+	strings [1 << stringBits]sizedString
 
 	// Of the batch at hand.
 	batch     Batch
 	extras    []summary.Extra
 	passed    []uint16 // with a filter, the position in the run of each key
 	previewer previewer
+	unread    [BatchKeys]uint16
 	hasRun    bool
 	keysRead  int64 // before the filter
 	err       error // that comes after its keys
@@ -70,31 +72,55 @@ func (w *worker) readAlone(r *parser.Reader, e *parser.Entry) {
 
 // readRun makes a batch of the run that has been cut.
 func (w *worker) readRun() {
-	run, err := w.runs.Decode()
-	if w.strings == nil {
-		w.strings = new([1 << stringBits]sizedString)
-	}
+	run, nameErr := w.runs.Decode()
 	b := &w.batch
 	w.extras, w.passed, b.Keys = w.extras[:0], w.passed[:0], slices.Grow(b.Keys, len(run.Keys))
 	keys := b.Keys[:len(run.Keys)]
-	var key summary.Key
-	for w.keysRead = 0; int(w.keysRead) < len(keys) && w.err == nil; w.keysRead++ {
-		i := int(w.keysRead)
-		if w.matcher == nil {
-			if w.readKey(run, i, &keys[i]) {
-				b.Keys = keys[:i+1]
+	unread, sound := w.fillStrings(run, keys), len(keys)
+	for i := 0; i < len(keys); i++ {
+		if w.matcher == nil { // the keys that are filled in need nothing more
+			if len(unread) == 0 {
+				break
 			}
-		} else if w.readKey(run, i, &key) {
-			b.Append(&key)
+			i = int(unread[0])
+		}
+		k, passes := &keys[i], false
+		if len(unread) > 0 && int(unread[0]) == i {
+			if unread, passes = unread[1:], w.readKey(run, i, k); w.err != nil {
+				sound, w.keysRead = i, 1
+				break
+			}
+		} else {
+			passes = w.matcher.passesHead(run.DB, k.Name, k.Type, k.HasExpiry) && w.matcher.passesKey(k, w.now)
+		}
+		if passes && w.matcher != nil {
+			b.Append(k)
 			w.passed = append(w.passed, uint16(i))
 		}
 	}
-	if w.matcher == nil {
-		b.Names, b.Bounds = run.Names[:run.Bounds[len(b.Keys)]], run.Bounds[:len(b.Keys)+1]
+	if w.keysRead += int64(sound); w.matcher == nil {
+		b.Keys, b.Names, b.Bounds = keys[:sound], run.Names[:run.Bounds[sound]], run.Bounds[:sound+1]
 	}
-	if w.err == nil {
-		w.err = err
+	w.err = cmp.Or(w.err, nameErr)
+}
+
+// readKey has the parser walk key i of a run, and reports whether it is sound and passes the filter.
+func (w *worker) readKey(run *records.Run, i int, k *summary.Key) (passes bool) {
+	record := &run.Keys[i]
+	isString := record.Value != records.Unread
+	if isString && w.matcher != nil && !w.matcher.passesHead(run.DB, k.Name, k.Type, k.HasExpiry) {
+		return false
 	}
+	r, e := w.runs.Open(i)
+	if passes, w.err = w.read(r, e, k); isString && w.err == nil && w.watchers == nil { // watchers must see every key
+		form := formOf(record, len(k.Name))
+		*w.sizedString(form) = sizedString{form, w.size}
+	}
+	if passes && k.Extra != nil {
+		w.extras = append(w.extras, *k.Extra)
+		k.Extra = &w.extras[len(w.extras)-1]
+	}
+	return passes
 }
 
 // A sizedString is the size of the strings that have one form: the same lengths,
@@ -108,33 +134,29 @@ type sizedString struct {
 const stringBits = 12
 
 func formOf(k *records.Key, nameLen int) uint64 {
-	hasUse := k.Idle&int32(k.Freq) != parser.Absent
-	return uint64(nameLen)<<36 | uint64(k.Length)<<4 | uint64(k.Value)<<2 | uint64(arith.OneIf(hasUse)<<1|arith.OneIf(k.HasExpiry))
+	hasUse := uint64(uint32(k.Idle&int32(k.Freq)) >> 31)
+	return 1<<63 | uint64(nameLen)<<36 | uint64(k.Length)<<4 | uint64(k.Value)<<2 | hasUse<<1 | uint64(arith.OneIf(k.HasExpiry))
 }
 
-// readKey fills in key i of a run, and reports whether it is sound and passes the filter.
-func (w *worker) readKey(run *records.Run, i int, k *summary.Key) (passes bool) {
-	record, name := &run.Keys[i], run.Names[run.Bounds[i]:run.Bounds[i+1]]
-	form := formOf(record, len(name))
-	known := &w.strings[form*0x9e3779b97f4a7c15>>(64-stringBits)]
-	if record.Value != records.Unread && w.matcher != nil && !w.matcher.passesHead(run.DB, name, parser.TypeString, record.HasExpiry) {
-		return false
+func (w *worker) sizedString(form uint64) *sizedString {
+	return &w.strings[form*0x9e3779b97f4a7c15>>(64-stringBits)]
+}
+
+// fillStrings fills in the strings whose size is known, and returns the positions of all other keys.
+func (w *worker) fillStrings(run *records.Run, keys []summary.Key) (unread []uint16) {
+	names, bounds, db, count := run.Names, run.Bounds[:len(keys)+1], int32(run.DB), uint(0)
+	for i := range run.Keys[:len(keys)] {
+		k, record := &keys[i], &run.Keys[i]
+		k.Name = names[bounds[i]:bounds[i+1]]
+		k.DB, k.Type, k.Extra = db, parser.TypeString, nil
+		k.Disk, k.Elements, k.Largest = int64(record.End-record.Start), int64(record.Length), summary.Absent
+		k.HasExpiry, k.ExpiresMs = record.HasExpiry, record.ExpiresMs
+		k.Idle, k.Freq, k.Hits = record.Idle, record.Freq, w.hits[uint8(max(record.Freq, 0))]
+		form := formOf(record, len(k.Name))
+		known := w.sizedString(form)
+		setSize(k, &known.size)
+		w.unread[count%BatchKeys] = uint16(i)
+		count += uint(arith.OneIf(known.form != form))
 	}
-	if record.Value == records.Unread || known.form != form || w.watchers != nil {
-		r, e := w.runs.Open(i)
-		if passes, w.err = w.read(r, e, k); record.Value != records.Unread && w.err == nil {
-			known.form, known.size = form, w.size
-		}
-		if passes && k.Extra != nil {
-			w.extras = append(w.extras, *k.Extra)
-			k.Extra = &w.extras[len(w.extras)-1]
-		}
-		return passes
-	}
-	k.Name, k.DB, k.Type, k.Extra = name, int32(run.DB), parser.TypeString, nil
-	k.Disk, k.Elements, k.Largest = int64(record.End-record.Start), int64(record.Length), summary.Absent
-	k.HasExpiry, k.ExpiresMs = record.HasExpiry, record.ExpiresMs
-	k.Idle, k.Freq, k.Hits = record.Idle, record.Freq, w.hits[uint8(max(record.Freq, 0))]
-	setSize(k, &known.size)
-	return w.matcher == nil || w.matcher.passesKey(k, w.now)
+	return w.unread[:count]
 }

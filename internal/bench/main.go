@@ -1,4 +1,4 @@
-// Command bench times rdblens against redis-check-rdb, and prints a Markdown table.
+// Command bench times rdblens against redis-check-rdb, and prints the tables of docs/performance.md.
 //
 //	go run ./internal/bench [-all] [-only REGEXP] [-scale 0.1]
 //
@@ -17,24 +17,22 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 )
 
 const release = "redis-7.2.11"
 
 type config struct {
-	script, cache, binary string
-	scale                 float64
-	seed, runs            int
-	all                   bool
-	only                  *regexp.Regexp
+	cache, binary string
+	scale         float64
+	seed, runs    int
+	all           bool
+	only          *regexp.Regexp
 }
 
 func main() {
 	log.SetFlags(0)
 	cache, _ := os.UserCacheDir() // without one, the cache is below the current folder
 	var c config
-	flag.StringVar(&c.script, "workload", "../shared/tools/workload.py", "`script` that has a server write a workload")
 	flag.StringVar(&c.cache, "cache", filepath.Join(cache, "rdblens", "bench"), "`folder` that keeps the dumps between runs")
 	flag.StringVar(&c.binary, "binary", "", "time this `rdblens` instead of building one")
 	flag.Float64Var(&c.scale, "scale", 1, "size of the workloads")
@@ -68,28 +66,33 @@ func (c config) run() error {
 			return err
 		}
 	}
-	var results []*result
-	for _, name := range []string{"small", "mixed", "giant", tiny} {
-		rows := c.rowsFor(name)
+	var dumps []*dump
+	var failure error
+	for _, recipe := range workloads {
+		rows := c.rowsFor(recipe.name)
 		if len(rows) == 0 {
 			continue
 		}
-		w, err := c.prepare(name)
+		d, err := c.prepare(recipe)
 		if err != nil {
 			return err
 		}
-		results = append(results, w.measure(rows)...)
+		if dumps = append(dumps, d); !d.measure(rows) {
+			failure = errors.New("some commands failed")
+		}
 	}
-	if len(results) == 0 {
+	if len(dumps) == 0 {
 		return errors.New("-only matches no row")
 	}
-	fmt.Printf("Scale %g, seed %d, median of %d runs, %s/%s with %d cores.\n\n",
-		c.scale, c.seed, c.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Print(table(results))
-	if slices.ContainsFunc(results, func(r *result) bool { return r.err != nil }) {
-		return errors.New("some commands failed")
+	// This comes last, since a child's peak memory starts at that of its parent.
+	for _, d := range dumps {
+		if err := d.measureSerial(); err != nil {
+			return err
+		}
 	}
-	return nil
+	fmt.Printf("Scale %g, seed %d, median of %d runs, %s/%s with %d cores.\n\n%s",
+		c.scale, c.seed, c.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), tables(dumps))
+	return failure
 }
 
 // runAloud runs a step of the preparation, whose output is no part of the table.

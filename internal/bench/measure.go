@@ -13,7 +13,6 @@ import (
 // A result is the runs of one row on one workload.
 type result struct {
 	row
-	workload  string
 	args      []string
 	wall, cpu []time.Duration
 	peak      int64 // bytes of resident memory
@@ -21,25 +20,40 @@ type result struct {
 	err       error
 }
 
-func (w *workload) measure(rows []row) []*result {
-	results := make([]*result, len(rows))
-	for i, r := range rows {
-		results[i] = &result{row: r, workload: fmt.Sprintf("%s (%s)", w.name, formatBytes(w.size))}
-		results[i].args, results[i].err = w.expand(r.command)
+func (r *result) succeeded() bool       { return r != nil && r.err == nil }
+func (r *result) median() time.Duration { return median(r.wall) }
+
+// result returns that of the row with a name and note, or nil.
+func (d *dump) result(name string) *result {
+	if i := slices.IndexFunc(d.results, func(r *result) bool { return r.name+r.note == name }); i >= 0 {
+		return d.results[i]
 	}
-	for round := range w.runs {
-		log.Printf("%s: round %d of %d", w.name, round+1, w.runs)
-		for _, r := range results {
+	return nil
+}
+
+// measure times the rows, and reports whether all succeeded.
+func (d *dump) measure(rows []row) (ok bool) {
+	for _, row := range rows {
+		r := &result{row: row}
+		r.args, r.err = d.expand(row.command)
+		d.results = append(d.results, r)
+	}
+	for round := range d.runs {
+		log.Printf("%s: round %d of %d", d.name, round+1, d.runs)
+		for _, r := range d.results {
 			if r.err == nil {
-				r.err = r.runOnce(w.dump)
+				r.err = r.runOnce(d.path)
 			}
 		}
 	}
-	floor := inheritedPeak()
-	for _, r := range results {
-		r.floor = floor
+	floor, ok := inheritedPeak(), true
+	for _, r := range d.results {
+		if r.floor = floor; r.err != nil {
+			log.Printf("%s: %s: %v", d.name, r.name+r.note, r.err)
+			ok = false
+		}
 	}
-	return results
+	return ok
 }
 
 // runOnce runs the command, with its output sent to the null device.

@@ -12,61 +12,81 @@ const (
 
 // A row is one command to time.
 type row struct {
-	name string
-	// command is split at spaces, and its words in capitals are filled in by workload.expand.
+	name, note string
+	// command is split at spaces, and its words in capitals are filled in by dump.expand.
 	command   string
-	piped     bool   // the dump arrives on standard input, from cat
-	mayBreach bool   // exit status 1 is a success too
-	against   string // the row that it is compared with, besides checkRDB
+	piped     bool     // the dump arrives on standard input, from cat
+	mayBreach bool     // exit status 1 is a success too
+	only      []string // the workloads that it suits, if not all
+}
+
+func own(name, operands string) row {
+	return row{name: name, command: "RDBLENS " + name + " " + operands}
+}
+
+// filterRows pass nearly every key, or else test every name in full, since that is the most that a filter costs.
+func filterRows() []row {
+	return []row{
+		own("report --db 0 --min-memory 1", "DUMP"), own("report --match *:*", "DUMP"), own("report --exclude *zz9*", "DUMP"),
+		own("report --regex ^[a-z]+:", "DUMP"), own("report --pattern zz:*", "DUMP"), own("report --pattern *:*:*", "DUMP"),
+	}
 }
 
 // compressors are the programs, by the extension that they write.
-var compressors = map[string]string{"gz": "gzip", "zst": "zstd", "lz4": "lz4", "bz2": "bzip2"}
+var compressors = map[string]string{"gz": "gzip", "zst": "zstd", "lz4": "lz4"}
 
-func allRows() []row {
+func commandRows() []row {
 	rows := []row{
 		{name: checkRDB, command: "CHECK-RDB DUMP"},
-		{name: report, command: "RDBLENS report DUMP"},
-		{name: "report, from a pipe", command: "RDBLENS report -", piped: true, against: report},
+		own(report, "DUMP"),
+		{name: report, note: ", from a pipe", command: "RDBLENS report -", piped: true},
 	}
-	for _, c := range [][2]string{
-		{"report --threads 1", "DUMP"},
-		{"report -f json", "DUMP"}, {"report -f html", "DUMP"}, {"report -f prometheus", "DUMP"},
-		{"keys", "DUMP"}, {"keys -f csv", "DUMP"}, {"keys -f jsonl", "DUMP"}, {"keys -f parquet", "DUMP"},
-		{"check", "DUMP"}, {"capacity --shards 8", "DUMP"}, {"inspect", "DUMP KEY"},
-		{"export -f jsonl", "DUMP"}, {"export -f resp", "DUMP"}, {"export -f rdb", "DUMP"},
-		{"split --shards 8", "DUMP KEY"}, {"traffic", "CAPTURE DUMP"},
+	for _, name := range []string{
+		"report --threads 1", "report -f json", "report -f html", "report -f prometheus",
+		"keys", "keys -f csv", "keys -f jsonl", "keys -f parquet", "capacity --shards 8", "capacity --compare",
+		"export -f jsonl", "export -f resp", "export -f rdb",
 	} {
-		name, operands := c[0], c[1]
-		rows = append(rows, row{name: name, command: "RDBLENS " + name + " " + operands, mayBreach: name == "check", against: report})
+		rows = append(rows, own(name, "DUMP"))
 	}
+	collections := []string{"mixed", "giant"}
+	rows = append(rows,
+		row{name: "check", command: "RDBLENS check DUMP", mayBreach: true},
+		own("diff", "DUMP DUMP"),
+		own("inspect", "DUMP KEY"),
+		row{name: "split --shards 8", command: "RDBLENS split --shards 8 DUMP KEY", only: collections},
+		row{name: "traffic", command: "RDBLENS traffic CAPTURE DUMP", only: coreWorkloads})
 	for _, kind := range []string{"hash", "stream", "list"} {
-		rows = append(rows, row{name: "inspect, " + kind, command: "RDBLENS inspect DUMP KEY." + kind, against: report})
+		rows = append(rows, row{name: "inspect", note: ", " + kind, command: "RDBLENS inspect DUMP KEY." + kind, only: collections})
 	}
-	for _, extension := range []string{"gz", "zst", "lz4", "bz2"} {
+	for _, extension := range []string{"gz", "zst", "lz4"} {
 		alone := compressors[extension] + " -dc"
 		rows = append(rows,
-			row{name: alone, command: alone + " DUMP." + extension},
-			row{name: "report, ." + extension, command: "RDBLENS report DUMP." + extension, against: alone})
+			row{name: alone, command: alone + " DUMP." + extension, only: coreWorkloads},
+			row{name: report, note: ", ." + extension, command: "RDBLENS report DUMP." + extension, only: coreWorkloads})
 	}
 	return rows
 }
 
-// rowsFor returns the rows to time on a workload, with those that they are compared with.
+// rowsFor returns the rows to time on a workload. If there are any, they start with the two baselines.
 func (c config) rowsFor(workload string) []row {
-	rows := allRows()
-	needed := map[string]bool{}
-	for _, r := range rows {
-		picked := c.all || r.name == report && workload != tiny
-		if c.only != nil {
-			picked = c.only.MatchString(workload + " " + r.name)
+	commands := commandRows()
+	rows, picked := slices.Clone(commands[:2]), false
+	for i, r := range slices.Concat(commands, filterRows()) {
+		wanted := workload != tiny && (i < 2 || i >= len(commands))
+		if i < len(commands) && c.all {
+			wanted = wanted || workload == tiny || slices.Contains(coreWorkloads, workload)
 		}
-		// The small workload holds only short strings, and a tiny dump only shows the start-up.
-		pointless := (strings.HasPrefix(r.name, "split") || strings.HasPrefix(r.name, "inspect,")) && (workload == "small" || workload == tiny) ||
-			workload == tiny && (strings.Contains(r.command, "DUMP.") || r.name == "traffic")
-		if picked && !pointless {
-			needed[r.name], needed[r.against], needed[checkRDB] = true, true, true
+		if c.only != nil {
+			wanted = c.only.MatchString(strings.Join([]string{workload, r.name + r.note}, " "))
+		}
+		if wanted && (r.only == nil || slices.Contains(r.only, workload)) {
+			if picked = true; i >= 2 {
+				rows = append(rows, r)
+			}
 		}
 	}
-	return slices.DeleteFunc(rows, func(r row) bool { return !needed[r.name] })
+	if !picked {
+		return nil
+	}
+	return rows
 }

@@ -2,43 +2,97 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
 
-func table(results []*result) string {
-	var out strings.Builder
-	out.WriteString("| Workload | Command | Time | CPU | Peak RSS | Speed against redis-check-rdb | Time against |\n")
-	out.WriteString("|---|---|--:|--:|--:|--:|---|\n")
-	times := map[[2]string]time.Duration{} // of the rows that succeeded, which come before those compared with them
-	for _, r := range results {
-		if r.err != nil {
-			fmt.Fprintf(&out, "| %s | %s | failed | | | | %s |\n", r.workload, r.name, strings.ReplaceAll(r.err.Error(), "|", `\|`))
-			continue
-		}
-		wall := median(r.wall)
-		times[[2]string{r.workload, r.name}] = wall
-		var speed, against string
-		if base, ok := times[[2]string{r.workload, checkRDB}]; ok {
-			speed = fmt.Sprintf("%.1fx", base.Seconds()/wall.Seconds())
-		}
-		if base, ok := times[[2]string{r.workload, r.against}]; ok {
-			against = fmt.Sprintf("%.2fx %s", wall.Seconds()/base.Seconds(), r.against)
-		}
-		fmt.Fprintf(&out, "| %s | %s | %s | %s | %s | %s | %s |\n",
-			r.workload, r.name, formatTime(wall), formatTime(median(r.cpu)), r.formatPeak(), speed, against)
-	}
-	return out.String()
+// tables returns those of docs/performance.md, less any that has no rows.
+func tables(dumps []*dump) string {
+	large := slices.DeleteFunc(slices.Clone(dumps), func(d *dump) bool { return d.name == tiny })
+	core := slices.DeleteFunc(slices.Clone(dumps), func(d *dump) bool { return d.name != tiny && !slices.Contains(coreWorkloads, d.name) })
+	return reportTable(large) + serialTable(large) +
+		rowTable("Time against `report`", large, filterRows(), func(d *dump, r *result) string {
+			return fmt.Sprintf("%.2fx", r.median().Seconds()/d.result(report).median().Seconds())
+		}) +
+		rowTable("Command", core, commandRows(), func(_ *dump, r *result) string { return formatTime(r.median()) })
 }
 
-func (r *result) formatPeak() string {
-	switch {
-	case r.peak == 0:
-		return "unknown"
-	case r.peak <= r.floor:
-		return "≤ " + formatBytes(r.peak)
+// markdown draws a table whose first so many columns are text, and the rest figures.
+func markdown(textColumns int, header []string, rows [][]string) string {
+	if len(rows) == 0 {
+		return ""
 	}
-	return formatBytes(r.peak)
+	line := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+	text := line(header) + "|" + strings.Repeat("---|", textColumns) + strings.Repeat("--:|", len(header)-textColumns) + "\n"
+	for _, row := range rows {
+		text += line(row)
+	}
+	return text + "\n"
+}
+
+func reportTable(dumps []*dump) string {
+	var rows [][]string
+	for _, d := range dumps {
+		if base, own := d.result(checkRDB), d.result(report); base.succeeded() && own.succeeded() {
+			rows = append(rows, []string{
+				d.name + ", " + formatBytes(d.size), d.about, formatTime(base.median()), formatTime(own.median()),
+				fmt.Sprintf("%.1fx", base.median().Seconds()/own.median().Seconds()), formatTime(median(own.cpu)), formatPeak(own.peak, own.floor),
+			})
+		}
+	}
+	return markdown(2, []string{"Workload", "Keys", "`redis-check-rdb`", "`rdblens report`", "Speed", "CPU", "Peak RSS"}, rows)
+}
+
+func serialTable(dumps []*dump) string {
+	var rows [][]string
+	for _, d := range dumps {
+		if s := d.serial; s.total > 0 {
+			percent := func(part time.Duration) string { return fmt.Sprintf("%.0f%%", 100*part.Seconds()/s.total.Seconds()) }
+			rows = append(rows, []string{
+				d.name, formatTime(s.total), percent(s.cutting), percent(s.merging), percent(s.finishing), fmt.Sprintf("%.0f%%", 100*s.share()),
+				fmt.Sprintf("%.1fx", s.speedUp(8)), fmt.Sprintf("%.1fx", s.speedUp(32)),
+			})
+		}
+	}
+	return markdown(1, []string{"Workload", "On one core", "Reading and cutting", "Merging", "Finishing", "Serial share", "8 cores", "32 cores"}, rows)
+}
+
+// rowTable has a line for each of the rows that was timed, and a column for each dump.
+func rowTable(title string, dumps []*dump, rows []row, cell func(*dump, *result) string) string {
+	header := []string{title}
+	for _, d := range dumps {
+		header = append(header, d.name)
+	}
+	var lines [][]string
+	for _, row := range rows {
+		line, timed := []string{"`" + strings.ReplaceAll(row.name, "|", `\|`) + "`" + row.note}, false
+		var peak, floor int64
+		for _, d := range dumps {
+			switch r := d.result(row.name + row.note); {
+			case r == nil:
+				line = append(line, "")
+			case !r.succeeded() || !d.result(report).succeeded():
+				line, timed = append(line, "failed"), true
+			default:
+				line, timed, peak, floor = append(line, cell(d, r)), true, max(peak, r.peak), max(floor, r.floor)
+			}
+		}
+		if timed {
+			lines = append(lines, append(line, formatPeak(peak, floor)))
+		}
+	}
+	return markdown(1, append(header, "Peak RSS"), lines)
+}
+
+func formatPeak(peak, floor int64) string {
+	switch {
+	case peak == 0:
+		return "unknown"
+	case peak <= floor:
+		return "≤ " + formatBytes(peak)
+	}
+	return formatBytes(peak)
 }
 
 func formatTime(d time.Duration) string {

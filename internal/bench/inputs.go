@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"log"
 	"math/rand/v2"
@@ -15,42 +16,38 @@ import (
 	"github.com/rdblens/rdblens/internal/testserver"
 )
 
-const (
-	// tiny is the small workload at a scale that gives about 1 KB.
-	tiny      = "tiny"
-	tinyScale = 25.0 / 5_000_000
+const capturedCommands = 1_000_000 // at scale 1
 
-	capturedCommands = 1_000_000 // at scale 1
-)
-
-// A workload is a dump, with the other inputs that commands need beside it.
-type workload struct {
+// A dump is a workload's file, with what has been measured on it.
+type dump struct {
 	config
-	name, dump string
-	size       int64
+	workload
+	path    string
+	size    int64
+	results []*result
+	serial  serialTimes
 }
 
-func (c config) prepare(name string) (*workload, error) {
-	kind, scale := name, c.scale
-	if name == tiny {
-		kind, scale = "small", tinyScale
+func (c config) prepare(recipe workload) (*dump, error) {
+	count := recipe.count
+	if recipe.name != tiny {
+		count = max(int(float64(count)*c.scale), 1)
 	}
-	w := &workload{config: c, name: name, dump: filepath.Join(c.cache, fmt.Sprintf("%s-%g-%d.rdb", name, scale, c.seed))}
-	err := cached(w.dump, func(out *os.File) error {
-		return runAloud(exec.Command("python3", "-B", c.script,
-			testserver.ServerPath(release), kind, out.Name(), fmt.Sprint(scale), fmt.Sprint(c.seed)))
-	})
+	// With a checksum of the recipe in its name, a kept dump is never out of date.
+	version := crc32.ChecksumIEEE(fmt.Append(nil, recipe.server, recipe.keys))
+	d := &dump{config: c, workload: recipe, path: filepath.Join(c.cache, fmt.Sprintf("%s-%d-%d-%08x.rdb", recipe.name, count, c.seed, version))}
+	err := cached(d.path, func(out *os.File) error { return recipe.write(out.Name(), count, c.seed) })
 	if err != nil {
 		return nil, err
 	}
 	// Reading it once puts it in the page cache for whichever command comes first.
-	file, err := os.Open(w.dump)
+	file, err := os.Open(d.path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	w.size, err = io.Copy(io.Discard, file)
-	return w, err
+	d.size, err = io.Copy(io.Discard, file)
+	return d, err
 }
 
 // cached has write make the file at path, unless it is there already.
@@ -74,26 +71,26 @@ func cached(path string, write func(*os.File) error) error {
 }
 
 // expand turns a row's command into arguments, making the files that it names.
-func (w *workload) expand(command string) (args []string, err error) {
+func (d *dump) expand(command string) (args []string, err error) {
 	for word := range strings.FieldsSeq(command) {
 		switch extension, compressed := strings.CutPrefix(word, "DUMP."); {
 		case word == "RDBLENS":
-			word = w.binary
+			word = d.binary
 		case word == "CHECK-RDB":
 			word = testserver.CheckRDBPath(release)
 		case word == "DUMP":
-			word = w.dump
+			word = d.path
 		case word == "KEY":
-			word, err = w.biggestKey("set", "string")
+			word, err = d.biggestKey("set", "string")
 		case strings.HasPrefix(word, "KEY."):
-			word, err = w.biggestKey(strings.TrimPrefix(word, "KEY."))
+			word, err = d.biggestKey(strings.TrimPrefix(word, "KEY."))
 		case word == "CAPTURE":
-			word = filepath.Join(w.cache, fmt.Sprintf("monitor-%g-%d.txt", w.scale, w.seed))
-			err = cached(word, w.capture)
+			word = filepath.Join(d.cache, fmt.Sprintf("monitor-%g-%d.txt", d.scale, d.seed))
+			err = cached(word, d.capture)
 		case compressed:
-			word = w.dump + "." + extension
+			word = d.path + "." + extension
 			err = cached(word, func(out *os.File) error {
-				cmd := exec.Command(compressors[extension], "-c", w.dump)
+				cmd := exec.Command(compressors[extension], "-c", d.path)
 				cmd.Stdout = out
 				return runAloud(cmd)
 			})
@@ -107,8 +104,8 @@ func (w *workload) expand(command string) (args []string, err error) {
 }
 
 // biggestKey names the biggest key of the first of the types that the dump has.
-func (w *workload) biggestKey(types ...string) (string, error) {
-	out, err := exec.Command(w.binary, "report", "-f", "json", "--top", "1", w.dump).Output()
+func (d *dump) biggestKey(types ...string) (string, error) {
+	out, err := exec.Command(d.binary, "report", "-f", "json", "--top", "1", d.path).Output()
 	if err != nil {
 		return "", fmt.Errorf("finding a key: %w", err)
 	}
@@ -127,7 +124,7 @@ func (w *workload) biggestKey(types ...string) (string, error) {
 }
 
 // capture records a real server's MONITOR output, for reads of which a few keys get most.
-func (w *workload) capture(out *os.File) error {
+func (d *dump) capture(out *os.File) error {
 	server, err := testserver.Start(release, testserver.Options{})
 	if err != nil {
 		return err
@@ -141,9 +138,9 @@ func (w *workload) capture(out *os.File) error {
 	if _, err := monitor.Do("MONITOR"); err != nil {
 		return err
 	}
-	ids := rand.NewZipf(rand.New(rand.NewPCG(uint64(w.seed), 0)), 1.1, 1, 1_000_000)
+	ids := rand.NewZipf(rand.New(rand.NewPCG(uint64(d.seed), 0)), 1.1, 1, 1_000_000)
 	batch := make([][]any, 100)
-	for done := 0; done < int(capturedCommands*w.scale); done += len(batch) {
+	for done := 0; done < int(capturedCommands*d.scale); done += len(batch) {
 		for i := range batch {
 			batch[i] = []any{"GET", fmt.Sprint("product:stock:", ids.Uint64())}
 		}

@@ -198,7 +198,7 @@ func TestASmallerDumpCannotPoseAsTheWhole(t *testing.T) {
 	path := saved(t, madeUp(redis72, aux("redis-ver", "7.2.1"), aux("repl-id", "abc"), aux("repl-offset", "9"),
 		aux("used-mem", "99"), library, "\xf4\x01\x02\x00", stringKey("a", "1"), stringKey("b", "2")))
 	for glob, want := range map[string][]string{"a": {"a"}, "none": nil} {
-		smaller := export(t, filtered(RDB, analyze.Filter{Match: []string{string(glob)}}), path)
+		smaller := export(t, filtered(RDB, analyze.Filter{Match: []string{glob}}), path)
 		keys, info := names(t, smaller)
 		assert.Equal(t, want, keys)
 		assert.Contains(t, string(smaller), library)

@@ -74,9 +74,9 @@ func expiring(ms uint64) string         { return "\xfc" + word(ms) }
 // commands parses RESP, and also returns the bytes of each command.
 func commands(t *testing.T, stream []byte) (words [][]string, raw [][]byte) {
 	t.Helper()
-	number := func(kind byte) (n int) {
+	number := func(mark byte) (n int) {
 		line, rest, found := bytes.Cut(stream, []byte("\r\n"))
-		require.True(t, found && line[0] == kind)
+		require.True(t, found && line[0] == mark)
 		for _, digit := range line[1:] {
 			n = 10*n + int(digit-'0')
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// Format is a kind of output.
+// Format is the form of the output.
 type Format string
 
 // The formats.

@@ -138,14 +138,14 @@ func (c *Checker) Judge(s, baseline *summary.Summary, now time.Time) (*Check, er
 		check.recordAll(LimitMaxTotalMemory, breachIf(total > most,
 			newBreach(wholeSnapshot, total, most, "the keys take %s", sizeOver(total, most))))
 	}
-	lostTTLs, err := c.lostTTLs(check, s, baseline)
+	changes, err := c.changeBreaches(check, s, baseline)
 	if err != nil {
 		return nil, err
 	}
 	c.sumOffenders(s)
 	c.redact(check, s)
 	c.judgeKeys(check, len(s.Sources) > 1)
-	if err := c.judgeFindings(check, s, lostTTLs); err != nil {
+	if err := c.judgeFindings(check, s, changes); err != nil {
 		return nil, err
 	}
 	check.Notes = append(check.Notes, s.FolderNotes()...)

@@ -63,14 +63,22 @@ func (u *unexemptCollector) Finish(s *summary.Summary) {
 }
 
 // Rules lists what [Limits] can fail on.
-var Rules = append(slices.Clone(finding.Rules), diff.RuleLosingTTL)
+var Rules = slices.Concat(finding.Rules, diff.Rules)
 
-// lostTTLs finds the families that have begun to lose their TTLs since the baseline, if that is a breach.
-func (c *Checker) lostTTLs(check *Check, s, baseline *summary.Summary) (breaches []Breach, _ error) {
-	if !c.limits.failsOn(diff.RuleLosingTTL, finding.Warning) || !check.Complete {
+// NeedsBaseline returns a rule to fail on that compares two snapshots, or "".
+func (l *Limits) NeedsBaseline() string {
+	if at := slices.IndexFunc(diff.Rules, func(rule string) bool { return l.failsOn(rule, finding.Warning) }); at >= 0 {
+		return diff.Rules[at]
+	}
+	return ""
+}
+
+// changeBreaches returns the findings on the change since the baseline that are breaches.
+func (c *Checker) changeBreaches(check *Check, s, baseline *summary.Summary) (breaches []Breach, _ error) {
+	if rule := c.limits.NeedsBaseline(); rule == "" || !check.Complete {
 		return nil, nil
 	} else if baseline == nil {
-		return nil, errors.New("the rule " + diff.RuleLosingTTL + " needs a baseline")
+		return nil, errors.New("the rule " + rule + " needs a baseline")
 	}
 	c.adoptSettings(baseline)
 	tonight := *s // a copy, since a comparison edits redacted summaries
@@ -85,11 +93,20 @@ func (c *Checker) lostTTLs(check *Check, s, baseline *summary.Summary) (breaches
 	}
 	for i, f := range d.Findings {
 		allowed := slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return covers(glob, string(named[i].Subject)) })
-		if f.Rule == diff.RuleLosingTTL && !allowed {
+		if c.limits.failsOn(f.Rule, f.Severity) && !allowed {
 			breaches = append(breaches, breachOf(&f))
 		}
 	}
+	if d.LossUnknown != "" && c.limits.failsOn(diff.RuleLostKeys, finding.Warning) {
+		breaches = append(breaches, uncheckedBreach(diff.RuleLostKeys, d.LossUnknown))
+	}
 	return breaches, nil
+}
+
+func uncheckedBreach(rule, reason string) Breach {
+	breach := newBreach(wholeSnapshot, summary.Absent, 0, "%s could not be checked: %s", rule, reason)
+	breach.Rule = rule
+	return breach
 }
 
 func breachOf(f *finding.Finding) Breach {
@@ -105,9 +122,7 @@ func (c *Checker) judgeFindings(check *Check, s *summary.Summary, breaches []Bre
 	}
 	for _, rule := range finding.Rules {
 		if reason := finding.CannotRun(rule, s); reason != "" && check.Complete && c.limits.failsOn(rule, finding.Warning) {
-			breach := newBreach(wholeSnapshot, summary.Absent, 0, "%s could not be checked: %s", rule, reason)
-			breach.Rule = rule
-			breaches = append(breaches, breach)
+			breaches = append(breaches, uncheckedBreach(rule, reason))
 		}
 	}
 	findings := finding.All(s, s.Families())

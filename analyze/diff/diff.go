@@ -27,6 +27,8 @@ type Diff struct {
 	Reversed  bool   `json:"reversed,omitempty"` // Old was saved after New
 	Redacted  bool   `json:"redacted,omitempty"`
 	Filter    string `json:"filter,omitempty"`
+	// LossUnknown says why [RuleLostKeys] could not be applied to every family, if so. The rule has then not passed.
+	LossUnknown string `json:"loss_unknown,omitempty"`
 
 	Totals   Change            `json:"totals"`
 	Findings []finding.Finding `json:"findings"`
@@ -56,6 +58,7 @@ type PatternChange struct {
 	WithoutTTLBefore int64 `json:"without_ttl_before"` // keys
 	WithoutTTLAfter  int64 `json:"without_ttl_after"`
 	LosingTTL        bool  `json:"losing_ttl,omitempty"`
+	Loss             *Loss `json:"loss,omitempty"`
 	Folded           bool  `json:"folded,omitempty"` // this is the OtherRow
 }
 
@@ -89,6 +92,18 @@ func newSide(s *summary.Summary, families *pattern.Families[summary.FamilyStats]
 	return &side{s, s.Complete(), families, byName, sync.OnceValue(s.Families)}
 }
 
+func alignedSides(summaries []*summary.Summary) (sides []*side) {
+	var shapes []pattern.Snapshot[summary.FamilyStats]
+	for _, s := range summaries {
+		s.DropSerials()
+		shapes = append(shapes, s.Shapes)
+	}
+	for i, families := range pattern.Align(shapes...) {
+		sides = append(sides, newSide(summaries[i], families))
+	}
+	return sides
+}
+
 func (s *side) extent(counted summary.Tally, slack int64) extent {
 	if !s.whole {
 		slack = Unbounded
@@ -101,21 +116,29 @@ func (s *side) describe() Side {
 }
 
 // New compares two summaries, and lists up to top keys. It fails if they were made with different settings.
-func New(older, newer *summary.Summary, top int) (*Diff, error) {
+//
+// Any earlier snapshots, the oldest first, show [RuleLostKeys] what is usual for each family: a week of them
+// tells a loss from a weekend, or from a backlog that drained. Those that cannot be compared are passed over.
+func New(older, newer *summary.Summary, top int, earlier ...*summary.Summary) (*Diff, error) {
 	older.AdoptIfUnread(newer)
 	newer.AdoptIfUnread(older)
 	if err := older.Comparable(newer); err != nil {
 		return nil, err
 	}
-	older.DropSerials()
-	newer.DropSerials()
-	families := pattern.Align[summary.FamilyStats](older.Shapes, newer.Shapes)
-	before, after := newSide(older, families[0]), newSide(newer, families[1])
+	summaries := []*summary.Summary{newer, older}
+	for _, s := range slices.Backward(earlier) {
+		if s.Complete() && s.Comparable(older) == nil {
+			summaries = append(summaries, s)
+		}
+	}
+	sides := alignedSides(summaries)
+	after, before := sides[0], sides[1]
+	losses := &lossJudge{before, after, sides[2:]}
 	d := &Diff{
 		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: older.Settings.Filter.String(),
 		Totals:   newChange(before.extent(older.Tally(), 0), after.extent(newer.Tally(), 0)),
-		Patterns: patternChanges(before, after), Types: typeChanges(before, after), Keys: []KeyChange{},
-		SizesOnly: true, Redacted: older.Redacted, after: after,
+		Patterns: patternChanges(before, after, losses), Types: typeChanges(before, after), Keys: []KeyChange{},
+		SizesOnly: true, Redacted: older.Redacted, LossUnknown: losses.unknown(), after: after,
 	}
 	d.Reversed = d.New.SavedAt != 0 && d.Old.SavedAt > d.New.SavedAt
 	prefixes, _ := LargestChanges(prefixChanges(before, after), max(top, summary.MinKept))
@@ -135,14 +158,14 @@ func namesOfBoth[Name cmp.Ordered, Value any](a, b map[Name]Value) []Name {
 	return slices.Compact(names)
 }
 
-func patternChanges(before, after *side) []PatternChange {
-	rows := []PatternChange{}
+func patternChanges(before, after *side, losses *lossJudge) []PatternChange {
+	rows, elapsed := []PatternChange{}, losses.elapsed()
 	for _, name := range namesOfBoth(before.byName, after.byName) {
 		was, wasLasting := before.family(name)
 		is, isLasting := after.family(name)
 		rows = append(rows, PatternChange{
 			Pattern: keyname.Text(name), Change: newChange(was, is), WithoutTTLBefore: wasLasting, WithoutTTLAfter: isLasting,
-			LosingTTL: before.whole && after.whole && losingTTL(was.Keys, wasLasting, is.Keys, isLasting),
+			LosingTTL: before.whole && after.whole && losingTTL(was.Keys, wasLasting, is.Keys, isLasting), Loss: losses.judge(name, elapsed),
 		})
 	}
 	if was, is := &before.families.Other, &after.families.Other; was.Keys+is.Keys > 0 {
@@ -246,8 +269,19 @@ func (x *prefixIndex) extentOf(prefix string) extent {
 // RuleLosingTTL is the rule of a [Diff]'s finding that a family has begun to lose its TTLs.
 const RuleLosingTTL = "losing-ttl"
 
+// Rules lists the rules that need two snapshots.
+var Rules = []string{RuleLostKeys, RuleLosingTTL}
+
 func (d *Diff) findings() []finding.Finding {
 	findings := []finding.Finding{}
+	for i := range d.Patterns {
+		if row := &d.Patterns[i]; row.Loss != nil {
+			findings = append(findings, lossFinding(row))
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
+		return cmp.Or(strings.Compare(b.Severity, a.Severity), cmp.Compare(b.Stake, a.Stake)) // warnings first
+	})
 	for _, row := range d.Patterns {
 		if row.LosingTTL {
 			findings = append(findings, finding.Finding{
@@ -274,6 +308,9 @@ func (d *Diff) notes(before, after *side) []string {
 	}
 	if was, is := len(before.Sources), len(after.Sources); was != is {
 		notes = append(notes, fmt.Sprintf("OLD has %s and NEW has %d. The keys of a missing shard would read as new or gone.", units.Of(int64(was), "dump"), is))
+	}
+	if d.LossUnknown != "" && d.Complete && !d.Reversed {
+		notes = append(notes, "Keys with a TTL may have been lost unseen, since "+d.LossUnknown+".")
 	}
 	if d.Redacted {
 		notes = append(notes, "Single keys cannot be matched up in redacted reports, and a family that is hidden on one side only reads as new or gone.")

@@ -18,6 +18,7 @@ const LongestExample = 256
 type FamilyStats struct {
 	Tally
 	WithoutTTL    Tally                   `json:"without_ttl"`
+	TimeLeft      TimeLeft                `json:"time_left,omitempty"`
 	Types         [parser.TypeCount]int64 `json:"types"` // keys of each parser.Type
 	LargestMemory int64                   `json:"largest_memory"`
 	LargestName   ExampleName             `json:"largest_name"`
@@ -60,6 +61,9 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 	f.WithoutTTL.Add(other.WithoutTTL)
 	for typ, keys := range other.Types {
 		f.Types[typ] += keys
+	}
+	for i, keys := range other.TimeLeft {
+		f.TimeLeft.add(i, keys)
 	}
 	f.OfferLargest(other.LargestMemory, other.LargestName)
 	for i := range other.Flags {

@@ -271,6 +271,8 @@ func (v *validator) shapes() {
 		v.within(f.Tally, left)
 		v.within(f.WithoutTTL, f.Tally)
 		v.upTo(f.Memory, f.LargestMemory)
+		v.upTo(timeLeftBuckets, int64(len(f.TimeLeft)))
+		rest(v, Tally{Keys: f.Keys - f.WithoutTTL.Keys}, f.TimeLeft, func(keys *int64) Tally { return Tally{Keys: *keys} })
 		left, lasting = left.Less(f.Tally), lasting.Less(f.WithoutTTL)
 		v.addsUp(rest(v, Tally{Keys: f.Keys}, f.Types[:], func(keys *int64) Tally { return Tally{Keys: *keys} }))
 		ascending(v, f.Flags, func(flagged *Flagged) string { return flagged.Flag })

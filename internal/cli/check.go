@@ -11,7 +11,6 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/units"
@@ -102,15 +101,15 @@ func ageValue(target *time.Duration) flagValue {
 }
 
 func (c *call) check(limits check.Limits, baselineArgs []string) error {
-	losesTTL := slices.ContainsFunc(limits.FailOn, func(rule string) bool { return strings.HasPrefix(rule, diff.RuleLosingTTL) })
-	compares := losesTTL || c.flags.Changed(check.LimitMaxGrowth) || c.flags.Changed(check.LimitMaxShrink)
+	rule := limits.NeedsBaseline()
+	compares := rule != "" || c.flags.Changed(check.LimitMaxGrowth) || c.flags.Changed(check.LimitMaxShrink)
 	switch {
 	case len(baselineArgs) == 0 && (limits.MaxGrowth > 0 || limits.MaxShrink > 0):
 		return usagef("--max-growth and --max-shrink need a --baseline")
-	case len(baselineArgs) == 0 && losesTTL:
-		return usagef("--fail-on losing-ttl needs a --baseline")
+	case len(baselineArgs) == 0 && rule != "":
+		return usagef("--fail-on %s needs a --baseline", rule)
 	case len(baselineArgs) > 0 && !compares:
-		return usagef("--baseline needs --max-growth, --max-shrink or --fail-on losing-ttl")
+		return usagef("--baseline needs --max-growth, --max-shrink, --fail-on lost-keys or --fail-on losing-ttl")
 	case slices.Contains(baselineArgs, input.Stdin) && slices.Contains(c.args, input.Stdin):
 		return usagef("%w", input.ErrStdinTwice)
 	}

@@ -37,9 +37,12 @@ func (c *deadlineCounter) add(keys []summary.Key, groupOf []uint32) {
 }
 
 func (c *deadlineCounter) merge(batch *deadlineCounter, places []familyPlace, shapes *shape.Shaper) {
-	items := batch.items
+	items, now := batch.items, c.nowMs/1000
 	for i := range items {
-		items[i].Hash = heavy.Mix(uint64(items[i].Count), places[items[i].Start].Hash)
+		place := &places[items[i].Start]
+		if items[i].Hash = heavy.Mix(uint64(items[i].Count), place.Hash); now > 0 {
+			place.Stats.TimeLeft.AddKey(items[i].Count - now)
+		}
 	}
 	for _, i := range c.table.Sift(items) {
 		item := &items[i]

@@ -1,0 +1,139 @@
+package diff
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// RuleLostKeys is the rule of a [Diff]'s finding that a family lost most of its keys before they were due.
+// It goes by how many keys there are, not which, so keys that others have replaced are no loss.
+const RuleLostKeys = "lost-keys"
+
+const (
+	fewestLost = 50
+	fewestGone = 20 // of a family that has none left
+	// Fewer keys count if all are gone, and they held this many bytes and 1% of the memory.
+	leastGoneMemory = 64 << 10
+	// A family is steady if the old snapshot and so many earlier ones agree on it.
+	steadyAfter = 2
+	// So many snapshots before the old one include a weekend, if they are nightly.
+	weekOfSnapshots = 6
+)
+
+// A Loss says that a family has far fewer keys than its deadlines explain.
+type Loss struct {
+	NotDue   int64  `json:"not_due"` // keys of the old side that were sure to outlast the new one's save
+	Keys     int64  `json:"keys"`    // the fewest of those that must be gone
+	Severity string `json:"severity"`
+	MayDrain bool   `json:"may_drain,omitempty"` // it looks like work in hand, which is deleted when done
+}
+
+var workNames = regexp.MustCompile(`(?i)(^|[^a-z])(queues?|jobs?|tasks?|locks?|pending|processing|inflight|unacked|retry|retries|` +
+	`outbox|te?mp|bull|bullmq|rq|celery|sidekiq|resque|asynq|dramatiq|huey|kombu)([^a-z]|$)`)
+
+// A lossJudge holds the sides of a comparison, and the snapshots that came before, the latest first.
+type lossJudge struct {
+	before, after *side
+	earlier       []*side
+}
+
+// unknown says why the rule cannot be applied to every family, or returns "".
+func (j *lossJudge) unknown() string {
+	switch was, is := j.before.SavedAt(), j.after.SavedAt(); {
+	case !j.before.whole || !j.after.whole:
+		return "a side is damaged"
+	case is != 0 && was > is:
+		return "the older side was saved after the newer"
+	case j.before.Totals.Keys == j.before.Totals.WithoutTTL:
+		return ""
+	case j.elapsed() == Unbounded:
+		return "a dump does not record when it was saved"
+	case !j.before.KnowsTimeLeft():
+		return "the older report was saved by a release that did not keep each family's deadlines"
+	}
+	return ""
+}
+
+// elapsed returns the most seconds that lie between a dump of one side and a dump of the other.
+func (j *lossJudge) elapsed() (seconds int64) {
+	for _, was := range j.before.Sources {
+		if was.SavedAt == 0 {
+			return Unbounded
+		}
+	}
+	oldest := j.before.SavedAt()
+	for _, is := range j.after.Sources {
+		if is.SavedAt == 0 {
+			return Unbounded
+		}
+		seconds = max(seconds, int64(is.SavedAt-oldest)+1)
+	}
+	return seconds
+}
+
+// judge returns what a family has lost, or nil.
+func (j *lossJudge) judge(name string, elapsed int64) *Loss {
+	family := j.before.byName[name]
+	if family == nil || !j.before.whole || !j.after.whole || elapsed == 0 {
+		return nil
+	}
+	was := &family.Stats
+	// What a side may have missed of the family is taken to be keys of its usual size.
+	mostKeys := func(s *side) int64 {
+		is, _ := s.family(name)
+		return is.Keys + min(is.slack/max(was.Memory/was.Keys, 1)+int64(arith.OneIf(is.slack > 0)), s.Totals.Keys)
+	}
+	notDue, left := was.WithoutTTL.Keys+was.TimeLeft.Outlasting(elapsed), mostKeys(j.after)
+
+	// Go by the least that it has held, since it first appeared.
+	usual, seen, steady := notDue, 0, true
+	for i, s := range j.earlier {
+		if s.byName[name] != nil || i < steadyAfter {
+			seen = i + 1
+		}
+	}
+	for _, s := range j.earlier[:seen] {
+		then, _ := s.family(name)
+		usual, steady = min(usual, mostKeys(s)), steady && 2*(then.Memory+then.slack) >= was.Memory
+	}
+	lost, large := usual-left, was.Memory >= leastGoneMemory && arith.AtLeast(was.Memory, j.before.Totals.Memory, 1)
+	enough := lost >= fewestLost || left == 0 && (lost >= fewestGone || large && steady && notDue == was.Keys)
+	if !enough || lost <= left || !arith.AtLeast(notDue-left, was.Keys, 10) {
+		return nil
+	}
+	loss := &Loss{NotDue: notDue, Keys: notDue - left, Severity: finding.Notice}
+	if !steady || seen < steadyAfter {
+		loss.MayDrain = workNames.MatchString(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
+	}
+	if !loss.MayDrain && (arith.AtLeast(lost, usual, 90) || seen >= weekOfSnapshots) {
+		loss.Severity = finding.Warning
+	}
+	return loss
+}
+
+func lossFinding(row *PatternChange) finding.Finding {
+	loss, was, name := row.Loss, *row.KeysBefore, summary.Mention(row.Pattern)
+	f := finding.Finding{
+		Rule: RuleLostKeys, Severity: loss.Severity, Subject: row.Pattern, Tally: summary.Tally{Keys: loss.Keys, Memory: *row.MemoryBefore / was * loss.Keys},
+		Advice: "Unless that was meant, look for a flush, a cleanup script or eviction, and keep the older backup: it still holds them.",
+	}
+	f.Stake = f.Memory
+	switch {
+	case was == 1:
+		f.Message = fmt.Sprintf("%s (%s) is gone, and was not due to expire", name, units.Size(f.Memory))
+	case loss.Keys == was:
+		f.Message = fmt.Sprintf("%s has lost all its %s, and none was due to expire", name, units.Of(was, "key"))
+	default:
+		f.Message = fmt.Sprintf("%s has lost at least %s of its %s before they were due", name, units.Count(loss.Keys), units.Of(was, "key"))
+	}
+	if loss.MayDrain {
+		f.Advice = "A queue that has been worked off looks the same. " + f.Advice
+	}
+	return f
+}

@@ -32,12 +32,12 @@ func (t thresholds) or(o thresholds) thresholds {
 	}
 }
 
-// reachedBy returns 1 or 0. Whether a key expires is too random to branch on.
-func (t *thresholds) reachedBy(k *summary.Key) int {
-	if k.Memory >= t.memory || k.Elements >= t.elements || int64(k.Hits) >= t.hits || int64(k.Idle) >= t.idle || k.Extra != nil && t.extra {
-		return 1
-	}
-	return arith.OneIf(k.HasExpiry) & (arith.OneIf(k.ExpiresMs <= t.dueByMs) | arith.OneIf(k.ExpiresMs > t.dueAfterMs))
+func (t *thresholds) reachedByFigures(k *summary.Key) bool {
+	return k.Memory >= t.memory || k.Elements >= t.elements || int64(k.Hits) >= t.hits || int64(k.Idle) >= t.idle || k.Extra != nil && t.extra
+}
+
+func (t *thresholds) reachedBy(k *summary.Key) bool {
+	return k.HasExpiry && (k.ExpiresMs <= t.dueByMs || k.ExpiresMs > t.dueAfterMs) || t.reachedByFigures(k)
 }
 
 // A Tester applies the rules on single keys while a dump is read. It is not safe for concurrent use.
@@ -79,26 +79,25 @@ func (t *Tester) Rules() (names []string) {
 
 // Select returns the positions of the keys of a batch that may have a fault, in place of list.
 func (t *Tester) Select(list []int32, keys []summary.Key) []int32 {
-	list, count := slices.Grow(list[:0], len(keys))[:len(keys)], 0
-	for i := range keys {
-		list[count] = int32(i)
-		count += t.any.reachedBy(&keys[i])
-	}
 	// Most rules are out of the reach of a whole batch, which two made-up keys with its extremes show.
-	most, soonest := summary.Key{HasExpiry: true, ExpiresMs: math.MinInt64}, summary.Key{HasExpiry: true, ExpiresMs: math.MaxInt64}
-	for _, i := range list[:count] {
+	most, soonest := summary.Key{ExpiresMs: math.MaxInt64}, summary.Key{ExpiresMs: math.MinInt64}
+	list, count, reach, early, late := slices.Grow(list[:0], len(keys))[:len(keys)], 0, t.any, 0, 0
+	for i := range keys {
 		k := &keys[i]
-		most.Memory, most.Elements, most.Hits, most.Idle = max(most.Memory, k.Memory), max(most.Elements, k.Elements), max(most.Hits, k.Hits), max(most.Idle, k.Idle)
-		if k.HasExpiry {
-			most.ExpiresMs, soonest.ExpiresMs = max(most.ExpiresMs, k.ExpiresMs), min(soonest.ExpiresMs, k.ExpiresMs)
+		expires := arith.OneIf(k.HasExpiry) // too random to branch on
+		isEarly, isLate := expires&arith.OneIf(k.ExpiresMs <= reach.dueByMs), expires&arith.OneIf(k.ExpiresMs > reach.dueAfterMs)
+		picked := isEarly | isLate
+		if early, late = early|isEarly, late|isLate; reach.reachedByFigures(k) {
+			most.Memory, most.Elements, most.Hits, most.Idle = max(most.Memory, k.Memory), max(most.Elements, k.Elements), max(most.Hits, k.Hits), max(most.Idle, k.Idle)
+			most.Extra, picked = cmp.Or(k.Extra, most.Extra), 1
 		}
-		if k.Extra != nil {
-			most.Extra = k.Extra
-		}
+		list[count] = int32(i)
+		count += picked
 	}
+	soonest.HasExpiry, most.HasExpiry = early != 0, late != 0
 	t.active = t.active[:0]
 	for _, test := range t.tests {
-		if test.reachedBy(&most)|test.reachedBy(&soonest) != 0 {
+		if test.reachedBy(&most) || test.reachedBy(&soonest) {
 			t.active = append(t.active, test)
 		}
 	}
@@ -109,7 +108,7 @@ func (t *Tester) Select(list []int32, keys []summary.Key) []int32 {
 func (t *Tester) Test(k *summary.Key, stats *summary.FamilyStats) {
 	t.stats = stats
 	for i := range t.active {
-		if test := &t.active[i]; test.reachedBy(k) != 0 {
+		if test := &t.active[i]; test.reachedBy(k) {
 			t.rule = test.name
 			test.test(t, k)
 		}

@@ -29,6 +29,9 @@ func (r *Rule) find(shape string) (end int, ok bool) {
 	if len(shape) <= start || start > 0 && (shape[0] != r.Before[0] || shape[:start] != string(r.Before)) {
 		return 0, false
 	}
+	if !r.Open && !strings.HasSuffix(shape, string(r.After)) {
+		return 0, false
+	}
 	// After may begin inside the id's segment, as _items does.
 	end = segmentEnd(shape, start) - segmentEnd(string(r.After), 0)
 	if end <= start || !strings.HasPrefix(shape[end:], string(r.After)) || !r.Open && len(shape) != end+len(r.After) {
@@ -38,7 +41,12 @@ func (r *Rule) find(shape string) (end int, ok bool) {
 	if start > 0 && isAlnum(shape[start-1]) && !isDigit(id[0]) {
 		return 0, false // user* takes user7, but not users
 	}
-	return end, !isID(id) && (r.Stops == "" || !strings.ContainsAny(id, string(r.Stops))) && !slices.Contains(r.Words, keyname.Bytes(id))
+	for i := range len(r.Stops) {
+		if strings.IndexByte(id, r.Stops[i]) >= 0 {
+			return 0, false
+		}
+	}
+	return end, !isID(id) && !slices.Contains(r.Words, keyname.Bytes(id))
 }
 
 // apply returns shape with the rule's id replaced, and whether it had one.

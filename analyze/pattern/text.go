@@ -15,7 +15,9 @@ func isPunctuation(b byte) bool { return shape.IsPunctuation(b) }
 func isWord(token string) bool  { return shape.IsWord(token) }
 
 // isSeparator reports whether b ends a segment. No learned id spans one.
-func isSeparator(b byte) bool { return b == ':' || b == '|' || b == '{' || b == '}' }
+func isSeparator(b byte) bool { return separators[b] }
+
+var separators = [256]bool{':': true, '|': true, '{': true, '}': true}
 
 func isOneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/rdblens/rdblens/internal/arith"
 )
 
 const (
@@ -71,24 +73,16 @@ func (s *Shaper) replaceBinary(bounds []uint32) {
 // has none. Text in an encoding other than UTF-8 has no control bytes, and text
 // with those as delimiters is valid UTF-8.
 func binaryID(name []byte) (from, to int) {
-	control, raw := false, false
-	for at := 0; at < len(name); {
-		r, size := rune(name[at]), 1
-		if r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRune(name[at:])
-		}
-		if invalid := r == utf8.RuneError && size == 1; invalid || r < ' ' {
-			if to == 0 {
-				from = at
-			}
-			raw = raw || invalid || to == at && at > 0 && r != '\n'
-			control, to = control || !invalid, at+1
-		}
-		at += size
+	controls, paired := 0, 0
+	for at, previous := 0, 0; at < len(name); at++ {
+		control := arith.OneIf(name[at] < ' ')
+		controls, paired, previous = controls+control, paired|previous&control&arith.OneIf(name[at] != '\n'), control
 	}
-	if !control || !raw {
+	if controls == 0 || paired == 0 && utf8.Valid(name) {
 		return 0, 0
 	}
+	raw := func(r rune) bool { return r < ' ' || r == utf8.RuneError }
+	from, to = bytes.IndexFunc(name, raw), bytes.LastIndexFunc(name, raw)+1
 	// The id takes in all beside it, up to a colon or a word with its delimiter.
 	for from > 0 && name[from-1] != ':' && !endsInWord(name[:from]) {
 		from--

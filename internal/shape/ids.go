@@ -157,6 +157,9 @@ func (w *window) emailAddresses() (ids uint64) {
 	text := w.tokens() | w.joiner
 	for signs := w.unusual; signs != 0; signs &= signs - 1 {
 		at := bits.TrailingZeros64(signs)
+		if w.text[at] != '@' {
+			continue
+		}
 		start, _ := runAround(text, at)
 		for start > 0 && (w.text[start-1] >= 0x80 || addressSymbols[w.text[start-1]]) {
 			start, _ = runAround(text, start-1)
@@ -170,7 +173,7 @@ func (w *window) emailAddresses() (ids uint64) {
 			}
 			dotted = true
 		}
-		if w.text[at] != '@' || !dotted || start == at {
+		if !dotted || start == at {
 			continue
 		}
 		// In reset_ann@example.com the first word more likely names the family.

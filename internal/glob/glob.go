@@ -2,7 +2,10 @@
 // [classes] and backslash escapes. Every string is a valid pattern.
 package glob
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // A Glob is a compiled pattern. It is safe for concurrent use.
 type Glob struct {
@@ -118,7 +121,13 @@ func (g *Glob) Match(name []byte) bool {
 			if len(name) <= middle.len() {
 				return false
 			}
-			name = name[1:]
+			skip := 0
+			if middle.literal != "" {
+				if skip = bytes.IndexByte(name[1:], middle.literal[0]); skip < 0 {
+					return false
+				}
+			}
+			name = name[1+skip:]
 		}
 		name = name[middle.len():]
 	}

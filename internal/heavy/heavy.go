@@ -33,7 +33,6 @@ type Table[V any] struct {
 	index  Index   // of rows
 	sketch *Sketch // nil while the table is exact
 	passed []int32 // what Sift returns
-	zero   int64   // keeps the compiler from dropping Sift's first loop
 }
 
 // New returns a table that is exact up to limit names, or fewer if they
@@ -64,7 +63,7 @@ func (t *Table[V]) AddAll(text []byte, items []Item) {
 
 // Sift adds the items that are too light for a row, and returns the positions
 // of the others, for the caller to add. On a flood of unique names it is much
-// faster than adding each, since its cache misses overlap.
+// faster than adding each, since it has no branch to mispredict.
 func (t *Table[V]) Sift(items []Item) []int32 {
 	t.passed = slices.Grow(t.passed[:0], len(items))[:len(items)]
 	if t.sketch == nil {
@@ -74,10 +73,6 @@ func (t *Table[V]) Sift(items []Item) []int32 {
 		return t.passed
 	}
 	passed, cells, bound, count, taken := t.passed, t.sketch.cells, t.sketch.bound, 0, int64(0)
-	// These run far ahead of each other, and fetch the cells for the loop below, from another core if need be.
-	for i, zero := 0, t.zero; i < len(items); i++ {
-		*cellOf(cells, items[i].Hash) |= zero
-	}
 	for i := range items {
 		cell, weight := cellOf(cells, items[i].Hash), items[i].Weight
 		over := (bound - *cell - weight) >> 63

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"math/bits"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/internal/glob"
@@ -36,6 +37,8 @@ type Shaper struct {
 	Names []byte
 
 	globs       []*glob.Glob
+	globItems   []heavy.Item // their places in Text
+	quoting     []string     // the globs that a name can have as its shape and not match
 	window      window
 	parts       []part
 	ids         []uint64 // of each part
@@ -53,9 +56,12 @@ type part struct{ start, size uint32 }
 
 // New returns a Shaper. A name that matches one of the globs has the first such glob as its shape.
 func New(globs []string) *Shaper {
-	s := &Shaper{}
+	s := &Shaper{globItems: make([]heavy.Item, len(globs))}
 	for _, pattern := range globs {
 		s.globs = append(s.globs, glob.Compile(pattern))
+		if strings.ContainsAny(pattern, `[\`) || strings.Contains(pattern, JavaMark) {
+			s.quoting = append(s.quoting, pattern)
+		}
 	}
 	return s
 }
@@ -220,18 +226,21 @@ func (s *Shaper) replace(i int, shape []byte) {
 }
 
 func (s *Shaper) applyGlobs(names []byte, bounds []uint32) {
+	for number, g := range s.globs {
+		s.globItems[number] = heavy.Item{Start: uint32(len(s.Text)), End: uint32(len(s.Text) + len(g.String()))}
+		s.Text = append(s.Text, g.String()...)
+	}
 names:
 	for i := range s.Items {
-		for _, g := range s.globs {
-			if g.Match(names[bounds[i]:bounds[i+1]]) {
-				s.replace(i, nil)
-				s.Text = append(s.Text, g.String()...)
-				s.Items[i].End = uint32(len(s.Text))
+		name, item := names[bounds[i]:bounds[i+1]], &s.Items[i]
+		for number, g := range s.globs {
+			if g.Match(name) {
+				item.Start, item.End, s.hidesColons = s.globItems[number].Start, s.globItems[number].End, true
 				continue names
 			}
 		}
 		// The key a[bc] does not match the glob a[bc], and must not count under it.
-		for slices.ContainsFunc(s.globs, func(g *glob.Glob) bool { return g.String() == string(s.At(i)) }) {
+		for len(s.quoting) > 0 && slices.Contains(s.quoting, string(s.At(i))) {
 			s.replace(i, append(slices.Clip(s.At(i)), '*'))
 		}
 	}

@@ -32,7 +32,7 @@ func newNaming(keys map[string]int64, globs []string, name func(string) string, 
 	}
 	l.learn(items)
 	n.rules = l.rules
-	adoptStrays(items)
+	adoptOutliers(items)
 	for i := range items {
 		items[i].shape = singleStars(name(items[i].shape))
 	}

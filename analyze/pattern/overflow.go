@@ -70,7 +70,8 @@ func (t *Table[S, P]) raiseFolded(weight int64) {
 	t.folded.Raise(weight)
 }
 
-// A takenCell finds the shape that is in the majority among those that hash to it.
+// A takenCell holds a majority vote among the shapes that hash to it. It shows when a rule is taking
+// one shape again and again, such as cache:page:* among cache:ID:*, which may be a family of its own.
 type takenCell struct {
 	hash   uint64
 	votes  int64

@@ -18,7 +18,7 @@ type Snapshot[S any] struct {
 	// Other is the shapes that were folded, of which none weighs more than Bound.
 	Other S     `json:"other"`
 	Bound int64 `json:"bound"`
-	// TakenBound is the most that Rules took of any one shape that they might have spared.
+	// TakenBound is the most weight that a shape lost to Rules before it got a row of its own.
 	TakenBound int64 `json:"taken_bound,omitempty"`
 }
 

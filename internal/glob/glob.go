@@ -134,6 +134,9 @@ func (g *Glob) Match(name []byte) bool {
 	return true
 }
 
+// MayStartWith is false if no name that starts with b can match.
+func (g *Glob) MayStartWith(b byte) bool { return g.runs[0].literal == "" || g.runs[0].literal[0] == b }
+
 func (r *run) len() int { return len(r.literal) + len(r.sets) }
 
 func (r *run) starts(name []byte) bool {

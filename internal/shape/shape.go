@@ -10,10 +10,8 @@ import (
 	"bytes"
 	"math/bits"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
-	"github.com/rdblens/rdblens/internal/glob"
 	"github.com/rdblens/rdblens/internal/heavy"
 )
 
@@ -36,9 +34,7 @@ type Shaper struct {
 	// Names is the names with their bounds unchanged, and [JavaMark] in place of each header of Java's.
 	Names []byte
 
-	globs       []*glob.Glob
-	globItems   []heavy.Item // their places in Text
-	quoting     []string     // the globs that a name can have as its shape and not match
+	globs       *globSet // or nil
 	window      window
 	parts       []part
 	ids         []uint64 // of each part
@@ -55,16 +51,7 @@ type Shaper struct {
 type part struct{ start, size uint32 }
 
 // New returns a Shaper. A name that matches one of the globs has the first such glob as its shape.
-func New(globs []string) *Shaper {
-	s := &Shaper{globItems: make([]heavy.Item, len(globs))}
-	for _, pattern := range globs {
-		s.globs = append(s.globs, glob.Compile(pattern))
-		if strings.ContainsAny(pattern, `[\`) || strings.Contains(pattern, JavaMark) {
-			s.quoting = append(s.quoting, pattern)
-		}
-	}
-	return s
-}
+func New(globs []string) *Shaper { return &Shaper{globs: newGlobSet(globs)} }
 
 // Of returns the shape of one name. It is valid until the next call.
 func (s *Shaper) Of(name []byte) []byte {
@@ -86,7 +73,7 @@ func (s *Shaper) Shape(names []byte, bounds []uint32) {
 	if len(s.control) > 0 {
 		s.replaceBinary(bounds)
 	}
-	if len(s.globs) > 0 {
+	if s.globs != nil {
 		s.applyGlobs(names, bounds)
 	}
 }
@@ -177,73 +164,10 @@ func (s *Shaper) joinAtCuts(names []byte) {
 	}
 }
 
-// writePortable copies each part to Text with a * for each run of ids, and sets its end.
-func (s *Shaper) writePortable(names []byte) {
-	var padded [2 * 64]byte
-	at := 0
-	for i, p := range s.parts {
-		text := &padded
-		if cap(names)-int(p.start) >= len(padded) {
-			text = (*[len(padded)]byte)(names[p.start:][:len(padded)])
-		} else {
-			copy(padded[:], names[p.start:])
-		}
-		ids := s.ids[i] &^ topBit
-		starts, ends, from := ids&^bits.RotateLeft64(s.ids[i], 1), ids<<1&^ids, 0
-		if ids&^starts&1 != 0 {
-			from, ends = bits.TrailingZeros64(ends), ends&(ends-1)
-		}
-		out, length := (*[slack]byte)(s.Text[at:]), 0
-		at += int(p.size) - bits.OnesCount64(ids) + bits.OnesCount64(starts)
-		s.ends[i] = uint32(at)
-		// Most names have one or two ids. Both rounds always run, to save a branch:
-		// a spare one finds the top bit, and writes past the end of the shape.
-		for round := 0; ; round++ {
-			copy64((*[64]byte)(out[length&127:]), (*[64]byte)(text[from&63:]))
-			if round >= 2 && starts == 0 {
-				break
-			}
-			length += bits.TrailingZeros64(starts|topBit) - from
-			out[length&127] = '*'
-			length, from = length+1, bits.TrailingZeros64(ends|topBit)
-			starts, ends = starts&(starts-1), ends&(ends-1)
-		}
-	}
-}
-
-// copy64 copies all of src. Assigning the array would call memmove.
-func copy64(dst, src *[64]byte) {
-	*(*[16]byte)(dst[0:]) = [16]byte(src[0:])
-	*(*[16]byte)(dst[16:]) = [16]byte(src[16:])
-	*(*[16]byte)(dst[32:]) = [16]byte(src[32:])
-	*(*[16]byte)(dst[48:]) = [16]byte(src[48:])
-}
-
 // replace gives name i another shape.
 func (s *Shaper) replace(i int, shape []byte) {
 	s.Items[i].Start, s.Items[i].End = uint32(len(s.Text)), uint32(len(s.Text)+len(shape))
 	s.Text, s.hidesColons = append(s.Text, shape...), true
-}
-
-func (s *Shaper) applyGlobs(names []byte, bounds []uint32) {
-	for number, g := range s.globs {
-		s.globItems[number] = heavy.Item{Start: uint32(len(s.Text)), End: uint32(len(s.Text) + len(g.String()))}
-		s.Text = append(s.Text, g.String()...)
-	}
-names:
-	for i := range s.Items {
-		name, item := names[bounds[i]:bounds[i+1]], &s.Items[i]
-		for number, g := range s.globs {
-			if g.Match(name) {
-				item.Start, item.End, s.hidesColons = s.globItems[number].Start, s.globItems[number].End, true
-				continue names
-			}
-		}
-		// The key a[bc] does not match the glob a[bc], and must not count under it.
-		for len(s.quoting) > 0 && slices.Contains(s.quoting, string(s.At(i))) {
-			s.replace(i, append(slices.Clip(s.At(i)), '*'))
-		}
-	}
 }
 
 // Fixed returns how many bytes all the names with a shape have in common at their start, in [Shaper.Names].
@@ -251,7 +175,7 @@ func (s *Shaper) Fixed(shape []byte) int {
 	if star := bytes.IndexByte(shape, '*'); star >= 0 {
 		shape = shape[:star]
 	}
-	if len(s.globs) > 0 && slices.ContainsFunc(shape, func(b byte) bool { return b == '?' || b == '[' || b == '\\' || b == JavaHeader[0] }) {
+	if s.globs != nil && slices.ContainsFunc(shape, func(b byte) bool { return b == '?' || b == '[' || b == '\\' || b == JavaHeader[0] }) {
 		return 0
 	}
 	return len(shape)

@@ -12,17 +12,17 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// A stray is an id that missed the rules by chance, like a random token that
-// happens to begin with a word. Strays are too few to be learned, so they join
-// a large family that has a * where they have something unlike a real word.
+// An outlier is an id that missed the rules by chance, like a random token that
+// happens to begin with a word. Outliers are too few to be learned, so they join
+// a host: a large family that has a * where they have something unlike a real word.
 const (
 	minHostKeys = 32
 	maxHosts    = 256
 	manyLabels  = 8 // from so many on, values like x7 beside ids are ids too
 )
 
-// adoptStrays rewrites the shapes of strays to those of their families.
-func adoptStrays(items []item) {
+// adoptOutliers rewrites the shapes of outliers to those of their families.
+func adoptOutliers(items []item) {
 	keys := map[string]int64{}
 	for _, it := range items {
 		keys[it.shape] += it.keys
@@ -35,7 +35,7 @@ func adoptStrays(items []item) {
 	}
 	slices.SortFunc(hosts, func(a, b value) int { return cmp.Or(cmp.Compare(b.keys, a.keys), cmp.Compare(a.text, b.text)) })
 	hosts = hosts[:min(len(hosts), maxHosts)]
-	// The host with most words of its own chooses first, or a bare * would take every stray.
+	// The host with most words of its own chooses first, or a bare * would take every outlier.
 	slices.SortStableFunc(hosts, func(a, b value) int { return cmp.Compare(len(b.text), len(a.text)) })
 	shapes := make([]string, 0, len(keys))
 	for shape := range keys {
@@ -49,26 +49,26 @@ func adoptStrays(items []item) {
 			if host.text[at] != '*' {
 				continue
 			}
-			find := straysAt
+			find := outliersAt
 			if strings.HasPrefix(host.text[at:], shape.BinaryID) {
-				find = binaryStraysAt
+				find = binaryOutliersAt
 			}
-			for _, stray := range find(host, at, shapes, keys) {
-				if adopted[stray] == "" {
-					adopted[stray] = host.text
+			for _, outlier := range find(host, at, shapes, keys) {
+				if adopted[outlier] == "" {
+					adopted[outlier] = host.text
 				}
 			}
 		}
 	}
 	for i := range items {
-		for adopted[items[i].shape] != "" { // a host may be the stray of a far larger one
+		for adopted[items[i].shape] != "" { // a host may be the outlier of a far larger one
 			items[i].shape = adopted[items[i].shape]
 		}
 	}
 }
 
-// straysAt returns those of the sorted shapes that belong under the * at position at of host.
-func straysAt(host value, at int, shapes []string, keys map[string]int64) (strays []string) {
+// outliersAt returns those of the sorted shapes that belong under the * at position at of host.
+func outliersAt(host value, at int, shapes []string, keys map[string]int64) (outliers []string) {
 	before := host.text[:at]
 	rule := Rule{Before: keyname.Bytes(before), After: keyname.Bytes(host.text[at+1:])}
 	anchored := hasWord(host.text)
@@ -87,10 +87,10 @@ func straysAt(host value, at int, shapes []string, keys map[string]int64) (stray
 		words, scraps := wordsAndScraps(id)
 		switch {
 		case hasID(id) && keys[shape] <= max(1, host.keys/2000) && (words == 0 || anchored && !hasLongWord(id)):
-			strays = append(strays, shape)
+			outliers = append(outliers, shape)
 		case keys[shape] > fewKeys && !numbered([]value{{text: id}}):
 		case scraps > words && len(id) >= 10, len(id) >= 6 && isAllHex(id):
-			strays = append(strays, shape)
+			outliers = append(outliers, shape)
 		case scraps > 0 || isAllHex(id):
 			labels = append(labels, shape)
 			if isSerial(id) {
@@ -100,15 +100,15 @@ func straysAt(host value, at int, shapes []string, keys map[string]int64) (stray
 	}
 	for _, label := range labels {
 		if end, _ := rule.find(label); len(labels) >= manyLabels || serialStems[stemOf(label[at:end])] {
-			strays = append(strays, label)
+			outliers = append(outliers, label)
 		}
 	}
-	return strays
+	return outliers
 }
 
-// binaryStraysAt is straysAt for a binary id. By chance, one may have separators and letters at
+// binaryOutliersAt is outliersAt for a binary id. By chance, one may have separators and letters at
 // its ends, or no control byte by which to know it.
-func binaryStraysAt(host value, at int, shapes []string, keys map[string]int64) (strays []string) {
+func binaryOutliersAt(host value, at int, shapes []string, keys map[string]int64) (outliers []string) {
 	before, after := host.text[:at], host.text[at+len(shape.BinaryID):]
 	first, _ := slices.BinarySearch(shapes, before)
 	for _, text := range shapes[first:] {
@@ -130,10 +130,10 @@ func binaryStraysAt(host value, at int, shapes []string, keys map[string]int64) 
 			hasID(id) && !hasWord(id) && (!binary || strings.Count(id, "*") == len(shape.BinaryID)), // k:*|* and k:**:
 			few && (!utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl)),
 			few && hasWord(host.text) && segmentEnd(id, 0) < len(id) && len(id) <= 12 && len(words) == 0: // k:a|b
-			strays = append(strays, text)
+			outliers = append(outliers, text)
 		}
 	}
-	return strays
+	return outliers
 }
 
 // stemOf returns a label without the number at its end.

@@ -21,7 +21,7 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// manyShortKeys fills many batches with keys that share kinds and stencils, and some that do not.
+// manyShortKeys fills many batches with keys that share shapes, and some that do not.
 func manyShortKeys(count, ids int, withUse bool, moreForms ...string) []byte {
 	random, b := rand.New(rand.NewPCG(5, 1)), testdump.New()
 	forms := []string{

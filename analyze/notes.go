@@ -16,6 +16,9 @@ func (r *Report) notes() []string {
 		notes = append(notes, fmt.Sprintf("Sizes marked ~ are rough: for %s (%s) of a type with no memory model, the size in the dump stands in.",
 			units.Of(s.Totals.Rough, "key"), units.Size(s.Totals.RoughMemory)))
 	}
+	if note := s.IndexNote(); note != "" {
+		notes = append(notes, note)
+	}
 	if note := s.UsedMemoryNote(); note != "" {
 		notes = append(notes, note)
 	}

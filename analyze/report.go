@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
@@ -33,6 +34,7 @@ type Report struct {
 	Databases []summary.DatabaseRow `json:"databases"` // by number
 	Patterns  []PatternRow          `json:"patterns"`
 	Prefixes  []PrefixRow           `json:"prefixes"`
+	Indexes   []module.Index        `json:"indexes,omitempty"`
 
 	Biggest   []summary.Key            `json:"biggest"` // of any type
 	Top       map[string][]summary.Key `json:"top"`
@@ -60,6 +62,7 @@ type PatternRow struct {
 	AverageMemory int64            `json:"average_memory"`
 	LargestKey    keyname.Text     `json:"largest_key"` // cut after 256 bytes
 	LargestMemory int64            `json:"largest_memory"`
+	Rough         bool             `json:"rough,omitempty"` // it has module values, and some in the snapshot have no model
 	RowError
 }
 
@@ -105,13 +108,16 @@ func NewReport(s *summary.Summary, top int) (*Report, error) {
 		Biggest: s.Biggest(top), Top: heads(s.Top, top), Longest: heads(s.Longest, top),
 		Hottest: lists.Head(s.Hottest, top), Costliest: lists.Head(s.Costliest, top), Coldest: lists.Head(s.Coldest, top),
 		Distributions: s.Distributions, Expiry: expiryTimeline(s), Slots: s.Slots.Largest(min(top, summary.MinKept)), Tags: tagRows(s, top),
-		Summary: s, Families: s.Families(),
+		Indexes: s.Indexes, Summary: s, Families: s.Families(),
 	}
 	for _, source := range s.Sources {
 		r.Sources = append(r.Sources, source.Source)
 	}
 	slices.SortStableFunc(r.Encodings, func(a, b summary.EncodingRow) int { return cmp.Compare(b.Memory, a.Memory) })
 	r.Patterns, r.Spikes = patternRows(r.Families), finding.ExpirySpikes(s)
+	for i := range r.Patterns {
+		r.Patterns[i].Rough = s.Totals.Rough > 0 && r.Patterns[i].Types[parser.TypeModule.String()] > 0
+	}
 	r.Findings, r.Notes = finding.Listed(s, r.Families), r.notes()
 	return r, nil
 }

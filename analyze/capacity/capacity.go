@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -36,6 +37,9 @@ type Capacity struct {
 	Loads bool `json:"loads"`
 	// LoadReason is why the target would refuse a dump, or else a condition for it to load.
 	LoadReason string `json:"load_reason,omitempty"`
+	// Doubt says what the restore total leaves out that could change the plan, and what stands in for it.
+	Doubt   string         `json:"doubt,omitempty"`
+	Indexes []module.Index `json:"indexes,omitempty"`
 
 	Machine  Machine      `json:"machine"`
 	Releases []Comparison `json:"releases,omitempty"`
@@ -58,6 +62,7 @@ func New(s *summary.Summary, options Options) (*Capacity, error) {
 		Filter: s.Settings.Filter.String(), Totals: s.Totals, Restore: s.Restore,
 		Models: []memory.Description{}, UsedMemory: s.UsedMemory(), UsedMemoryNote: s.UsedMemoryNote(), Notes: capacityNotes(s),
 	}
+	c.Doubt, c.Indexes = doubtOf(s), s.Indexes
 	verdict := summary.LoadVerdict{Loads: true}
 	for i := range s.Sources {
 		source := s.Sources[i].Source
@@ -94,6 +99,17 @@ func New(s *summary.Summary, options Options) (*Capacity, error) {
 	return c, nil
 }
 
+func doubtOf(s *summary.Summary) string {
+	unsized := s.Unsized()
+	switch {
+	case unsized == "":
+		return ""
+	case s.Settings.Filter.IsZero() && !slices.ContainsFunc(s.Sources, func(source summary.SourceSummary) bool { return source.UsedMemory == 0 }):
+		return unsized + " can take far more than the restore total counts, so the machine goes by the dump's used-mem."
+	}
+	return unsized + " can take far more than the restore total counts, and no used-mem stands in for them, so the machine may be too small."
+}
+
 func capacityNotes(s *summary.Summary) []string {
 	// The verdict has a place of its own.
 	loading := *s
@@ -105,6 +121,9 @@ func capacityNotes(s *summary.Summary) []string {
 	if t := &s.Totals; t.Rough > 0 {
 		notes = append(notes, fmt.Sprintf("Sizes marked ~ are rough: module data in %s (%s) counts as its size in the dump, and can take far more.",
 			units.Of(t.Rough, "key"), units.Size(t.RoughMemory)))
+	}
+	if note := s.IndexNote(); note != "" {
+		notes = append(notes, note)
 	}
 	if t := &s.Totals; t.Expired > 0 {
 		notes = append(notes, fmt.Sprintf("The restore leaves out %s (%s) that had expired when the dump was saved.", units.Of(t.Expired, "key"), units.Size(t.ExpiredMemory)))

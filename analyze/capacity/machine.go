@@ -50,7 +50,7 @@ type ConfiguredLimit struct {
 	MaxMemory int64  `json:"maxmemory"`
 	Policy    string `json:"policy"`
 	Used      int64  `json:"used"`           // straight after the restore, unless Live
-	Live      bool   `json:"live,omitempty"` // Used is the dump's used-mem, since the data stays on its server
+	Live      bool   `json:"live,omitempty"` // Used is the dump's used-mem, since the data stays on its server or much of it has no size
 	Fits      bool   `json:"fits"`
 }
 
@@ -60,7 +60,11 @@ func newMachine(s *summary.Summary, sharding *Sharding) Machine {
 		source := slices.MaxFunc(s.Sources, func(a, b summary.SourceSummary) int { return cmp.Compare(a.RestoreBytes, b.RestoreBytes) })
 		name, data := fullestShard(s, source.Model, sharding.Even)
 		source.Model.Cluster = true
-		return machineFor(s, name, source.Model, []Allowance{data}, 0)
+		var live int64
+		if s.Unsized() != "" && s.Settings.Filter.IsZero() {
+			live = scale(s.UsedMemory(), fullestOf(sharding.Even).Memory, s.Totals.Memory)
+		}
+		return machineFor(s, name, source.Model, []Allowance{data}, live)
 	}
 	var machines []Machine
 	for i := range s.Sources {
@@ -94,9 +98,10 @@ func clusterOverhead(s *summary.Summary, model memory.Description, keys, slots i
 }
 
 // liveMemory returns a dump's used-mem, or 0 if its keys move to another release or are only a part of the server's.
+// Where much has no size, used-mem stands in on any release.
 func liveMemory(s *summary.Summary, source *summary.Source) int64 {
 	wrote, _ := memory.ParseTarget(source.Server + "-" + source.Version) // an unknown release is no target
-	if s.Settings.Filter.IsZero() && (s.Settings.Sizing.Target == "" || source.Model.Name == wrote) {
+	if s.Settings.Filter.IsZero() && (s.Settings.Sizing.Target == "" || source.Model.Name == wrote || s.Unsized() != "") {
 		return source.UsedMemory
 	}
 	return 0

@@ -166,7 +166,9 @@ func (c *Checker) judgeChange(check *Check, s, baseline *summary.Summary) error 
 		return fmt.Errorf("the baseline %s was analyzed with a different --%s, so its total cannot be compared; use the same flags for both",
 			keyname.Display(baseline.Sources[0].Name), strings.Join(differences, ", --"))
 	}
-	before, after := restored(baseline).Memory, restored(s).Memory
+	_, lackingBefore := baseline.RoughAgainst(s)
+	_, lackingAfter := s.RoughAgainst(baseline)
+	before, after := restored(baseline).Memory+lackingBefore, restored(s).Memory+lackingAfter
 	// Growth from nothing has no percentage, so one byte stands in for it.
 	growth := 100 * float64(after-before) / float64(max(before, 1))
 	apply := func(limit, verb string, change, most float64, reason string) {

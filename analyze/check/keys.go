@@ -198,7 +198,7 @@ func (l keyLimit) breach(k *summary.Key, manySources bool) Breach {
 	var fault string
 	switch {
 	case l.name == LimitMaxElements:
-		fault = "has " + units.Of(figure, summary.ElementNoun(k.Type)) + ", over " + units.Count(l.most)
+		fault = "has " + units.Of(figure, k.ElementNoun()) + ", over " + units.Count(l.most)
 	case l.name == LimitMaxString:
 		fault = "is a string of " + sizeOver(figure, l.most)
 	case k.Rough:

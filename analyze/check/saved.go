@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/keyname"
@@ -99,7 +100,9 @@ func (l keyLimit) listedOffenders(s *summary.Summary) (listed []summary.Key, all
 		past := slices.DeleteFunc(slices.Clone(list), func(k summary.Key) bool { return l.figure(&k) <= l.most })
 		listed = append(listed, past...)
 		if kind, _ := summary.ParseType(typ.Type); kind == parser.TypeModule && l.name != LimitMaxKeyMemory {
-			continue // it has no length
+			if module.OnlyCounts(typ.Type) || typ.Rough == typ.Keys {
+				continue // it has no length
+			}
 		}
 		all = all && (len(past) < len(list) || int64(len(list)) == typ.Keys)
 	}

@@ -29,6 +29,8 @@ type Diff struct {
 	Filter    string `json:"filter,omitempty"`
 	// LossUnknown says why [RuleLostKeys] could not be applied to every family, if so. The rule has then not passed.
 	LossUnknown string `json:"loss_unknown,omitempty"`
+	// RoughTypes have rough sizes on one side only. Rows with such keys have no growth, and that of Totals is an estimate.
+	RoughTypes []string `json:"rough_types,omitempty"`
 
 	Totals   Change            `json:"totals"`
 	Findings []finding.Finding `json:"findings"`
@@ -141,10 +143,14 @@ func New(older, newer *summary.Summary, top int, earlier ...*summary.Summary) (*
 		SizesOnly: true, Redacted: older.Redacted, LossUnknown: losses.unknown(), after: after,
 	}
 	d.Reversed = d.New.SavedAt != 0 && d.Old.SavedAt > d.New.SavedAt
-	prefixes, _ := LargestChanges(prefixChanges(before, after), max(top, summary.MinKept))
+	was, is := newUnsized(before, after), newUnsized(after, before)
+	d.discountRough(&was, &is)
+	sized := slices.DeleteFunc(prefixChanges(before, after), func(row PrefixChange) bool { return was.mayHavePrefix(row.Prefix) || is.mayHavePrefix(row.Prefix) })
+	prefixes, _ := LargestChanges(sized, max(top, summary.MinKept))
 	d.Prefixes = ByGrowth(prefixes)
 	if !d.Redacted {
-		keys, _ := LargestChanges(keyChanges(before, after), top)
+		sized := slices.DeleteFunc(keyChanges(before, after), func(row KeyChange) bool { return slices.Contains(d.RoughTypes, row.Type) })
+		keys, _ := LargestChanges(sized, top)
 		d.Keys = ByGrowth(keys)
 	}
 	d.Findings, d.Notes = d.findings(), d.notes(before, after)
@@ -311,6 +317,10 @@ func (d *Diff) notes(before, after *side) []string {
 	}
 	if d.LossUnknown != "" && d.Complete && !d.Reversed {
 		notes = append(notes, "Keys with a TTL may have been lost unseen, since "+d.LossUnknown+".")
+	}
+	if d.RoughTypes != nil {
+		notes = append(notes, "One side has only rough sizes for keys of type "+strings.Join(d.RoughTypes, ", ")+", so their growth is unknown. "+
+			"The total's change takes each of them to be as large as on the other side, on average.")
 	}
 	if d.Redacted {
 		notes = append(notes, "Single keys cannot be matched up in redacted reports, and a family that is hidden on one side only reads as new or gone.")

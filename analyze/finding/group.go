@@ -59,5 +59,5 @@ func sizeOf(k *summary.Key) string {
 	if k.Type == parser.TypeString || k.Elements == summary.Absent {
 		return size
 	}
-	return size + ", " + units.Of(k.Elements, summary.ElementNoun(k.Type))
+	return size + ", " + units.Of(k.Elements, k.ElementNoun())
 }

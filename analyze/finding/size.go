@@ -3,6 +3,7 @@ package finding
 import (
 	"fmt"
 
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
@@ -58,7 +59,7 @@ var bigElement = rule{
 		}
 	},
 	word: func(j *judge, f *Finding, g group) {
-		k, noun := &g.Worst, summary.ElementNoun(g.Worst.Type)
+		k, noun := &g.Worst, g.Worst.ElementNoun()
 		f.Message = g.say(fmt.Sprintf("is big (%s), and one %s alone is %s", sizeOf(k), noun, units.Size(k.Largest)),
 			"are mostly one element", "the worst,")
 		f.Advice = fmt.Sprintf("Have the application keep that %s in a key of its own: splitting by count would not help.", noun)
@@ -72,6 +73,9 @@ func (j *judge) shrinkAdvice(g group) string {
 	if g.Worst.Type == parser.TypeStream {
 		return j.trimAdvice(g)
 	}
+	if advice := moduleAdvice[g.Worst.TypeName()]; advice != "" {
+		return advice
+	}
 	return [parser.TypeCount]string{
 		parser.TypeString: "Every GET moves all of it. If readers need only a part, use GETRANGE, or have the application keep the parts in a hash.",
 		parser.TypeList:   "If it is a queue, its consumers are behind. Otherwise read it a range at a time, or split it into chunks.",
@@ -81,6 +85,16 @@ func (j *judge) shrinkAdvice(g group) string {
 		parser.TypeArray:  "Read it a range at a time, or split it into ranges of indexes.",
 		parser.TypeModule: "Read only the parts that are needed, or have the application spread it over several keys.",
 	}[g.Worst.Type]
+}
+
+const filterAdvice = "Its size was set when it was made. If it is far from full, build a smaller one from the source of its items: it cannot list them."
+
+var moduleAdvice = map[string]string{
+	module.JSONType: "Read and write it by path, or have the application keep its heaviest paths in keys of their own.",
+	"vectorset":     "A search needs it whole. To shrink it, add its vectors to a new set with quantization, fewer dimensions or a lower M, at some cost in recall.",
+	"TSDB-TYPE":     "Read it a range at a time, or aggregated. A shorter RETENTION deletes older samples, so add a compaction rule first if their summary is needed.",
+	"MBbloom--":     filterAdvice,
+	"MBbloomCF":     filterAdvice,
 }
 
 func (j *judge) removalAdvice(k *summary.Key) string {

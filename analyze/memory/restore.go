@@ -18,6 +18,7 @@ type Parts struct {
 	SlotTables   int64 `json:"slot_tables"`       // what cluster mode adds to track the keys of each slot
 	Scripts      int64 `json:"scripts,omitempty"` // cached Lua scripts, and the code of function libraries
 	Shared       int64 `json:"shared,omitempty"`  // by module values: the strings of JSON documents, and the index of time series by label
+	Indexes      int64 `json:"indexes,omitempty"` // the floor of search indexes' vectors
 }
 
 func (p *Parts) add(other Parts) {
@@ -28,10 +29,11 @@ func (p *Parts) add(other Parts) {
 	p.SlotTables += other.SlotTables
 	p.Scripts += other.Scripts
 	p.Shared += other.Shared
+	p.Indexes += other.Indexes
 }
 
 func (p *Parts) sum() int64 {
-	return p.Values + p.KeyNames + p.MainTables + p.ExpiryTables + p.SlotTables + p.Scripts + p.Shared
+	return p.Values + p.KeyNames + p.MainTables + p.ExpiryTables + p.SlotTables + p.Scripts + p.Shared + p.Indexes
 }
 
 // Restore is the used_memory of a server that has loaded a dump, less that of an empty one.

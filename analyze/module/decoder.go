@@ -23,18 +23,19 @@ type dataType struct {
 	name           string
 	oldest, newest int // encoding versions
 	element        string
+	counts         bool // its elements are only counted, and take no room
 	new            func() Value
 }
 
 var dataTypes = [...]dataType{
-	{jsonType, 2, cborVersion, "element", func() Value { return new(Document) }},
-	{"vectorset", 0, 0, "vector", func() Value { return new(VectorSet) }},
-	{seriesType, 2, 9, "sample", func() Value { return new(Series) }},
-	{bloomType, 1, 4, "item", func() Value { return new(Filter) }},
-	{"MBbloomCF", 4, 4, "item", func() Value { return new(Filter) }},
-	{"CMSk-TYPE", 0, 0, "increment", func() Value { return new(CountMin) }},
-	{"TopK-TYPE", 0, 0, "item", func() Value { return new(TopK) }},
-	{"TDIS-TYPE", 0, 0, "observation", func() Value { return new(TDigest) }},
+	{JSONType, 2, cborVersion, "element", false, func() Value { return new(Document) }},
+	{"vectorset", 0, 0, "vector", false, func() Value { return new(VectorSet) }},
+	{seriesType, 2, 9, "sample", false, func() Value { return new(Series) }},
+	{bloomType, 1, 4, "item", true, func() Value { return new(Filter) }},
+	{"MBbloomCF", 4, 4, "item", true, func() Value { return new(Filter) }},
+	{"CMSk-TYPE", 0, 0, "increment", true, func() Value { return new(CountMin) }},
+	{"TopK-TYPE", 0, 0, "item", false, func() Value { return new(TopK) }},
+	{"TDIS-TYPE", 0, 0, "observation", true, func() Value { return new(TDigest) }},
 }
 
 // typeIndex returns the row of a type in dataTypes, or -1.
@@ -45,6 +46,14 @@ func typeIndex(name string) int {
 		}
 	}
 	return -1
+}
+
+// IsKnown reports whether some encoding version of a type has a model.
+func IsKnown(typeName string) bool { return typeIndex(typeName) >= 0 }
+
+// OnlyCounts reports whether a type is a filter or sketch, whose size does not depend on its elements.
+func OnlyCounts(typeName string) bool {
+	return IsKnown(typeName) && dataTypes[typeIndex(typeName)].counts
 }
 
 // ElementNoun returns what the elements of a type are called.

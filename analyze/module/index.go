@@ -2,7 +2,6 @@ package module
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -20,25 +19,22 @@ const (
 
 // An Index is a search index. It belongs to no key, so no key's memory includes it.
 type Index struct {
-	Name     keyname.Text   `json:"name"`
-	DB       int            `json:"db"`
-	On       string         `json:"on"`                 // "hash" or "json"
-	Prefixes []keyname.Text `json:"prefixes"`           // of the keys that it covers
-	Filtered bool           `json:"filtered,omitempty"` // an expression leaves out some of those
-	Fields   []Field        `json:"fields"`
+	Name     keyname.Bytes   `json:"name"`
+	DB       int             `json:"db"`
+	On       string          `json:"on"`                 // "hash" or "json"
+	Prefixes []keyname.Bytes `json:"prefixes"`           // of the keys that it covers
+	Filtered bool            `json:"filtered,omitempty"` // an expression leaves out some of those
+	Fields   []Field         `json:"fields"`
 	// Keys is the number that it covers; if Filtered, at most.
 	Keys int64 `json:"keys"`
 	// Floor is the least that its vector fields take, if each key has a vector in them.
 	Floor int64 `json:"floor_bytes"`
-
-	// Counted says that the dump gives Keys, so that they need no counting.
-	Counted bool `json:"-"`
 }
 
 // A Field is one that an [Index] searches.
 type Field struct {
-	Name keyname.Text `json:"name"`
-	Type string       `json:"type"` // text, numeric, geo, tag, vector or geoshape
+	Name keyname.Bytes `json:"name"`
+	Type string        `json:"type"` // text, numeric, geo, tag, vector or geoshape
 	// Of a vector field.
 	Algorithm  string `json:"algorithm,omitempty"` // flat, hnsw or svs
 	Dimension  int64  `json:"dimension,omitempty"`
@@ -58,12 +54,9 @@ func ReadIndexes(in *parser.ModuleData) (indexes []Index, all bool) {
 	return indexes, in.Next() == parser.ItemEnd && in.OK()
 }
 
-// Covers reports whether a key has the index's database, type and one of its prefixes.
-func (x *Index) Covers(db int, typeName string, name []byte) bool {
-	return db == x.DB && (typeName == x.On || typeName == jsonType && x.On == "json") &&
-		slices.ContainsFunc(x.Prefixes, func(prefix keyname.Text) bool {
-			return len(name) >= len(prefix) && string(name[:len(prefix)]) == string(prefix)
-		})
+// Takes reports whether the index covers keys of a database and type that have one of its prefixes.
+func (x *Index) Takes(db int, typeName string) bool {
+	return db == x.DB && (typeName == x.On || typeName == JSONType && x.On == "json")
 }
 
 // SetKeys sets Keys, and the Floor that follows from it.
@@ -77,9 +70,9 @@ func (x *Index) SetKeys(keys int64) {
 }
 
 // readName reads a string that may end in NUL.
-func readName(in *parser.ModuleData) keyname.Text {
+func readName(in *parser.ModuleData) keyname.Bytes {
 	in.OpenString()
-	return keyname.Text(bytes.TrimSuffix(appendStart(nil, in, longestName), []byte{0}))
+	return keyname.Bytes(bytes.TrimSuffix(appendStart(nil, in, longestName), []byte{0}))
 }
 
 // listLength reads the number of fields or prefixes.

@@ -30,7 +30,7 @@ func skipSince(in *parser.ModuleData, version int, items int64) {
 
 func readRedisIndex(in *parser.ModuleData) Index {
 	const hasStopWords, hasSynonyms = 8, 256
-	x := Index{Name: readName(in), Prefixes: []keyname.Text{}, Fields: []Field{}}
+	x := Index{Name: readName(in), Prefixes: []keyname.Bytes{}, Fields: []Field{}}
 	flags := in.Unsigned()
 	for range listLength(in) {
 		x.Fields = append(x.Fields, readRedisField(in))

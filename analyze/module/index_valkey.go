@@ -32,7 +32,7 @@ func readValkeyIndexes(in *parser.ModuleData) (indexes []Index) {
 }
 
 func valkeyIndex(schema message) Index {
-	x := Index{Name: schema.text(1), DB: int(min(schema.number(8), parser.MaxDB)), On: "hash", Fields: []Field{}, Counted: true}
+	x := Index{Name: schema.text(1), DB: int(min(schema.number(8), parser.MaxDB)), On: "hash", Fields: []Field{}}
 	if schema.number(3) == 2 {
 		x.On = "json"
 	}
@@ -45,7 +45,7 @@ func valkeyIndex(schema message) Index {
 		}
 	}
 	if x.Prefixes == nil {
-		x.Prefixes = []keyname.Text{""}
+		x.Prefixes = []keyname.Bytes{""}
 	}
 	x.SetKeys(schema.message(7).number(1))
 	return x
@@ -117,10 +117,10 @@ func (m message) field(id uint64) messageField {
 	return messageField{}
 }
 
-func (f messageField) text() keyname.Text {
-	return keyname.Text(f.bytes[:min(len(f.bytes), longestName)])
+func (f messageField) text() keyname.Bytes {
+	return keyname.Bytes(f.bytes[:min(len(f.bytes), longestName)])
 }
 
-func (m message) number(id uint64) int64      { return int64(min(m.field(id).number, 1<<32-1)) }
-func (m message) text(id uint64) keyname.Text { return m.field(id).text() }
-func (m message) message(id uint64) message   { return parseMessage(m.field(id).bytes) }
+func (m message) number(id uint64) int64       { return int64(min(m.field(id).number, 1<<32-1)) }
+func (m message) text(id uint64) keyname.Bytes { return m.field(id).text() }
+func (m message) message(id uint64) message    { return parseMessage(m.field(id).bytes) }

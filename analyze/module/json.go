@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	jsonType    = "ReJSON-RL"
+	// JSONType is what TYPE says of a document.
+	JSONType    = "ReJSON-RL"
 	cborVersion = 4 // earlier versions hold text
 
 	// MaxDepth is the deepest nesting of a document that is decoded. The modules allow 128 by default.

@@ -3,6 +3,7 @@ package redact
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
@@ -55,6 +56,7 @@ func Names(s *summary.Summary) *Redactor {
 	}
 	redactTags(s, r)
 	redactSamples(s)
+	redactIndexes(s, r)
 	SourceErrors(s)
 	s.Settings.Filter, s.Settings.Patterns, s.Redacted = Filter(s.Settings.Filter), nil, true
 	return r
@@ -103,6 +105,22 @@ func redactTags(s *summary.Summary, r *Redactor) {
 	s.Tags = redacted(s.Tags)
 	for i := range s.Sources {
 		s.Sources[i].TopTags = redacted(summary.Ranked{Rows: s.Sources[i].TopTags}).Rows
+	}
+}
+
+// redactIndexes numbers the search indexes and their fields, and keeps the prefixes that many keys share.
+func redactIndexes(s *summary.Summary, r *Redactor) {
+	for i := range s.Indexes {
+		index := &s.Indexes[i]
+		index.Name = keyname.Bytes("index-" + strconv.Itoa(i+1))
+		for j := range index.Fields {
+			index.Fields[j].Name = keyname.Bytes("field-" + strconv.Itoa(j+1))
+		}
+		for j, prefix := range index.Prefixes {
+			if prefix != "" && !r.Survives(string(prefix)) {
+				index.Prefixes[j] = hidden
+			}
+		}
 	}
 }
 

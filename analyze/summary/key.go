@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -20,9 +21,12 @@ func Mention[Name ~string | ~[]byte](name Name) string {
 	return keyname.Display(string(name))
 }
 
-// ElementNoun returns what the elements of a type are called.
-func ElementNoun(typ parser.Type) string {
-	return [...]string{"byte", "item", "member", "member", "field", "entry", "element", "element"}[typ]
+// ElementNoun returns what the key's elements are called.
+func (k *Key) ElementNoun() string {
+	if k.Type == parser.TypeModule {
+		return module.ElementNoun(k.TypeName())
+	}
+	return [...]string{"byte", "item", "member", "member", "field", "entry", "element"}[k.Type]
 }
 
 // Absent stands in for a figure that a key does not have.

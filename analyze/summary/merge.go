@@ -142,6 +142,7 @@ func (s *Summary) add(next *Summary) {
 	s.Oversize.add(next.Oversize)
 	s.Encodings, s.Databases = MergeEncodings(s.Encodings, next.Encodings), MergeDatabases(s.Databases, next.Databases)
 	s.Restore.Add(next.Restore)
+	s.Indexes, s.UnlistedIndexes = mergeIndexes(s.Indexes, next.Indexes), s.UnlistedIndexes || next.UnlistedIndexes
 
 	s.Kept = min(s.Kept, next.Kept)
 	s.Top, s.Longest = MergeByType(ByMemory, s.Kept, s.Top, next.Top), MergeByType(ByElements, s.Kept, s.Longest, next.Longest)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -144,8 +145,10 @@ func (s *Summary) UsedMemoryNote() string {
 	switch {
 	case s.Settings.Sizing.NamesServer():
 		cause = "the restore is sized for another release or configuration, and the live figure includes buffers"
-	case s.Totals.Rough > 0 && used > expected:
-		cause = "module values and indexes can take far more memory than they do in the dump"
+	case s.Unsized() != "" && used > expected:
+		cause = s.Unsized() + " can take far more than the restore total counts"
+	case used > expected && 10*typeMemory(s, module.JSONType) > s.Totals.Memory:
+		cause = "JSON documents keep spare room until they are loaded again, and " + cause
 	}
 	return fmt.Sprintf("The live server used %s %s than a restore needs: %s.", units.Size(gap), direction, cause)
 }

@@ -35,7 +35,7 @@ func (s *Summary) validate() error {
 	}{
 		{"settings", v.settings}, {"totals", v.totals}, {"sources", v.sources}, {"encodings", v.encodings},
 		{"databases", v.databases}, {"restore", v.restore}, {"lists of keys", v.keyLists}, {"distributions", v.distributions},
-		{"prefixes and tags", v.prefixes}, {"shapes", v.shapes}, {"deadlines", v.deadlines}, {"slots", v.slots},
+		{"prefixes and tags", v.prefixes}, {"shapes", v.shapes}, {"deadlines", v.deadlines}, {"slots", v.slots}, {"indexes", v.indexes},
 	} {
 		v.part = step.part
 		if step.check(); v.err != nil {
@@ -144,7 +144,7 @@ func (v *validator) encodings() {
 		_, known := ParseType(row.Type)
 		v.require(known && row.Keys > 0, "a type is unknown or has no keys")
 		v.require(len(v.Top[row.Type]) > 0, "a type has no list of keys")
-		v.upTo(mostInReport, row.Elements)
+		v.upTo(1<<62, row.Elements) // a sketch can count far more than a server holds
 		v.upTo(row.Keys, row.Rough)
 		return row.Tally
 	}))
@@ -165,8 +165,8 @@ func (v *validator) databases() {
 
 func (v *validator) restore() {
 	r, p := &v.Restore, &v.Restore.Parts
-	v.upTo(mostInReport, r.Bytes, p.Values, p.KeyNames, p.MainTables, p.ExpiryTables, p.SlotTables, p.Scripts, p.Shared, r.OnSystemJemalloc)
-	v.addsUp(Tally{Memory: r.Bytes - p.Values - p.KeyNames - p.MainTables - p.ExpiryTables - p.SlotTables - p.Scripts - p.Shared})
+	v.upTo(mostInReport, r.Bytes, p.Values, p.KeyNames, p.MainTables, p.ExpiryTables, p.SlotTables, p.Scripts, p.Shared, p.Indexes, r.OnSystemJemalloc)
+	v.addsUp(Tally{Memory: r.Bytes - p.Values - p.KeyNames - p.MainTables - p.ExpiryTables - p.SlotTables - p.Scripts - p.Shared - p.Indexes})
 	left := r.Bytes
 	for i := range v.Sources {
 		left -= v.Sources[i].RestoreBytes

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/parser"
 )
 
 // Settings are all the choices that shape a [Summary]. Start from [DefaultSettings].
@@ -50,7 +49,7 @@ func (s *Settings) Validate() error {
 
 // IsBig reports whether a key is over MaxKeyMemory or is a collection over MaxElements.
 func (s *Settings) IsBig(k *Key) bool {
-	return over(k.Memory, s.MaxKeyMemory) || over(k.Elements, s.MaxElements) && k.Type != parser.TypeString
+	return over(k.Memory, s.MaxKeyMemory) || over(k.Elements, s.MaxElements) && CollectionLength(k) != Absent
 }
 
 func over(value, limit int64) bool { return value > limit && limit > 0 }

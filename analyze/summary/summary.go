@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
@@ -13,8 +14,9 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
+// CollectionLength returns the elements that a key holds. A string has none, nor has a filter or sketch.
 func CollectionLength(k *Key) int64 {
-	if k.Type == parser.TypeString {
+	if k.Type == parser.TypeString || k.Type == parser.TypeModule && module.OnlyCounts(k.TypeName()) {
 		return Absent
 	}
 	return k.Elements
@@ -107,6 +109,9 @@ type Summary struct {
 	Databases []DatabaseRow  `json:"databases"`
 	Restore   memory.Restore `json:"restore"`
 	Releases  []ReleaseRow   `json:"-"` // only with Options.Compare, and never saved
+
+	Indexes         []module.Index `json:"indexes,omitempty"`          // none under a filter
+	UnlistedIndexes bool           `json:"unlisted_indexes,omitempty"` // the dumps have more, or in an unknown layout
 
 	Kept      int              `json:"kept"` // the most keys in each list below
 	Top       map[string][]Key `json:"top"`

@@ -92,7 +92,15 @@ func (s *ShardTrend) leastPerDay() float64 {
 	return least
 }
 
-func restoreTotal(d *dump) int64 { return d.RestoreBytes }
+// restoreTotals leaves out the dumps whose module values were not sized as the last one's are.
+func (s *shard) restoreTotals() series {
+	return s.series(func(d *dump) int64 {
+		if d.roughTypes != s.latest().roughTypes {
+			return -1
+		}
+		return d.RestoreBytes
+	})
+}
 
 func usedMem(d *dump) int64 { return cmp.Or(d.UsedMemory, -1) }
 
@@ -102,7 +110,7 @@ func (t *Trend) measure(s *shard) (figure string, measured series) {
 	if t.settings.Sizing.Target == "" && s.latest().UsedMemory > 0 && len(used) >= min(len(s.dumps), steadyNights) {
 		return FigureUsedMem, used
 	}
-	return FigureRestore, s.series(restoreTotal)
+	return FigureRestore, s.restoreTotals()
 }
 
 func (t *Trend) forecast(nights []night) {
@@ -146,7 +154,7 @@ func (t *Trend) forecast(nights []night) {
 		t.Shard, t.FullAt, fullest = t.Shards[0], t.Shards[0].FullAt, t.Shards[0].shard
 		t.Outlook, t.Message = t.judge(t.Shard)
 		if t.Shard.Figure == FigureUsedMem {
-			restore := fullest.series(restoreTotal).rescaled(changes).fit()
+			restore := fullest.restoreTotals().rescaled(changes).fit()
 			t.Shard.RestoreBytes = rounded(restore.level)
 		}
 	}

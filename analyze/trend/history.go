@@ -39,8 +39,9 @@ type input struct {
 // A dump is one shard on one night.
 type dump struct {
 	summary.SourceSummary
-	recognized bool // a dump of another time has its keys or replication id
-	copies     int  // of the same file among the inputs
+	recognized bool   // a dump of another time has its keys or replication id
+	copies     int    // of the same file among the inputs
+	roughTypes string // sizes compare only between dumps that have the same
 }
 
 // Add adds a dump's or a report's summary. It fails if that counts other keys, or names them otherwise, than those before it.
@@ -51,7 +52,7 @@ func (h *History) Add(s *summary.Summary) error {
 		switch source.TopSlots, source.TopTags = nil, nil; {
 		case source.Error == "":
 			source.SavedAt = cmp.Or(source.SavedAt, in.savedAt)
-			in.dumps = append(in.dumps, &dump{SourceSummary: source})
+			in.dumps = append(in.dumps, &dump{SourceSummary: source, roughTypes: strings.Join(s.RoughTypes(), ", ")})
 		case in.damage == "":
 			in.name, in.damage = source.Name, "incomplete: "+source.Error
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
 )
 
 // A Trend is the growth of a server or cluster over many nights.
@@ -64,18 +65,32 @@ func (h *History) Trend(maxMemory int64) *Trend {
 		}
 	}
 	var total series
+	var alike []night
 	for _, n := range whole {
 		described := n.describe()
-		t.Nights, total = append(t.Nights, described), append(total, Point{described.SavedAt, described.Memory})
+		if t.Nights = append(t.Nights, described); n.roughTypes() == whole[len(whole)-1].roughTypes() {
+			alike, total = append(alike, n), append(total, Point{described.SavedAt, described.Memory})
+		}
+	}
+	if len(alike) < len(whole) {
+		t.Notes = append(t.Notes, "Module values are not sized alike in all reports. The growth of sizes leaves out "+
+			units.Of(int64(len(whole)-len(alike)), "night")+" for that; used-mem is not affected.")
 	}
 	if total.shortfall() == "" {
-		t.BytesPerDay, t.Patterns = new(rounded(total.fit().perDay)), h.patternTrends(whole)
+		t.BytesPerDay, t.Patterns = new(rounded(total.fit().perDay)), h.patternTrends(alike)
 	}
 	t.forecast(nights)
 	if t.Shard != nil && t.Shard.Figure == FigureRestore && t.Filter != "" {
 		t.Notes = append(t.Notes, "Only keys that pass the filters count, so the whole server is fuller than this.")
 	}
 	return t
+}
+
+func (n night) roughTypes() (types string) {
+	for _, d := range n.dumps() {
+		types = max(types, d.roughTypes)
+	}
+	return types
 }
 
 func (n night) describe() Night {

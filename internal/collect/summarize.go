@@ -37,6 +37,7 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 		if options.Compare {
 			collectors = append(collectors, newCompareCollector(scanner))
 		}
+		collectors = append(collectors, newIndexCollector(scanner))
 		for _, newCollector := range more {
 			collectors = append(collectors, newCollector(scanner))
 		}

@@ -6,7 +6,9 @@ import (
 	"sync/atomic"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -23,6 +25,9 @@ type Scanner struct {
 
 	Settings *summary.Settings
 	Times    Times
+	// Indexes are the search indexes that have been read. Some may be unlisted.
+	Indexes         []module.Index
+	UnlistedIndexes bool
 
 	reader   *parser.Reader
 	model    *memory.Model
@@ -41,11 +46,19 @@ func NewScanner(src io.Reader, settings summary.Settings, options parser.Options
 	if len(settings.Filter.Families) > 0 && settings.Naming == nil {
 		return nil, errors.New("a filter by family needs the Naming of an earlier pass")
 	}
-	s := &Scanner{reader: parser.NewReaderOptions(src, options), Settings: &settings}
+	s := &Scanner{Settings: &settings}
+	options.OnModuleData = s.noteIndexes
+	s.reader = parser.NewReaderOptions(src, options)
 	for counter := range s.hits {
 		s.hits[counter] = summary.EstimateHits(counter, settings.LfuLogFactor())
 	}
 	return s, nil
+}
+
+func (s *Scanner) noteIndexes(data *parser.ModuleData) {
+	indexes, all := module.ReadIndexes(data)
+	s.UnlistedIndexes = s.UnlistedIndexes || !all || len(s.Indexes)+len(indexes) > module.MaxIndexes
+	s.Indexes = lists.Head(append(s.Indexes, indexes...), module.MaxIndexes)
 }
 
 // Close stops reading ahead.

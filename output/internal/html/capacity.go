@@ -24,13 +24,14 @@ type capacityPage struct {
 func Capacity(w io.Writer, capacity *capacity.Capacity, _ view.Style) error {
 	return web.Write(w, func(blank *web.Page) {
 		p := capacityPage{page{blank}, capacity, capacity.Totals.Rough > 0}
-		p.Head("Capacity plan", titleOf(p.Sources), p.about(p.Sources), scope(p.Filter, p.Redacted), p.headline(), p.verdict(), p.configured())
+		p.Head("Capacity plan", titleOf(p.Sources), p.about(p.Sources), scope(p.Filter, p.Redacted), p.headline(), p.doubt(), p.verdict(), p.configured())
 		p.Section("releases", "Releases", "The same keys on each release", "", p.releases())
 		if p.Sharding != nil {
 			p.Section("shards", "Shards", "Over "+units.Of(int64(len(p.Even)), "shard"), "An even share is "+view.Memory(p.EvenShare, p.rough)+".",
 				web.Grid(p.split("even-table", "Even split", "As redis-cli makes it.", p.Even), p.balanced()), p.heavySlots())
 		}
 		p.Section("machine", "Machine", "The machine", "", p.machine(), web.Grid(p.restoreParts(&p.Restore, p.rough), p.databases()))
+		p.indexes(p.Indexes, "")
 		p.notes(slices.DeleteFunc(append([]string{p.UsedMemoryNote}, p.Notes...), func(note string) bool { return note == "" }))
 	})
 }
@@ -46,6 +47,13 @@ func (p capacityPage) headline() web.HTML {
 			Remark: fmt.Sprintf("in redis.conf: maxmemory %dmb", m.MaxMemory>>20)},
 		web.Stat{ID: "ram", Label: "RAM" + scope, Text: view.Memory(m.RAM, p.rough), Value: m.RAM, Remark: "rounded up to a GiB"},
 		web.Stat{ID: "total_keys", Label: "Keys", Text: units.Count(p.Totals.Keys), Value: p.Totals.Keys, Remark: keys})
+}
+
+func (p capacityPage) doubt() web.HTML {
+	if p.Doubt == "" {
+		return ""
+	}
+	return web.Banner(web.Warning, "Not all is sized", web.Text(p.Doubt))
 }
 
 func (p capacityPage) verdict() web.HTML {

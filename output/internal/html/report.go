@@ -32,6 +32,7 @@ func Report(w io.Writer, report *analyze.Report, _ view.Style) error {
 			p.Section("expiry", "Expiry", "Expiry", "Keys: "+strings.Join(view.ExpiryFacts(p.Report), " · "), web.Grid(p.timeline(), p.spikes()))
 			p.Section("access", "Access", "Hot and cold keys", "", web.Grid(p.heat(), p.hottest(), p.idle(), p.coldest()))
 		}
+		p.indexes(p.Indexes, p.Summary.IndexNote())
 		p.Section("cluster", "Cluster", "Slots and shards", "", p.shards(), p.slotRange(), web.Grid(p.slots(), p.tags()))
 		p.notes(append(p.marks(), p.Notes...))
 	})

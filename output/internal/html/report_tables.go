@@ -40,7 +40,7 @@ func (p reportPage) families() web.HTML {
 	for _, row := range shown {
 		add, name := p.opening(t, row.Pattern, row.RowError)
 		typ := view.TypeOf(&row)
-		add(name, typeCell(typ, typ), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Types["module"] > 0),
+		add(name, typeCell(typ, typ), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Rough),
 			p.share(row.Memory, largest, typ), sizeCell(row.AverageMemory), sizeCell(row.LargestMemory), percentCell(row.WithoutTTL, row.Keys))
 	}
 	if hidden > 0 {

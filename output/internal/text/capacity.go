@@ -37,6 +37,7 @@ func Capacity(w io.Writer, capacity *capacity.Capacity, style view.Style) error 
 	}
 	p.restoreParts(&p.Restore, p.Totals.Rough > 0)
 	p.databases()
+	p.indexes(p.Indexes)
 	p.machine()
 	p.notes(p.Notes)
 	return p.writeTo(w)
@@ -57,6 +58,9 @@ func (p *capacityPage) overview() {
 	p.scope(p.Filter, p.Redacted)
 	if p.UsedMemoryNote != "" {
 		p.wrapped("", 0, dim, p.UsedMemoryNote)
+	}
+	if p.Doubt != "" {
+		p.wrapped(p.paint(yellow, "Not all is sized")+": ", 18, "", p.Doubt)
 	}
 	switch reason := keyname.Printable(p.LoadReason); {
 	case !p.Complete:

@@ -36,6 +36,7 @@ func Report(w io.Writer, report *analyze.Report, style view.Style) error {
 		p.access()
 		p.types()
 		p.prefixes()
+		p.indexes(p.Indexes)
 		if p.All {
 			p.details()
 		} else if len(p.Databases) > 1 {
@@ -88,7 +89,7 @@ func (p *reportPage) families() {
 	shown, hidden, rest := view.Families(p.Report, n)
 	largest := view.Largest(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
 	for _, row := range shown {
-		t.add(row.Pattern.String(), view.TypeOf(&row), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Types["module"] > 0),
+		t.add(row.Pattern.String(), view.TypeOf(&row), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Rough),
 			p.share(row.Memory, largest), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys))
 	}
 	if hidden > 0 {

@@ -15,6 +15,10 @@ func DiffHeadline(d *diff.Diff) string {
 		return fmt.Sprintf("Read %s (%s) of OLD and %s (%s) of NEW; the overall change is unknown",
 			units.Of(before.Keys, "key"), units.Size(before.Memory), units.Of(after.Keys, "key"), units.Size(after.Memory))
 	}
+	if d.RoughTypes != nil {
+		return fmt.Sprintf("%s → %s (about %s, apart from what only one side could size)   %s keys", Memory(before.Memory, before.Rough > 0),
+			Memory(after.Memory, after.Rough > 0), SignedSize(d.Totals.Growth), CountChange(before.Keys, after.Keys))
+	}
 	change := SignedSize(d.Totals.Growth)
 	if before.Memory > 0 && d.Totals.Growth != 0 {
 		change += fmt.Sprintf(", %+.1f%%", 100*float64(d.Totals.Growth)/float64(before.Memory))

@@ -99,6 +99,6 @@ func RestoreParts(restore *memory.Restore, rough bool) []RestorePart {
 	return slices.DeleteFunc([]RestorePart{
 		{"values", parts.Values, rough}, {"key names", parts.KeyNames, false}, {"main tables", parts.MainTables, false},
 		{"expiry tables", parts.ExpiryTables, false}, {"slot tables", parts.SlotTables, false}, {"scripts", parts.Scripts, false},
-		{"shared by module values", parts.Shared, false},
+		{"shared by module values", parts.Shared, false}, {"search indexes, at least", parts.Indexes, false},
 	}, func(part RestorePart) bool { return part.Bytes <= 0 })
 }

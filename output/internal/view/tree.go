@@ -44,7 +44,7 @@ func Tree(r *analyze.Report, n, keysEach int) *Branch {
 	leaves, byPattern := make([]*Branch, len(r.Patterns)), map[string]*Branch{}
 	for i := range r.Patterns {
 		row := &r.Patterns[i]
-		leaves[i] = &Branch{Name: row.Pattern, Tally: row.Tally, Family: row, Rough: row.Types["module"] > 0}
+		leaves[i] = &Branch{Name: row.Pattern, Tally: row.Tally, Family: row, Rough: row.Rough}
 		if !row.Folded {
 			leaves[i].Families, leaves[i].Missed, byPattern[string(row.Pattern)] = 1, row.Error, leaves[i]
 		}

@@ -113,7 +113,7 @@ func (l *learner) learnStems(p position, values []value) (others []value) {
 	stem := func(v value) string { return stemOf(strings.TrimSuffix(v.text, "*")) }
 	var shared [][]value
 	for _, group := range groupBy(values, stem) {
-		if len(group) >= max(l.least, manySiblings) && isWord(stem(group[0])) {
+		if len(group) >= manySiblings && isWord(stem(group[0])) {
 			shared = append(shared, group)
 		} else {
 			others = append(others, group...)
@@ -124,7 +124,9 @@ func (l *learner) learnStems(p position, values []value) (others []value) {
 		return values
 	}
 	for _, group := range shared {
-		l.add(Rule{Before: keyname.Bytes(p.before + stem(group[0])), After: keyname.Bytes(p.after), Open: p.open})
+		if len(group) >= l.least {
+			l.add(Rule{Before: keyname.Bytes(p.before + stem(group[0])), After: keyname.Bytes(p.after), Open: p.open})
+		}
 	}
 	return others
 }

@@ -199,6 +199,7 @@ var habits = map[string][]kind{
 		{900, "item<n 20000>:stock", "item*:stock"}, {900, "order<n 20000>:stock", "order*:stock"},
 		{900, "eu:room<n 40>:seats", "eu:room*:seats"}, {900, "eu:hall<n 40>:seats", "eu:hall*:seats"}, {900, "u:<name>19<n 9><n 9>", "u:*"},
 	},
+	"many stems": {{3000, "item<n 1500>:stock", "item*:stock"}, {3000, "order<n 1500>:stock", "order*:stock"}},
 	"few tokens": {{100, "sess:<base64url 32>", "sess:*"}, {1, "sess:abc-a1B2c3D4e5", "sess:*"}},
 	"binary": {
 		{6000, "k:<bytes 16>", "k:*"}, {3000, "user_<bytes 32>:seen", "user_*:seen"}, {3000, "n:\x00\x00<bytes 2>", "n:*"},

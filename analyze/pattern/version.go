@@ -16,6 +16,7 @@ const version = 1
 var (
 	djangoVersion = regexp.MustCompile(`^:[0-9]:`)
 	stemAndID     = regexp.MustCompile(`[0-9A-Za-z]+\*+`)
+	aroundBinary  = regexp.MustCompile(`(?:\*+[:|{}])*\*\*(?:[:|{}]\*+)*`)
 	joinedIDs     = regexp.MustCompile(`\*(?:[-._]\*)+`)
 )
 
@@ -30,6 +31,9 @@ func commonShape(text string) string {
 	}
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		text = string(shape.New(nil).Of([]byte(text)))
+	}
+	if strings.Contains(text, shape.BinaryID) { // its ends may have been learned as ids of their own
+		text = aroundBinary.ReplaceAllLiteralString(text, shape.BinaryID)
 	}
 	if strings.HasPrefix(text, ":") {
 		text = djangoVersion.ReplaceAllLiteralString(text, ":*:")

@@ -19,7 +19,7 @@ func (f File) Spooled(spool *spill.File) (File, error) {
 	if source == nil {
 		file, err := os.Open(f.Name)
 		if err != nil {
-			return f, nil //nolint:nilerr // Each reports it as damage, beside the other files.
+			return f, nil // Each reports it as damage, beside the other files.
 		}
 		defer file.Close()
 		source = file

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -22,7 +23,8 @@ type FamilyStats struct {
 	Types         [parser.TypeCount]int64 `json:"types"` // keys of each parser.Type
 	LargestMemory int64                   `json:"largest_memory"`
 	LargestName   ExampleName             `json:"largest_name"`
-	Flags         []Flagged               `json:"flags,omitempty"` // ordered by Flag
+	Flags         []Flagged               `json:"flags,omitempty"`  // ordered by Flag
+	Sample        content.Sample          `json:"sample,omitempty"` // of its values; empty in older reports
 }
 
 // Flagged sums the keys of a family that have one fault.
@@ -65,6 +67,7 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 	for i, keys := range other.TimeLeft {
 		f.TimeLeft.add(i, keys)
 	}
+	f.Sample.Merge(other.Sample)
 	f.OfferLargest(other.LargestMemory, other.LargestName)
 	for i := range other.Flags {
 		more := &other.Flags[i]

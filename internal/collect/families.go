@@ -40,6 +40,7 @@ type FamilyCollector struct {
 	tester   *finding.Tester
 	suspect  []int32 // the keys that the tester may flag
 	previous []int32
+	values   valueSampler
 }
 
 // A shapeGroup is what is known of the keys of a batch that have one shape, besides their number and memory.
@@ -84,6 +85,7 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 		c.sums[i] = shapeGroup{last: -1, largestMemory: -1, fixed: int32(c.shaper.Fixed(c.shaper.Text[group.Start:group.End]))}
 	}
 	c.sumGroups(b)
+	c.values.add(b, &c.groups)
 	c.suspect = c.tester.Select(c.suspect, b.Keys)
 	c.deadlines.add(b.Keys, c.groups.Of)
 	c.prefixes.add(c, b.Bounds)
@@ -137,6 +139,7 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 		stats := batch.places[i].Stats
 		stats.Add(summary.Tally{Keys: group.Count, Memory: group.Weight})
 		stats.WithoutTTL.Add(sum.withoutTTL)
+		batch.values.merge(&stats.Sample, i, sum.last, batch.previous)
 		for typ := range sum.types {
 			stats.Types[typ] += int64(sum.types[typ])
 		}

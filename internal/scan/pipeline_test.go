@@ -192,6 +192,6 @@ func TestPreviewsOfSmallAndHugeValues(t *testing.T) {
 	cut := long[:PreviewBytes] + ", 0 elements"
 	require.Equal(t, previews{
 		"first": "a, 0 elements", "small": "c, 0 elements", "int": "-7, 0 elements", "huge": cut, "long": cut,
-		"few": ", 3 elements", "many": ", 16 elements", "some": ", 16 elements",
+		"few": ", 3 elements", "many": ", 32 elements", "some": ", 20 elements",
 	}, got)
 }

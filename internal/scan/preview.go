@@ -3,34 +3,25 @@ package scan
 import (
 	"io"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )
 
-// The limits of a [Preview].
+// The limits of a preview. An element of over 1 MiB is left empty.
 const (
 	PreviewBytes    = 256
-	PreviewElements = 16
+	PreviewElements = 32
 
-	longestPreviewed = 1 << 20 // an element has to be held whole to be cut
+	firstMemberBytes = 64 << 10 // a job names its framework after its arguments
+	longestPreviewed = 1 << 20  // an element has to be held whole to be cut
 )
 
-// A Preview is the start of a value, with each string cut to PreviewBytes.
-type Preview struct {
-	Text     []byte           // of a string
-	Elements []PreviewElement // the first of a collection; of a list or stream, from its first node
-}
-
-// A PreviewElement is a member, or a field with its value. A string of over 1 MiB is left empty.
-type PreviewElement struct {
-	Name, Value []byte
-	Score       float64
-}
-
 // Preview returns the start of the value of key i, which is valid until the next
-// call. It reads the value again, so it is for a sample of keys, and for [Part.Add] alone.
-func (b *Batch) Preview(i int) *Preview {
-	w := b.worker
+// call. Of a list or stream, that is from its first node. It reads the value again,
+// so it is for a sample of keys, in [Part.Add] or the Merge that follows.
+func (b *Batch) Preview(i int) *content.Value {
+	w, k := b.worker, &b.Keys[i]
 	if w.hasRun {
 		if w.matcher != nil {
 			i = int(w.passed[i])
@@ -38,24 +29,29 @@ func (b *Batch) Preview(i int) *Preview {
 		r, _ := w.runs.Open(i)
 		_ = r.ReadValue(w.previewer.begin(r)) // damage inside a block, which sizing does not see, just ends the preview
 	}
-	return &w.previewer.Preview
+	v := &w.previewer.Value
+	v.Name, v.Type, v.Expires = k.Name, k.Type, k.HasExpiry
+	return v
 }
 
-// A previewer is the visitor that makes a Preview.
+// A previewer is the visitor that makes a preview.
 type previewer struct {
 	parser.NopVisitor
-	Preview
+	content.Value
 	reader   *parser.Reader
-	elements [PreviewElements]PreviewElement
+	elements [PreviewElements]content.Element
 	opened   bool // a block has been asked for
 }
 
 func (p *previewer) begin(r *parser.Reader) parser.Visitor {
-	p.reader, p.Text, p.Elements, p.opened = r, p.Text[:0], p.elements[:0], false
+	p.reader, p.Text, p.Len, p.Elements, p.opened = r, p.Text[:0], 0, p.elements[:0], false
 	return p
 }
 
-func (p *previewer) String(int64) io.Writer { return p }
+func (p *previewer) String(length int64) io.Writer {
+	p.Len = length
+	return p
+}
 
 func (p *previewer) Write(piece []byte) (int, error) {
 	if p.Text = append(p.Text, lists.Head(piece, PreviewBytes-len(p.Text))...); len(p.Text) == PreviewBytes {
@@ -81,12 +77,19 @@ func (p *previewer) Element(e *parser.Element) {
 	}
 	p.Elements = p.elements[:len(p.Elements)+1]
 	own := &p.Elements[len(p.Elements)-1]
-	own.Name, own.Value, own.Score = startOf(&e.Name, own.Name), startOf(&e.Value, own.Value), e.Score
+	longest := PreviewBytes
+	if len(p.Elements) == 1 {
+		longest = firstMemberBytes
+	}
+	*own = content.Element{
+		Name: startOf(&e.Name, own.Name, longest), Value: startOf(&e.Value, own.Value, PreviewBytes),
+		NameLen: e.Name.Len, ValueLen: e.Value.Len, Score: e.Score,
+	}
 }
 
-func startOf(text *parser.Text, buffer []byte) []byte {
+func startOf(text *parser.Text, buffer []byte, longest int) []byte {
 	if text.Len > longestPreviewed { // another visitor may have asked for more
 		return buffer[:0]
 	}
-	return append(buffer[:0], lists.Head(text.Bytes, PreviewBytes)...)
+	return append(buffer[:0], lists.Head(text.Bytes, longest)...)
 }

@@ -1,0 +1,135 @@
+package content
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/lists"
+)
+
+// SampleSize is the most keys that a [Sample] holds.
+const SampleSize = 16
+
+// An Observation is what one value shows. It holds nothing of the value itself, and never changes.
+type Observation struct {
+	order   uint32
+	expires bool
+	format  Format
+	matches []match
+}
+
+// Format returns the format of the value.
+func (o Observation) Format() Format { return o.format }
+
+// Finished reports whether the key is a framework's record of work that is done.
+func (o Observation) Finished() bool {
+	return len(o.matches) == 1 && o.matches[0].finished && !o.matches[0].weak
+}
+
+type match struct {
+	*matcher
+	prefix uint32 // a hash, or settled
+}
+
+// settled stands for the prefix of a match that needs no more confirming.
+const settled = 0
+
+// A Sample holds the observations of the keys of a family that come first in
+// an order that depends on their names alone. So the sample of two shards
+// together is the two samples merged. An empty one knows nothing.
+type Sample []Observation
+
+// Limit returns the last order that can still enter.
+func (s Sample) Limit() uint32 {
+	if len(s) < SampleSize {
+		return math.MaxUint32
+	}
+	return s[SampleSize-1].order
+}
+
+// Add offers the observation of a key with an order, which is a hash of its name.
+func (s *Sample) Add(order uint32, o Observation) {
+	o.order = order
+	at, _ := slices.BinarySearchFunc(*s, o, func(a, b Observation) int {
+		if a.order != b.order {
+			return cmp.Compare(a.order, b.order)
+		}
+		return strings.Compare(a.String(), b.String())
+	})
+	if at < SampleSize {
+		*s = slices.Insert(lists.Head(*s, SampleSize-1), at, o)
+	}
+}
+
+// Merge adds other to s.
+func (s *Sample) Merge(other Sample) {
+	if len(*s) == 0 {
+		*s = slices.Clone(other)
+		return
+	}
+	for _, o := range other {
+		s.Add(o.order, o)
+	}
+}
+
+// String returns the saved form: ORDER,FORMAT[,ttl][,FRAMEWORK/KEY@PREFIX]...
+func (o Observation) String() string {
+	text := fmt.Sprintf("%x,%s", o.order, o.format)
+	if o.expires {
+		text += ",ttl"
+	}
+	for _, m := range o.matches {
+		text += fmt.Sprintf(",%s@%x", m.id, m.prefix)
+	}
+	return text
+}
+
+// MarshalText writes the observations with spaces between.
+func (s Sample) MarshalText() (text []byte, err error) {
+	for i, o := range s {
+		if i > 0 {
+			text = append(text, ' ')
+		}
+		text = append(text, o.String()...)
+	}
+	return text, nil
+}
+
+var errSample = errors.New("a family's sample is malformed")
+
+// UnmarshalText leaves out the formats and frameworks that only a later release knows.
+func (s *Sample) UnmarshalText(text []byte) error {
+	const longest = SampleSize << 10
+	if *s = nil; len(text) > longest {
+		return errSample
+	}
+	for word := range strings.FieldsSeq(string(text)) {
+		parts := strings.Split(word, ",")
+		order, err := strconv.ParseUint(parts[0], 16, 32)
+		if err != nil || len(parts) < 2 {
+			return errSample
+		}
+		var o Observation
+		if at := slices.Index(allFormats, Format(parts[1])); at >= 0 {
+			o.format = allFormats[at]
+		}
+		for _, part := range parts[2:] {
+			o.expires = o.expires || part == "ttl"
+			id, hash, _ := strings.Cut(part, "@")
+			if m := matchers().byID[id]; m != nil {
+				prefix, err := strconv.ParseUint(hash, 16, 32)
+				if err != nil {
+					return errSample
+				}
+				o.matches = append(o.matches, match{m, uint32(prefix)})
+			}
+		}
+		s.Add(uint32(order), o)
+	}
+	return nil
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/module"
@@ -62,7 +63,8 @@ type PatternRow struct {
 	AverageMemory int64            `json:"average_memory"`
 	LargestKey    keyname.Text     `json:"largest_key"` // cut after 256 bytes
 	LargestMemory int64            `json:"largest_memory"`
-	Rough         bool             `json:"rough,omitempty"` // it has module values, and some in the snapshot have no model
+	content.Description
+	Rough bool `json:"rough,omitempty"` // it has module values, and some in the snapshot have no model
 	RowError
 }
 
@@ -114,7 +116,7 @@ func NewReport(s *summary.Summary, top int) (*Report, error) {
 		r.Sources = append(r.Sources, source.Source)
 	}
 	slices.SortStableFunc(r.Encodings, func(a, b summary.EncodingRow) int { return cmp.Compare(b.Memory, a.Memory) })
-	r.Patterns, r.Spikes = patternRows(r.Families), finding.ExpirySpikes(s)
+	r.Patterns, r.Spikes = patternRows(r.Families, s.Describer()), finding.ExpirySpikes(s)
 	for i := range r.Patterns {
 		r.Patterns[i].Rough = s.Totals.Rough > 0 && r.Patterns[i].Types[parser.TypeModule.String()] > 0
 	}
@@ -130,11 +132,12 @@ func heads(all map[string][]summary.Key, n int) map[string][]summary.Key {
 	return trimmed
 }
 
-func patternRows(families *pattern.Families[summary.FamilyStats]) []PatternRow {
+func patternRows(families *pattern.Families[summary.FamilyStats], describer *summary.Describer) []PatternRow {
 	rows := make([]PatternRow, 0, len(families.Rows)+1)
 	for i := range families.Rows {
 		family := &families.Rows[i]
 		rows = append(rows, row(&family.Stats, family.Pattern, RowError{Error: family.Missed}))
+		rows[i].Description = describer.Of(&family.Stats)
 	}
 	if families.Other.Keys > 0 {
 		rows = append(rows, row(&families.Other, summary.OtherRow, RowError{Folded: true, Error: families.Bound}))

@@ -47,8 +47,8 @@ type installation struct {
 
 // Learn notes the frameworks that a sample shows beyond doubt.
 func (d *Describer) Learn(s Sample) {
-	for _, o := range s {
-		for _, m := range o.matches {
+	for _, o := range s.all() {
+		for m := range o.matches {
 			if !m.weak {
 				if d.confirmed == nil {
 					d.confirmed = map[installation]bool{}
@@ -61,7 +61,7 @@ func (d *Describer) Learn(s Sample) {
 
 // matcher returns the sort of key that was observed, or nil if there is none or two frameworks claim it.
 func (d *Describer) matcher(o Observation) (found *matcher) {
-	for _, m := range o.matches {
+	for m := range o.matches {
 		switch {
 		case m.prefix != settled && !d.confirmed[installation{m.framework, m.prefix}]:
 		case found == nil:
@@ -75,31 +75,28 @@ func (d *Describer) matcher(o Observation) (found *matcher) {
 
 // Redact returns a sample that is described alike, with no hash that a guess at a name could be tried against.
 func (d *Describer) Redact(s Sample) (redacted Sample) {
-	for _, o := range s {
+	for _, o := range s.all() {
 		m := d.matcher(o)
-		if o.matches = nil; m != nil {
-			o.matches = []match{{m, settled}}
+		if o.first = nil; m != nil {
+			o.addMatch(m, settled)
 		}
 		redacted.Add(0, o)
-	}
-	for i := range redacted {
-		redacted[i].order = uint32(i)
 	}
 	return redacted
 }
 
 // Describe says what a sample agrees on, given how many keys of each type the whole family has.
 func (d *Describer) Describe(s Sample, types [parser.TypeCount]int64) Description {
-	about := Description{sampled: len(s), compressible: len(s) > 0}
+	about := Description{sampled: len(s.all()), compressible: len(s.all()) > 0}
 	var formats []Format
 	var entries []*framework
 	var roles []Role
 	var covered [parser.TypeCount]bool
-	for _, o := range s {
-		if o.format != "" && o.format != Empty {
-			formats = append(formats, o.format)
-			about.compressible = about.compressible && (slices.Contains(compressible, o.format) || o.format == Integer)
-			about.holdsNative = about.holdsNative || o.format.Native()
+	for _, o := range s.all() {
+		if o.Format() != "" && o.Format() != Empty {
+			formats = append(formats, o.Format())
+			about.compressible = about.compressible && (slices.Contains(compressible, o.Format()) || o.Format() == Integer)
+			about.holdsNative = about.holdsNative || o.Format().Native()
 		}
 		if m := d.matcher(o); m != nil {
 			entries, roles, covered[m.typ] = append(entries, m.framework), append(roles, m.role), true
@@ -117,12 +114,12 @@ func (d *Describer) Describe(s Sample, types [parser.TypeCount]int64) Descriptio
 		}
 	}
 	entry, votes := commonest(entries)
-	if votes == 0 || !nearlyAll(int64(votes), int64(len(s))) || !nearlyAll(ofItsTypes, all) {
+	if votes == 0 || !nearlyAll(int64(votes), int64(len(s.all()))) || !nearlyAll(ofItsTypes, all) {
 		about.leftovers = 0
 		return about
 	}
 	about.entry, about.Framework = entry, entry.name
-	if role, votes := commonest(roles); nearlyAll(int64(votes), int64(len(s))) {
+	if role, votes := commonest(roles); nearlyAll(int64(votes), int64(len(s.all()))) {
 		about.Role = role
 	}
 	return about
@@ -130,8 +127,8 @@ func (d *Describer) Describe(s Sample, types [parser.TypeCount]int64) Descriptio
 
 func agreedFormat(s Sample, formats []Format) Format {
 	switch format, votes := commonest(formats); {
-	case votes == 0 && len(s) > 0:
-		return s[0].format
+	case votes == 0 && len(s.all()) > 0:
+		return s.all()[0].Format()
 	case 4*votes >= 3*len(formats):
 		return format
 	}

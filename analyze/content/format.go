@@ -49,7 +49,7 @@ var (
 	compressible = []Format{JSON, Text, Pickle, Java, PHP, Igbinary, Marshal, Msgpack, Protobuf}
 	compressed   = []Format{Gzip, Zlib, Zstd, LZ4, XZ, Image}
 	native       = []Format{HyperLogLog, Bitmap, Geo}
-	allFormats   = slices.Concat(compressible, compressed, native, []Format{Integer, Float, Binary, Empty})
+	allFormats   = slices.Concat([]Format{""}, compressible, compressed, native, []Format{Integer, Float, Binary, Empty})
 )
 
 // Compressed reports whether values of the format are compressed already.

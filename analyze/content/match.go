@@ -132,17 +132,18 @@ func (m *matcher) fitsContents(v *Value) bool {
 
 // Observe returns what a value shows.
 func Observe(v *Value) Observation {
-	o := Observation{format: v.Format(), expires: v.Expires}
+	o := Observation{expires: v.Expires}
+	o.setFormat(v.Format())
 	for _, m := range matchers().byType[v.Type] {
-		if m.expires && !v.Expires || len(m.formats) > 0 && !slices.Contains(m.formats, string(o.format)) {
+		if m.expires && !v.Expires || len(m.formats) > 0 && !slices.Contains(m.formats, string(o.Format())) {
 			continue
 		}
 		if prefix, matches := m.prefix(v.Name); matches && m.fitsContents(v) {
 			// A convention says less than a framework, so the weak matches of those stay.
 			if !m.weak && m.framework.name != "" {
-				o.matches = nil
+				o.first = nil
 			}
-			if o.matches = append(o.matches, match{m, uint32(xxh3.Hash(prefix)) | 1}); !m.weak {
+			if o.addMatch(m, uint32(xxh3.Hash(prefix))|1); !m.weak {
 				break
 			}
 		}

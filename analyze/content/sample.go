@@ -19,21 +19,38 @@ const SampleSize = 16
 type Observation struct {
 	order   uint32
 	expires bool
-	format  Format
-	matches []match
+	format  uint8  // its place in allFormats
+	first   *match // of the sorts of key that it fits
 }
 
 // Format returns the format of the value.
-func (o Observation) Format() Format { return o.format }
+func (o Observation) Format() Format { return allFormats[o.format] }
+
+func (o *Observation) setFormat(f Format) { o.format = uint8(max(slices.Index(allFormats, f), 0)) }
+
+func (o Observation) matches(yield func(*match) bool) {
+	for m := o.first; m != nil && yield(m); m = m.next {
+	}
+}
+
+// addMatch is for an observation that is still being made.
+func (o *Observation) addMatch(m *matcher, prefix uint32) {
+	last := &o.first
+	for *last != nil {
+		last = &(*last).next
+	}
+	*last = &match{matcher: m, prefix: prefix}
+}
 
 // Finished reports whether the key is a framework's record of work that is done.
 func (o Observation) Finished() bool {
-	return len(o.matches) == 1 && o.matches[0].finished && !o.matches[0].weak
+	return o.first != nil && o.first.finished
 }
 
 type match struct {
 	*matcher
 	prefix uint32 // a hash, or settled
+	next   *match
 }
 
 // settled stands for the prefix of a match that needs no more confirming.
@@ -42,48 +59,60 @@ const settled = 0
 // A Sample holds the observations of the keys of a family that come first in
 // an order that depends on their names alone. So the sample of two shards
 // together is the two samples merged. An empty one knows nothing.
-type Sample []Observation
+type Sample struct {
+	// Thousands of rows are copied as families are learned, so they share a list, which never changes.
+	list *[]Observation
+}
+
+func (s Sample) all() []Observation {
+	if s.list == nil {
+		return nil
+	}
+	return *s.list
+}
 
 // Limit returns the last order that can still enter.
 func (s Sample) Limit() uint32 {
-	if len(s) < SampleSize {
+	if len(s.all()) < SampleSize {
 		return math.MaxUint32
 	}
-	return s[SampleSize-1].order
+	return s.all()[SampleSize-1].order
 }
 
 // Add offers the observation of a key with an order, which is a hash of its name.
 func (s *Sample) Add(order uint32, o Observation) {
 	o.order = order
-	at, _ := slices.BinarySearchFunc(*s, o, func(a, b Observation) int {
+	all := s.all()
+	at, _ := slices.BinarySearchFunc(all, o, func(a, b Observation) int {
 		if a.order != b.order {
 			return cmp.Compare(a.order, b.order)
 		}
 		return strings.Compare(a.String(), b.String())
 	})
 	if at < SampleSize {
-		*s = slices.Insert(lists.Head(*s, SampleSize-1), at, o)
+		longer := slices.Concat(all[:at], []Observation{o}, lists.Head(all, SampleSize-1)[at:])
+		s.list = &longer
 	}
 }
 
 // Merge adds other to s.
 func (s *Sample) Merge(other Sample) {
-	if len(*s) == 0 {
-		*s = slices.Clone(other)
+	if s.list == nil {
+		*s = other
 		return
 	}
-	for _, o := range other {
+	for _, o := range other.all() {
 		s.Add(o.order, o)
 	}
 }
 
 // String returns the saved form: ORDER,FORMAT[,ttl][,FRAMEWORK/KEY@PREFIX]...
 func (o Observation) String() string {
-	text := fmt.Sprintf("%x,%s", o.order, o.format)
+	text := fmt.Sprintf("%x,%s", o.order, o.Format())
 	if o.expires {
 		text += ",ttl"
 	}
-	for _, m := range o.matches {
+	for m := range o.matches {
 		text += fmt.Sprintf(",%s@%x", m.id, m.prefix)
 	}
 	return text
@@ -91,7 +120,7 @@ func (o Observation) String() string {
 
 // MarshalText writes the observations with spaces between.
 func (s Sample) MarshalText() (text []byte, err error) {
-	for i, o := range s {
+	for i, o := range s.all() {
 		if i > 0 {
 			text = append(text, ' ')
 		}
@@ -105,7 +134,7 @@ var errSample = errors.New("a family's sample is malformed")
 // UnmarshalText leaves out the formats and frameworks that only a later release knows.
 func (s *Sample) UnmarshalText(text []byte) error {
 	const longest = SampleSize << 10
-	if *s = nil; len(text) > longest {
+	if s.list = nil; len(text) > longest {
 		return errSample
 	}
 	for word := range strings.FieldsSeq(string(text)) {
@@ -115,9 +144,7 @@ func (s *Sample) UnmarshalText(text []byte) error {
 			return errSample
 		}
 		var o Observation
-		if at := slices.Index(allFormats, Format(parts[1])); at >= 0 {
-			o.format = allFormats[at]
-		}
+		o.setFormat(Format(parts[1]))
 		for _, part := range parts[2:] {
 			o.expires = o.expires || part == "ttl"
 			id, hash, _ := strings.Cut(part, "@")
@@ -126,7 +153,7 @@ func (s *Sample) UnmarshalText(text []byte) error {
 				if err != nil {
 					return errSample
 				}
-				o.matches = append(o.matches, match{m, uint32(prefix)})
+				o.addMatch(m, uint32(prefix))
 			}
 		}
 		s.Add(uint32(order), o)

@@ -26,7 +26,7 @@ func Summary(s *summary.Summary) {
 
 // Names is [Summary] for one that is not yet redacted. It returns what made up the names.
 func Names(s *summary.Summary) *Redactor {
-	families := s.Families()
+	families, describer := s.Families(), s.Describer()
 	var patterns []Weighted
 	for i := range families.Rows {
 		patterns = append(patterns, Weighted{families.Rows[i].Pattern, families.Rows[i].Stats.Keys})
@@ -46,7 +46,7 @@ func Names(s *summary.Summary) *Redactor {
 		row.Shape = keyname.Bytes(r.Family(string(row.Shape)))
 	}
 	s.EachFamily(func(stats *summary.FamilyStats) {
-		if stats.Keys > 0 {
+		if stats.Sample = describer.Redact(stats.Sample); stats.Keys > 0 {
 			stats.LargestName = summary.ExampleName(r.KeyName(stats.LargestName))
 		}
 	})

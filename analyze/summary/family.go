@@ -23,8 +23,8 @@ type FamilyStats struct {
 	Types         [parser.TypeCount]int64 `json:"types"` // keys of each parser.Type
 	LargestMemory int64                   `json:"largest_memory"`
 	LargestName   ExampleName             `json:"largest_name"`
-	Flags         []Flagged               `json:"flags,omitempty"`  // ordered by Flag
-	Sample        content.Sample          `json:"sample,omitempty"` // of its values; empty in older reports
+	Flags         []Flagged               `json:"flags,omitempty"` // ordered by Flag
+	Sample        content.Sample          `json:"sample,omitzero"` // of its values; empty in older reports
 }
 
 // Flagged sums the keys of a family that have one fault.

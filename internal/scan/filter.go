@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
@@ -13,7 +12,7 @@ import (
 type matcher struct {
 	*summary.Filter
 	match, exclude []*glob.Glob
-	regex          []*regexp.Regexp
+	regex          []*regex
 	families       []*glob.Glob // which cover Families, and turn most other names away cheaply
 	namer          *pattern.Namer
 	types          [parser.TypeCount]bool
@@ -30,7 +29,7 @@ func newMatcher(settings *summary.Settings) *matcher {
 		m.families, m.namer = append(m.families, glob.Compile(pattern.AsGlob(family, settings.PatternOptions()))), settings.Naming.Namer()
 	}
 	for _, expression := range f.Regex {
-		m.regex = append(m.regex, regexp.MustCompile(expression))
+		m.regex = append(m.regex, compileRegex(expression))
 	}
 	for _, name := range f.Types {
 		typ, _ := summary.ParseType(name)

@@ -94,12 +94,15 @@ func (w *worker) readRun() {
 			passes = w.matcher.passesHead(run.DB, k.Name, k.Type, k.HasExpiry) && w.matcher.passesKey(k, w.now)
 		}
 		if passes && w.matcher != nil {
-			b.Append(k)
 			w.passed = append(w.passed, uint16(i))
 		}
 	}
-	if w.keysRead += int64(sound); w.matcher == nil {
+	if w.keysRead += int64(sound); w.matcher == nil || len(w.passed) == sound {
 		b.Keys, b.Names, b.Bounds = keys[:sound], run.Names[:run.Bounds[sound]], run.Bounds[:sound+1]
+	} else {
+		for _, i := range w.passed {
+			b.Append(&keys[i])
+		}
 	}
 	w.err = cmp.Or(w.err, nameErr)
 }

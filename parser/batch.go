@@ -3,28 +3,22 @@ package parser
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/rdblens/rdblens/internal/records"
 )
 
-// A BatchVisitor is a [Visitor] that takes runs of short elements, or of a
-// stream's entries, a [Batch] at a time, in place of calls to Element and
-// StreamEntry. That is many times quicker for one that needs every length but
-// the bytes of only a few.
-type BatchVisitor interface {
+type elements = records.Elements[Visitor, Text]
+
+// A batchVisitor is a [Visitor] that takes many elements at a time.
+type batchVisitor interface {
 	Visitor
-	Batch(*Batch)
+	Batch(elements)
 }
 
-// BatchedLength is above every length in a [Batch].
-const BatchedLength = 1 << 12
-
-// A Batch is a run of elements with no deadline, or of live stream entries with
-// the same fields, that are decoded only on request.
-type Batch struct {
-	// Lengths are those of each member, of each field and value in turn, or of each value of each entry.
-	Lengths []int64
-	// Fields are those of each stream entry.
-	Fields []Text
-
+// A batch implements [records.Elements].
+type batch struct {
+	lengths []int64
+	fields  []Text
 	strings int // lengths for each element or entry
 
 	// In a table.
@@ -33,31 +27,30 @@ type Batch struct {
 	at, offset int    // an element, and where it is in raw
 	element    Element
 
-	// In a packed block.
+	// In a stream node.
 	reader *Reader
 	detail Detail
-	starts []int32 // of each element or entry, in the reader's content
+	starts []int32 // of each entry, in the reader's content
 }
 
-// Len returns the number of elements or entries.
-func (b *Batch) Len() int { return len(b.Lengths) / b.strings }
+func (b *batch) Len() int         { return len(b.lengths) / b.strings }
+func (b *batch) Lengths() []int64 { return b.lengths }
+func (b *batch) Fields() []Text   { return b.fields }
 
-// Visit makes the calls that the Batch stands in for, for one element or entry.
-// It is quickest in ascending order.
-func (b *Batch) Visit(i int, visitor Visitor) {
+func (b *batch) Visit(i int, visitor Visitor) {
 	if b.reader != nil {
-		b.visitPacked(i, visitor)
+		b.visitEntry(i, visitor)
 	} else {
 		visitor.Element(b.tableElement(i))
 	}
 }
 
-func (b *Batch) tableElement(i int) *Element {
+func (b *batch) tableElement(i int) *Element {
 	if i < b.at {
 		b.at, b.offset = 0, 0
 	}
 	offset := b.offset + (i-b.at)*(b.strings+b.gap)
-	for _, length := range b.Lengths[b.at*b.strings : i*b.strings] {
+	for _, length := range b.lengths[b.at*b.strings : i*b.strings] {
 		offset += int(length)
 	}
 	b.at, b.offset = i, offset
@@ -75,11 +68,10 @@ func (b *Batch) tableElement(i int) *Element {
 	return &b.element
 }
 
-// ScoreRange returns the lowest and highest score in a batch of a sorted set.
-func (b *Batch) ScoreRange() (lowest, highest float64) {
+func (b *batch) ScoreRange() (lowest, highest float64) {
 	lowest, highest = math.Inf(1), math.Inf(-1)
 	offset := 0
-	for _, length := range b.Lengths {
+	for _, length := range b.lengths {
 		offset += 1 + int(length) + b.gap
 		score := math.Float64frombits(binary.LittleEndian.Uint64(b.raw[offset-b.gap:]))
 		if score < lowest {
@@ -93,7 +85,7 @@ func (b *Batch) ScoreRange() (lowest, highest float64) {
 }
 
 // readBatches reads a table whose elements are a number of strings and then gap bytes.
-func (r *Reader) readBatches(t table, detail Detail, visitor BatchVisitor, strings, gap int) {
+func (r *Reader) readBatches(t table, detail Detail, visitor batchVisitor, strings, gap int) {
 	e, s, file := &r.entry, &r.scratch, &r.file
 	for left := t.count; left > 0; {
 		start := file.pos
@@ -113,7 +105,7 @@ func (r *Reader) readBatches(t table, detail Detail, visitor BatchVisitor, strin
 			continue
 		}
 		e.Largest = max(e.Largest, largestElement(lengths[:done], strings))
-		s.batch = Batch{Lengths: lengths[:done], strings: strings, gap: gap, raw: file.buf[start:file.pos]}
+		s.batch = batch{lengths: lengths[:done], strings: strings, gap: gap, raw: file.buf[start:file.pos]}
 		visitor.Batch(&s.batch)
 		left -= int64(done / strings)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -33,7 +34,7 @@ type batchLister struct {
 	batches int
 }
 
-func (l *batchLister) Batch(b *parser.Batch) {
+func (l *batchLister) Batch(b records.Elements[parser.Visitor, parser.Text]) {
 	l.batches++
 	b.Visit(b.Len()-1, parser.NopVisitor{}) // so that the loop has to step back
 	l.lowest, l.highest = math.Inf(1), math.Inf(-1)

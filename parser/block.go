@@ -121,7 +121,6 @@ func (r *Reader) readBlock(format BlockFormat) (only int64) {
 	}
 	only = Absent
 	detail := r.visitor.Block(block)
-	r.expanded.wanted = detail != NoElements
 	switch {
 	case detail != NoElements || entries == Absent:
 		r.walkBlock(&c, fields, detail)
@@ -176,14 +175,7 @@ func (r *Reader) walkBlock(c *cursor, fields []Text, detail Detail) {
 	e, s := &r.entry, &r.scratch
 	element := &s.element
 	*element = Element{}
-	var batches BatchVisitor
-	if e.Type == TypeList && c.format == Listpack && detail != NoElements && r.scratch.block.Count != 1 {
-		batches = r.batchVisitor()
-	}
 	for !r.atEnd(c) {
-		if batches != nil && r.readListBatch(c, detail, batches) {
-			continue
-		}
 		if e.Layout != LayoutTemplateListpack {
 			r.readEntry(c, &element.Name, &s.name, detail)
 		} else if len(fields) > 0 {

@@ -93,12 +93,12 @@ type batchTranscript struct {
 	stream  bool
 }
 
-func (t *batchTranscript) Batch(b *Batch) {
-	t.lengths, t.stream = nil, b.Fields != nil
+func (t *batchTranscript) Batch(b elements) {
+	t.lengths, t.stream = nil, b.Fields() != nil
 	for i := range b.Len() {
 		b.Visit(i, t)
 	}
-	if !slices.Equal(t.lengths, b.Lengths) {
+	if !slices.Equal(t.lengths, b.Lengths()) {
 		t.note("wrong lengths")
 	}
 }

@@ -25,10 +25,6 @@ func (r *Reader) openContent(head stringHead) *window {
 		c.buf = file.take(int(head.size))
 		return &c.window
 	}
-	if c.buf = r.expanded.take(c.start); c.buf != nil {
-		file.skip(head.stored)
-		return &c.window
-	}
 	if c.storage == nil {
 		c.storage = make([]byte, lzfHistory+contentPiece+lzfSlack)
 	}

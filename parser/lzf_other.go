@@ -5,7 +5,3 @@ package parser
 func decodeLZFFast(_ []byte, end, _ int, _ []byte) (used, newEnd int) { return 0, end }
 
 const hasFastLZF = false
-
-func decodeLZFLanes(*[lzfLanes]lzfLane) {}
-
-const canExpandLanes = false

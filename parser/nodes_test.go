@@ -85,11 +85,10 @@ func TestLongListsOfCompressedNodes(t *testing.T) {
 	keys, err := readAll(r, true)
 	require.NoError(t, err)
 	require.True(t, want == keys[0].value) //nolint:testifylint // A diff would be huge.
-	require.Equal(t, canExpandLanes, r.expanded.count > 0)
 	checkAgreement(t, dump)
 }
 
-// FuzzNodes damages a list whose nodes are expanded side by side. There is no checksum to find that.
+// FuzzNodes damages a list of compressed nodes. There is no checksum to find that.
 func FuzzNodes(f *testing.F) {
 	for i := range 100 {
 		f.Add(uint64(i), uint(i*997), []byte{byte(i * 37)})

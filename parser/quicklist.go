@@ -11,9 +11,7 @@ const (
 func (r *Reader) readQuicklist() {
 	// The largest element is known if it has a node to itself and no shared node is as large.
 	largestAlone, largestShared := int64(Absent), int64(0)
-	r.expanded.wanted = false
 	for nodes := r.readCount(); nodes > 0 && r.err == nil; nodes-- {
-		r.expandAhead(nodes, (*Reader).skipContainer)
 		if only := r.readListNode(); only == Absent {
 			largestShared = max(largestShared, r.scratch.block.Size)
 		} else {
@@ -22,12 +20,6 @@ func (r *Reader) readQuicklist() {
 	}
 	if largestAlone >= largestShared {
 		r.entry.Largest = largestAlone
-	}
-}
-
-func (r *Reader) skipContainer() {
-	if r.entry.Layout == LayoutQuicklist {
-		r.readNumber()
 	}
 }
 

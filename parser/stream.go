@@ -16,9 +16,7 @@ import "encoding/binary"
 
 func (r *Reader) readStream() {
 	e, stream := &r.entry, &r.scratch.stream
-	r.expanded.wanted = false
 	for nodes := r.readCount(); nodes > 0 && r.err == nil; nodes-- {
-		r.expandAhead(nodes, (*Reader).skipNodeID)
 		r.readStreamNode()
 	}
 	*stream = Stream{Length: r.readCount(), LastID: r.readID()}

@@ -16,9 +16,6 @@ const (
 	maxNodeFields   = 1 << 20
 )
 
-// skipNodeID allows for an ID in LZF, but never moves further than one could reach.
-func (r *Reader) skipNodeID() { r.file.skip(min(r.readStringHead().stored, 20)) }
-
 func (r *Reader) readStreamNode() {
 	idHead := r.readStringHead()
 	if idHead.size != 16 {
@@ -33,7 +30,7 @@ func (r *Reader) readStreamNode() {
 	block.describe(Listpack, head)
 	block.ID = id
 	detail := r.visitor.Block(block)
-	if r.expanded.wanted = detail != NoElements; detail == NoElements {
+	if detail == NoElements {
 		r.file.skip(head.stored)
 		return
 	}

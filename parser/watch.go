@@ -144,14 +144,14 @@ func (t *tee) Idempotency(secs, size uint64)  { t.each(func(v Visitor) { v.Idemp
 func (t *tee) Producer(name []byte)           { t.each(func(v Visitor) { v.Producer(name) }) }
 func (t *tee) Produced(m []byte, id StreamID) { t.each(func(v Visitor) { v.Produced(m, id) }) }
 
-func (t *tee) Batch(batch *Batch) {
+func (t *tee) Batch(batch elements) {
 	for i := range t.branches {
 		b := &t.branches[i]
 		t.current = b
-		switch batches, ok := b.Visitor.(BatchVisitor); {
+		switch batches, ok := b.Visitor.(batchVisitor); {
 		case b.detail == NoElements:
 			if t.inTable {
-				b.Lengths(batch.Lengths)
+				b.Lengths(batch.Lengths())
 			}
 		case ok:
 			batches.Batch(batch)
@@ -164,9 +164,9 @@ func (t *tee) Batch(batch *Batch) {
 }
 
 // batchVisitor returns the visitor if batches are of use to it, or else nil.
-func (r *Reader) batchVisitor() BatchVisitor {
-	batches, _ := r.visitor.(BatchVisitor)
-	takesBatches := func(b branch) bool { _, ok := b.Visitor.(BatchVisitor); return ok }
+func (r *Reader) batchVisitor() batchVisitor {
+	batches, _ := r.visitor.(batchVisitor)
+	takesBatches := func(b branch) bool { _, ok := b.Visitor.(batchVisitor); return ok }
 	if t, ok := batches.(*tee); ok && !slices.ContainsFunc(t.branches, takesBatches) {
 		return nil
 	}

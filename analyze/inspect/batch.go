@@ -1,20 +1,24 @@
 package inspect
 
-import "github.com/rdblens/rdblens/parser"
+import (
+	"github.com/rdblens/rdblens/internal/records"
+	"github.com/rdblens/rdblens/parser"
+)
 
 // Batch counts by their lengths alone the elements that have nothing to show or
 // to sample, which is nearly all. It has the others visited as usual.
-func (c *collector) Batch(b *parser.Batch) {
+func (c *collector) Batch(b records.Elements[parser.Visitor, parser.Text]) {
+	lengths, fields := b.Lengths(), b.Fields()
 	for i, count := 0, b.Len(); i < count; i++ {
 		switch c.typ {
 		case parser.TypeStream:
 			if i > 0 { // the IDs of the first and the last are needed
-				i += c.skipEntries(b.Lengths[i*len(b.Fields):(count-1)*len(b.Fields)], b.Fields)
+				i += c.skipEntries(lengths[i*len(fields):(count-1)*len(fields)], fields)
 			}
 		case parser.TypeHash:
-			i += c.skipPairs(b.Lengths[2*i:])
+			i += c.skipPairs(lengths[2*i:])
 		default:
-			i += c.skipMembers(b.Lengths[i:])
+			i += c.skipMembers(lengths[i:])
 		}
 		if i < count {
 			b.Visit(i, c)
@@ -26,7 +30,7 @@ func (c *collector) Batch(b *parser.Batch) {
 }
 
 // batchedClasses holds classOf, which is slower than a load on some processors.
-var batchedClasses = func() (classes [parser.BatchedLength]uint8) {
+var batchedClasses = func() (classes [records.ElementLength]uint8) {
 	for size := range classes {
 		classes[size] = uint8(classOf(int64(size)))
 	}
@@ -34,7 +38,7 @@ var batchedClasses = func() (classes [parser.BatchedLength]uint8) {
 }()
 
 func (c *collector) classOfValue(size int64) *valueClass {
-	return &c.values.classes[batchedClasses[uint64(size)%parser.BatchedLength]%64]
+	return &c.values.classes[batchedClasses[uint64(size)%records.ElementLength]%64]
 }
 
 // skipMembers counts elements up to the first that has to be seen, and returns how many. So do the next two.

@@ -3,12 +3,12 @@ package inspect
 import (
 	"math/bits"
 
-	"github.com/rdblens/rdblens/parser"
+	"github.com/rdblens/rdblens/internal/records"
 )
 
 // A histogram counts elements by size, in classes that double.
 type histogram struct {
-	short [2 * parser.BatchedLength]int64 // by exact size, which takes one addition
+	short [2 * records.ElementLength]int64 // by exact size, which takes one addition
 	long  [64]SizeClass
 }
 

@@ -12,16 +12,12 @@ const wideBlockSize = 16 * laneSize
 var (
 	canFold    = cpu.X86.HasPCLMULQDQ
 	canFold256 = canFold && cpu.X86.HasAVX2 && cpuid.CPU.Has(cpuid.VPCLMULQDQ)
-	canFold512 = canFold256 && cpu.X86.HasAVX512F
 )
 
-// These fold crc and p, a positive multiple of wideBlockSize long, into one such block.
-
+// foldBlocks256 folds crc and p, a positive multiple of wideBlockSize long, into one such block.
+//
 //go:noescape
 func foldBlocks256(out *[wideBlockSize]byte, crc uint64, p []byte)
-
-//go:noescape
-func foldBlocks512(out *[wideBlockSize]byte, crc uint64, p []byte)
 
 // updateWide is updateNarrow with wider registers.
 func updateWide(crc uint64, p []byte) (uint64, []byte) {
@@ -30,11 +26,7 @@ func updateWide(crc uint64, p []byte) (uint64, []byte) {
 		return crc, p
 	}
 	var block [wideBlockSize]byte
-	if canFold512 {
-		foldBlocks512(&block, crc, p[:n])
-	} else {
-		foldBlocks256(&block, crc, p[:n])
-	}
+	foldBlocks256(&block, crc, p[:n])
 	crc, _ = updateNarrow(0, block[:])
 	return crc, p[n:]
 }

@@ -105,39 +105,3 @@ store:
 	VMOVDQU Y7, 224(DI)
 	VZEROUPPER
 	RET
-
-// FOLD_512 is FOLD_INPUT for four lanes at once. 0x96 is a three-way XOR.
-#define FOLD_512(lanes, offset) \
-	VPCLMULQDQ $0x11, Z8, lanes, Z9    \
-	VPCLMULQDQ $0x00, Z8, lanes, lanes \
-	VPTERNLOGQ $0x96, offset(SI), Z9, lanes
-
-// func foldBlocks512(out *[256]byte, crc uint64, p []byte)
-TEXT ·foldBlocks512(SB), NOSPLIT, $0-40
-	MOVQ            out+0(FP), DI
-	VMOVQ           crc+8(FP), X9
-	MOVQ            p_base+16(FP), SI
-	MOVQ            p_len+24(FP), CX
-	VPXORQ          0(SI), Z9, Z0
-	VMOVDQU64       64(SI), Z1
-	VMOVDQU64       128(SI), Z2
-	VMOVDQU64       192(SI), Z3
-	VBROADCASTI32X4 ·by256(SB), Z8
-
-next:
-	ADDQ $256, SI
-	SUBQ $256, CX
-	JZ   store
-	FOLD_512(Z0, 0)
-	FOLD_512(Z1, 64)
-	FOLD_512(Z2, 128)
-	FOLD_512(Z3, 192)
-	JMP  next
-
-store:
-	VMOVDQU64 Z0, 0(DI)
-	VMOVDQU64 Z1, 64(DI)
-	VMOVDQU64 Z2, 128(DI)
-	VMOVDQU64 Z3, 192(DI)
-	VZEROUPPER
-	RET

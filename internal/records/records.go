@@ -1,9 +1,9 @@
-// Package records is the private door through which package scan has package
-// parser cut a dump into runs of whole keys, for several cores to read.
+// Package records declares the fast paths of package parser, which are no part
+// of its public API: runs of whole keys for several cores to read, and batches of elements.
 package records
 
 // MaxKeys is the most keys in a [Run].
-const MaxKeys = 2048
+const MaxKeys = 4096
 
 // Slack is how many bytes can be read past the end of a Run's Names.
 const Slack = 64

@@ -1,6 +1,6 @@
 package parser
 
-// Batches of a listpack hold what lies wholly in the window and is plainly
+// Batches of a stream node hold what lies wholly in the window and is plainly
 // well formed. Anything else is left to be read by itself.
 
 // listpackRoom is enough for the head of any entry, or for the whole of an integer.
@@ -54,25 +54,8 @@ var listpackIsText, listpackIntSizes = func() (isText [256]bool, intSizes [256]u
 	return isText, intSizes
 }()
 
-// readListBatch reads the next elements of a list as a batch, and reports whether it could.
-func (r *Reader) readListBatch(c *cursor, detail Detail, visitor BatchVisitor) bool {
-	s, buf, pos, count := &r.scratch, c.buf, c.pos, 0
-	for ; count < len(s.lengths); count++ {
-		length, next := skipListpackText(buf, pos)
-		if length == Absent {
-			length, next = r.skipListpackValue(buf, pos)
-		}
-		if length == Absent || next > len(buf) {
-			break
-		}
-		s.lengths[count], s.starts[count], pos = int64(length), int32(pos), next
-	}
-	c.pos, c.index = pos, c.index+int64(count)
-	return r.givePackedBatch(count, nil, detail, visitor)
-}
-
-// readStreamBatch is readListBatch for the live entries that have their node's fields.
-func (r *Reader) readStreamBatch(c *cursor, detail Detail, visitor BatchVisitor) bool {
+// readStreamBatch reads as a batch the next live entries that have their node's fields, and reports whether it could.
+func (r *Reader) readStreamBatch(c *cursor, detail Detail, visitor batchVisitor) bool {
 	s, buf, count := &r.scratch, c.buf, 0
 	fields := len(s.fields)
 entries:
@@ -97,7 +80,11 @@ entries:
 		}
 		s.starts[count], c.pos = int32(c.pos), pos
 	}
-	return r.givePackedBatch(count, s.fields, detail, visitor)
+	if count > 0 {
+		s.batch = batch{lengths: s.lengths[:count*fields], fields: s.fields, strings: fields, reader: r, detail: detail, starts: s.starts[:count]}
+		visitor.Batch(&s.batch)
+	}
+	return count > 0
 }
 
 // skipListpackInt returns the position after the integer at pos, or else one past the end of buf.
@@ -112,25 +99,10 @@ func skipListpackInt(buf []byte, pos int) int {
 	return len(buf) + 1
 }
 
-func (r *Reader) givePackedBatch(count int, fields []Text, detail Detail, visitor BatchVisitor) bool {
-	if count == 0 {
-		return false
-	}
-	s, strings := &r.scratch, max(len(fields), 1)
-	s.batch = Batch{Lengths: s.lengths[:count*strings], Fields: fields, strings: strings, reader: r, detail: detail, starts: s.starts[:count]}
-	visitor.Batch(&s.batch)
-	return true
-}
-
-func (b *Batch) visitPacked(i int, visitor Visitor) {
-	r := b.reader
-	c, s := cursor{window: &r.content.window, format: Listpack}, &r.scratch
+func (b *batch) visitEntry(i int, visitor Visitor) {
+	c := cursor{window: &b.reader.content.window, format: Listpack}
 	end := c.pos
-	if c.pos = int(b.starts[i]); b.Fields != nil {
-		r.readStreamEntry(&c, b.detail, visitor)
-	} else {
-		r.readEntry(&c, &s.element.Name, &s.name, b.detail)
-		visitor.Element(&s.element)
-	}
+	c.pos = int(b.starts[i])
+	b.reader.readStreamEntry(&c, b.detail, visitor)
 	c.pos = end
 }

@@ -1,0 +1,4 @@
+package parser
+
+type expandedNodes struct{}
+type Batch = batch

@@ -47,6 +47,9 @@ func accessNote(s *summary.Summary) string {
 	switch {
 	case s.Totals.Keys == 0:
 		return ""
+	case s.SharedIntegers:
+		return "Keys that hold the same small integer share one LFU counter or idle time, as on a server with no maxmemory, " +
+			"so they are left out of hot and cold keys."
 	case saturated >= 0:
 		return fmt.Sprintf("The LFU counters of %s are at their ceiling, so the hottest cannot be told apart. Raise lfu-log-factor.",
 			units.Of(freq[saturated].Keys, "key"))

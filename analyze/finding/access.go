@@ -3,6 +3,7 @@ package finding
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
@@ -20,6 +21,29 @@ const (
 const HotKeyAdvice = "If it is mostly read and may be a little stale, cache it in the application or read it from replicas. " +
 	"If it is mostly written, copies do not help: batch the writes, or spread them over several keys."
 
+// ifOwn ends the flags of small integers, whose counter or idle time may prove to be shared with other keys.
+const ifOwn = "-if-own"
+
+func (t *Tester) flagAccess(k *summary.Key, stake int64) *summary.Flagged {
+	if k.IsSmallInteger() {
+		return t.stats.FlagKey(t.rule+ifOwn, k, stake)
+	}
+	return t.flag(k, stake)
+}
+
+// settleShared returns a family with the flags of its small integers added to the others, or dropped if they shared.
+func settleShared(family *summary.FamilyStats, shared bool) *summary.FamilyStats {
+	settled := *family
+	settled.Flags = nil
+	for _, flagged := range family.Flags {
+		var small bool
+		if flagged.Flag, small = strings.CutSuffix(flagged.Flag, ifOwn); !small || !shared {
+			settled.AddFlagged(&flagged)
+		}
+	}
+	return &settled
+}
+
 func lacksCounters(s *summary.Summary) string {
 	if s.Distributions.Freq.Total().Keys == 0 {
 		return "only a dump saved under an LFU maxmemory-policy records hits"
@@ -31,7 +55,7 @@ var hotKey = rule{
 	name: RuleHotKey, lacks: lacksCounters,
 	reach: func(*Tester) thresholds { return thresholds{hits: hotHits} },
 	test: func(t *Tester, k *summary.Key) {
-		t.flag(k, int64(k.Hits)).Counters.AddKey(int64(k.Freq), k.Memory)
+		t.flagAccess(k, int64(k.Hits)).Counters.AddKey(int64(k.Freq), k.Memory)
 	},
 	word: func(j *judge, f *Finding, g group) {
 		const timesTypical, soon = 10, units.Hour
@@ -61,7 +85,11 @@ func (j *judge) hitsAt(counter int64) int64 {
 
 // hits returns the hits of the median key, and of all keys.
 func (j *judge) hits() (typical, all int64) {
-	toMedian := (j.Distributions.Freq.Total().Keys + 1) / 2
+	counted := j.Distributions.Freq.Total().Keys
+	toMedian := (counted + 1) / 2
+	if j.SharedIntegers { // the keys left out count as quiet, or the few that remain would be typical however hot
+		toMedian -= (j.Totals.Keys - counted) / 2
+	}
 	for _, bucket := range j.Distributions.Freq {
 		if toMedian > 0 {
 			typical = j.hitsAt(bucket.From)
@@ -114,7 +142,7 @@ var bigAndHot = rule{
 var cold = rule{
 	name:  RuleCold,
 	reach: func(*Tester) thresholds { return thresholds{idle: coldSeconds} },
-	test:  func(t *Tester, k *summary.Key) { t.flag(k, k.Memory) },
+	test:  func(t *Tester, k *summary.Key) { t.flagAccess(k, k.Memory) },
 	word: func(_ *judge, f *Finding, g group) {
 		f.Message = g.say(fmt.Sprintf("has been idle for %s (%s)", units.Span(int64(g.Worst.Idle)), sizeOf(&g.Worst)),
 			"have been idle for over "+units.Span(coldSeconds), "the largest,")

@@ -3,23 +3,39 @@ package finding
 import (
 	"fmt"
 	"math/bits"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/glob"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
-// argument returns the dump as a word of a shell command, or a placeholder if it has no such name.
-func argument(s *summary.SourceSummary) string {
-	word, quoted := keyname.Argument(s.Name)
-	if quoted || strings.Contains(s.Name, ":") || strings.HasPrefix(s.Name, "/dev/") {
-		return "DUMP"
+// inArchive matches the name of a dump inside an archive, and captures that of the archive.
+var inArchive = regexp.MustCompile(`(?i)^(.*?\.(?:zip|t[a-z]{2,3}|tar\.\w+)):`)
+
+// arguments returns the words of a shell command that read some dumps again.
+// A placeholder stands for a pipe, or for a name that a shell cannot be given.
+func arguments(sources ...summary.SourceSummary) string {
+	var words, flags []string
+	for _, s := range sources {
+		path := s.Name
+		if archive := inArchive.FindStringSubmatch(path); archive != nil && s.InFolder {
+			path = archive[1]
+		}
+		if len(path) > 1 && path[0] == '-' && path[1] != ':' {
+			path = "./" + path
+		}
+		word, escaped := keyname.Argument(path)
+		if escaped || strings.HasPrefix(path, "/dev/") {
+			word = "DUMP"
+		}
+		if words = append(words, word); s.LacksWrites() {
+			flags = []string{"--snapshot-only"}
+		}
 	}
-	return word
+	return strings.Join(append(slices.Compact(words), flags...), " ")
 }
 
 // command returns an rdblens command on one key, or "" if it would not run.
@@ -28,7 +44,7 @@ func (j *judge) command(name string, k *summary.Key) string {
 		return ""
 	}
 	word, _ := keyname.Argument(string(k.Name))
-	command := fmt.Sprintf("rdblens %s %s %s", name, argument(j.sourceOf(k)), word)
+	command := fmt.Sprintf("rdblens %s %s %s", name, arguments(*j.sourceOf(k)), word)
 	if len(j.Databases) > 1 || !j.Settings.Filter.IsZero() { // a filter may hide a namesake in another database
 		command += fmt.Sprint(" --db ", k.DB)
 	}
@@ -52,29 +68,19 @@ func (j *judge) nextStep(k *summary.Key) string {
 	return fmt.Sprint(j.command("split", k), " --shards ", min(1<<bits.Len64(uint64(parts+parts/8)), 1024, max(k.Elements, 1)), " -o shards.resp")
 }
 
-// lastingCommand returns the command that lists a family's keys without a TTL, or
-// "" if no short one would leave other keys out. People expire what it lists.
-func (j *judge) lastingCommand(family string, stats *summary.FamilyStats) string {
-	const mostExclusions = 4
-	options, filter := j.Settings.PatternOptions(), j.Settings.Filter
-	if j.Redacted || len(j.Sources) > 1 || len(filter.Match) > 0 || filter.MinMemory > 0 || j.families.Other.WithoutTTL.Keys > 0 {
+// lastingCommand returns the command that lists exactly a family's keys without a TTL, or "" if
+// there is no short one. Under a filter, the family may have a name that the whole dump does not give it.
+func (j *judge) lastingCommand(family string) string {
+	const mostDumps = 8
+	if j.Redacted || !j.Complete() || len(j.Sources) > mostDumps || !j.Settings.Filter.IsZero() {
 		return ""
 	}
-	own := glob.Compile(pattern.AsGlob(family, options))
-	filter.Match, filter.Exclude, filter.TTL = []string{own.String()}, slices.Clone(filter.Exclude), summary.TTLNone
-	for i := range j.families.Rows {
-		other := &j.families.Rows[i]
-		if other.Pattern == family || other.Stats.WithoutTTL.Keys == 0 || !own.Match([]byte(other.Pattern)) && !own.Match(other.Stats.LargestName) {
-			continue
-		}
-		theirs := glob.Compile(pattern.AsGlob(other.Pattern, options))
-		if len(filter.Exclude) >= mostExclusions || theirs.Match([]byte(family)) || theirs.Match(stats.LargestName) {
+	command := fmt.Sprintf("rdblens keys %s %s", arguments(j.Sources...), &summary.Filter{Families: []string{family}, TTL: summary.TTLNone})
+	for _, glob := range j.Settings.Patterns {
+		word, escaped := keyname.Argument(glob)
+		if command += " --pattern " + word; escaped { // only names can be given with escapes
 			return ""
 		}
-		filter.Exclude = append(filter.Exclude, theirs.String())
 	}
-	if flags := filter.String(); !strings.Contains(flags, `'"`) { // only a key's name can be given with escapes
-		return fmt.Sprintf("rdblens keys %s %s", argument(&j.Sources[0]), flags)
-	}
-	return ""
+	return command
 }

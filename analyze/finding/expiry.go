@@ -85,7 +85,7 @@ func (j *judge) withoutTTL(name string, family *summary.FamilyStats) Finding {
 	if hasRedis(&j.Sources[0], 6, 0) {
 		keep = "write with EX or KEEPTTL"
 	}
-	f.Severity, f.Command = Warning, j.lastingCommand(name, family)
+	f.Severity, f.Command = Warning, j.lastingCommand(name)
 	f.Message = fmt.Sprintf("%s have no TTL, while %s have one", keys, units.Count(expiring))
 	f.Advice = "If all are meant to expire, some writer drops the TTL, as a plain SET does: " + keep + ". " +
 		"Find out before you give the rest a TTL, which deletes them: a job queue, for one, keeps its waiting jobs without."

@@ -46,6 +46,7 @@ type judge struct {
 func All(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) (all []Finding) {
 	j := &judge{s, families, map[string][]group{}}
 	for name, family := range j.eachFamily {
+		family = settleShared(family, s.SharedIntegers)
 		for i := range family.Flags {
 			r := ruleOf(family.Flags[i].Flag)
 			j.groups[r] = append(j.groups[r], group{&family.Flags[i], name, family})

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
@@ -136,7 +137,7 @@ func TestLastingKeysAreListedWithoutOtherFamilies(t *testing.T) {
 		b.String("cache:version", 1).TTL(5).String("cache:lock", 1)
 	}))).Findings
 	require.Equal(t, []string{"warning no-ttl cache:* 200\n"}, verdicts(findings))
-	assert.Contains(t, findings[0].Command, " --match 'cache:*' --exclude 'cache:*:owner' --exclude cache:version --ttl none")
+	assert.Contains(t, findings[0].Command, " --family 'cache:*' --ttl none")
 }
 
 func TestEncodingCommandsDoNotUndoEachOther(t *testing.T) {
@@ -243,5 +244,25 @@ func TestAdviceOnRealDumpsIsSafe(t *testing.T) {
 		if f.Subject == "plays:log" { // its group has read a fifteenth of it
 			assert.NotRegexp(t, `XTRIM|MAXLEN|UNLINK`, f.Advice)
 		}
+	}
+}
+
+// A server with no maxmemory gives every key that holds 1 the same object, and so the same counter.
+func TestSharedCountersAreNoKeysOwn(t *testing.T) {
+	dump := func(version string, lastCounter int) *analyze.Report {
+		b := testdump.New().Aux("redis-ver", version).Freq(155).TTL(9000).String("config", 20)
+		for i := range 500 {
+			b.TTL(int64(9000+i)).Freq(5).String(fmt.Sprint("page:", i), 20).TTL(int64(9000+i)).Freq(5).String(fmt.Sprint("user:", i), 20)
+			b.TTL(int64(9000+i)).Freq(160).Int(fmt.Sprint("rate:", i), 1)
+		}
+		return testreport.Report(t, testreport.Summary(t, b.Freq(lastCounter).Int("rate:500", 1).Bytes()))
+	}
+	shared := dump("7.2.11", 160)
+	assert.Equal(t, []string{"warning hot-key config 1\n"}, verdicts(shared.Findings))
+	assert.Contains(t, shared.Findings[0].Message, "100% of all")
+	assert.Equal(t, "config", string(shared.Hottest[0].Name))
+	for _, own := range []*analyze.Report{dump("7.2.11", 170), dump("8.8.0", 160)} {
+		assert.Contains(t, verdicts(own.Findings), "notice hot-key rate:* 501\n")
+		assert.Contains(t, string(own.Hottest[0].Name), "rate:")
 	}
 }

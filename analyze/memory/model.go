@@ -142,3 +142,9 @@ func (m *Model) Describe() Description {
 	cluster := m.config.Cluster
 	return Description{Name: m.name, Note: m.note, Cluster: cluster, Allocator: m.allocator, EmptyServer: FootprintOf(m.name, nil, cluster).Empty}
 }
+
+// WriterSharesIntegers reports whether the release that wrote a dump can have keys share the objects of small integers.
+func WriterSharesIntegers(info *parser.Info) bool {
+	r, _, err := chooseRelease(info, "")
+	return err == nil && r.sharesIntegers
+}

@@ -70,12 +70,16 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 	f.Sample.Merge(other.Sample)
 	f.OfferLargest(other.LargestMemory, other.LargestName)
 	for i := range other.Flags {
-		more := &other.Flags[i]
-		sum := f.SumsOf(more.Flag)
-		sum.add(more.Tally, more.Stake, more.Score, &more.Worst)
-		if sum.Needs = max(sum.Needs, more.Needs); len(more.Counters) > 0 {
-			sum.Counters = sum.Counters.plus(more.Counters)
-		}
+		f.AddFlagged(&other.Flags[i])
+	}
+}
+
+// AddFlagged adds keys to those that have the same flag, and keeps no reference to them.
+func (f *FamilyStats) AddFlagged(more *Flagged) {
+	sum := f.SumsOf(more.Flag)
+	sum.add(more.Tally, more.Stake, more.Score, &more.Worst)
+	if sum.Needs = max(sum.Needs, more.Needs); len(more.Counters) > 0 {
+		sum.Counters = sum.Counters.plus(more.Counters)
 	}
 }
 

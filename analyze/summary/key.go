@@ -81,6 +81,9 @@ func (k *Key) TypeName() string {
 	return k.Type.String()
 }
 
+// IsSmallInteger reports whether the value is an integer of up to four characters, which a server may share between keys.
+func (k *Key) IsSmallInteger() bool { return k.Encoding == memory.Int && k.Elements <= 4 }
+
 // Slot returns the key's cluster slot.
 func (k *Key) Slot() int {
 	slot, _ := keyname.Slot(k.Name)

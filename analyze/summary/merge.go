@@ -144,6 +144,7 @@ func (s *Summary) add(next *Summary) {
 	s.Restore.Add(next.Restore)
 	s.Indexes, s.UnlistedIndexes = mergeIndexes(s.Indexes, next.Indexes), s.UnlistedIndexes || next.UnlistedIndexes
 
+	s.SharedIntegers = s.SharedIntegers || next.SharedIntegers
 	s.Kept = min(s.Kept, next.Kept)
 	s.Top, s.Longest = MergeByType(ByMemory, s.Kept, s.Top, next.Top), MergeByType(ByElements, s.Kept, s.Longest, next.Longest)
 	s.Hottest = Ranking(ByFreq).Best(s.Kept, s.Hottest, next.Hottest)

@@ -120,6 +120,10 @@ type Summary struct {
 	Costliest []Key            `json:"costliest"` // by memory times hits
 	Coldest   []Key            `json:"coldest"`
 
+	// SharedIntegers means that keys with the same small integer shared one LFU counter or
+	// idle time in some dump. Its lists and distributions of those leave such keys out.
+	SharedIntegers bool `json:"shared_integers,omitempty"`
+
 	Distributions Distributions                 `json:"distributions"`
 	Prefixes      []Ranked                      `json:"prefixes"` // one for each depth
 	Shapes        pattern.Snapshot[FamilyStats] `json:"shapes"`

@@ -30,6 +30,7 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 		collectors = []Collector{
 			&totalsCollector{now: now, databases: map[int]*summary.DatabaseRow{}},
 			newTopCollector(sum.Kept),
+			newAccessCollector(scanner, sum.Kept),
 			NewSlotCollector(),
 			&restoreCollector{scanner.Model().NewKeyspace(), now},
 			NewFamilyCollector(&settings, now),

@@ -79,18 +79,16 @@ func (t *threshold) admits(score int64, name []byte) bool {
 
 // topCollector keeps the lists of keys.
 type topCollector struct {
-	keep                        int
-	types                       [parser.TypeCount]typeLists
-	modules                     moduleTable[typeLists]
-	hottest, costliest, coldest *TopList
+	keep    int
+	types   [parser.TypeCount]typeLists
+	modules moduleTable[typeLists]
 }
 
 type typeLists struct{ biggest, longest *TopList }
 
 // A topPart finds the keys of a batch that may make a list.
 type topPart struct {
-	types                       [parser.TypeCount]struct{ biggest, longest threshold }
-	hottest, costliest, coldest threshold
+	types [parser.TypeCount]struct{ biggest, longest threshold }
 
 	keys       []summary.Key
 	candidates []uint16
@@ -98,10 +96,7 @@ type topPart struct {
 }
 
 func newTopCollector(keep int) *topCollector {
-	c := &topCollector{
-		keep:    keep,
-		hottest: NewTopList(keep, summary.ByFreq, 1), costliest: NewTopList(keep, summary.ByTraffic, 1), coldest: NewTopList(keep, summary.ByIdle, 0),
-	}
+	c := &topCollector{keep: keep}
 	for i := range c.types {
 		c.types[i] = c.newLists()
 	}
@@ -118,9 +113,7 @@ func (p *topPart) Add(b *scan.Batch) {
 	p.keys, p.candidates = b.Keys, p.candidates[:0]
 	for _, i := range p.reaching(b.Keys) {
 		k := &b.Keys[i]
-		if t := &p.types[k.Type]; t.biggest.admits(k.Memory, k.Name) || t.longest.admits(k.Elements, k.Name) ||
-			k.Idle != summary.Absent && p.coldest.admits(summary.ByIdle(k), k.Name) ||
-			k.Freq != summary.Absent && (p.hottest.admits(summary.ByFreq(k), k.Name) || p.costliest.admits(summary.ByTraffic(k), k.Name)) {
+		if t := &p.types[k.Type]; t.biggest.admits(k.Memory, k.Name) || t.longest.admits(k.Elements, k.Name) {
 			p.candidates = append(p.candidates, i)
 		}
 	}
@@ -133,7 +126,7 @@ func (p *topPart) reaching(keys []summary.Key) []uint16 {
 		k := &keys[i]
 		t := &p.types[uint(k.Type)%uint(parser.TypeCount)]
 		p.reach[count%scan.BatchKeys] = uint16(i)
-		short := (k.Memory - t.biggest.score) & (k.Elements - t.longest.score) & int64(k.Idle&int32(k.Freq)) // negative if all are
+		short := (k.Memory - t.biggest.score) & (k.Elements - t.longest.score) // negative if both are
 		count += uint(1 + short>>63)
 	}
 	return p.reach[:count]
@@ -150,18 +143,14 @@ func (c *topCollector) Merge(part scan.Part) {
 		if k.Type == parser.TypeModule {
 			own = c.modules.row(k.TypeName(), c.newLists)
 		}
-		for _, list := range [...]*TopList{own.biggest, own.longest, c.hottest, c.costliest, c.coldest} {
-			list.Offer(k)
-		}
+		own.biggest.Offer(k)
+		own.longest.Offer(k)
 	}
 	// The lists of TypeModule itself stay empty, so its thresholds pass the keys of every module.
 	for i := range p.types {
 		p.types[i].biggest.copy(c.types[i].biggest)
 		p.types[i].longest.copy(c.types[i].longest)
 	}
-	p.hottest.copy(c.hottest)
-	p.costliest.copy(c.costliest)
-	p.coldest.copy(c.coldest)
 }
 
 func (c *topCollector) Finish(s *summary.Summary) {
@@ -180,5 +169,4 @@ func (c *topCollector) Finish(s *summary.Summary) {
 	for name, own := range c.modules {
 		finish(name, own)
 	}
-	s.Hottest, s.Costliest, s.Coldest = c.hottest.Sorted(), c.costliest.Sorted(), c.coldest.Sorted()
 }

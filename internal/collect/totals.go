@@ -21,8 +21,7 @@ type counts struct {
 	encodings [parser.TypeCount][memory.EncodingCount]summary.Sums
 
 	sizes, lengths powerCounts
-	ttls, idle     spanCounts
-	freq           [256]summary.Tally
+	ttls           spanCounts
 }
 
 type totalsPart struct {
@@ -68,7 +67,7 @@ func (p *totalsPart) addAll(keys []summary.Key) (expiring, unusual []uint16) {
 		p.sizes.count(k.Memory, k.Memory)
 		p.expiring[expiringCount%scan.BatchKeys], p.unusual[unusualCount%scan.BatchKeys] = uint16(i), uint16(i)
 		expiringCount += uint(arith.OneIf(k.HasExpiry))
-		unusualCount += uint(arith.OneIf(int32(k.Type)|^(k.Idle&int32(k.Freq))|int32(arith.OneIf(k.Rough)) != 0))
+		unusualCount += uint(arith.OneIf(int32(k.Type)|int32(arith.OneIf(k.Rough)) != 0))
 	}
 	p.totals.Memory, p.totals.Allocated, p.totals.Disk = bytes, allocated, disk
 	return p.expiring[:expiringCount], p.unusual[:unusualCount]
@@ -79,7 +78,7 @@ func addKey(sums *summary.Sums, k *summary.Key) {
 	sums.Elements += max(k.Elements, 0)
 }
 
-// addUnusual adds the rest of a key that is no string, is rough, or has an idle time or LFU counter.
+// addUnusual adds the rest of a key that is no string, or is rough.
 func (p *totalsPart) addUnusual(k *summary.Key) {
 	if k.Rough {
 		p.encodings[k.Type][k.Encoding].Rough++
@@ -90,12 +89,6 @@ func (p *totalsPart) addUnusual(k *summary.Key) {
 	}
 	if k.Type != parser.TypeString && k.Elements != summary.Absent {
 		p.lengths.count(k.Elements, k.Memory)
-	}
-	if k.Freq != summary.Absent {
-		p.freq[uint8(k.Freq)].AddKey(k.Memory)
-	}
-	if k.Idle != summary.Absent {
-		p.idle.count(int64(k.Idle), k.Memory)
 	}
 }
 
@@ -115,8 +108,6 @@ func (c *totalsCollector) Merge(part scan.Part) {
 	addBuckets(c.sizes[:], p.sizes[:])
 	addBuckets(c.lengths[:], p.lengths[:])
 	addBuckets(c.ttls[:], p.ttls[:])
-	addBuckets(c.idle[:], p.idle[:])
-	addBuckets(c.freq[:], p.freq[:])
 	if c.databases[p.db] == nil {
 		c.databases[p.db] = &summary.DatabaseRow{DB: p.db}
 	}
@@ -143,10 +134,8 @@ func (c *totalsCollector) Finish(s *summary.Summary) {
 		s.Databases = append(s.Databases, *row)
 	}
 	s.Totals, s.Encodings, s.Databases = c.totals, summary.MergeEncodings(s.Encodings, nil), summary.MergeDatabases(s.Databases, nil)
-	s.Distributions = summary.Distributions{
-		Memory: c.sizes.histogram(), Elements: c.lengths.histogram(), TTL: c.ttls.histogram(), Idle: c.idle.histogram(),
-		Freq: histogramOf(c.freq[:], func(counter int) int64 { return int64(counter) }),
-	}
+	d := &s.Distributions
+	d.Memory, d.Elements, d.TTL = c.sizes.histogram(), c.lengths.histogram(), c.ttls.histogram()
 }
 
 // A moduleTable has a row for each of the first module types in a dump. The rest share one.

@@ -3,6 +3,7 @@ package heavy
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,4 +90,17 @@ func TestGroupsSumLikeNames(t *testing.T) {
 	}
 	assert.Equal(t, want, got)
 	assert.Len(t, groups.Items, len(want))
+}
+
+// Names are told apart by their hashes alone, and a sketch takes the top bits of those.
+func TestNamesThatAreAlikeHashApart(t *testing.T) {
+	const names = 300_000
+	var hashes []uint64
+	for i := range names / 3 {
+		for _, form := range []string{"user:%d:%d", "%8[1]d%8[2]d", "%64[1]d%64[2]d"} {
+			hashes = append(hashes, Hash(fmt.Appendf(nil, form, i%317, i/317)))
+		}
+	}
+	slices.Sort(hashes)
+	assert.Len(t, slices.CompactFunc(hashes, func(a, b uint64) bool { return a>>16 == b>>16 }), names)
 }

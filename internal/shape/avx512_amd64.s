@@ -52,24 +52,25 @@
 #define DIGESTS Z21
 #define COUNT Z23
 
-// func markAVX512(ids []uint64, left []uint32, names []byte, parts []part) int
-TEXT ·markAVX512(SB), NOSPLIT, $0-104
+// func markAVX512(ids []uint64, left []uint32, names []byte, parts []part, operands *shuffleSet) int
+TEXT ·markAVX512(SB), NOSPLIT, $0-112
 	MOVQ         ids_base+0(FP), DI
 	MOVQ         left_base+24(FP), R8
 	MOVQ         names_base+48(FP), SI
 	MOVQ         parts_base+72(FP), BX
 	MOVQ         parts_len+80(FP), CX
+	MOVQ         operands+96(FP), DX
 	XORQ         R9, R9
 	MOVQ         $-1, R10
 	VMOVDQU64    ·classBits(SB), Z24
 	VMOVDQU64    ·classBits+64(SB), Z25
-	VMOVDQU64    ·shuffles(SB), Z26
+	VMOVDQU64    shuffleSet_reverse(DX), Z26
 	MOVQ         $0x8040201008040201, AX
 	VPBROADCASTQ AX, Z27
-	VMOVDQU64    ·shuffles+64(SB), Z28
-	VMOVDQU64    ·shuffles+128(SB), Z29
-	VMOVDQU64    ·shuffles+192(SB), Z30
-	VMOVDQU64    ·shuffles+256(SB), COUNT
+	VMOVDQU64    shuffleSet_gather(DX), Z28
+	VMOVDQU64    shuffleSet_low(DX), Z29
+	VMOVDQU64    shuffleSet_high(DX), Z30
+	VMOVDQU64    shuffleSet_count(DX), COUNT
 	VPXORQ       Z31, Z31, Z31
 	JMP          test
 
@@ -229,7 +230,7 @@ test:
 	TESTQ CX, CX
 	JG    eight
 	VZEROUPPER
-	MOVQ  R9, ret+96(FP)
+	MOVQ  R9, ret+104(FP)
 	RET
 
 // func writeAVX512(text []byte, ends []uint32, names []byte, parts []part, ids []uint64)

@@ -24,7 +24,7 @@ func (s *Shaper) mark(names []byte) {
 		return
 	}
 	left := resized(s.ends, len(s.parts)+16)
-	for _, i := range left[:markAVX512(s.ids, left, names, s.parts)] {
+	for _, i := range left[:markAVX512(s.ids, left, names, s.parts, &shuffles)] {
 		s.markOne(names, int(i))
 	}
 	s.ends = left[:len(s.parts)]
@@ -38,13 +38,14 @@ func (s *Shaper) write(names []byte) {
 	}
 }
 
-// shuffles are the operands by which markAVX512 turns classes of bytes into masks.
-var shuffles = func() (s struct {
+// A shuffleSet holds the operands by which markAVX512 turns classes of bytes into masks.
+type shuffleSet struct {
 	reverse, gather [64]byte
 	low, high       [8]uint64
 	count           [16]uint32
-},
-) {
+}
+
+var shuffles = func() (s shuffleSet) {
 	for i := range byte(64) {
 		s.reverse[i], s.gather[i], s.count[i/4] = i^7, i%8*8+i/8, uint32(i/4)
 	}
@@ -61,7 +62,7 @@ func loadAVX2(w *window, text *byte, n int)
 // It lists the parts that need the other rules in left, and returns their number.
 //
 //go:noescape
-func markAVX512(ids []uint64, left []uint32, names []byte, parts []part) int
+func markAVX512(ids []uint64, left []uint32, names []byte, parts []part, operands *shuffleSet) int
 
 //go:noescape
 func writeAVX512(text []byte, ends []uint32, names []byte, parts []part, ids []uint64)

@@ -3,6 +3,7 @@ package collect
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -39,7 +40,7 @@ type FamilyCollector struct {
 	places   []familyPlace // of each group, once it is merged
 	tester   *finding.Tester
 	suspect  []int32 // the keys that the tester may flag
-	previous []int32
+	previous []int32 // for each key, the one before it in its group, or -1
 	values   valueSampler
 }
 
@@ -78,7 +79,7 @@ func (c *FamilyCollector) Part() scan.Part { return NewFamilyCollector(c.setting
 func (c *FamilyCollector) Add(b *scan.Batch) {
 	c.keys = b.Keys
 	c.shaper.Shape(b.Names, b.Bounds)
-	c.groups.Sum(c.shaper.Text, c.shaper.Items)
+	c.groups.Find(c.shaper.Text, c.shaper.Items)
 	c.sums = resized(c.sums, len(c.groups.Items))
 	for i := range c.sums {
 		group := &c.groups.Items[i]
@@ -108,7 +109,7 @@ func (c *FamilyCollector) sumGroups(b *scan.Batch) {
 		previous[i], sum.last = sum.last, int32(i)
 
 		at := bounds[i] + uint32(sum.fixed&skipFixed)
-		start := binary.BigEndian.Uint64(names[at:][:8]) & firstBytes[min(bounds[i+1]-at, 8)]
+		start := binary.BigEndian.Uint64(names[at:][:8]) &^ (math.MaxUint64 >> (8 * uint64(bounds[i+1]-at)))
 		_, earlier := bits.Sub64(start, sum.largestStart, 0)
 		larger := (sum.largestMemory - memory - int64(earlier)) >> 63
 		if uint64(memory^sum.largestMemory)|(start^sum.largestStart) == 0 && bytes.Compare(k.Name, keys[sum.largest].Name) < 0 {
@@ -119,9 +120,6 @@ func (c *FamilyCollector) sumGroups(b *scan.Batch) {
 		sum.largestStart ^= (sum.largestStart ^ start) & uint64(larger)
 	}
 }
-
-// firstBytes[n] keeps the first n bytes of a big-endian word.
-var firstBytes = [9]uint64{0, 0xff << 56, 0xffff << 48, 0xffffff << 40, 0xffffffff << 32, 1<<64 - 1<<24, 1<<64 - 1<<16, 1<<64 - 1<<8, 1<<64 - 1}
 
 // Merge adds the batch that a part has summed.
 func (c *FamilyCollector) Merge(part scan.Part) {
@@ -161,6 +159,7 @@ func (c *FamilyCollector) statsOf(key int) *summary.FamilyStats {
 	return c.places[c.groups.Of[key]].Stats
 }
 
+// Finish implements [Collector].
 func (c *FamilyCollector) Finish(s *summary.Summary) {
 	s.Oversize, s.Tested, s.Prefixes = c.oversize, c.tester.Rules(), c.prefixes.ranked()
 	c.prefixes = prefixCounter{} // learning needs the room

@@ -20,6 +20,15 @@ type Groups struct {
 
 // Sum replaces the groups with those of items, and sets the Hash of each item.
 func (g *Groups) Sum(text []byte, items []Item) {
+	g.Find(text, items)
+	for i, number := range g.Of {
+		g.Items[number].Weight += items[i].Weight
+		g.Items[number].Count += items[i].Count
+	}
+}
+
+// Find is [Groups.Sum] for a caller that adds the weights and counts itself.
+func (g *Groups) Find(text []byte, items []Item) {
 	hashAll(text, items)
 	g.slots = emptySlots(g.slots, len(items))
 	groups, of, slots := slices.Grow(g.Items[:0], len(items)), slices.Grow(g.Of[:0], len(items))[:len(items)], g.slots
@@ -27,10 +36,12 @@ func (g *Groups) Sum(text []byte, items []Item) {
 		item := &items[i]
 		for at := home(item.Hash, len(slots)); ; at = (at + 1) & (len(slots) - 1) {
 			if number := slots[at] - 1; uint(number) >= uint(len(groups)) {
-				of[i], slots[at], groups = uint32(len(groups)), uint32(len(groups)+1), append(groups, *item)
+				of[i], slots[at], groups = uint32(len(groups)), uint32(len(groups)+1), groups[:len(groups)+1]
+				group := &groups[len(groups)-1]
+				group.Hash, group.Weight, group.Count, group.Start, group.End = item.Hash, 0, 0, item.Start, item.End
 				break
-			} else if group := &groups[number]; group.Hash == item.Hash {
-				of[i], group.Weight, group.Count = number, group.Weight+item.Weight, group.Count+item.Count
+			} else if groups[number].Hash == item.Hash {
+				of[i] = number
 				break
 			}
 		}

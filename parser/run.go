@@ -133,9 +133,7 @@ func (u *runReader) measureStrings() {
 	data := u.data[:cap(u.data)]
 	for _, i := range measureUsualStrings(u.Keys, data, &u.odd) {
 		k := &u.Keys[i]
-		if k.Value = records.Unread; Layout(k.Code) != LayoutString || k.Metadata > 0 {
-			continue
-		}
+		k.Value = records.Unread
 		if form := &stringForms[data[k.ValueAt]]; form.size != 0 {
 			k.Value = records.Text
 			if number, isInt := parseInt(data[k.End-k.Length : k.End]); isInt {
@@ -157,13 +155,14 @@ func measureUsualStrings(keys []records.Key, data []byte, odd *[records.MaxKeys]
 		form, word := &stringForms[value[0]], binary.LittleEndian.Uint64(value[1:])
 		length, isInt, unused := int64(k.End-k.ValueAt)-int64(form.head), int64(form.intMask), form.unusedBits&63
 		number := int64(word<<unused) >> unused & isInt
-		k.Value = records.Text + records.Value(-isInt-number>>63)
+		isString := int64(arith.OneIf(int32(k.Code)|k.Metadata == int32(LayoutString)))
+		k.Value = records.Value((int64(records.Text) - isInt - number>>63) & -isString)
 		k.Length = uint32(length + (decimalLength(number)-length)&isInt)
 
-		// A text may spell an integer if it is short enough, and all its bytes but the first look like digits.
-		noDigits := (word^0x3030303030303030)&form.digitsMask | uint64(isInt) | uint64(longestInt-length)>>63
+		// A text may spell an integer if it has a fitting length and its bytes look like digits.
+		noDigits := (word^0x3030303030303020)&form.digitsMask | uint64(isInt) | uint64((longestInt-length)|(length-1))>>63
 		odd[count%records.MaxKeys] = uint16(i)
-		count += uint(arith.OneIf(noDigits == 0) | arith.OneIf(form.size == 0) | arith.OneIf(int32(k.Code)|k.Metadata != 0))
+		count += uint(arith.OneIf(noDigits == 0)|arith.OneIf(form.size == 0)) & uint(isString)
 	}
 	return odd[:count]
 }

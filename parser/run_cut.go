@@ -213,12 +213,12 @@ var stringForms = func() (forms [256]struct {
 	head       uint8  // bytes ahead of the text
 	intMask    int8
 	unusedBits uint8  // what an integer leaves of the word after the first byte
-	digitsMask uint64 // in that word, the high half of each byte of text but the first
+	digitsMask uint64 // in that word, the bits that all digits share, and at the start a minus too
 }) {
 	for first := range forms {
 		switch f := &forms[first]; {
 		case first < 0x40:
-			f.size, f.head, f.digitsMask = uint16(1+first), 1, 0xf0f0f0f0f0f0f000&(1<<(8*first)-1)
+			f.size, f.head, f.digitsMask = uint16(1+first), 1, 0xf0f0f0f0f0f0f0e0&(1<<(8*first)-1)
 		case first < 0x80:
 			f.size, f.second, f.head = uint16(2+first&0x3f<<8), 0xff, 2
 		case 0xc0 <= first && first <= 0xc2:

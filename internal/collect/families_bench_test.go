@@ -1,13 +1,16 @@
 package collect
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"regexp"
 	"strconv"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/testdump"
 )
 
 // nameSets are templates in which <alphabet length> stands for random text.
@@ -26,8 +29,9 @@ var nameSets = map[string][]string{
 	"binary": {"\xac\xed\x00\x05t\x00\x0estock:<d8>", "k:<r16>"},
 }
 
+// BenchmarkFamilies times a whole summary on one core, for names unlike those of the workloads.
 func BenchmarkFamilies(b *testing.B) {
-	const digits, lower, upper, batchKeys = "0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", 2048
+	const digits, lower, upper, keys = "0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", 1_000_000
 	alphabets := map[byte]string{'d': digits, 'x': digits + "abcdef", 'w': lower, 'U': digits + upper, 'b': digits + lower + upper + "-_"}
 	for c := range 256 {
 		alphabets['r'] += string([]byte{byte(c)})
@@ -40,34 +44,21 @@ func BenchmarkFamilies(b *testing.B) {
 		}
 		return text
 	}
-	type batch struct {
-		keys   []summary.Key
-		names  []byte
-		bounds []uint32
-	}
 	for set, templates := range nameSets {
 		b.Run(set, func(b *testing.B) {
-			batches := make([]batch, 32)
-			for i := range batches {
-				made := batch{names: make([]byte, 0, 128*batchKeys), bounds: []uint32{0}}
-				for range batchKeys {
-					start := len(made.names)
-					made.names = append(made.names, placeholder.ReplaceAllFunc([]byte(templates[random.IntN(len(templates))]), fill)...)
-					made.bounds = append(made.bounds, uint32(len(made.names)))
-					made.keys = append(made.keys, summary.Key{
-						Name: made.names[start:], Memory: 64 + 8*random.Int64N(3), HasExpiry: random.IntN(2) == 0, ExpiresMs: 2e12 + random.Int64N(1e9),
-					})
+			made := testdump.New()
+			for range keys {
+				if random.IntN(2) == 0 {
+					made.TTL(random.Int64N(1e6))
 				}
-				batches[i] = made
+				made.String(string(placeholder.ReplaceAllFunc([]byte(templates[random.IntN(len(templates))]), fill)), random.IntN(40))
 			}
-			settings := summary.DefaultSettings()
-			total, worker := NewFamilyCollector(&settings, 2e9), NewFamilyCollector(&settings, 2e9)
-			for i := 0; b.Loop(); i++ {
-				next := &batches[i%len(batches)]
-				worker.Add(&scan.Batch{Keys: next.keys, Names: next.names, Bounds: next.bounds})
-				total.Merge(worker)
+			dump := made.Bytes()
+			for b.Loop() {
+				_, err := Summarize(bytes.NewReader(dump), summary.DefaultSettings(), summary.Options{})
+				require.NoError(b, err)
 			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*batchKeys), "ns/key")
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*keys), "ns/key")
 		})
 	}
 }

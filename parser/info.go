@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -45,9 +46,9 @@ type Info struct {
 	Cluster    bool // the dump has slot records, as cluster nodes write from Redis 7.4 and Valkey 8.0
 
 	HighestDB      int
-	Seen           [256]bool // the type bytes and opcodes that occurred
-	Modules        []string  // the module types that occurred in values or module data, up to 256
-	ModuleVersions []int     // the newest encoding version of each of those
+	Seen           [256]bool      // the type bytes and opcodes that occurred
+	Modules        []string       // the module types that occurred in values or module data, up to 256
+	ModuleVersions map[string]int // the newest encoding version of each of those
 	// Scripts counts by length the cached Lua scripts, which servers saved up to
 	// Redis 6.2, and Libraries the code of function libraries.
 	Scripts, Libraries map[int64]int64
@@ -101,15 +102,21 @@ func (r *Reader) noteModule(id uint64) string {
 	}
 	modules := r.info.Modules
 	if i := slices.IndexFunc(modules, func(known string) bool { return known == string(name[:]) }); i >= 0 {
-		if moduleVersion(id) > r.info.ModuleVersions[i] {
-			r.info.ModuleVersions = slices.Clone(r.info.ModuleVersions) // copies of the Info keep theirs
-			r.info.ModuleVersions[i] = moduleVersion(id)
-		}
+		r.noteVersion(modules[i], id)
 		return modules[i]
 	}
 	text := string(name[:])
 	if len(modules) < 256 {
-		r.info.Modules, r.info.ModuleVersions = append(modules, text), append(r.info.ModuleVersions, moduleVersion(id))
+		r.info.Modules = append(modules, text)
+		r.noteVersion(text, id)
 	}
 	return text
+}
+
+func (r *Reader) noteVersion(typeName string, id uint64) {
+	if moduleVersion(id) > r.info.ModuleVersions[typeName] {
+		versions := map[string]int{} // copies of the Info keep theirs
+		maps.Copy(versions, r.info.ModuleVersions)
+		versions[typeName], r.info.ModuleVersions = moduleVersion(id), versions
+	}
 }

@@ -30,6 +30,7 @@ type ModuleVisitor interface {
 type ModuleData struct {
 	Type    string // as TYPE reports it
 	Version int    // of the module's encoding
+	ID      uint64 // both of those, as the file has them
 
 	r        *Reader
 	next     ItemTag
@@ -77,7 +78,7 @@ func (r *Reader) readModuleRecord() string {
 
 func (r *Reader) openModule() *ModuleData {
 	id := r.readNumber()
-	r.module = ModuleData{Type: r.noteModule(id), Version: moduleVersion(id), r: r}
+	r.module = ModuleData{Type: r.noteModule(id), Version: moduleVersion(id), ID: id, r: r}
 	return &r.module
 }
 

@@ -49,6 +49,9 @@ func (t *tee) appendModuleVisitors(visitors []ModuleVisitor) []ModuleVisitor {
 	return visitors
 }
 
+// Copy passes on all the items as the file stores them, with their tags and the one that ends them. No item must have been read.
+func (m *ModuleData) Copy(pass func(stored []byte)) { m.tap(pass, func(*ModuleData) {}) }
+
 // tap reads the data to its end, and passes on its bytes as the file stores them.
 func (m *ModuleData) tap(pass func(stored []byte), read func(*ModuleData)) {
 	r, file := m.r, &m.r.file
@@ -84,7 +87,7 @@ var followers = sync.Pool{New: func() any { return &follower{reader: NewReader(n
 func follow(visitor ModuleVisitor, data *ModuleData) *follower {
 	f := followers.Get().(*follower)
 	r, file := f.reader, &f.reader.file
-	r.err, r.module, file.buf, file.pos = nil, ModuleData{Type: data.Type, Version: data.Version, r: r}, nil, 0
+	r.err, r.module, file.buf, file.pos = nil, ModuleData{Type: data.Type, Version: data.Version, ID: data.ID, r: r}, nil, 0
 	f.resume, f.stop = iter.Pull(func(wait func(struct{}) bool) {
 		file.refill = func(int) bool {
 			for len(f.given) == 0 && r.err == nil {

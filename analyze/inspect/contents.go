@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -24,6 +25,7 @@ type Contents struct {
 	FieldTTLs   *FieldTTLs   `json:"field_ttls,omitempty"`
 	Scores      *Scores      `json:"scores,omitempty"`
 	Stream      *Stream      `json:"stream,omitempty"`
+	Module      module.Value `json:"module,omitempty"` // nil if its type has no model
 	Compression *Compression `json:"compression,omitempty"`
 	Value       *Excerpt     `json:"value,omitempty"` // of a string, with Options.Values
 	// MembersHidden says that the names in Largest are places in the dump.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -56,22 +57,29 @@ func NewSearch(names []string, options Options) *Search {
 func (s *Search) Scan(scanner *analyze.Scanner, source string) error {
 	source = keyname.UTF8(source)
 	var (
-		inside *collector
-		rank   int
-		key    analyze.Key
-		err    error
+		inside  *collector
+		decoder *module.Decoder
+		rank    int
+		key     analyze.Key
+		err     error
 	)
 	scanner.Select = func(e *parser.Entry) bool {
 		rank = s.consider(e, source)
 		return rank < s.rank
 	}
 	scanner.Watch = func(e *parser.Entry) parser.Visitor {
-		inside = newCollector(e, scanner.Info(), s.options)
+		if inside = newCollector(e, scanner.Info(), s.options); e.Type == parser.TypeModule {
+			decoder = scanner.Model().NewDecoder()
+			decoder.Thorough = true
+			return decoder
+		}
 		return inside
 	}
 	for err = scanner.Next(&key); err == nil; err = scanner.Next(&key) {
 		s.adopt(&key, inside, source)
-		s.rank = rank
+		if s.rank = rank; key.Type == parser.TypeModule {
+			s.result.Module, _ = decoder.Result()
+		}
 	}
 	if errors.Is(err, io.EOF) {
 		return nil

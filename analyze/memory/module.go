@@ -13,6 +13,15 @@ func (r *release) moduleServer() module.Server {
 	return module.Server{Valkey: s.server == parser.ServerValkey, Release: module.Release(100*s.major + s.minor), Heap: moduleHeap{r}}
 }
 
+// ModuleRefusal says why the module of a release cannot load an encoding version of a type. It is empty for no target.
+func ModuleRefusal(target, typeName string, version int) string {
+	if named(target) == nil {
+		return ""
+	}
+	server := named(target).moduleServer()
+	return server.Refusal(typeName, version)
+}
+
 type moduleHeap struct{ *release }
 
 func (h moduleHeap) SizeClass(bytes int64) int64   { return h.sizeClass(bytes) }

@@ -23,9 +23,9 @@ func Verdict(info *parser.Info, opts Options) (loads bool, reason string) {
 			return false, reason + "; rdblens export -f resp sends the keys as commands instead"
 		}
 	}
-	for i, version := range info.ModuleVersions {
-		if server := r.moduleServer(); opts.Target != "" && server.Refusal(info.Modules[i], version) != "" {
-			return false, server.Refusal(info.Modules[i], version)
+	for _, name := range info.Modules {
+		if reason = ModuleRefusal(r.name, name, info.ModuleVersions[name]); reason != "" && opts.Target != "" {
+			return false, reason
 		}
 	}
 	if opts.NamesServer() {

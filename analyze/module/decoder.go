@@ -28,9 +28,9 @@ type dataType struct {
 }
 
 var dataTypes = [...]dataType{
-	{JSONType, 2, cborVersion, "element", false, func() Value { return new(Document) }},
+	{JSONType, 2, CBORVersion, "element", false, func() Value { return new(Document) }},
 	{"vectorset", 0, 0, "vector", false, func() Value { return new(VectorSet) }},
-	{seriesType, 2, 9, "sample", false, func() Value { return new(Series) }},
+	{SeriesType, 2, 9, "sample", false, func() Value { return new(Series) }},
 	{bloomType, 1, 4, "item", true, func() Value { return new(Filter) }},
 	{"MBbloomCF", 4, 4, "item", true, func() Value { return new(Filter) }},
 	{"CMSk-TYPE", 0, 0, "increment", true, func() Value { return new(CountMin) }},
@@ -106,19 +106,26 @@ func (d *Decoder) Begin(key []byte) {
 
 // Module implements [parser.ModuleVisitor].
 func (d *Decoder) Module(in *parser.ModuleData) {
-	i := typeIndex(in.Type)
-	if i < 0 || in.Version < dataTypes[i].oldest || in.Version > dataTypes[i].newest {
+	if !isDecoded(in) {
 		return
 	}
+	i := typeIndex(in.Type)
 	if d.values[i] == nil {
 		d.values[i] = dataTypes[i].new()
 	}
 	d.in = in
 	d.allocate(moduleValueSize)
-	if d.values[i].read(d); in.Next() == parser.ItemEnd && in.OK() {
+	if d.values[i].read(d); isWhole(in) {
 		d.value = d.values[i]
 	}
 }
+
+func isDecoded(in *parser.ModuleData) bool {
+	i := typeIndex(in.Type)
+	return i >= 0 && dataTypes[i].oldest <= in.Version && in.Version <= dataTypes[i].newest
+}
+
+func isWhole(in *parser.ModuleData) bool { return in.OK() && in.Next() == parser.ItemEnd && in.OK() }
 
 // moduleValueSize is that of the struct between a key's object and the module's own data.
 const moduleValueSize = 16

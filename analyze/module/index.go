@@ -41,6 +41,11 @@ type Field struct {
 	VectorSize int64  `json:"bytes_per_vector,omitempty"` // at least; 0 if it is not known
 }
 
+// IsIndexType reports whether the module data of a type holds search indexes.
+func IsIndexType(typeName string) bool {
+	return typeName == redisSearchType || typeName == valkeySearchType
+}
+
 // ReadIndexes returns the indexes in a module's data, and whether it could list them all.
 func ReadIndexes(in *parser.ModuleData) (indexes []Index, all bool) {
 	switch {
@@ -49,9 +54,9 @@ func ReadIndexes(in *parser.ModuleData) (indexes []Index, all bool) {
 	case in.Type == valkeySearchType && in.Version == 1:
 		indexes = readValkeyIndexes(in)
 	default:
-		return nil, in.Type != redisSearchType && in.Type != valkeySearchType
+		return nil, !IsIndexType(in.Type)
 	}
-	return indexes, in.Next() == parser.ItemEnd && in.OK()
+	return indexes, isWhole(in)
 }
 
 // Takes reports whether the index covers keys of a database and type that have one of its prefixes.

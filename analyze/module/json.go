@@ -10,8 +10,9 @@ import (
 
 const (
 	// JSONType is what TYPE says of a document.
-	JSONType    = "ReJSON-RL"
-	cborVersion = 4 // earlier versions hold text
+	JSONType = "ReJSON-RL"
+	// CBORVersion is the encoding version that holds CBOR. Earlier ones hold text.
+	CBORVersion = 4
 
 	// MaxDepth is the deepest nesting of a document that is decoded. The modules allow 128 by default.
 	MaxDepth = 1000
@@ -51,7 +52,7 @@ type documentWalker struct {
 
 func (w *documentWalker) walk(in *parser.ModuleData, v documentVisitor) {
 	w.cursor, w.visitor = cursor{in: in}, v
-	if in.OpenString(); in.Version == cborVersion {
+	if in.OpenString(); in.Version == CBORVersion {
 		w.cborValue(0)
 	} else {
 		w.textValue(0)

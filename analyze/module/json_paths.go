@@ -16,7 +16,7 @@ type Path struct {
 }
 
 const (
-	listedPaths     = 20
+	listedPaths     = 100
 	trackedPaths    = 1 << 14
 	trackedMembers  = 256 // of one path; an object with more is a map, whose other members share a row
 	longestPathStep = 128

@@ -15,7 +15,7 @@ const (
 
 func jsonLayoutOf(s *Server, version int) jsonLayout {
 	switch {
-	case s.since(redis84) || version == cborVersion:
+	case s.since(redis84) || version == CBORVersion:
 		return redisJSON84
 	case s.Valkey && s.Release >= 800:
 		return valkeyJSON

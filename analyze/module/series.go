@@ -8,7 +8,8 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-const seriesType = "TSDB-TYPE"
+// SeriesType is what TYPE says of a time series.
+const SeriesType = "TSDB-TYPE"
 
 // A Series is a value of RedisTimeSeries. Numbers in brackets are the versions that added an item:
 //

@@ -9,8 +9,8 @@ var firstReaders = []struct {
 	version  int
 	release  Release
 }{
-	{JSONType, cborVersion, redis88},
-	{seriesType, 9, redis86}, {seriesType, 8, redis74},
+	{JSONType, CBORVersion, redis88},
+	{SeriesType, 9, redis86}, {SeriesType, 8, redis74},
 	{redisSearchType, 27, 810}, {redisSearchType, 26, redis86}, {redisSearchType, 25, redis82}, {redisSearchType, 24, redis80},
 }
 

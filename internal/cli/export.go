@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/export"
@@ -193,6 +194,12 @@ func (c *call) writePlan(plan *export.Plan, write func(io.Writer) error, w io.Wr
 	}
 	for _, need := range plan.Features.Needs(c.settings.Sizing.Target) {
 		c.remark("%s", need)
+	}
+	if types := plan.Features.Modules; len(types) > 0 {
+		c.remark("values of type %s go through RESTORE, and load only into a server that has their module, in a release as new", strings.Join(types, ", "))
+	}
+	for _, omission := range plan.Omissions() {
+		c.say("warning: %s", omission)
 	}
 	if plan.Features.Consumers {
 		c.remark("no command sets a stream consumer's idle time, so it restarts at the load; --format rdb keeps it")

@@ -243,11 +243,11 @@ func (c *checker) reasonToRefuse() string {
 		return "its fields have deadlines, which a smaller dump can only keep; use --format resp, or --exclude the key"
 	case c.plan.options.Format == RDB:
 		return ""
-	case e.Type == parser.TypeModule:
+	case e.Type == parser.TypeModule && e.Layout != parser.LayoutModule:
 		return "only its module can read a value of type " + e.TypeName() + useRDB
 	case e.Metadata > 0:
 		return "it has metadata that only a module can read" + useRDB
-	case c.plan.options.Format == RESP:
+	case c.plan.options.Format == RESP || e.Type == parser.TypeModule:
 		return c.refusal
 	}
 	return ""

@@ -229,7 +229,7 @@ func TestWhatAFormatCannotCarryIsNamed(t *testing.T) {
 		dump     []byte
 		refusers []Format
 	}{
-		"module":       {madeUp(redis72, "\x07"+key+"\x81"+word(1)+"\x02\x01\x00"), []Format{JSONL, RESP}},
+		"module":       {madeUp(redis72, "\x07"+key+"\x81"+word(1)+"\x02\x01\x00"), []Format{JSONL}},
 		"metadata":     {madeUp("REDIS0014", "\xf3\x01abcd\x00"+stringKey("odd", "")), []Format{JSONL, RESP}},
 		"NaN":          {madeUp(redis72, "\x03"+key+"\x01"+text("m")+"\xfd"), []Format{RESP}},
 		"member TTL":   {madeUp("REDIS0009", aux("df-ver", "1"), "\x20"+key+"\x01"+text("m")+text("9")), []Format{RESP}},

@@ -8,7 +8,10 @@ import (
 )
 
 // Features are the things in the chosen keys that commands cannot load into every server.
-type Features struct{ FieldTTLs, Arrays, StreamCounters, Consumers, Nacks, Idempotency, Databases bool }
+type Features struct {
+	FieldTTLs, Arrays, StreamCounters, Consumers, Nacks, Idempotency, Databases bool
+	Modules                                                                     []string // the types of module values
+}
 
 // Needs describes the features that a release lacks, or with no target, that some release lacks.
 func (f *Features) Needs(target string) (needs []string) {
@@ -21,6 +24,7 @@ func (f *Features) Needs(target string) (needs []string) {
 		{f.StreamCounters && target != "", "redis-7.0", "valkey-7.2", "streams with counters load only into Redis 7.0 or later, or Valkey"},
 		{f.FieldTTLs, "redis-7.4", "valkey-9.0", "hashes with field TTLs load only into Redis 7.4, Valkey 9.0 or later"},
 		{f.Idempotency, "redis-8.6", "", "streams with idempotent producers load only into Redis 8.6.2 or later"},
+		{slices.Contains(f.Modules, "vectorset"), "redis-8.0", "", "vector sets load only into Redis 8.0 or later"},
 		{f.Arrays || f.Nacks, "redis-8.8", "", "arrays, and streams with NACKed entries, load only into Redis 8.8 or later"},
 	} {
 		first := need.redis

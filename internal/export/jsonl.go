@@ -47,12 +47,11 @@ func (w *jsonlWriter) begin(d *dump, e *parser.Entry) {
 		w.hex(e.Key)
 		w.raw(`"`)
 	}
-	w.raw(`,"type":"`)
-	w.raw(e.Type.String())
-	w.raw(`"`)
-	w.deadline(e.HasExpiry, e.ExpiresMs)
+	if e.Type != parser.TypeModule { // whose value names its type
+		w.describe(e.Type.String())
+	}
 	switch e.Type {
-	case parser.TypeString:
+	case parser.TypeString, parser.TypeModule:
 	case parser.TypeStream:
 		w.raw(`,"value":{"entries":[`)
 	default:
@@ -60,8 +59,16 @@ func (w *jsonlWriter) begin(d *dump, e *parser.Entry) {
 	}
 }
 
+func (w *jsonlWriter) describe(typeName string) {
+	w.raw(`,"type":"`)
+	w.raw(typeName)
+	w.raw(`"`)
+	w.deadline(w.entry.HasExpiry, w.entry.ExpiresMs)
+}
+
 func (w *jsonlWriter) end() error {
 	switch e := w.entry; {
+	case e.Type == parser.TypeModule:
 	case w.closer != "":
 		w.raw(w.closer)
 	case e.Type == parser.TypeString:

@@ -100,6 +100,7 @@ type dump struct {
 
 	// By the offset of their key:
 	binary  map[int64]bool         // long strings that are not UTF-8
+	bodies  map[int64]int64        // the lengths of long module values, in a payload
 	deleted map[int64][]spill.Span // see streamCheck
 
 	kept []byteRange // records that go into a smaller dump

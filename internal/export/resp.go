@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"io"
@@ -133,6 +134,7 @@ type respWriter struct {
 	out      *bufio.Writer
 	commands *resp.Writer
 	id       uint64
+	body     bytes.Buffer // of a short module value
 }
 
 func (p *Plan) writeRESP(out *bufio.Writer) error {

@@ -116,6 +116,21 @@ func (k *Key) Bytes(p []byte) {
 	}
 }
 
+// Stream adds an argument of a given size, which fill writes in pieces. It must be the command's last.
+func (k *Key) Stream(size int, fill func(write func([]byte))) {
+	if k.owed--; len(k.buf)+size <= 2*k.stepBytes {
+		k.buf = appendLength(k.buf, '$', size)
+		fill(func(piece []byte) { k.buf = append(k.buf, piece...) })
+		k.buf = append(k.buf, "\r\n"...)
+		return
+	}
+	k.openStep("more")
+	k.w.write(appendLength(nil, '$', size))
+	fill(k.w.write)
+	k.w.write([]byte("\r\n"))
+	k.w.endCall()
+}
+
 // Word adds a short argument.
 func (k *Key) Word(word string) { k.Bytes([]byte(word)) }
 

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/inspect"
+	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -32,6 +34,7 @@ func Inspect(w io.Writer, result *inspect.Result, style view.Style) error {
 	}
 	p.others()
 	p.figures()
+	p.paths()
 	p.largest()
 	p.sizes()
 	p.fields()
@@ -75,6 +78,11 @@ func (p *inspectPage) figures() {
 	switch {
 	case k.Type == parser.TypeString:
 		p.fact("length", "%s", units.Of(k.Elements, "byte"))
+	case p.Module != nil:
+		p.fact("elements", "%s", units.Of(k.Elements, k.ElementNoun()))
+		for _, fact := range p.Module.Facts() {
+			p.fact(fact.Name, "%s", fact.Text)
+		}
 	case k.Elements == summary.Absent:
 		p.fact("contents", "readable only by its module")
 	default:
@@ -108,6 +116,18 @@ func (p *inspectPage) figures() {
 		p.fact("  first", "%s, %s", span.FirstID, units.Time(int64(span.FirstMs/1000)))
 		p.fact("  last", "%s, %s", span.LastID, units.Time(int64(span.LastMs/1000)))
 	}
+}
+
+func (p *inspectPage) paths() {
+	document, ok := p.Module.(*module.Document)
+	if !ok {
+		return
+	}
+	t := newTable("Heaviest paths", "values", "memory", "share")
+	for _, path := range lists.Head(document.Paths, p.rows()) {
+		t.add(shorten(keyname.Printable(path.Path), longestName), units.Count(path.Values), units.Size(path.Bytes), units.Percent(path.Bytes, p.Key.Memory))
+	}
+	p.table(t)
 }
 
 // moment writes a time with its distance from the save.

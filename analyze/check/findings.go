@@ -33,12 +33,7 @@ func (u *unexemptCollector) Part() scan.Part {
 }
 
 func (p *unexemptPart) Add(all *scan.Batch) {
-	p.kept.Reset()
-	for i := range all.Keys {
-		if k := &all.Keys[i]; !p.checker.allows(k.Name) {
-			p.kept.Append(k)
-		}
-	}
+	p.kept.Select(all, func(k *summary.Key) bool { return !p.checker.allows(k.Name) })
 	if len(p.kept.Keys) > 0 {
 		p.families.Add(&p.kept)
 		p.slots.Add(&p.kept)

@@ -29,6 +29,8 @@ type Batch struct {
 	slots, tagged []uint16
 	ownNames      []byte
 	ownBounds     []uint32
+	whole         *Batch // that it was selected from, or nil
+	places        []int  // of its keys there
 }
 
 // Reset empties the batch.
@@ -48,6 +50,18 @@ func (b *Batch) Append(k *summary.Key) {
 	b.ownBounds = append(b.Bounds, uint32(len(b.ownNames)))
 	b.Keys, b.Names, b.Bounds = append(b.Keys, *k), b.ownNames, b.ownBounds
 	b.Keys[len(b.Keys)-1].Name = b.Names[start:]
+}
+
+// Select makes b the keys of another batch that are to be kept. It is valid as long as that is.
+func (b *Batch) Select(whole *Batch, keep func(*summary.Key) bool) {
+	b.Reset()
+	b.whole, b.places = whole, b.places[:0]
+	for i := range whole.Keys {
+		if k := &whole.Keys[i]; keep(k) {
+			b.Append(k)
+			b.places = append(b.places, i)
+		}
+	}
 }
 
 // Slots returns the cluster slot of each key, and the positions of the keys that have a hash tag.

@@ -21,6 +21,9 @@ const (
 // call. Of a list or stream, that is from its first node. It reads the value again,
 // so it is for a sample of keys, in [Part.Add] or the Merge that follows.
 func (b *Batch) Preview(i int) *content.Value {
+	if b.whole != nil {
+		return b.whole.Preview(b.places[i])
+	}
 	w, k := b.worker, &b.Keys[i]
 	if w.hasRun {
 		if w.matcher != nil {

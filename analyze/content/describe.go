@@ -75,12 +75,12 @@ func (d *Describer) matcher(o Observation) (found *matcher) {
 
 // Redact returns a sample that is described alike, with no hash that a guess at a name could be tried against.
 func (d *Describer) Redact(s Sample) (redacted Sample) {
-	for _, o := range s.all() {
+	for i, o := range s.all() {
 		m := d.matcher(o)
 		if o.first = nil; m != nil {
 			o.addMatch(m, settled)
 		}
-		redacted.Add(0, o)
+		redacted.Add(uint32(i), o)
 	}
 	return redacted
 }

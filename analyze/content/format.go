@@ -76,7 +76,7 @@ func (v *Value) Format() Format {
 			}
 		}
 	}
-	format := formatOf(lists.Head(text, formatBytes), length)
+	format := FormatOf(text, length)
 	if v.Type != parser.TypeString && format.Native() { // no command takes an element for one
 		return Binary
 	}
@@ -100,19 +100,24 @@ var signatures = []struct {
 	{"\x00\x11\x81", Zlib}, {"\x00\x11\x82", Zlib}, {"\x00\x11\x83", Zlib}, {"\x00\x11\x84", Zlib},
 }
 
-// php matches what serialize writes, alone or after the name of a session's variable.
 var php = regexp.MustCompile(`^([\w.-]+\|)?(a:\d+:\{|[OCEs]:\d+:"|i:-?\d+;|d:[-+.\dE]+;|b:[01];|N;)`)
 
-// formatOf takes the start of a string and its whole length.
-func formatOf(text []byte, length int64) Format {
-	if length == 0 {
+// isPHP accepts what serialize writes, alone or after the name of a session's variable.
+func isPHP(text []byte) bool {
+	at := bytes.IndexAny(text, ":;")
+	return (at == 1 || at > 1 && text[at-2] == '|') && php.Match(text)
+}
+
+// FormatOf returns the format of a string, given its start and its whole length.
+func FormatOf(text []byte, length int64) Format {
+	if text = lists.Head(text, formatBytes); length == 0 {
 		return Empty
 	} else if len(text) == 0 {
 		return ""
 	}
 	whole := int64(len(text)) == length
 	for _, s := range signatures {
-		if len(text) >= len(s.start) && string(text[:len(s.start)]) == s.start {
+		if text[0] == s.start[0] && len(text) >= len(s.start) && string(text[:len(s.start)]) == s.start {
 			return s.format
 		}
 	}
@@ -121,7 +126,7 @@ func formatOf(text []byte, length int64) Format {
 		return numberFormat(text)
 	case plain && isJSON(text, whole):
 		return JSON
-	case bytes.ContainsAny(text, ":;") && php.Match(text):
+	case isPHP(text):
 		return PHP
 	case plain && (text[0] != '\n' || !isProtobuf(text, length)):
 		return Text
@@ -145,7 +150,10 @@ func formatOf(text []byte, length int64) Format {
 
 func isText(text []byte, whole bool) bool {
 	for len(text) > 0 && (whole || utf8.FullRune(text)) {
-		r, size := utf8.DecodeRune(text)
+		r, size := rune(text[0]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRune(text)
+		}
 		if r == utf8.RuneError && size == 1 || r < ' ' && r != '\n' && r != '\r' && r != '\t' {
 			return false
 		}
@@ -172,8 +180,11 @@ func isJSON(text []byte, whole bool) bool {
 	if text = bytes.TrimLeft(text, " \t\r\n"); len(text) == 0 || text[0] != '{' && text[0] != '[' {
 		return false
 	}
+	if whole {
+		return json.Valid(text)
+	}
 	var syntax *json.SyntaxError
-	return !errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) || !whole && syntax.Offset == int64(len(text))
+	return !errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) || syntax.Offset == int64(len(text))
 }
 
 // isSparse reports whether the bits that are set, or those that are clear, stand mostly alone, as SETBIT leaves them.

@@ -2,11 +2,14 @@ package content
 
 // The frameworks that run jobs.
 
+var celeryReady = []string{`{"status": "SUCCESS"`, `{"status": "FAILURE"`, `{"status": "REVOKED"`, `{"status":"SUCCESS"`}
+
 var celery = framework{
 	name: "celery", title: "Celery", workers: "celery worker -Q QUEUE",
 	cleanup: "set result_expires, or task_ignore_result if nobody reads them",
 	keys: []keySpec{
-		{id: "result", role: Result, typ: str, names: "*celery-task-meta-*", starts: []string{`{"status":*"[SFR][UAE][CIV]`}, finished: true},
+		{id: "result", role: Result, typ: str, names: "*celery-task-meta-*", starts: celeryReady, finished: true},
+		{id: "pickled-result", role: Result, typ: str, names: "*celery-task-meta-*", formats: "pickle msgpack", holds: "status SUCCESS", finished: true},
 		{id: "state", role: Result, typ: str, names: "*celery-task-meta-*", holds: "status result"},
 		{id: "group", role: Result, typ: str, names: "*celery-taskset-meta-*", holds: "result"},
 		{id: "queue", role: Queue, typ: list, names: "*", starts: []string{"{"}, holds: `"body": "content-type": "delivery_info": "delivery_tag": "task":`},
@@ -26,7 +29,7 @@ var rq = framework{
 	keys: []keySpec{
 		{id: "finished-job", role: Job, typ: hash, names: "*rq:job:*", fields: rqJobFields, least: 5, field: "status", starts: []string{"finished"}, finished: true},
 		{id: "job", role: Job, typ: hash, names: "*rq:job:*", fields: rqJobFields, least: 5},
-		{id: "results", role: Result, typ: stream, names: "*rq:results:*", fields: "type return_value exc_string worker_name", field: "type"},
+		{id: "results", role: Result, typ: stream, names: "*rq:results:*", fields: "type return_value exc_string worker_name", field: "type", finished: true},
 		{id: "queues", role: Bookkeeping, typ: set, names: "*rq:queues", holds: "rq:queue:"},
 		{id: "workers", role: Bookkeeping, typ: set, names: "*rq:workers *rq:workers:*", holds: "rq:worker:"},
 		{id: "queue", role: Queue, typ: list, names: "*rq:queue:*", formats: ids, weak: true, jobs: "rq:job:"},
@@ -52,7 +55,12 @@ var dramatiq = framework{
 	},
 }
 
-const bullJobFields = "name data opts timestamp delay priority progress attemptsMade stacktrace returnvalue failedReason processedOn finishedOn stalledCounter"
+const (
+	bullJobFields   = "name data opts timestamp delay priority progress attemptsMade stacktrace returnvalue failedReason processedOn finishedOn stalledCounter"
+	bullOptions     = `"timestamp": "delay": "attempts":`
+	bullMQFields    = "atm ats stc pb parent parentKey rjk nrjid deid defa"
+	bullMQJobFields = bullJobFields + " " + bullMQFields
+)
 
 // bullQueues are the keys that Bull and BullMQ share.
 var bullQueues = []keySpec{
@@ -72,12 +80,10 @@ const bullCleanup = "set removeOnComplete and removeOnFail, as to { count: 1000 
 var bull = framework{
 	name: "bull", title: "Bull", workers: "queue.process()", cleanup: bullCleanup,
 	keys: append([]keySpec{
-		{id: "finished-job", role: Job, typ: hash, names: "*:*:*", fields: bullJobFields, least: 6, needs: "finishedOn", field: "opts", holds: `"timestamp": "delay": "attempts":`, lacks: `"attempts":0`, finished: true},
-		{id: "job", role: Job, typ: hash, names: "*:*:*", fields: bullJobFields, least: 6, field: "opts", holds: `"timestamp": "delay": "attempts":`, lacks: `"attempts":0`},
+		{id: "finished-job", role: Job, typ: hash, names: "*:*:*", fields: bullJobFields, least: 6, never: bullMQFields, needs: "finishedOn", field: "opts", holds: bullOptions, finished: true},
+		{id: "job", role: Job, typ: hash, names: "*:*:*", fields: bullJobFields, least: 6, never: bullMQFields, field: "opts", holds: bullOptions},
 	}, bullQueues...),
 }
-
-const bullMQJobFields = bullJobFields + " atm ats stc pb parent parentKey rjk nrjid deid defa"
 
 var bullMQ = framework{
 	name: "bullmq", title: "BullMQ", workers: "new Worker(QUEUE, ...)", cleanup: bullCleanup,
@@ -149,7 +155,7 @@ var laravel = framework{
 			fields: "id connection queue name status payload created_at updated_at reserved_at completed_at failed_at exception context retried_by delay",
 		},
 		{id: "horizon-index", role: Bookkeeping, typ: zset, names: "*:*_jobs *:supervisors *:masters *:snapshot:*", weak: true},
-		{id: "session", role: Session, typ: str, names: "*:* *", starts: []string{`s:*:"a:*:{*s:6:"_token";s:40:"`}},
+		{id: "session", role: Session, typ: str, names: "*", formats: "php", starts: []string{`s:*:"a:*:{*s:6:"_token";s:40:"`}},
 		{id: "cache", role: Cache, typ: str, names: "*_database_*_cache* *-database-*-cache-* *laravel_cache*", formats: "php igbinary integer float"},
 	},
 }

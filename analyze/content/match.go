@@ -2,6 +2,7 @@ package content
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -38,6 +39,7 @@ type keySpec struct {
 	fields string // globs that cover nearly all the fields of a hash or stream
 	least  int    // how many fields it has of those
 	needs  string // a glob that one of them matches
+	never  string // globs that none matches
 
 	// These are about a string, the first element, or the value of field.
 	field  string
@@ -57,29 +59,67 @@ type matcher struct {
 	*keySpec
 	framework                    *framework
 	id                           string
-	names, fields, needs, starts []*glob.Glob
-	afterPrefix                  [][]byte // for each name, the text that ends the prefix
-	formats, holds               []string
+	names                        []nameGlob
+	fields, needs, never, starts []*glob.Glob
+	holds                        []string
+}
+
+type nameGlob struct {
+	*glob.Glob
+	pairs       pairSet // of its literal text
+	afterPrefix []byte
+}
+
+// A pairSet has a bit for each two bytes that are neighbours in a name. With it, nearly every glob is ruled out in one step.
+type pairSet [4]uint64
+
+func (s *pairSet) add(text []byte) {
+	for i := 1; i < len(text); i++ {
+		bit := text[i-1]*37 + text[i]
+		s[bit>>6] |= 1 << (bit & 63)
+	}
+}
+
+func (s *pairSet) within(t *pairSet) bool { return s[0]&^t[0]|s[1]&^t[1]|s[2]&^t[2]|s[3]&^t[3] == 0 }
+
+var wildcard = regexp.MustCompile(`[*?]|\[.*?]`)
+
+func newNameGlob(pattern string) nameGlob {
+	literals := wildcard.Split(strings.TrimPrefix(pattern, "*"), -1)
+	g := nameGlob{Glob: glob.Compile(pattern), afterPrefix: []byte(literals[0])}
+	for _, literal := range literals {
+		g.pairs.add([]byte(literal))
+	}
+	return g
 }
 
 type catalog struct {
-	byType [parser.TypeCount][]*matcher
-	byID   map[string]*matcher
+	byType   [parser.TypeCount][]*matcher
+	byFormat [parser.TypeCount][][]*matcher // by place in allFormats
+	byID     map[string]*matcher
 }
 
 var matchers = sync.OnceValue(func() *catalog {
 	c := &catalog{byID: map[string]*matcher{}}
+	for typ := range c.byFormat {
+		c.byFormat[typ] = make([][]*matcher, len(allFormats))
+	}
 	for _, f := range frameworks {
 		for i := range f.keys {
 			spec := &f.keys[i]
 			m := &matcher{
-				keySpec: spec, framework: f, id: f.name + "/" + spec.id, formats: strings.Fields(spec.formats), holds: strings.Fields(spec.holds),
-				names: compile(strings.Fields(spec.names), ""), fields: compile(strings.Fields(spec.fields), ""),
-				needs: compile(strings.Fields(spec.needs), ""), starts: compile(spec.starts, "*"),
+				keySpec: spec, framework: f, id: f.name + "/" + spec.id, holds: strings.Fields(spec.holds),
+				fields: compile(strings.Fields(spec.fields), ""),
+				never:  compile(strings.Fields(spec.never), ""), needs: compile(strings.Fields(spec.needs), ""), starts: compile(spec.starts, "*"),
 			}
-			for _, name := range m.names {
-				rest := strings.TrimPrefix(name.String(), "*")
-				m.afterPrefix = append(m.afterPrefix, []byte(rest[:strings.IndexAny(rest+"*", "*?[")]))
+			for name := range strings.FieldsSeq(spec.names) {
+				m.names = append(m.names, newNameGlob(name))
+			}
+			formats := strings.Fields(spec.formats)
+			for at, format := range allFormats {
+				if len(formats) == 0 || slices.Contains(formats, string(format)) {
+					c.byFormat[spec.typ][at] = append(c.byFormat[spec.typ][at], m)
+				}
 			}
 			c.byType[spec.typ], c.byID[m.id] = append(c.byType[spec.typ], m), m
 		}
@@ -99,9 +139,13 @@ func anyMatch(globs []*glob.Glob, text []byte) bool {
 }
 
 // prefix returns the configured prefix of a name that matches.
-func (m *matcher) prefix(name []byte) (prefix []byte, matches bool) {
-	for i, g := range m.names {
-		if at := bytes.Index(name, m.afterPrefix[i]); at >= 0 && g.Match(name) {
+func (m *matcher) prefix(name []byte, pairs *pairSet) (prefix []byte, matches bool) {
+	for i := range m.names {
+		g := &m.names[i]
+		if !g.pairs.within(pairs) {
+			continue
+		}
+		if at := bytes.Index(name, g.afterPrefix); at >= 0 && g.Match(name) {
 			return name[:at], true
 		}
 	}
@@ -123,7 +167,7 @@ func (m *matcher) fitsContents(v *Value) bool {
 	for i := range v.Elements {
 		if name := v.Elements[i].Name; anyMatch(m.fields, name) {
 			satisfied = satisfied || anyMatch(m.needs, name)
-		} else if unknown++; 4*unknown > len(v.Elements) {
+		} else if unknown++; 4*unknown > len(v.Elements) || anyMatch(m.never, name) {
 			return false
 		}
 	}
@@ -134,11 +178,10 @@ func (m *matcher) fitsContents(v *Value) bool {
 func Observe(v *Value) Observation {
 	o := Observation{expires: v.Expires}
 	o.setFormat(v.Format())
-	for _, m := range matchers().byType[v.Type] {
-		if m.expires && !v.Expires || len(m.formats) > 0 && !slices.Contains(m.formats, string(o.Format())) {
-			continue
-		}
-		if prefix, matches := m.prefix(v.Name); matches && m.fitsContents(v) {
+	var pairs pairSet
+	pairs.add(v.Name)
+	for _, m := range matchers().byFormat[v.Type][o.format] {
+		if prefix, matches := m.prefix(v.Name, &pairs); matches && (v.Expires || !m.expires) && m.fitsContents(v) {
 			// A convention says less than a framework, so the weak matches of those stay.
 			if !m.weak && m.framework.name != "" {
 				o.first = nil
@@ -155,11 +198,13 @@ func Observe(v *Value) Observation {
 // It returns what goes before a member to make the name of its job, which is also what goes
 // before the id in that name. It goes by name and type alone, so as to miss no such key.
 func JobPrefix(framework string, name []byte, typ parser.Type) (prefix string, ok bool) {
+	var pairs pairSet
+	pairs.add(name)
 	for _, m := range matchers().byType[typ] {
 		if m.jobs == "" || m.framework.name != framework {
 			continue
 		}
-		if prefix, matches := m.prefix(name); matches && m.jobs == sameQueue {
+		if prefix, matches := m.prefix(name, &pairs); matches && m.jobs == sameQueue {
 			return string(name[:bytes.LastIndexByte(name, ':')+1]), true
 		} else if matches {
 			return string(prefix) + m.jobs, true

@@ -86,7 +86,7 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 		c.sums[i] = shapeGroup{last: -1, largestMemory: -1, fixed: int32(c.shaper.Fixed(c.shaper.Text[group.Start:group.End]))}
 	}
 	c.sumGroups(b)
-	c.values.add(b, &c.groups)
+	c.values.add(b, &c.groups, c.sums, c.previous)
 	c.suspect = c.tester.Select(c.suspect, b.Keys)
 	c.deadlines.add(b.Keys, c.groups.Of)
 	c.prefixes.add(c, b.Bounds)
@@ -137,7 +137,7 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 		stats := batch.places[i].Stats
 		stats.Add(summary.Tally{Keys: group.Count, Memory: group.Weight})
 		stats.WithoutTTL.Add(sum.withoutTTL)
-		batch.values.merge(&stats.Sample, i, sum.last, batch.previous)
+		batch.values.merge(&batch.places[i], i, group.Hash, sum.last)
 		for typ := range sum.types {
 			stats.Types[typ] += int64(sum.types[typ])
 		}

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"iter"
 	"math"
 
 	"github.com/zeebo/xxh3"
@@ -15,17 +16,46 @@ import (
 // families. The order of a key starts with a rank made from its slot, which is
 // known already, so nearly all keys are turned away unhashed.
 type valueSampler struct {
-	batch *scan.Batch
-	ranks []uint16 // of each key
-	first []uint16 // the lowest rank in each group
+	batch    *scan.Batch
+	previous []int32  // leads from each key to the one before it in its group
+	ranks    []uint16 // of each key
+	first    []uint16 // the lowest rank in each group
+
+	// Merging is serial, so the keys that a shape's last known limit lets in are observed ahead of it.
+	limits   [1 << 12]shapeLimit
+	observed map[int32]content.Observation
 }
+
+type shapeLimit struct{ hash, limit uint32 }
 
 const rankShift = 18 // the bits of an order that follow the rank
 
-// add ranks the keys of a batch, given the group of each.
-func (s *valueSampler) add(b *scan.Batch, groups *heavy.Groups) {
-	slots, tagged := b.Slots()
-	s.batch, s.ranks, s.first = b, resized(s.ranks, len(slots)), resized(s.first, len(groups.Items))
+func (s *valueSampler) add(b *scan.Batch, groups *heavy.Groups, sums []shapeGroup, previous []int32) {
+	s.batch, s.previous = b, previous
+	s.rank(groups)
+	if clear(s.observed); s.observed == nil {
+		s.observed = map[int32]content.Observation{}
+	}
+	for group := range groups.Items {
+		if known, hash := s.limitOf(groups.Items[group].Hash); known.hash == hash && s.mayEnter(s.first[group], known.limit) {
+			for i := range s.upTo(&known.limit, sums[group].last) {
+				s.observed[i] = content.Observe(b.Preview(int(i)))
+			}
+		}
+	}
+}
+
+func (s *valueSampler) limitOf(shape uint64) (slot *shapeLimit, hash uint32) {
+	return &s.limits[shape%uint64(len(s.limits))], uint32(shape >> 32)
+}
+
+func (*valueSampler) mayEnter(rank uint16, limit uint32) bool {
+	return uint32(rank) <= limit>>rankShift
+}
+
+func (s *valueSampler) rank(groups *heavy.Groups) {
+	slots, tagged := s.batch.Slots()
+	s.ranks, s.first = resized(s.ranks, len(slots)), resized(s.first, len(groups.Items))
 	ranks, first, groupOf := s.ranks[:len(slots)], s.first, groups.Of[:len(slots)]
 	for i := range first {
 		first[i] = math.MaxUint16
@@ -33,7 +63,7 @@ func (s *valueSampler) add(b *scan.Batch, groups *heavy.Groups) {
 	if len(tagged) > 0 { // such keys may all be in one slot
 		copy(ranks, slots)
 		for _, i := range tagged {
-			ranks[i] = uint16(xxh3.Hash(b.Keys[i].Name) >> 48)
+			ranks[i] = uint16(xxh3.Hash(s.batch.Keys[i].Name) >> 48)
 		}
 		slots = ranks
 	}
@@ -43,19 +73,36 @@ func (s *valueSampler) add(b *scan.Batch, groups *heavy.Groups) {
 	}
 }
 
-// merge adds to a sample those keys of a group that come early enough. From the last of them, previous leads to the others.
-func (s *valueSampler) merge(sample *content.Sample, group int, last int32, previous []int32) {
-	limit := sample.Limit()
-	if uint32(s.first[group]) > limit>>rankShift {
-		return
-	}
-	for i := last; i >= 0; i = previous[i] {
-		if uint32(s.ranks[i]) > limit>>rankShift {
-			continue
+// upTo yields the keys of a group, given its last, whose order is within a limit that may fall meanwhile.
+func (s *valueSampler) upTo(limit *uint32, last int32) iter.Seq2[int32, uint32] {
+	return func(yield func(key int32, order uint32) bool) {
+		for i := last; i >= 0; i = s.previous[i] {
+			if s.mayEnter(s.ranks[i], *limit) {
+				order := uint32(s.ranks[i])<<rankShift | uint32(xxh3.Hash(s.batch.Keys[i].Name))&(1<<rankShift-1)
+				if order <= *limit && !yield(i, order) {
+					return
+				}
+			}
 		}
-		if order := uint32(s.ranks[i])<<rankShift | uint32(xxh3.Hash(s.batch.Keys[i].Name))&(1<<rankShift-1); order <= limit {
-			sample.Add(order, content.Observe(s.batch.Preview(int(i))))
+	}
+}
+
+// merge adds to a sample those keys of a group that come early enough.
+func (s *valueSampler) merge(place *familyPlace, group int, shape uint64, last int32) {
+	sample := &place.Stats.Sample
+	limit := sample.Limit()
+	if s.mayEnter(s.first[group], limit) {
+		for i, order := range s.upTo(&limit, last) {
+			observation, ready := s.observed[i]
+			if !ready {
+				observation = content.Observe(s.batch.Preview(int(i)))
+			}
+			sample.Add(order, observation)
 			limit = sample.Limit()
 		}
+	}
+	if place.Hash == shape && limit != math.MaxUint32 { // other shapes seldom come again
+		known, hash := s.limitOf(shape)
+		*known = shapeLimit{hash, limit}
 	}
 }

@@ -116,28 +116,56 @@ func (g *Glob) Match(name []byte) bool {
 	name = name[:tail]
 	// The leftmost match of each run leaves the most room for the rest, so none is tried twice.
 	for i := 1; i < len(g.runs)-1; i++ {
-		middle := &g.runs[i]
-		for !middle.starts(name) {
-			if len(name) <= middle.len() {
-				return false
-			}
-			skip := 0
-			if middle.literal != "" {
-				if skip = bytes.IndexByte(name[1:], middle.literal[0]); skip < 0 {
-					return false
-				}
-			}
-			name = name[1+skip:]
+		at := g.runs[i].index(name)
+		if at < 0 {
+			return false
 		}
-		name = name[middle.len():]
+		name = name[at+g.runs[i].len():]
 	}
 	return true
+}
+
+// Stars returns how many stars the pattern has. Several in a row count as one.
+func (g *Glob) Stars() int { return len(g.runs) - 1 }
+
+// Starred fills texts with what the first stars take of a name that matches, each as little as it can.
+func (g *Glob) Starred(texts [][]byte, name []byte) [][]byte {
+	name = name[g.runs[0].len() : len(name)-g.runs[len(g.runs)-1].len()]
+	for i := range texts {
+		if texts[i] = name; i+1 < g.Stars() {
+			at := g.runs[i+1].index(name)
+			texts[i], name = name[:at], name[at+g.runs[i+1].len():]
+		}
+	}
+	return texts
+}
+
+// MayOverlap is false if no name can match both globs.
+func (g *Glob) MayOverlap(other *Glob) bool {
+	a, b := g.runs[0].literal, other.runs[0].literal
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
 // MayStartWith is false if no name that starts with b can match.
 func (g *Glob) MayStartWith(b byte) bool { return g.runs[0].literal == "" || g.runs[0].literal[0] == b }
 
 func (r *run) len() int { return len(r.literal) + len(r.sets) }
+
+// index returns where the run first matches in a name, or -1.
+func (r *run) index(name []byte) int {
+	for at := 0; at+r.len() <= len(name); at++ {
+		if r.literal != "" {
+			skip := bytes.IndexByte(name[at:], r.literal[0])
+			if at += skip; skip < 0 {
+				break
+			}
+		}
+		if r.starts(name[at:]) {
+			return at
+		}
+	}
+	return -1
+}
 
 func (r *run) starts(name []byte) bool {
 	n := len(r.literal)

@@ -1,0 +1,94 @@
+package owner
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+const maxFileBytes = 4 << 20
+
+// Read reads an owners file: a glob and an owner on each line, with # comments.
+// An error names the line, and quotes none of it, since a glob may hold a secret.
+func Read(src io.Reader) (rules Rules, _ error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(src, textunicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	} else if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("it is larger than %s", units.Size(maxFileBytes))
+	}
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
+		// Files that were joined keep their byte order marks.
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" || line[0] == '#' {
+			continue
+		}
+		rule, err := parseLine(line)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		rules = append(rules, rule)
+	}
+	if rules == nil {
+		return nil, errors.New("no line has a glob and an owner, such as: session:* accounts")
+	}
+	return rules, rules.Validate()
+}
+
+func parseLine(line string) (Rule, error) {
+	if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+		return Rule{}, errors.New("this is not UTF-8 text; save the file as UTF-8")
+	}
+	glob, rest, quoted, err := cutField(line, func(r rune, _ string) bool { return unicode.IsSpace(r) })
+	if err != nil {
+		return Rule{}, err
+	}
+	owner, comment, ownerQuoted, err := cutField(rest, func(r rune, after string) bool {
+		return r == '\t' || unicode.IsSpace(r) && strings.HasPrefix(after, "#")
+	})
+	switch {
+	case err != nil:
+		return Rule{}, err
+	case rest == "" || rest[0] == '#' || !quoted && strings.ContainsAny(glob[len(glob)-1:], ",;"):
+		return Rule{}, errors.New("want a glob, then a space or tab, then an owner, as in: session:* accounts")
+	case comment != "" && comment[0] != '#':
+		return Rule{}, errors.New("there is more after the owner; start a comment with #")
+	case !ownerQuoted && (strings.ContainsAny(owner, "*?[") || strings.ContainsAny(owner[:1], "=,;:|>") || strings.HasPrefix(owner, "->")):
+		return Rule{}, errors.New("that is no owner's name; put the glob first, in quotes if it has a space, and then only the owner")
+	case keyname.Printable(glob) != glob || strings.IndexAny(glob, "“‘„") == 0:
+		return Rule{}, errors.New("the glob holds a hidden character or a curly quote; type it again, or write ? for each odd byte")
+	}
+	rule := Rule{keyname.Bytes(glob), strings.Join(strings.Fields(owner), " ")}
+	return rule, rule.validate()
+}
+
+// cutField cuts text after its closing quote, or else ahead of the first unescaped rune that ends it.
+func cutField(text string, ends func(r rune, after string) bool) (field, rest string, quoted bool, _ error) {
+	quoted = strings.IndexAny(text, `"'`) == 0
+	escaped := false
+	for i, r := range text {
+		switch after := text[i+utf8.RuneLen(r):]; {
+		case escaped || r == '\\':
+			escaped = !escaped
+		case quoted && i > 0 && r == rune(text[0]):
+			if rest = strings.TrimSpace(after); rest != "" && rest == after {
+				return "", "", true, errors.New("want a space or tab after the closing quote")
+			}
+			return text[1:i], rest, true, nil
+		case !quoted && ends(r, after):
+			return text[:i], strings.TrimSpace(after), false, nil
+		}
+	}
+	if quoted {
+		return "", "", true, errors.New("a quote is never closed")
+	}
+	return text, "", false, nil
+}

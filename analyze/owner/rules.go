@@ -1,0 +1,126 @@
+// Package owner assigns keys to teams or tenants by their names.
+package owner
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// Unowned is the owner of the keys that no rule matches.
+const Unowned = "(unowned)"
+
+// MaxRules is the most rules that there may be.
+const MaxRules = 50_000
+
+// A Rule gives the keys that match a glob to an owner, in whose name $1 stands
+// for what the first * matched, $2 for the second, and so on.
+type Rule struct {
+	Glob  keyname.Bytes `json:"glob"`
+	Owner string        `json:"owner"`
+}
+
+// Rules are in order: the first that matches wins.
+type Rules []Rule
+
+var reference = regexp.MustCompile(`\$(\d+|\{\d+\})`)
+
+// A template is an owner's name, cut at its references to stars.
+type template struct {
+	texts []string // one more than stars
+	stars []int    // from 0
+	needs int      // how many stars of the glob
+}
+
+func (r *Rule) template() template {
+	if !strings.Contains(r.Owner, "$") {
+		return template{texts: []string{r.Owner}}
+	}
+	t := template{texts: reference.Split(r.Owner, -1)}
+	for _, text := range reference.FindAllString(r.Owner, -1) {
+		n, _ := strconv.Atoi(strings.Trim(text, "${}"))
+		t.stars, t.needs = append(t.stars, n-1), max(t.needs, n)
+	}
+	return t
+}
+
+// IsFixed reports whether the rule's owner takes nothing from key names.
+func (r *Rule) IsFixed() bool { return r.template().stars == nil }
+
+func (r *Rule) validate() error {
+	switch t := r.template(); {
+	case r.Owner == "" || keyname.Printable(r.Owner) != r.Owner:
+		return errors.New("the owner is empty, or holds characters that cannot be shown")
+	case len(r.Owner) > longestName:
+		return fmt.Errorf("the owner is longer than %d bytes", longestName)
+	case slices.Contains(t.stars, -1):
+		return errors.New("$0 stands for nothing; $1 is what the first * matched")
+	case t.needs > 0 && t.needs > glob.Compile(string(r.Glob)).Stars():
+		return fmt.Errorf("the glob has no * for $%d to stand for", t.needs)
+	}
+	return nil
+}
+
+// Validate returns an error for a rule that makes no sense.
+func (r Rules) Validate() error {
+	if len(r) > MaxRules {
+		return fmt.Errorf("there are more than %d rules", MaxRules)
+	}
+	for i := range r {
+		if err := r[i].validate(); err != nil {
+			return fmt.Errorf("rule %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (r *Rule) mayGive(owner string) bool {
+	t := r.template()
+	if t.stars == nil {
+		return r.Owner == owner
+	}
+	return strings.HasPrefix(owner, t.texts[0]) && strings.HasSuffix(owner, t.texts[len(t.stars)])
+}
+
+// MayGive reports whether any key could have an owner.
+func (r Rules) MayGive(owner string) bool {
+	return owner == Unowned || slices.ContainsFunc(r, func(rule Rule) bool { return rule.mayGive(owner) })
+}
+
+// Agree reports whether two lists of rules are sure to give an owner the same
+// keys, as they are when they differ only in lines about other keys.
+func (r Rules) Agree(other Rules, owner string) bool {
+	if same := slices.Equal(r, other); same || owner == Unowned {
+		return same || slices.Equal(r.globs(), other.globs())
+	}
+	return slices.Equal(r.deciding(owner), other.deciding(owner))
+}
+
+func (r Rules) globs() (globs []keyname.Bytes) {
+	for _, rule := range r {
+		globs = append(globs, rule.Glob)
+	}
+	slices.Sort(globs)
+	return globs
+}
+
+// deciding returns an owner's rules, and the globs ahead of them that may take their keys, last first.
+func (r Rules) deciding(owner string) (rules Rules) {
+	var own []*glob.Glob
+	// An owner that the file names is not also looked for in key names.
+	named := slices.ContainsFunc(r, func(rule Rule) bool { return rule.Owner == owner })
+	for _, rule := range slices.Backward(r) {
+		if g := glob.Compile(string(rule.Glob)); rule.Owner == owner || !named && rule.mayGive(owner) {
+			rules, own = append(rules, rule), append(own, g)
+		} else if slices.ContainsFunc(own, g.MayOverlap) {
+			rules = append(rules, Rule{Glob: rule.Glob})
+		}
+	}
+	return rules
+}

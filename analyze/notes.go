@@ -11,7 +11,7 @@ import (
 
 func (r *Report) notes() []string {
 	s := r.Summary
-	notes := s.DumpNotes()
+	notes := append(s.DumpNotes(), s.OwnerNotes()...)
 	if s.Totals.Rough > 0 {
 		notes = append(notes, fmt.Sprintf("Sizes marked ~ are rough: for %s (%s) of a type with no memory model, the size in the dump stands in.",
 			units.Of(s.Totals.Rough, "key"), units.Size(s.Totals.RoughMemory)))

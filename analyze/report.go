@@ -35,6 +35,8 @@ type Report struct {
 	Databases []summary.DatabaseRow `json:"databases"` // by number
 	Patterns  []PatternRow          `json:"patterns"`
 	Prefixes  []PrefixRow           `json:"prefixes"`
+	Owners    []OwnerRow            `json:"owners,omitempty"` // with (other), (unknown) and (unowned) last
+	Unowned   []UnownedRow          `json:"unowned_patterns,omitempty"`
 	Indexes   []module.Index        `json:"indexes,omitempty"`
 
 	Biggest   []summary.Key            `json:"biggest"` // of any type
@@ -120,6 +122,7 @@ func NewReport(s *summary.Summary, top int) (*Report, error) {
 	for i := range r.Patterns {
 		r.Patterns[i].Rough = s.Totals.Rough > 0 && r.Patterns[i].Types[parser.TypeModule.String()] > 0
 	}
+	r.Owners, r.Unowned = ownerRows(s.Owners), unownedRows(s, r.Families, max(top, summary.MinKept))
 	r.Findings, r.Notes = finding.Listed(s, r.Families), r.notes()
 	return r, nil
 }

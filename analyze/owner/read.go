@@ -1,9 +1,11 @@
 package owner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,6 +18,9 @@ import (
 )
 
 const maxFileBytes = 4 << 20
+
+// endsInComma finds a line of CSV, whose glob would otherwise match nothing in silence.
+var endsInComma = regexp.MustCompile(`[^\\][,;]$`)
 
 // Read reads an owners file: a glob and an owner on each line, with # comments.
 // An error names the line, and quotes none of it, since a glob may hold a secret.
@@ -57,7 +62,7 @@ func parseLine(line string) (Rule, error) {
 	switch {
 	case err != nil:
 		return Rule{}, err
-	case rest == "" || rest[0] == '#' || !quoted && strings.ContainsAny(glob[len(glob)-1:], ",;"):
+	case rest == "" || rest[0] == '#' || !quoted && endsInComma.MatchString(glob):
 		return Rule{}, errors.New("want a glob, then a space or tab, then an owner, as in: session:* accounts")
 	case comment != "" && comment[0] != '#':
 		return Rule{}, errors.New("there is more after the owner; start a comment with #")
@@ -91,4 +96,23 @@ func cutField(text string, ends func(r rune, after string) bool) (field, rest st
 		return "", "", true, errors.New("a quote is never closed")
 	}
 	return text, "", false, nil
+}
+
+// FormatGlob returns a glob as a line of an owners file can hold it. A byte that cannot be typed becomes ?.
+func FormatGlob(glob string) string {
+	var text strings.Builder
+	for rest, escaped := glob, false; rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		char := rest[:size]
+		switch rest = rest[size:]; {
+		case keyname.Printable(char) != char || r == utf8.RuneError && size == 1:
+			char = strings.Repeat("?", size)
+		case escaped:
+		case unicode.IsSpace(r), text.Len() == 0 && strings.ContainsRune(`#"'“‘„`, r), rest == "" && (r == ',' || r == ';'):
+			char = `\` + char
+		}
+		escaped = r == '\\' && !escaped
+		text.WriteString(char)
+	}
+	return cmp.Or(text.String(), `""`)
 }

@@ -55,6 +55,7 @@ func Names(s *summary.Summary) *Redactor {
 		s.Prefixes[level] = only(s.Prefixes[level], func(row summary.NamedRow) bool { return row.Keys >= summary.SharedBy && r.Survives(string(row.Name)) })
 	}
 	redactTags(s, r)
+	redactOwners(s)
 	redactSamples(s)
 	redactIndexes(s, r)
 	SourceErrors(s)
@@ -183,10 +184,4 @@ func WithoutKeys(message string) string {
 }
 
 // Filter hides the parts of a filter that hold text from names.
-func Filter(f summary.Filter) summary.Filter {
-	f.Match = slices.Repeat([]string{hidden}, len(f.Match))
-	f.Families = slices.Repeat([]string{hidden}, len(f.Families))
-	f.Exclude = slices.Repeat([]string{hidden}, len(f.Exclude))
-	f.Regex = slices.Repeat([]string{hidden}, len(f.Regex))
-	return f
-}
+func Filter(f summary.Filter) summary.Filter { return *f.Hiding(hidden) }

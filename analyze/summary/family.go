@@ -19,6 +19,7 @@ const LongestExample = 256
 type FamilyStats struct {
 	Tally
 	WithoutTTL    Tally                   `json:"without_ttl"`
+	Unowned       Tally                   `json:"unowned,omitzero"`
 	TimeLeft      TimeLeft                `json:"time_left,omitempty"`
 	Types         [parser.TypeCount]int64 `json:"types"` // keys of each parser.Type
 	LargestMemory int64                   `json:"largest_memory"`
@@ -61,6 +62,7 @@ func (f *FamilyStats) Count() int64 { return f.Keys }
 func (f *FamilyStats) Merge(other *FamilyStats) {
 	f.Add(other.Tally)
 	f.WithoutTTL.Add(other.WithoutTTL)
+	f.Unowned.Add(other.Unowned)
 	for typ, keys := range other.Types {
 		f.Types[typ] += keys
 	}

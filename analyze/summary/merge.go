@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,12 +70,13 @@ func (m *Merger) Summary() *Summary {
 func (s *Summary) AdoptIfUnread(other *Summary) {
 	if s.Unread() {
 		s.Settings, s.Kept, s.Redacted = other.Settings, other.Kept, other.Redacted
+		s.Owners = nil
 		s.Prefixes = slices.Repeat([]Ranked{{Rows: []NamedRow{}}}, len(other.Prefixes))
 	}
 }
 
 func (m *Merger) admit(next *Summary) error {
-	if err := m.sum.Comparable(next); err != nil || m.AllowDuplicates {
+	if err := cmp.Or(m.sum.Comparable(next), m.sum.sameOwners(next)); err != nil || m.AllowDuplicates {
 		return err
 	}
 	for i := range m.sum.Sources {
@@ -135,6 +137,10 @@ func (s *Summary) EachFamily(visit func(*FamilyStats)) {
 }
 
 func (s *Summary) add(next *Summary) {
+	if s.Owners == nil && next.Owners != nil {
+		s.Settings.Owners = next.Settings.Owners
+	}
+	s.Owners = addOwners(s, next)
 	s.Releases, s.Deadlines = addReleases(s, next), addDeadlines(s, next)
 	s.Tested = slices.DeleteFunc(s.Tested, func(rule string) bool { return !slices.Contains(next.Tested, rule) })
 	s.Sources = append(s.Sources, next.Sources...)

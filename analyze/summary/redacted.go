@@ -44,6 +44,9 @@ func (s *Summary) DropSerials() {
 		to.Missed += from.Missed
 	})
 	s.Deadlines = s.Deadlines.Regrouped(WithoutSerial)
+	if s.Owners != nil {
+		s.Owners.keep(0)
+	}
 	for i := range s.Sources {
 		s.Sources[i].Sample = NameSample{}
 	}
@@ -52,7 +55,7 @@ func (s *Summary) DropSerials() {
 // comparableIfRedacted returns an error if redaction keeps two summaries from being added or compared.
 func (s *Summary) comparableIfRedacted(other *Summary) error {
 	f := &s.Settings.Filter
-	if s != other && (s.Redacted != other.Redacted || s.Redacted && len(f.Match)+len(f.Families)+len(f.Exclude)+len(f.Regex) > 0) {
+	if s != other && (s.Redacted != other.Redacted || s.Redacted && !f.only(quotesName).IsZero()) {
 		return fmt.Errorf("%s and %s cannot be matched up, since redaction has hidden names or filters; give the originals, with --redact",
 			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name))
 	}

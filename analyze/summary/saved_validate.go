@@ -35,7 +35,7 @@ func (s *Summary) validate() error {
 	}{
 		{"settings", v.settings}, {"totals", v.totals}, {"sources", v.sources}, {"encodings", v.encodings},
 		{"databases", v.databases}, {"restore", v.restore}, {"lists of keys", v.keyLists}, {"distributions", v.distributions},
-		{"prefixes and tags", v.prefixes}, {"shapes", v.shapes}, {"deadlines", v.deadlines}, {"slots", v.slots}, {"indexes", v.indexes},
+		{"prefixes and tags", v.prefixes}, {"shapes", v.shapes}, {"deadlines", v.deadlines}, {"slots", v.slots}, {"owners", v.owners}, {"indexes", v.indexes},
 	} {
 		v.part = step.part
 		if step.check(); v.err != nil {
@@ -94,9 +94,9 @@ func (v *validator) present(lists ...bool) {
 }
 
 func (v *validator) settings() {
-	s, f := &v.Settings, &v.Settings.Filter
-	v.require(max(len(f.Match), len(f.Exclude), len(f.Regex), len(f.Types), len(f.DBs), len(s.Patterns)) <= mostNamed, "there are too many flags")
-	v.upTo(math.MaxInt64, s.MaxKeyMemory, s.MaxElements, f.MinMemory, f.MinElements)
+	s := &v.Settings
+	v.require(len(s.Patterns) <= mostNamed, "there are too many flags")
+	v.upTo(math.MaxInt64, s.MaxKeyMemory, s.MaxElements)
 	v.plain(s.Sizing.Target, s.Sizing.Allocator)
 	if config := s.Sizing.Config; config != nil {
 		v.upTo(math.MaxInt64, config.MaxMemory, config.LFULogFactor, config.ReplBacklog, config.ReplicaBuffer)

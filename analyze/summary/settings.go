@@ -1,12 +1,14 @@
 package summary
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/pattern"
 )
 
@@ -19,6 +21,9 @@ type Settings struct {
 	MoreSeparators []string `json:"more_separators,omitempty"` // that end prefixes too
 	Depth          int      `json:"depth"`                     // how many levels of prefixes to count
 	Patterns       []string `json:"patterns,omitempty"`        // globs that name families; the first match wins
+
+	// Owners give each key an owner, for Filter.Owners, Summary.Owners and lists of keys.
+	Owners owner.Rules `json:"owners,omitempty"`
 
 	// Naming, from the families of an earlier pass, gives each key's family to Filter.Families and to lists of keys.
 	Naming *pattern.Naming `json:"-"`
@@ -43,8 +48,10 @@ func (s *Settings) Validate() error {
 		return fmt.Errorf("--depth must be from 0 to %d", MaxDepth)
 	case s.Separator == "" && s.Depth > 0, slices.Contains(s.MoreSeparators, ""):
 		return errors.New("--separator cannot be empty")
+	case len(s.Filter.Owners) > 0 && s.Owners == nil:
+		return errors.New("--owner needs --owners FILE")
 	}
-	return s.Filter.Validate()
+	return cmp.Or(s.Filter.Validate(), s.Owners.Validate())
 }
 
 // IsBig reports whether a key is over MaxKeyMemory or is a collection over MaxElements.
@@ -56,20 +63,20 @@ func over(value, limit int64) bool { return value > limit && limit > 0 }
 
 // Differences returns the names of the flags in which two settings differ.
 func (s *Settings) Differences(other *Settings) (flags []string) {
-	a, b := &s.Filter, &other.Filter
+	for _, flag := range FilterFlags {
+		if !sameSet(flag.values(&s.Filter), flag.values(&other.Filter)) {
+			flags = append(flags, flag.Name)
+		}
+	}
+	// Unless they choose the keys, the owners may change from one night to the next.
+	choosesOtherKeys := func(name string) bool { return !s.Owners.Agree(other.Owners, name) }
+	if !slices.Contains(flags, "owner") && slices.ContainsFunc(s.Filter.Owners, choosesOtherKeys) {
+		flags = append(flags, "owner")
+	}
 	for _, setting := range []struct {
 		flag string
 		same bool
 	}{
-		{"match", sameSet(a.Match, b.Match)},
-		{"family", sameSet(a.Families, b.Families)},
-		{"exclude", sameSet(a.Exclude, b.Exclude)},
-		{"regex", sameSet(a.Regex, b.Regex)},
-		{"type", sameSet(a.Types, b.Types)},
-		{"db", sameSet(a.DBs, b.DBs)},
-		{"min-memory", a.MinMemory == b.MinMemory},
-		{"min-elements", a.MinElements == b.MinElements},
-		{"ttl", a.TTL == b.TTL},
 		{"target", s.Sizing.Target == other.Sizing.Target},
 		{"config", reflect.DeepEqual(s.Sizing.Config, other.Sizing.Config)},
 		{"allocator", (s.Sizing.Allocator == memory.SystemJemalloc) == (other.Sizing.Allocator == memory.SystemJemalloc)},

@@ -13,6 +13,7 @@ type (
 	savedFilter struct {
 		Match    []keyname.Bytes `json:"match,omitempty"`
 		Families []keyname.Bytes `json:"families,omitempty"`
+		Owners   []keyname.Bytes `json:"owners,omitempty"`
 		Exclude  []keyname.Bytes `json:"exclude,omitempty"`
 		*plainFilter
 	}
@@ -28,14 +29,17 @@ type (
 
 // MarshalJSON implements [json.Marshaler].
 func (f Filter) MarshalJSON() ([]byte, error) {
-	return json.Marshal(savedFilter{convert[keyname.Bytes](f.Match), convert[keyname.Bytes](f.Families), convert[keyname.Bytes](f.Exclude), (*plainFilter)(&f)})
+	return json.Marshal(savedFilter{
+		convert[keyname.Bytes](f.Match), convert[keyname.Bytes](f.Families), convert[keyname.Bytes](f.Owners), convert[keyname.Bytes](f.Exclude), (*plainFilter)(&f),
+	})
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (f *Filter) UnmarshalJSON(data []byte) error {
 	saved := savedFilter{plainFilter: (*plainFilter)(f)}
 	err := json.Unmarshal(data, &saved)
-	f.Match, f.Families, f.Exclude = convert[string](saved.Match), convert[string](saved.Families), convert[string](saved.Exclude)
+	f.Match, f.Families = convert[string](saved.Match), convert[string](saved.Families)
+	f.Owners, f.Exclude = convert[string](saved.Owners), convert[string](saved.Exclude)
 	return err
 }
 

@@ -47,7 +47,7 @@ type slotOwners []string
 func (o *slotOwners) claim(s *Summary) {
 	const mostMigrating = 8 // slots, whose keys two nodes share
 	source := &s.Sources[0]
-	if len(s.Sources) > 1 || !source.Cluster && s.Slots.gaps() == nil {
+	if len(s.Sources) > 1 || !source.Cluster && s.slotGaps() == nil {
 		return
 	}
 	if *o == nil {
@@ -63,11 +63,9 @@ func (o *slotOwners) claim(s *Summary) {
 	}
 }
 
-type slotRange struct{ first, last int }
-
 // gaps returns the runs of empty slots that are too long to be chance. Names
 // hash evenly, so a whole cluster has none, and nor has a standalone server.
-func (s Slots) gaps() (gaps []slotRange) {
+func (s Slots) gaps() (gaps []SlotRange) {
 	// A run of n empty slots has a chance of e to the power of -n*perSlot. The bar is far higher than
 	// chance needs, since CRC-16 leaves wide gaps between a few hundred names that are numbered in order.
 	const certain, likely = 50, 20
@@ -75,7 +73,7 @@ func (s Slots) gaps() (gaps []slotRange) {
 	longest, first := 0, 0
 	for _, row := range append(slices.Clip(s), SlotRow{Slot: keyname.Slots}) {
 		if empty := row.Slot - first; float64(empty)*perSlot >= likely {
-			gaps, longest = append(gaps, slotRange{first, row.Slot - 1}), max(longest, empty)
+			gaps, longest = append(gaps, SlotRange{first, row.Slot - 1}), max(longest, empty)
 		}
 		first = row.Slot + 1
 	}
@@ -85,18 +83,26 @@ func (s Slots) gaps() (gaps []slotRange) {
 	return gaps
 }
 
+// slotGaps leaves out the gaps that a filter by slot makes.
+func (s *Summary) slotGaps() []SlotRange {
+	if len(s.Settings.Filter.Slots) > 0 {
+		return nil
+	}
+	return s.Slots.gaps()
+}
+
 // MissingSlots describes the cluster slots that are in no dump, or returns "".
 // They are expected only if the summary is of one dump that was named by itself.
 func (s *Summary) MissingSlots() (evidence string, expected bool) {
 	const shown = 3
-	gaps := s.Slots.gaps()
+	gaps := s.slotGaps()
 	if gaps == nil || !s.Complete() { // damage explains any gap
 		return "", false
 	}
 	var ranges []string
 	missing := 0
 	for _, gap := range gaps {
-		ranges, missing = append(ranges, fmt.Sprint(gap.first, " to ", gap.last)), missing+gap.last-gap.first+1
+		ranges, missing = append(ranges, fmt.Sprint(gap.First, " to ", gap.Last)), missing+gap.Last-gap.First+1
 	}
 	list := strings.Join(lists.Head(ranges, shown), ", ")
 	if len(ranges) > shown {

@@ -130,6 +130,7 @@ type Summary struct {
 	Deadlines     Deadlines                     `json:"deadlines"`
 	Slots         Slots                         `json:"slots"`
 	Tags          Ranked                        `json:"tags"`
+	Owners        *Owners                       `json:"owners,omitempty"` // nil, and so unknown, without Settings.Owners
 }
 
 // Complete reports whether every source was read to a verified end.

@@ -78,25 +78,12 @@ func percentValue(target *float64) flagValue {
 	}}
 }
 
-// ageValue takes what time.ParseDuration does, after an optional number of days.
 func ageValue(target *time.Duration) flagValue {
-	return flagValue{"AGE", strings.TrimSuffix(target.String(), "0m0s"), func(text string) error {
-		const day, mostDays = 24, 100_000
-		invalid := errors.New("want an age of a second or more with its unit, such as 90m, 36h or 2d, or 0 for no limit")
-		days, rest := "0", strings.ToLower(strings.TrimSpace(text))
-		if before, after, found := strings.Cut(rest, "d"); found {
-			days, rest = before, after+"0s"
-			if after != "" {
-				rest = after
-			}
+	return flagValue{"AGE", strings.TrimSuffix(target.String(), "0m0s"), func(text string) (err error) {
+		if *target, err = units.ParseAge(text); err != nil {
+			err = fmt.Errorf("%w, or 0 for no limit", err)
 		}
-		count, daysErr := strconv.ParseFloat(days, 64)
-		more, err := time.ParseDuration(rest)
-		*target = time.Duration(count*day*float64(time.Hour)) + more
-		if daysErr != nil || err != nil || !(count >= 0 && count <= mostDays) || more < 0 || *target != 0 && *target < time.Second {
-			return invalid
-		}
-		return nil
+		return err
 	}}
 }
 

@@ -116,7 +116,7 @@ func (c *call) emitValues(args []string, options *export.Options, produce func([
 	}
 	for _, mistake := range []error{
 		export.ErrReport, export.ErrIncompatible, export.ErrAmbiguous, export.ErrCannotSplit, export.ErrTarget,
-		export.ErrNoSaveTime, scan.ErrNoSaveTime,
+		export.ErrNoSaveTime, scan.ErrCannotFilter,
 	} {
 		if errors.Is(err, mistake) {
 			return usagef("%w", err)

@@ -100,28 +100,11 @@ func (c *call) addTopFlag() {
 }
 
 func (c *call) addFilterFlags() {
-	filter := &c.settings.Filter
-	c.flags.Var(listValue("GLOB", &filter.Match), "match", "only names that match, as in SCAN MATCH; repeatable")
-	c.flags.Var(listValue("NAME", &filter.Families), "family", "only the keys of this family, named as in the report; repeatable")
+	for _, flag := range summary.FilterFlags {
+		c.flags.Var(flagValue{kind: flag.Placeholder, set: func(text string) error { return flag.Set(&c.settings.Filter, text) }}, flag.Name, flag.Usage)
+	}
 	c.flags.Var(listValue("GLOB", &c.settings.Patterns), "pattern", "name a key family of your own; repeatable")
-	c.flags.Var(listValue("GLOB", &filter.Exclude), "exclude", "leave out names that match; repeatable")
-	c.flags.Var(listValue("RE", &filter.Regex), "regex", "only names that match a regular expression; repeatable")
-	c.flags.Var(commaValue("TYPE", func(name string) error {
-		if typ, _ := summary.ParseType(strings.ToLower(name)); strings.EqualFold(name, typ.String()) {
-			name = typ.String()
-		}
-		filter.Types = append(filter.Types, name)
-		return nil
-	}), "type", "only this type, as TYPE names it; repeatable")
-	c.flags.Var(commaValue("N", func(text string) error {
-		var db int
-		err := countValue(&db, 0).Set(text)
-		filter.DBs = append(filter.DBs, db)
-		return err
-	}), "db", "only this database; repeatable")
-	c.flags.Var(sizeValue(&filter.MinMemory), "min-memory", "only keys of at least this size, such as 10kb")
-	c.flags.Var(countValue(&filter.MinElements, 0), "min-elements", "only keys with at least N elements")
-	c.flags.Var(textValue("STATE", &filter.TTL), "ttl", "only keys whose TTL is none, live or expired")
+	c.flags.String(ownersFlag, "", "give keys to teams or tenants, by a glob and an owner on each line of `FILE`")
 }
 
 func (c *call) addSizingFlags() {
@@ -188,6 +171,9 @@ func (c *call) settleFlags() error {
 		if c.top = summary.MinKept; c.format == "text" {
 			c.top = 10
 		}
+	}
+	if err := c.readOwners(); err != nil {
+		return err
 	}
 	if err := c.settings.Validate(); err != nil {
 		return usagef("%w", err)

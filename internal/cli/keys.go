@@ -63,7 +63,7 @@ func (c *call) listKeys() error {
 			}
 			slots := collect.NewSlotCollector()
 			err := c.writeKeys(d, rows, slots)
-			shard := &analyze.Summary{Sources: []summary.SourceSummary{{Source: d.Describe(d.name, err), Identity: d.Identity(err)}}}
+			shard := &analyze.Summary{Settings: c.settings, Sources: []summary.SourceSummary{{Source: d.Describe(d.name, err), Identity: d.Identity(err)}}}
 			slots.Finish(shard)
 			if err := shards.Add(shard); err != nil {
 				return usagef("%w", err)

@@ -104,7 +104,7 @@ func (c *call) readStream(stream input.Stream, how reading) (*analyze.Summary, e
 	}
 	sum, err := how.dump(stream, analyze.Options{Name: stream.Name, Keep: c.top, Parallel: c.threads > 1})
 	switch {
-	case errors.Is(err, scan.ErrNoSaveTime):
+	case errors.Is(err, scan.ErrCannotFilter):
 		return nil, usagef("%s: %w", keyname.Display(stream.Name), err)
 	case sum == nil:
 		return nil, err
@@ -128,7 +128,11 @@ func (c *call) readSaved(stream input.Stream, how reading) (*analyze.Summary, er
 		return analyze.Unreadable(stream.Name, err, c.settings), nil
 	}
 	// A report keeps its own settings, unless the command line asks for others.
-	flags := slices.DeleteFunc(sum.Settings.Differences(&c.settings), func(flag string) bool {
+	flags := sum.Settings.Differences(&c.settings)
+	if !sum.KnowsOwners() || !slices.Equal(sum.Settings.Owners, c.settings.Owners) {
+		flags = append(flags, ownersFlag)
+	}
+	flags = slices.DeleteFunc(flags, func(flag string) bool {
 		return !c.flags.Changed(flag) || slices.Contains(how.answerable, flag)
 	})
 	if len(flags) > 0 {

@@ -33,7 +33,7 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 			newAccessCollector(scanner, sum.Kept),
 			NewSlotCollector(),
 			&restoreCollector{scanner.Model().NewKeyspace(), now},
-			NewFamilyCollector(&settings, now),
+			withOwners(NewFamilyCollector(&settings, now), &settings, now),
 		}
 		if options.Compare {
 			collectors = append(collectors, newCompareCollector(scanner))
@@ -57,6 +57,7 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 	if settings.Filter.IsZero() {
 		sum.Restore.Add(scanner.Model().Scripts(scanner.Info()))
 	}
+	disownRest(sum)
 	source := &sum.Sources[0]
 	source.Source, source.Identity = scanner.Describe(options.Name, err), scanner.Identity(err)
 	source.Tally, source.RestoreBytes = summary.Tally{Keys: sum.Totals.Keys, Memory: sum.Totals.Memory}, sum.Restore.Bytes

@@ -1,13 +1,33 @@
 package scan
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
+
+// ErrCannotFilter opens the refusal of a filter that asks for what a dump does not record.
+var ErrCannotFilter = errors.New("the dump does not record")
+
+// refuseFilter goes by the first key, since a server records idle times for all keys or for none.
+func refuseFilter(f *summary.Filter, now summary.Time, first *parser.Entry) error {
+	switch {
+	case now == 0 && (f.TTL == summary.TTLLive || f.TTL == summary.TTLExpired):
+		return fmt.Errorf("%w when it was saved, so --ttl cannot tell live keys from expired ones", ErrCannotFilter)
+	case now == 0 && f.ExpiresWithin > 0:
+		return fmt.Errorf("%w when it was saved, so --expires-within has no time to count from", ErrCannotFilter)
+	case f.MinIdle > 0 && first.Idle == parser.Absent:
+		return fmt.Errorf("%w idle times, so --min-idle cannot choose keys; a server saves them under maxmemory-policy allkeys-lru or volatile-lru", ErrCannotFilter)
+	}
+	return nil
+}
 
 type matcher struct {
 	*summary.Filter
@@ -15,6 +35,8 @@ type matcher struct {
 	regex          []*regex
 	families       []*glob.Glob // which cover Families, and turn most other names away cheaply
 	namer          *pattern.Namer
+	owners         *owner.Assigner
+	slots          *[keyname.Slots]bool
 	types          [parser.TypeCount]bool
 }
 
@@ -30,6 +52,17 @@ func newMatcher(settings *summary.Settings) *matcher {
 	}
 	for _, expression := range f.Regex {
 		m.regex = append(m.regex, compileRegex(expression))
+	}
+	if len(f.Owners) > 0 {
+		m.owners = settings.Owners.Assigner()
+	}
+	if len(f.Slots) > 0 {
+		m.slots = new([keyname.Slots]bool)
+	}
+	for _, slots := range f.Slots {
+		for slot := slots.First; slot <= slots.Last; slot++ {
+			m.slots[slot] = true
+		}
 	}
 	for _, name := range f.Types {
 		typ, _ := summary.ParseType(name)
@@ -59,15 +92,22 @@ func (m *matcher) passesHead(db int, name []byte, typ parser.Type, hasExpiry boo
 	return (len(m.Types) == 0 || m.types[typ]) &&
 		(len(m.DBs) == 0 || slices.Contains(m.DBs, db)) &&
 		(m.TTL == "" || hasExpiry != (m.TTL == summary.TTLNone)) &&
+		(m.ExpiresWithin == 0 || hasExpiry) &&
 		(len(m.match) == 0 || matchesAny(m.match, name)) &&
 		!matchesAny(m.exclude, name) &&
 		(len(m.regex) == 0 || matchesAny(m.regex, name)) &&
-		(m.namer == nil || matchesAny(m.families, name) && m.inFamily(name))
+		(m.slots == nil || m.inSlots(name)) &&
+		(m.owners == nil || isOneOf(m.owners.Owner(name), m.Owners)) &&
+		(m.namer == nil || matchesAny(m.families, name) && isOneOf(m.namer.Family(name), m.Families))
 }
 
-func (m *matcher) inFamily(name []byte) bool {
-	family := m.namer.Family(name)
-	return slices.ContainsFunc(m.Families, func(wanted string) bool { return wanted == string(family) })
+func (m *matcher) inSlots(name []byte) bool {
+	slot, _ := keyname.Slot(name)
+	return m.slots[slot]
+}
+
+func isOneOf(name []byte, names []string) bool {
+	return slices.ContainsFunc(names, func(wanted string) bool { return wanted == string(name) })
 }
 
 // passesKey applies the rest.
@@ -78,14 +118,16 @@ func (m *matcher) passesKey(k *summary.Key, now summary.Time) bool {
 	}
 	return k.Memory >= m.MinMemory &&
 		(m.MinElements == 0 || k.Elements >= m.MinElements) &&
+		(m.MinIdle == 0 || int64(k.Idle) >= m.MinIdle) &&
+		(m.ExpiresWithin == 0 || !k.ExpiredAt(now) && k.ExpiresMs <= 1000*(int64(now)+m.ExpiresWithin)) &&
 		(m.TTL == "" || k.ExpiredAt(now) == (m.TTL == summary.TTLExpired))
 }
 
 // ByName returns the filter's test of databases and names, for keys that come
 // from no dump, or nil if it passes them all. The test is not safe for concurrent use.
 func ByName(settings *summary.Settings) func(db int, name []byte) bool {
-	byName, f := *settings, &settings.Filter
-	byName.Filter = summary.Filter{Match: f.Match, Families: f.Families, Exclude: f.Exclude, Regex: f.Regex, DBs: f.DBs}
+	byName := *settings
+	byName.Filter = *settings.Filter.ByName()
 	m := newMatcher(&byName)
 	if m == nil {
 		return nil

@@ -12,9 +12,6 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// ErrNoSaveTime refuses to tell live keys from expired ones in a dump that does not say when it was saved.
-var ErrNoSaveTime = errors.New("the dump does not record when it was saved, so --ttl cannot tell live keys from expired ones")
-
 // A Scanner yields the keys of one dump that pass the filter, sized by the
 // memory model. Every command reads dumps through one.
 type Scanner struct {
@@ -97,7 +94,7 @@ func (s *Scanner) Next(key *summary.Key) (err error) {
 func (s *Scanner) nextKey() (*parser.Entry, error) {
 	entry, err := s.reader.NextKey()
 	if s.model == nil {
-		if err := s.start(err == nil); err != nil {
+		if err := s.start(entry, err == nil); err != nil {
 			return nil, err
 		}
 	}
@@ -105,9 +102,11 @@ func (s *Scanner) nextKey() (*parser.Entry, error) {
 }
 
 // start chooses the model, once the fields ahead of the first key are known.
-func (s *Scanner) start(hasKeys bool) error {
-	if ttl := s.Settings.Filter.TTL; hasKeys && s.Now() == 0 && (ttl == summary.TTLLive || ttl == summary.TTLExpired) {
-		return ErrNoSaveTime
+func (s *Scanner) start(first *parser.Entry, hasKeys bool) error {
+	if hasKeys {
+		if err := refuseFilter(&s.Settings.Filter, s.Now(), first); err != nil {
+			return err
+		}
 	}
 	model, err := memory.NewModel(s.Info(), s.Settings.Sizing)
 	if err == nil {

@@ -1,0 +1,28 @@
+package redact
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/rdblens/rdblens/analyze/owner"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// Owner makes up a name for an owner that comes from key names, from its position in a list.
+func Owner(position int) string { return fmt.Sprint("*", summary.SerialMark, position+1) }
+
+// redactOwners hides the owners that come from key names, and the globs. A
+// digest of the rules still tells whether two reports had the same ones.
+func redactOwners(s *summary.Summary) {
+	if s.Owners == nil {
+		return
+	}
+	for i := range s.Owners.Rows {
+		if row := &s.Owners.Rows[i]; row.FromNames {
+			row.Name = keyname.Bytes(Owner(i))
+		}
+	}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", s.Settings.Owners))
+	s.Settings.Owners = owner.Rules{{Glob: keyname.Bytes(fmt.Sprintf("%x", digest[:8])), Owner: hidden}}
+}

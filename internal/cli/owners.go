@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/owner"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// ownersFlag is answerable for the reports of earlier nights, which keep the owners that they were saved with.
+const ownersFlag = "owners"
+
+// readOwners reads the file that --owners names, and holds --owner against it.
+func (c *call) readOwners() error {
+	s := &c.settings
+	if !c.flags.Changed(ownersFlag) {
+		return nil
+	}
+	path := c.flags.Lookup(ownersFlag).Value.String()
+	if err := c.refuseOverwriting(path); err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if s.Owners, err = owner.Read(file); err != nil {
+		return usagef("--owners %s: %w", keyname.Display(path), err)
+	}
+	for i, name := range s.Filter.Owners {
+		if s.Filter.Owners[i], err = c.ownerNamed(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ownerNamed returns the owner that was typed, as it is or as reports show it, if the owners file can give it.
+func (c *call) ownerNamed(typed string) (string, error) {
+	candidates := keyname.Candidates(typed)
+	if at := slices.IndexFunc(candidates, c.settings.Owners.MayGive); at >= 0 {
+		return candidates[at], nil
+	}
+	names := c.settings.Owners.Assigner().Fixed()
+	if len(names) > 12 {
+		names = append(names[:12:12], "…")
+	}
+	return "", usagef("the owners file has no owner %s; it has %s", summary.Mention(typed), strings.Join(names, ", "))
+}

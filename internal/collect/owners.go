@@ -1,0 +1,219 @@
+package collect
+
+import (
+	"math/bits"
+
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/owner"
+	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// ownerTableRows leaves room for summary.ExactOwners owners with the longest of names.
+const ownerTableRows = 32768
+
+// ownerSums are an owner's figures, and all that decides its share of the restore.
+type ownerSums [ownerFigures]int64
+
+const (
+	sumKeys = iota
+	sumMemory
+	sumWithoutTTL
+	// Of the keys that a load keeps.
+	sumLive
+	sumAllocated
+	sumRepacked      // what a load saves by packing tables under the default limits
+	sumMaybeRepacked // and under higher ones
+	sumModules       // allocated for module values
+	ownerFigures
+)
+
+func (s *ownerSums) add(other *ownerSums) {
+	for i := range s {
+		s[i] += other[i]
+	}
+}
+
+var defaultLimits = (*redisconf.Config)(nil).Limits()
+
+func (s *ownerSums) addKey(k *summary.Key, now summary.Time) {
+	s[sumKeys]++
+	s[sumMemory] += k.Memory
+	s[sumWithoutTTL] += int64(arith.OneIf(!k.HasExpiry))
+	if k.ExpiredAt(now) {
+		return
+	}
+	s[sumLive]++
+	switch s[sumAllocated] += k.Allocated; {
+	case k.Extra == nil:
+	case k.Type == parser.TypeModule:
+		s[sumModules] += k.Allocated
+	case k.Extra.Packing.AllocatedSaving <= 0:
+	case k.Extra.Packing.Fits(&defaultLimits):
+		s[sumRepacked] += k.Extra.Packing.AllocatedSaving
+	default:
+		s[sumMaybeRepacked] += k.Extra.Packing.AllocatedSaving
+	}
+}
+
+// ownerCollector sums keys by owner. It runs the collector of families, to tell each what it has of unowned keys.
+type ownerCollector struct {
+	families *FamilyCollector
+	assigner *owner.Assigner
+	now      summary.Time
+
+	fixed     []ownerSums    // of the owners that the rules spell out, unowned first
+	numbers   map[uint64]int // their positions, by hash
+	fromNames *heavy.Table[ownerSums]
+	total     ownerSums
+}
+
+type ownerPart struct {
+	families *FamilyCollector
+	assigner *owner.Assigner
+	now      summary.Time
+
+	fixed   []ownerSums
+	used    []int           // the positions in fixed that have keys
+	unowned []summary.Tally // for each shape
+
+	// Of the keys whose owners come from their names.
+	names  []byte
+	items  []heavy.Item
+	keys   []int
+	groups heavy.Groups
+	sums   []ownerSums // for each group
+}
+
+// withOwners returns the collector of families, which also sums owners if the settings have any.
+func withOwners(families *FamilyCollector, settings *summary.Settings, now summary.Time) Collector {
+	if settings.Owners == nil {
+		return families
+	}
+	c := &ownerCollector{families: families, assigner: settings.Owners.Assigner(), now: now, numbers: map[uint64]int{}, fromNames: heavy.New[ownerSums](ownerTableRows)}
+	for i, name := range c.assigner.Fixed() {
+		c.fixed, c.numbers[heavy.Hash([]byte(name))] = append(c.fixed, ownerSums{}), i
+	}
+	return c
+}
+
+func (c *ownerCollector) Part() scan.Part {
+	return &ownerPart{families: c.families.Part().(*FamilyCollector), assigner: c.assigner.Clone(), now: c.now, fixed: make([]ownerSums, len(c.fixed))}
+}
+
+func (p *ownerPart) Add(b *scan.Batch) {
+	p.families.Add(b)
+	shapes := &p.families.groups
+	p.used, p.names, p.items, p.keys, p.unowned = p.used[:0], p.names[:0], p.items[:0], p.keys[:0], resized(p.unowned, len(shapes.Items))
+	clear(p.unowned)
+	for i := range b.Keys {
+		k, start := &b.Keys[i], len(p.names)
+		var fixed int
+		if fixed, p.names = p.assigner.Assign(p.names, k.Name); fixed < 0 {
+			p.items, p.keys = append(p.items, heavy.Item{Start: uint32(start), End: uint32(len(p.names))}), append(p.keys, i)
+			continue
+		}
+		if p.fixed[fixed][sumKeys] == 0 {
+			p.used = append(p.used, fixed)
+		}
+		if p.fixed[fixed].addKey(k, p.now); fixed == 0 {
+			p.unowned[shapes.Of[i]].AddKey(k.Memory)
+		}
+	}
+	p.groups.Sum(p.names, p.items)
+	p.sums = resized(p.sums, len(p.groups.Items))
+	clear(p.sums)
+	for i, key := range p.keys {
+		p.sums[p.groups.Of[i]].addKey(&b.Keys[key], p.now)
+	}
+}
+
+func (c *ownerCollector) Merge(part scan.Part) {
+	p := part.(*ownerPart)
+	c.families.Merge(p.families)
+	for i, unowned := range p.unowned {
+		p.families.places[i].Stats.Unowned.Add(unowned)
+	}
+	for _, i := range p.used {
+		c.total.add(&p.fixed[i])
+		c.fixed[i].add(&p.fixed[i])
+		p.fixed[i] = ownerSums{}
+	}
+	for i := range p.sums {
+		sums, group := &p.sums[i], &p.groups.Items[i]
+		c.total.add(sums)
+		if fixed, ok := c.numbers[group.Hash]; ok {
+			c.fixed[fixed].add(sums)
+		} else if row := c.fromNames.AddHashed(group.Hash, p.names[group.Start:group.End], sums[sumMemory]); row != nil {
+			row.add(sums)
+		}
+	}
+}
+
+// Finish needs the restore of the keys, without what [disownRest] gives away.
+func (c *ownerCollector) Finish(s *summary.Summary) {
+	c.families.Finish(s)
+	o, shares := &summary.Owners{Rows: []summary.OwnerRow{}, Bound: c.fromNames.Bound()}, restoreShares{restore: &s.Restore, total: c.total}
+	for i, name := range c.assigner.Fixed()[1:] {
+		o.Rows = append(o.Rows, summary.OwnerRow{Name: keyname.Bytes(name), OwnerSums: shares.next(&c.fixed[i+1])})
+	}
+	for name, row := range c.fromNames.All() {
+		o.Rows = append(o.Rows, summary.OwnerRow{Name: keyname.Bytes(name), OwnerSums: shares.next(&row.Value), Missed: row.Missed, FromNames: true})
+	}
+	o.Unowned = shares.next(&c.fixed[0])
+	var rest ownerSums
+	for i := range rest {
+		rest[i] = c.total[i] - shares.given[i]
+	}
+	o.Other = shares.next(&rest)
+	o.Trim()
+	s.Owners = o
+}
+
+// disownRest counts as unowned the part of a restore that no key accounts for: scripts and search indexes.
+func disownRest(s *summary.Summary) {
+	if o := s.Owners; o != nil {
+		o.Unowned.RestoreBytes = s.Restore.Bytes - o.Other.RestoreBytes
+		for i := range o.Rows {
+			o.Unowned.RestoreBytes -= o.Rows[i].RestoreBytes
+		}
+	}
+}
+
+// restoreShares gives each owner what its keys allocate, and splits the rest of
+// a restore in proportion. It rounds running sums, so that no byte is lost.
+type restoreShares struct {
+	restore      *memory.Restore
+	total, given ownerSums
+	bytes        int64 // given so far
+}
+
+func (r *restoreShares) next(sums *ownerSums) summary.OwnerSums {
+	r.given.add(sums)
+	given, total, parts := &r.given, &r.total, &r.restore.Parts
+	share := func(bytes int64, figure int) int64 { return scaled(bytes, given[figure], total[figure]) }
+	repacked := min(r.restore.Repacked, total[sumRepacked])
+	tables := r.restore.Bytes + r.restore.Repacked - total[sumAllocated] - parts.ExpiryTables - parts.Shared
+	before := r.bytes
+	r.bytes = given[sumAllocated] - share(repacked, sumRepacked) - share(r.restore.Repacked-repacked, sumMaybeRepacked) +
+		share(tables, sumLive) + share(parts.Shared, sumModules) +
+		scaled(parts.ExpiryTables, given[sumLive]-given[sumWithoutTTL], total[sumLive]-total[sumWithoutTTL])
+	return summary.OwnerSums{Tally: summary.Tally{Keys: sums[sumKeys], Memory: sums[sumMemory]}, WithoutTTL: sums[sumWithoutTTL], RestoreBytes: r.bytes - before}
+}
+
+// scaled returns n*part/whole without overflowing, for a part that is within the whole.
+func scaled(n, part, whole int64) int64 {
+	if whole == 0 {
+		return 0
+	} else if n < 0 {
+		return -scaled(-n, part, whole)
+	}
+	high, low := bits.Mul64(uint64(n), uint64(part))
+	quotient, _ := bits.Div64(high, low, uint64(whole))
+	return int64(quotient)
+}

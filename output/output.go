@@ -29,8 +29,8 @@ var formats = []struct {
 	{"json", []any{json.Report, json.Result}},
 	{Prometheus, []any{prometheus.Report, prometheus.Check}},
 	{"html", []any{html.Report, html.Diff, html.Trend, html.Capacity}},
-	{"csv", []any{rows.CSV}},
-	{"jsonl", []any{rows.JSONLines}},
+	{"csv", []any{rows.DifferencesCSV, rows.CSV}},
+	{"jsonl", []any{rows.DifferencesJSONLines, rows.JSONLines}},
 	{"parquet", []any{rows.Parquet}},
 }
 

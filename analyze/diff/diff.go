@@ -32,6 +32,7 @@ type Diff struct {
 	// RoughTypes have rough sizes on one side only. Rows with such keys have no growth, and that of Totals is an estimate.
 	RoughTypes []string `json:"rough_types,omitempty"`
 
+	Compared *Compared         `json:"compared,omitempty"` // unless SizesOnly
 	Totals   Change            `json:"totals"`
 	Findings []finding.Finding `json:"findings"`
 	Notes    []string          `json:"notes"`
@@ -41,7 +42,7 @@ type Diff struct {
 	Prefixes []PrefixChange  `json:"prefixes"` // those that changed most
 	Keys     []KeyChange     `json:"keys"`     // those that changed most, of the biggest
 
-	after *side
+	before, after *side
 }
 
 // A Side is one of the two snapshots.
@@ -61,6 +62,7 @@ type PatternChange struct {
 	WithoutTTLAfter  int64 `json:"without_ttl_after"`
 	LosingTTL        bool  `json:"losing_ttl,omitempty"`
 	Loss             *Loss `json:"loss,omitempty"`
+	*Counts                // unless only sizes were compared
 	Folded           bool  `json:"folded,omitempty"` // this is the OtherRow
 }
 
@@ -140,7 +142,7 @@ func New(older, newer *summary.Summary, top int, earlier ...*summary.Summary) (*
 		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: older.Settings.Filter.String(),
 		Totals:   newChange(before.extent(older.Tally(), 0), after.extent(newer.Tally(), 0)),
 		Patterns: patternChanges(before, after, losses), Types: typeChanges(before, after), Keys: []KeyChange{},
-		SizesOnly: true, Redacted: older.Redacted, LossUnknown: losses.unknown(), after: after,
+		SizesOnly: true, Redacted: older.Redacted, LossUnknown: losses.unknown(), before: before, after: after,
 	}
 	d.Reversed = d.New.SavedAt != 0 && d.Old.SavedAt > d.New.SavedAt
 	was, is := newUnsized(before, after), newUnsized(after, before)
@@ -153,7 +155,7 @@ func New(older, newer *summary.Summary, top int, earlier ...*summary.Summary) (*
 		keys, _ := LargestChanges(sized, top)
 		d.Keys = ByGrowth(keys)
 	}
-	d.Findings, d.Notes = d.findings(), d.notes(before, after)
+	d.Findings, d.Notes = d.findings(), d.notes()
 	return d, nil
 }
 
@@ -174,13 +176,18 @@ func patternChanges(before, after *side, losses *lossJudge) []PatternChange {
 			LosingTTL: before.whole && after.whole && losingTTL(was.Keys, wasLasting, is.Keys, isLasting), Loss: losses.judge(name, elapsed),
 		})
 	}
-	if was, is := &before.families.Other, &after.families.Other; was.Keys+is.Keys > 0 {
-		rows = append(rows, PatternChange{
-			Pattern: summary.OtherRow, Change: newChange(before.extent(was.Tally, 0), after.extent(is.Tally, 0)),
-			WithoutTTLBefore: was.WithoutTTL.Keys, WithoutTTLAfter: is.WithoutTTL.Keys, Folded: true,
-		})
+	if before.families.Other.Keys+after.families.Other.Keys > 0 {
+		rows = append(rows, otherRow(before, after))
 	}
 	return ByGrowth(rows)
+}
+
+func otherRow(before, after *side) PatternChange {
+	was, is := &before.families.Other, &after.families.Other
+	return PatternChange{
+		Pattern: summary.OtherRow, Change: newChange(before.extent(was.Tally, 0), after.extent(is.Tally, 0)),
+		WithoutTTLBefore: was.WithoutTTL.Keys, WithoutTTLAfter: is.WithoutTTL.Keys, Folded: true,
+	}
 }
 
 func (s *side) family(name string) (all extent, withoutTTL int64) {
@@ -300,41 +307,4 @@ func (d *Diff) findings() []finding.Finding {
 		}
 	}
 	return findings
-}
-
-func (d *Diff) notes(before, after *side) []string {
-	notes := []string{}
-	if d.Reversed {
-		notes = append(notes, fmt.Sprintf("OLD was saved %s after NEW. If they are swapped, growth reads as loss.", units.Span(int64(d.Old.SavedAt-d.New.SavedAt))))
-	}
-	if !d.Complete {
-		notes = append(notes, "What a damaged side did not reach may hold anything, so only changes that it cannot explain are listed.")
-	} else if was, is := before.Models(), after.Models(); !slices.Equal(was, is) {
-		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass --target with the dumps.")
-	}
-	if was, is := len(before.Sources), len(after.Sources); was != is {
-		notes = append(notes, fmt.Sprintf("OLD has %s and NEW has %d. The keys of a missing shard would read as new or gone.", units.Of(int64(was), "dump"), is))
-	}
-	if d.LossUnknown != "" && d.Complete && !d.Reversed {
-		notes = append(notes, "Keys with a TTL may have been lost unseen, since "+d.LossUnknown+".")
-	}
-	if d.RoughTypes != nil {
-		notes = append(notes, "One side has only rough sizes for keys of type "+strings.Join(d.RoughTypes, ", ")+", so their growth is unknown. "+
-			"The total's change takes each of them to be as large as on the other side, on average.")
-	}
-	if d.Redacted {
-		notes = append(notes, "Single keys cannot be matched up in redacted reports, and a family that is hidden on one side only reads as new or gone.")
-	}
-	if d.Filter != "" {
-		notes = append(notes, "A key that began or ceased to pass the filters reads as new or gone.")
-	}
-	if !before.families.Exact || !after.families.Exact {
-		notes = append(notes, "Names take too many shapes to count each, so small families are folded into "+summary.OtherRow+", which may hold different ones on each side.")
-	}
-	for i, s := range []*side{before, after} {
-		for _, note := range s.SourceNotes() {
-			notes = append(notes, [...]string{"OLD: ", "NEW: "}[i]+note)
-		}
-	}
-	return notes
 }

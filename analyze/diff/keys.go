@@ -1,10 +1,8 @@
 package diff
 
 import (
-	"encoding/hex"
 	"math"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
@@ -22,12 +20,6 @@ type KeyChange struct {
 	Change
 	ElementsBefore int64 `json:"elements_before,omitempty"`
 	ElementsAfter  int64 `json:"elements_after,omitempty"`
-}
-
-func (c *KeyChange) setName(name string) {
-	if c.Key, c.KeyHex = keyname.Text(name), ""; !utf8.ValidString(name) {
-		c.KeyHex = hex.EncodeToString([]byte(name))
-	}
 }
 
 type keyID struct {
@@ -126,7 +118,7 @@ func keyChanges(before, after *side) (rows []KeyChange) {
 			DB: int(k.DB), Type: k.TypeName(), ElementsBefore: a.Elements, ElementsAfter: b.Elements,
 			Change: newChange(was.extentOf(k, holders), is.extentOf(k, holders)),
 		}
-		row.setName(string(k.Name))
+		row.Key, row.KeyHex = textAndHex(string(k.Name))
 		rows = append(rows, row)
 	}
 	return rows

@@ -2,11 +2,20 @@ package diff
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/keyname"
 )
+
+func (d *Diff) redactor() *redact.Redactor {
+	var patterns []redact.Weighted
+	for _, row := range d.Patterns {
+		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.mostKeys()})
+	}
+	return redact.New(d.after.Settings.Separator, patterns, d.after.families.OfName)
+}
 
 // Redact does to a comparison what [redact.Summary] does to a summary. It comes
 // last, since keys can be matched up only by their real names.
@@ -14,16 +23,23 @@ func (d *Diff) Redact() {
 	if d.Redacted {
 		return
 	}
-	var patterns []redact.Weighted
-	for _, row := range d.Patterns {
-		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.mostKeys()})
+	r := d.redactor()
+	redactExamples := func(counts *Counts) {
+		for i := range counts.Examples {
+			e := &counts.Examples[i]
+			e.rename(r.KeyName([]byte(e.Key)), r)
+		}
 	}
-	r := redact.New(d.after.Settings.Separator, patterns, d.after.families.OfName)
 	for i, row := range d.Keys {
-		d.Keys[i].setName(r.KeyName([]byte(row.Key)))
+		d.Keys[i].Key, d.Keys[i].KeyHex = textAndHex(r.KeyName([]byte(row.Key)))
+	}
+	if d.Compared != nil {
+		redactExamples(&d.Compared.Counts)
 	}
 	for i, row := range d.Patterns {
-		d.Patterns[i].Pattern = keyname.Text(r.Family(string(row.Pattern)))
+		if d.Patterns[i].Pattern = keyname.Text(r.Family(string(row.Pattern))); row.Counts != nil {
+			redactExamples(row.Counts)
+		}
 	}
 	d.Prefixes = slices.DeleteFunc(d.Prefixes, func(row PrefixChange) bool {
 		return row.mostKeys() < summary.SharedBy || !r.Survives(string(row.Prefix))
@@ -31,6 +47,21 @@ func (d *Diff) Redact() {
 	redact.Errors(d.Old.Sources, d.New.Sources)
 	d.Redacted, d.Filter = true, new(redact.Filter(d.after.Settings.Filter)).String()
 	d.Findings, d.Notes = d.findings(), append(d.Notes, summary.RedactionNote())
+}
+
+// Redacting returns a function for [Comparer.Compare] that gives each key a made-up name and passes it on.
+func (d *Diff) Redacting(each func(*Difference) error) func(*Difference) error {
+	r, serial := d.redactor(), 0
+	return func(key *Difference) error {
+		serial++ // the Redactor's own serials would keep every name in memory
+		key.rename(r.Stem(string(key.Pattern))+summary.SerialMark+strconv.Itoa(serial), r)
+		return each(key)
+	}
+}
+
+func (d *Difference) rename(name string, r *redact.Redactor) {
+	d.Key, d.KeyHex = textAndHex(name)
+	d.Pattern, d.KeyCut = keyname.Text(r.Family(string(d.Pattern))), false
 }
 
 func (c *Change) mostKeys() (most int64) {

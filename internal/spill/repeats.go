@@ -2,31 +2,20 @@ package spill
 
 import (
 	"encoding/binary"
+	"io"
 	"math/bits"
 	"slices"
 )
 
-const bucketBytes = 16 << 10
-
 // Repeats finds the hashes that occur more than once. It sorts them into
 // buckets by their first byte, and holds one bucket at a time. The zero value
 // is empty.
-type Repeats struct {
-	File
-	buckets [256]struct {
-		tail    []byte
-		written []int64 // offsets of its parts in the file
-	}
-}
+type Repeats struct{ Buckets }
 
 // Add notes a hash.
 func (r *Repeats) Add(hash uint64) {
-	b := &r.buckets[hash>>56]
-	if b.tail = binary.LittleEndian.AppendUint64(b.tail, hash); len(b.tail) == bucketBytes {
-		b.written = append(b.written, r.size)
-		r.Append(b.tail)
-		b.tail = b.tail[:0]
-	}
+	var encoded [8]byte
+	r.Append(int(hash>>56), binary.LittleEndian.AppendUint64(encoded[:0], hash))
 }
 
 // Find returns up to limit hashes that were added twice or more.
@@ -34,34 +23,27 @@ func (r *Repeats) Find(limit int) map[uint64]bool {
 	const occupied = 1 << 63 // within a bucket, this bit tells nothing
 	repeated := map[uint64]bool{}
 	var slots []uint64
-	var part []byte
-	insert := func(hashes []byte) {
-		for mask := uint64(len(slots) - 1); len(hashes) > 0; hashes = hashes[8:] {
-			hash := binary.LittleEndian.Uint64(hashes)
-			i := hash & mask
-			for slots[i] != 0 && slots[i] != hash|occupied {
-				i = (i + 1) & mask
+	var hashes []byte
+	for i := range r.buckets {
+		count := int(r.Size(i) / 8)
+		size := 1 << bits.Len(uint(count+count/2))
+		slots, hashes = slices.Grow(slots[:0], size)[:size], slices.Grow(hashes[:0], 8*count)[:8*count]
+		if _, err := io.ReadFull(r.Reader(i), hashes); err != nil {
+			r.file.err = err
+			return nil
+		}
+		clear(slots)
+		for encoded := range slices.Chunk(hashes, 8) {
+			hash, mask := binary.LittleEndian.Uint64(encoded), uint64(size-1)
+			at := hash & mask
+			for slots[at] != 0 && slots[at] != hash|occupied {
+				at = (at + 1) & mask
 			}
-			if slots[i] != 0 && len(repeated) < limit {
+			if slots[at] != 0 && len(repeated) < limit {
 				repeated[hash] = true
 			}
-			slots[i] = hash | occupied
+			slots[at] = hash | occupied
 		}
-	}
-	for i := range r.buckets {
-		b := &r.buckets[i]
-		count := (len(b.written)*bucketBytes + len(b.tail)) / 8
-		size := 1 << bits.Len(uint(count+count/2))
-		slots = slices.Grow(slots[:0], size)[:size]
-		clear(slots)
-		for _, offset := range b.written {
-			part = slices.Grow(part[:0], bucketBytes)[:bucketBytes]
-			if _, err := r.ReadAt(part, offset); err != nil {
-				return nil
-			}
-			insert(part)
-		}
-		insert(b.tail)
 	}
 	return repeated
 }

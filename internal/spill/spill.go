@@ -62,12 +62,17 @@ func (f *File) Close() {
 	}
 }
 
-func (f *File) fail(err error) {
+// ErrFailed is in every error of a temporary file.
+var ErrFailed = errors.New("cannot keep a temporary file")
+
+func (f *File) fail(err error) { f.err = explain(err) }
+
+func explain(err error) error {
 	if err == nil {
-		return
+		return nil
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	f.err = fmt.Errorf("cannot keep a temporary file in %s (TMPDIR names another folder): %w", os.TempDir(), err)
+	return fmt.Errorf("%w in %s (TMPDIR names another folder): %w", ErrFailed, os.TempDir(), err)
 }

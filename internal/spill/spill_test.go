@@ -48,7 +48,7 @@ func TestRepeatsAcrossMemoryAndFile(t *testing.T) {
 	repeats.Add(0)
 	repeats.Add(1<<63 + 7)
 	require.Equal(t, map[uint64]bool{0: true, 1<<63 + 7: true}, repeats.Find(10))
-	require.Positive(t, repeats.Size())
+	require.Positive(t, repeats.Size(0))
 	require.NoError(t, repeats.Err())
 }
 

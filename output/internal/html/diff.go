@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
@@ -23,19 +26,16 @@ func Diff(w io.Writer, result *diff.Diff, _ view.Style) error {
 		p := diffPage{page{blank}, result}
 		p.Head("Comparison", titleOf(p.Old.Sources)+" → "+titleOf(p.New.Sources), p.about(slices.Concat(p.Old.Sources, p.New.Sources)),
 			web.If(p.Reversed, web.Banner(web.Warning, "The order is reversed", "The first snapshot was saved after the second.")),
-			scope(p.Filter, p.Redacted), p.headline())
+			scope(p.Filter, p.Redacted), p.verdict(), p.headline())
 		p.findingsSection(p.Findings)
+		p.differences()
 		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.",
 			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row diff.PatternChange) (web.HTML, diff.Change, web.Cell) {
-				name := web.Text(summary.OtherRow)
-				if !row.Folded {
-					name = p.Name(string(row.Pattern))
-				}
-				return name + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysCell(row.Change)
+				return p.family(&row) + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysCell(row.Change)
 			}))
 		p.Section("keys", "Keys", "Big keys", "Those that changed most, of the biggest on either side.",
 			changeCard(p, "key-table", "Key", "Elements", view.NotableKeys(p.Keys), func(row diff.KeyChange) (web.HTML, diff.Change, web.Cell) {
-				return p.Name(string(row.Key)) + web.If(row.DB != 0, web.F(" <small>db %d</small>", row.DB)), row.Change,
+				return p.nameInDB(row.Key, row.DB), row.Change,
 					web.Figure(row.ElementsAfter, view.ElementsChange(row))
 			}))
 		p.Section("types", "Types", "Types", "",
@@ -50,6 +50,59 @@ func Diff(w io.Writer, result *diff.Diff, _ view.Style) error {
 	})
 }
 
+func (p diffPage) family(row *diff.PatternChange) web.HTML {
+	if row.Folded {
+		return web.Text(summary.OtherRow)
+	}
+	return p.Name(string(row.Pattern))
+}
+
+func (p diffPage) nameInDB(name keyname.Text, db int) web.HTML {
+	return p.Name(string(name)) + web.If(db != 0, web.F(" <small>db %d</small>", db))
+}
+
+func (p diffPage) verdict() web.HTML {
+	if p.Compared == nil {
+		return ""
+	}
+	title, detail := view.Verdict(p.Diff)
+	tone := web.Bad
+	if p.Compared.Identical {
+		tone = web.Good
+	}
+	return web.Banner(tone, title, web.Sentence(detail+"."))
+}
+
+// differences lists the families with keys that are not the same, and some of those keys.
+func (p diffPage) differences() {
+	if p.Compared == nil {
+		return
+	}
+	outcomes := slices.DeleteFunc(slices.Clone(view.Outcomes), func(o diff.Outcome) bool { return *p.Compared.Of(o) == 0 })
+	headers, families := []string{"<Family"}, view.DifferingFamilies(p.Diff)
+	for _, o := range outcomes {
+		name := view.Outcome(o)
+		headers = append(headers, strings.ToUpper(name[:1])+name[1:])
+	}
+	counts := web.NewTable("compared-table", "keys by family", headers...)
+	for _, row := range lists.Head(families, p.Rows) {
+		cells := []web.Cell{{Markup: p.family(&row)}}
+		for _, o := range outcomes {
+			cells = append(cells, web.Figure(*row.Of(o), units.Count(*row.Of(o))))
+		}
+		counts.Add(cells...)
+	}
+	p.Section("compared", "Differences", "Keys by family", "The families with keys that are not the same on both sides.",
+		web.Card("", "", counts.HTML(), leftOut(min(len(families), p.Rows), len(families), "family")))
+
+	keys := web.NewTable("example-table", "keys that differ", "<Key", "<Change", "<Type?", "<In what?")
+	keys.Facet = "Change"
+	for _, e := range view.Examples(p.Diff, p.Rows) {
+		keys.Add(web.Cell{Markup: p.nameInDB(e.Key, e.DB) + web.If(e.KeyCut, "…")}, web.Words(view.Outcome(e.Change)), web.Words(e.Type), web.Words(view.Difference(&e)))
+	}
+	p.Section("examples", "Examples", "Keys that differ", "Some of each change. The formats csv and jsonl list them all.", web.Card("", "", keys.HTML()))
+}
+
 func keysCell(c diff.Change) web.Cell { return web.Figure(valueOf(c.KeysAfter), view.KeysChange(c)) }
 
 func (p diffPage) headline() web.HTML {
@@ -58,6 +111,9 @@ func (p diffPage) headline() web.HTML {
 	}
 	before, after := &p.Old.Totals, &p.New.Totals
 	if view.SameSizes(p.Diff) {
+		if p.Compared != nil {
+			return web.Caption(fmt.Sprintf("Both sides take %s.", view.Memory(after.Memory, after.Rough > 0)))
+		}
 		return web.Banner(web.Notice, "Same sizes", web.F("Both sides have %s in %s. %s", units.Of(after.Keys, "key"),
 			view.Memory(after.Memory, after.Rough > 0), view.Compared(p.Diff)))
 	}

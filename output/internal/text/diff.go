@@ -1,11 +1,14 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
@@ -14,6 +17,9 @@ import (
 func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 	p := &page{Style: style}
 	p.damage(slices.Concat(d.Old.Sources, d.New.Sources))
+	if d.Compared != nil {
+		p.diffVerdict(d)
+	}
 	p.diffSide("OLD", &d.Old)
 	p.diffSide("NEW", &d.New)
 	if d.Reversed {
@@ -27,6 +33,9 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 	if len(d.Findings) > 0 {
 		p.findings(d.Findings)
 	}
+	if d.Compared != nil {
+		p.differences(d)
+	}
 	changeTable(p, "Key families", "keys", d.Patterns, func(row diff.PatternChange) (string, diff.Change, string) {
 		return row.Pattern.String(), row.Change, view.KeysChange(row.Change)
 	})
@@ -35,11 +44,7 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 		keys = view.NotableKeys(keys)
 	}
 	changeTable(p, "Big keys", "elements", keys, func(row diff.KeyChange) (string, diff.Change, string) {
-		name := row.Key.String()
-		if row.DB != 0 {
-			name += fmt.Sprintf(" (db %d)", row.DB)
-		}
-		return name, row.Change, view.ElementsChange(row)
+		return nameInDB(row.Key, row.DB), row.Change, view.ElementsChange(row)
 	})
 	changeTable(p, "Types", "keys", d.Types, func(row diff.TypeChange) (string, diff.Change, string) {
 		return row.Type, row.Change, view.KeysChange(row.Change)
@@ -49,6 +54,53 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 	})
 	p.notes(d.Notes)
 	return p.writeTo(w)
+}
+
+func nameInDB(name keyname.Text, db int) string {
+	if db != 0 {
+		return fmt.Sprintf("%s (db %d)", name, db)
+	}
+	return name.String()
+}
+
+func (p *page) diffVerdict(d *diff.Diff) {
+	title, detail := view.Verdict(d)
+	c := red
+	if d.Compared.Identical {
+		c = green
+	}
+	p.wrapped(p.paint(c, title+":")+" ", width(title)+2, bold, detail)
+}
+
+// differences lists the families with keys that are not the same, and some of those keys.
+func (p *page) differences(d *diff.Diff) {
+	t, families := newTable("Keys by family"), view.DifferingFamilies(d)
+	for _, o := range view.Outcomes {
+		t.headers = append(t.headers, view.Outcome(o))
+	}
+	for _, row := range lists.Head(families, p.rows()) {
+		cells := make([]string, len(view.Outcomes))
+		for i, o := range view.Outcomes {
+			if keys := *row.Of(o); keys > 0 {
+				cells[i] = units.Count(keys)
+			}
+		}
+		t.add(row.Pattern.String(), cells...)
+	}
+	if p.table(t); len(families) > p.rows() {
+		p.line("%s%s", gap, p.paint(dim, "… and "+units.Count(int64(len(families)-p.rows()))+" more: see --top"))
+	}
+	t = newTable("Keys that differ", "<change", "<type", "<")
+	for _, e := range view.Examples(d, cmp.Or(p.Rows, 5)) {
+		if e.KeyCut {
+			e.Key += "…"
+		}
+		t.add(nameInDB(e.Key, e.DB), view.Outcome(e.Change), keyname.Printable(e.Type), view.Difference(&e))
+	}
+	p.table(t)
+	if more := d.Compared.Differing() - int64(len(t.cells)); more > 0 {
+		p.line("%s%s", gap, p.paint(dim, "… and "+units.Count(more)+" more: --format csv lists them all"))
+	}
 }
 
 func (p *page) diffSide(label string, side *diff.Side) {

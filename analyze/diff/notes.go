@@ -1,0 +1,52 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
+)
+
+// KeyNotes returns those of the Notes that bear on which keys differ.
+func (d *Diff) KeyNotes() (notes []string) {
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	c, was, is := d.Compared, len(d.Old.Sources), len(d.New.Sources)
+	note(d.Reversed, "OLD was saved %s after NEW. If they are swapped, growth reads as loss.", units.Span(int64(d.Old.SavedAt-d.New.SavedAt)))
+	note(!d.Complete, "What a damaged side did not reach may hold anything, so only changes that it cannot explain are listed.")
+	someCameOrWent := c == nil || c.Added+c.Removed > 0
+	note(was != is && someCameOrWent, "OLD has %s and NEW has %d. The keys of a missing shard would read as new or gone.", units.Of(int64(was), "dump"), is)
+	note(d.Filter != "" && someCameOrWent, "A key that began or ceased to pass the filters reads as new or gone.")
+	if c != nil {
+		note(d.New.SavedAt == 0 && c.Removed > 0, "NEW does not record when it was saved, so keys that expired since OLD count as removed.")
+		note(c.NotCompared > 0, "Not compared: %s of modules, saved in two forms that may or may not mean the same.", units.Of(c.NotCompared, "value"))
+		note(c.Repeated > 0, "For %s, one side holds the name more than once. Each copy counts, so a spare one reads as added or removed.", units.Of(c.Repeated, "key"))
+	}
+	for i, s := range []*side{d.before, d.after} {
+		for _, doubt := range s.SourceNotes() {
+			notes = append(notes, [...]string{"OLD: ", "NEW: "}[i]+doubt)
+		}
+	}
+	return notes
+}
+
+func (d *Diff) notes() []string {
+	notes := append([]string{}, d.KeyNotes()...)
+	if d.Complete && !slices.Equal(d.before.Models(), d.after.Models()) {
+		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass --target with the dumps.")
+	}
+	if d.LossUnknown != "" && d.Complete && !d.Reversed && d.Compared == nil {
+		notes = append(notes, "Keys with a TTL may have been lost unseen, since "+d.LossUnknown+".")
+	}
+	if d.Redacted {
+		notes = append(notes, "Single keys cannot be matched up in redacted reports, and a family that is hidden on one side only reads as new or gone.")
+	}
+	if !d.before.families.Exact || !d.after.families.Exact {
+		notes = append(notes, "Names take too many shapes to count each, so small families are folded into "+summary.OtherRow+", which may hold different ones on each side.")
+	}
+	return notes
+}

@@ -13,15 +13,18 @@ type restoreCollector struct {
 	now      summary.Time
 }
 
-// A restorePart sums the keys of a batch, and lists those that the keyspace has to see one by one.
+// A restorePart sums a batch in as few groups as the keyspace can take.
 type restorePart struct {
 	now    summary.Time
 	bySlot bool
 	sizer  *memory.Sizer
+	groups []residents
+}
 
+// residents are keys that differ only in their bytes, which are summed, and in having a deadline.
+type residents struct {
 	sum            memory.Resident
 	keys, expiring int64
-	others         []memory.Resident
 }
 
 func (c *restoreCollector) Part() scan.Part {
@@ -29,29 +32,40 @@ func (c *restoreCollector) Part() scan.Part {
 }
 
 func (p *restorePart) Add(b *scan.Batch) {
-	db := int(b.Keys[0].DB)
-	p.sizer = b.Sizer
-	p.sum, p.keys, p.expiring, p.others = memory.Resident{DB: db}, 0, 0, p.others[:0]
+	p.sizer, p.groups = b.Sizer, p.groups[:0]
 	slots, _ := b.Slots()
-	for i := p.addPlain(b.Keys); i < len(b.Keys); i += 1 + p.addPlain(b.Keys[i+1:]) {
-		if k := &b.Keys[i]; !k.ExpiredAt(p.now) {
-			p.others = append(p.others, memory.Resident{})
-			r := &p.others[len(p.others)-1]
-			r.DB, r.Slot, r.NameLen, r.Allocated, r.Padding = db, int(slots[i]), len(k.Name), k.Allocated, int64(k.Padding)
-			if r.HasTTL, r.FieldTTLs = k.HasExpiry, k.FieldTTLs; k.Extra != nil {
-				r.Packing = &k.Extra.Packing
+	for start, end := 0, len(slots); start < len(slots); start = end {
+		if p.bySlot { // a cluster node saves one slot after another
+			for end = start + 1; end < len(slots) && slots[end] == slots[start]; {
+				end++
 			}
 		}
+		p.addSlot(b.Keys[start:end], int(slots[start]))
 	}
 }
 
-// addPlain sums keys up to the first that has expired or must be listed, and returns how many.
-func (p *restorePart) addPlain(keys []summary.Key) (done int) {
-	if p.bySlot {
-		return 0
+func (p *restorePart) addSlot(keys []summary.Key, slot int) {
+	plain := residents{sum: memory.Resident{DB: int(keys[0].DB), Slot: slot}}
+	for i := plain.add(keys, p.now); i < len(keys); i += 1 + plain.add(keys[i+1:], p.now) {
+		if k := &keys[i]; !k.ExpiredAt(p.now) {
+			alone := residents{keys: 1, expiring: int64(arith.OneIf(k.HasExpiry)), sum: memory.Resident{
+				DB: int(k.DB), Slot: slot, NameLen: len(k.Name), Allocated: k.Allocated, Padding: int64(k.Padding), FieldTTLs: k.FieldTTLs,
+			}}
+			if k.Extra != nil {
+				alone.sum.Packing = &k.Extra.Packing
+			}
+			p.groups = append(p.groups, alone)
+		}
 	}
+	if plain.keys > 0 {
+		p.groups = append(p.groups, plain)
+	}
+}
+
+// add adds keys up to the first that has expired or differs in more, and returns how many.
+func (r *residents) add(keys []summary.Key, now summary.Time) (done int) {
 	var names, allocated, padding, expiring int64
-	for nowMs := 1000 * int64(p.now); done < len(keys); done++ {
+	for nowMs := 1000 * int64(now); done < len(keys); done++ {
 		k := &keys[done]
 		expires := int64(arith.OneIf(k.HasExpiry))
 		if k.Extra != nil || k.FieldTTLs || int64(arith.OneIf(k.ExpiresMs <= nowMs))&expires != 0 {
@@ -59,21 +73,20 @@ func (p *restorePart) addPlain(keys []summary.Key) (done int) {
 		}
 		names, allocated, padding, expiring = names+int64(len(k.Name)), allocated+k.Allocated, padding+int64(k.Padding), expiring+expires
 	}
-	p.sum.NameLen, p.sum.Allocated, p.sum.Padding = p.sum.NameLen+int(names), p.sum.Allocated+allocated, p.sum.Padding+padding
-	p.keys, p.expiring = p.keys+int64(done), p.expiring+expiring
+	r.sum.NameLen, r.sum.Allocated, r.sum.Padding = r.sum.NameLen+int(names), r.sum.Allocated+allocated, r.sum.Padding+padding
+	r.keys, r.expiring = r.keys+int64(done), r.expiring+expiring
 	return done
 }
 
 func (c *restoreCollector) Merge(part scan.Part) {
 	p := part.(*restorePart)
-	if p.keys > 0 {
-		p.sum.HasTTL = p.expiring > 0
-		c.keyspace.Add(&p.sum, 1) // one key carries the bytes of them all
-		c.keyspace.Add(&memory.Resident{DB: p.sum.DB, HasTTL: true}, max(p.expiring-1, 0))
-		c.keyspace.Add(&memory.Resident{DB: p.sum.DB}, p.keys-max(p.expiring, 1))
-	}
-	for i := range p.others {
-		c.keyspace.Add(&p.others[i], 1)
+	for i := range p.groups {
+		g := &p.groups[i]
+		g.sum.HasTTL = g.expiring > 0
+		if c.keyspace.Add(&g.sum, 1); g.keys > 1 { // one key carries the bytes of them all
+			c.keyspace.Add(&memory.Resident{DB: g.sum.DB, Slot: g.sum.Slot, HasTTL: true}, max(g.expiring-1, 0))
+			c.keyspace.Add(&memory.Resident{DB: g.sum.DB, Slot: g.sum.Slot}, g.keys-max(g.expiring, 1))
+		}
 	}
 	c.keyspace.TakeShared(p.sizer)
 }

@@ -81,7 +81,11 @@ func (c config) run() error {
 			failure = errors.New("some commands failed")
 		}
 	}
-	if len(dumps) == 0 {
+	modules, err := c.moduleTable()
+	if err != nil {
+		return err
+	}
+	if len(dumps) == 0 && modules == "" {
 		return errors.New("-only matches no row")
 	}
 	// This comes last, since a child's peak memory starts at that of its parent.
@@ -91,7 +95,7 @@ func (c config) run() error {
 		}
 	}
 	fmt.Printf("Scale %g, seed %d, median of %d runs, %s/%s with %d cores.\n\n%s",
-		c.scale, c.seed, c.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), tables(dumps))
+		c.scale, c.seed, c.runs, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), tables(dumps)+modules)
 	return failure
 }
 

@@ -129,6 +129,10 @@ func (m *ModuleData) expect(tag ItemTag) bool {
 
 // Unsigned reads an integer. Servers save the signed ones under the same tag.
 func (m *ModuleData) Unsigned() uint64 {
+	if file := &m.r.file; !m.hasNext && !m.inString && !m.rejected && file.pos+2 <= len(file.buf) && ItemTag(file.buf[file.pos]) == ItemUnsigned {
+		file.pos += 2
+		return m.r.finishNumber(file.buf[file.pos-1])
+	}
 	if !m.expect(ItemUnsigned) {
 		return 0
 	}

@@ -32,8 +32,8 @@ type documentSizer struct {
 	*Decoder
 	doc    *Document
 	layout jsonLayout
-	top    container
-	outer  []container
+	stack  []container // from one that stands for the key
+	top    *container
 	string textHasher
 }
 
@@ -77,7 +77,8 @@ func (h *textHasher) finish(part []byte, short int64) (length int64, hash uint64
 
 func (z *documentSizer) begin(d *Decoder, doc *Document) {
 	z.Decoder, z.doc, z.layout = d, doc, jsonLayoutOf(&d.server, d.in.Version)
-	z.top, z.outer, z.string.length = container{isObject: true}, z.outer[:0], 0
+	z.stack, z.string.length = append(z.stack[:0], container{isObject: true}), 0
+	z.top = &z.stack[0]
 	doc.Values, doc.Depth, doc.Paths = 1, 0, nil
 	root := int64(pointerSize)
 	if z.layout == valkeyJSON {
@@ -89,8 +90,8 @@ func (z *documentSizer) begin(d *Decoder, doc *Document) {
 
 // push adds a value to the open container. It is nil unless it is a number.
 func (z *documentSizer) push(n *number) {
-	c := &z.top
-	if z.layout == redisJSON84 && !c.isObject && (c.count == 0 || c.items != unpacked) {
+	c := z.top
+	if !c.isObject && (c.count == 0 || c.items.kind != anyValue) && z.layout == redisJSON84 {
 		c.fit(n)
 	}
 	if c.count++; c.count > c.capacity {
@@ -117,19 +118,21 @@ func (z *documentSizer) open(isObject bool, count int64) {
 	if z.push(nil); !isObject {
 		count = min(count, largestHint)
 	}
-	z.outer, z.top = append(z.outer, z.top), container{isObject: isObject, capacity: count, items: unpacked}
-	z.doc.Depth = max(z.doc.Depth, len(z.outer))
+	depth := len(z.stack)
+	z.stack = append(z.stack, container{})
+	z.top, z.doc.Depth = &z.stack[depth], max(z.doc.Depth, depth)
+	z.top.isObject, z.top.capacity, z.top.items = isObject, count, unpacked
 }
 
 func (z *documentSizer) packed(typ numberType, count int64) bool {
 	z.open(false, 0)
-	z.top = container{count: count, capacity: count, items: typ}
+	*z.top = container{count: count, capacity: count, items: typ}
 	z.close()
 	return false
 }
 
 func (z *documentSizer) close() {
-	c := &z.top
+	c := z.top
 	z.doc.Values += c.count
 	z.size.Elements = c.count // the root closes last
 	switch {
@@ -158,7 +161,8 @@ func (z *documentSizer) close() {
 		z.size.Reported += 8 * c.boxed
 		z.size.Allocated.Bytes += 8 * c.boxed
 	}
-	z.top, z.outer = z.outer[len(z.outer)-1], z.outer[:len(z.outer)-1]
+	z.stack = z.stack[:len(z.stack)-1]
+	z.top = &z.stack[len(z.stack)-1]
 }
 
 func align(size int64) int64 { return (size + 7) &^ 7 }
@@ -182,6 +186,9 @@ func (z *documentSizer) text(part []byte, isName, isLast bool) {
 	if !isName {
 		z.push(nil)
 	}
+	if z.layout == redisJSON84 && z.string.length == 0 && len(part) <= 7 {
+		return
+	}
 	header, inline := int64(16), int64(0)
 	switch {
 	case z.layout == redisJSON84:
@@ -199,7 +206,7 @@ func (z *documentSizer) text(part []byte, isName, isLast bool) {
 		return
 	}
 	size := align(header + length)
-	block := z.server.block(size)
+	block := z.block(size)
 	if z.shared.addString(hash, block.Bytes); !isName { // a name is likely in every document
 		z.size.Allocated.add(block)
 		z.shared.counted.add(block)

@@ -16,19 +16,21 @@ const longestNumber = 64 << 10
 
 // skipSpace returns the byte that follows, without moving past it, or 0 at the end.
 func (w *documentWalker) skipSpace() byte {
-	if w.pos < len(w.buf) && w.buf[w.pos] > ' ' {
-		return w.buf[w.pos]
-	}
-	return w.skipMoreSpace()
-}
-
-func (w *documentWalker) skipMoreSpace() byte {
 	for ; w.more(); w.pos++ {
 		if c := w.buf[w.pos]; c != ' ' && c != '\n' && c != '\t' && c != '\r' {
 			return c
 		}
 	}
 	return 0
+}
+
+// takeNext is take for the very next byte, and is inlined. Modules write no spaces.
+func (w *documentWalker) takeNext(c byte) bool {
+	if uint(w.pos) < uint(len(w.buf)) && w.buf[w.pos] == c {
+		w.pos++
+		return true
+	}
+	return false
 }
 
 func (w *documentWalker) take(c byte) bool {
@@ -40,7 +42,14 @@ func (w *documentWalker) take(c byte) bool {
 }
 
 func (w *documentWalker) textValue(depth int) {
-	switch c := w.skipSpace(); c {
+	var c byte
+	if w.pos < len(w.buf) {
+		c = w.buf[w.pos]
+	}
+	if c <= ' ' {
+		c = w.skipSpace()
+	}
+	switch c {
 	case '"':
 		w.pos++
 		w.textString(false)
@@ -64,20 +73,24 @@ func (w *documentWalker) textContainer(isObject bool, end byte, depth int) {
 		return
 	}
 	w.visitor.open(isObject, 0)
-	for more := w.skipSpace() != end; more && w.in.OK(); more = w.take(',') {
+	for more := w.skipSpace() != end; more && w.in.OK(); more = w.takeNext(',') || w.take(',') {
 		if isObject {
-			if !w.take('"') {
+			if !w.takeNext('"') && !w.take('"') {
 				w.in.Reject()
 				return
 			}
-			if w.textString(true); !w.take(':') {
+			if w.textString(true); !w.takeNext(':') && !w.take(':') {
 				w.in.Reject()
 				return
 			}
 		}
-		w.textValue(depth)
+		if w.takeNext('"') {
+			w.textString(false)
+		} else {
+			w.textValue(depth)
+		}
 	}
-	if !w.take(end) {
+	if !w.takeNext(end) && !w.take(end) {
 		w.in.Reject()
 	} else if w.in.OK() {
 		w.visitor.close()
@@ -93,9 +106,12 @@ func (w *documentWalker) textLiteral(word string) {
 	w.visitor.literal(word)
 }
 
+const ones = 0x0101010101010101
+
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
 // plainLength returns the number of bytes ahead of the first quote or backslash.
 func plainLength(text []byte) int {
-	const ones = 0x0101010101010101
 	i := 0
 	for ; i+8 <= len(text); i += 8 {
 		word := binary.LittleEndian.Uint64(text[i:])
@@ -112,6 +128,17 @@ func plainLength(text []byte) int {
 
 // textString reads a string whose opening quote has been taken.
 func (w *documentWalker) textString(isName bool) {
+	rest := w.buf[w.pos:]
+	if size := plainLength(rest); size < len(rest) && rest[size] == '"' {
+		w.pos += size + 1
+		w.visitor.text(rest[:size], isName, true)
+	} else {
+		w.textInParts(isName)
+	}
+}
+
+// textInParts reads a string that has escapes, or that goes on in the next piece.
+func (w *documentWalker) textInParts(isName bool) {
 	const partSize = 16 << 10
 	part := w.scratch[:0]
 	for w.more() {
@@ -119,11 +146,6 @@ func (w *documentWalker) textString(isName bool) {
 		plain := rest[:plainLength(rest)]
 		w.pos += len(plain)
 		ends := len(plain) < len(rest) && rest[len(plain)] == '"'
-		if ends && len(part) == 0 {
-			w.pos++
-			w.visitor.text(plain, isName, true)
-			return
-		}
 		if len(part)+len(plain) > partSize {
 			w.visitor.text(part, isName, false)
 			w.visitor.text(plain, isName, false)
@@ -201,7 +223,7 @@ func (n *number) parse(text []byte) (size int, ok bool) {
 		}
 		return 0
 	}
-	*n = number{negative: at(0) == '-'}
+	n.negative, n.magnitude = at(0) == '-', 0
 	start := 0
 	if n.negative {
 		start++
@@ -234,6 +256,18 @@ func (n *number) parse(text []byte) (size int, ok bool) {
 func (n *number) addDigits(text []byte, i int) (end, dropped int) {
 	const most = math.MaxUint64
 	magnitude := n.magnitude
+	for i+8 <= len(text) && magnitude < most/100_000_000 { // up to eight at once, with no branch on each
+		word := binary.LittleEndian.Uint64(text[i:]) ^ ones*'0'
+		count := bits.TrailingZeros64((word+ones*0x76|word)&(ones<<7)) / 8
+		word <<= 64 - 8*count
+		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+		word = (word*100 + word>>16) & 0x0000ffff0000ffff
+		magnitude, i = magnitude*powersOfTen[count]+uint64(uint32(word*10000+word>>32)), i+count
+		if count < 8 {
+			n.magnitude = magnitude
+			return i, 0
+		}
+	}
 	for ; i < len(text) && text[i]-'0' <= 9; i++ {
 		if digit := uint64(text[i] - '0'); magnitude < most/10 || dropped == 0 && magnitude == most/10 && digit <= most%10 {
 			magnitude = 10*magnitude + digit

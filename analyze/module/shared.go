@@ -83,6 +83,9 @@ func eachLabel(labels []byte, visit func(name, pair []byte)) {
 
 // Cost returns what a server allocates for all that has been merged into s.
 func (s *Shared) Cost(server Server) Cost {
+	s.strings.settle(sketchedStrings)
+	s.terms.settle(sketchedTerms)
+	s.series.settle(sketchedSeries)
 	strings, cost := s.strings.sum()
 	if strings > 0 && !server.Valkey { // whose table is there from the start
 		const slotSize, groupSize = pointerSize + 1, 16

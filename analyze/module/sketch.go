@@ -7,6 +7,8 @@ type sketch[T any] struct {
 	level uint // an item is held with a chance of weight / 2^level
 	items map[uint64]weighted[T]
 	queue []weighted[T] // not yet in items: most sketches are merged away while small
+	// merged has the hashes of items that were merged in lately, since the same few come again and again.
+	merged *[1 << 12]uint64
 }
 
 type weighted[T any] struct {
@@ -17,7 +19,7 @@ type weighted[T any] struct {
 
 func (s *sketch[T]) wants(hash uint64, weight int64) bool { return hash>>(64-s.level) < uint64(weight) }
 
-// add adds an item that the sketch wants, which then holds about limit at most.
+// add adds an item. Once settled, the sketch holds no more than limit.
 func (s *sketch[T]) add(w weighted[T], limit int) {
 	if s.queue = append(s.queue, w); len(s.queue) >= limit/4 {
 		s.settle(limit)
@@ -57,17 +59,31 @@ func (s *sketch[T]) merge(other *sketch[T], limit int) {
 	if other.level > s.level {
 		s.raise(other.level)
 	}
-	for _, w := range other.queue {
-		s.insert(w, limit)
+	for i := range other.queue {
+		s.mergeItem(&other.queue[i], limit)
 	}
-	for _, w := range other.items {
-		s.insert(w, limit)
+	if len(other.items) > 0 {
+		for _, w := range other.items {
+			s.mergeItem(&w, limit)
+		}
 	}
 	other.clear(s.level)
 }
 
+func (s *sketch[T]) mergeItem(w *weighted[T], limit int) {
+	if s.merged == nil {
+		s.merged = new([1 << 12]uint64)
+	}
+	if last := &s.merged[w.hash%uint64(len(s.merged))]; *last != w.hash {
+		*last = w.hash
+		s.add(*w, limit)
+	}
+}
+
 func (s *sketch[T]) clear(level uint) {
-	clear(s.items)
+	if len(s.items) > 0 {
+		clear(s.items)
+	}
 	s.queue, s.level = s.queue[:0], level
 }
 

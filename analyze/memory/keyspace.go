@@ -162,6 +162,15 @@ func (k *Keyspace) Restore() Restore {
 	return restore
 }
 
+// TablesBySlot reports whether the server keeps key tables for each slot, not for each database.
+func (m *Model) TablesBySlot() bool { return m.cluster.slotTables }
+
+// KeyTables returns what the tables of one database or slot take beside its keys' own Allocated.
+func (m *Model) KeyTables(keys, withTTL int64) int64 {
+	parts := m.keyTables(entries{keys: keys, withTTL: withTTL})
+	return parts.sum()
+}
+
 // keyTables returns the cost of the tables of one database, or of one slot.
 func (m *Model) keyTables(e entries) (parts Parts) {
 	table := func(n int64) int64 {

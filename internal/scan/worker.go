@@ -64,6 +64,11 @@ func (w *worker) readAlone(r *parser.Reader, e *parser.Entry) {
 	var key summary.Key
 	var passes bool
 	r.Watch(w.previewer.begin(r)) // there is no reading it again
+	for _, part := range w.parts {
+		if rereader, ok := part.(Rereader); ok && w.wants(e) {
+			rereader.WatchOnce(r, e)
+		}
+	}
 	if passes, w.err = w.read(r, e, &key); passes {
 		w.batch.Append(&key)
 	}

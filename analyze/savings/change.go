@@ -1,0 +1,133 @@
+package savings
+
+import (
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// A change is all that some steps do to one key. The zero value is none.
+type change struct {
+	limits       *redisconf.Limits // on packed values, if raised
+	bucket       *bucketing
+	fields       map[string]string // shorter names
+	cut          int               // bytes of the key's name
+	codec        codec
+	compressList bool
+	dedupe       bool
+	trim, delete bool
+}
+
+// An outcome is what a key takes: bytes of its own, and entries in the key table and the table of deadlines.
+type outcome struct{ bytes, keys, withTTL float64 }
+
+// outcome applies the memory model to a key with a change.
+func (p *pricer) outcome(k *key, c *change) outcome {
+	switch {
+	case c.delete:
+		return outcome{}
+	case c.bucket != nil:
+		return outcome{bytes: c.bucket.bytesPerKey, keys: 1 / c.bucket.fill}
+	}
+	o := outcome{keys: 1}
+	if k.HasExpiry {
+		o.withTTL = 1
+	}
+	sizer, e := p.sizer(k.shard.models, onLoaded), k.entry(k.nameLen-c.cut)
+	if k.Type != parser.TypeString {
+		// A long string has the same parts as any other key, but for its value.
+		const long = 1000
+		o.bytes = float64(p.collectionSize(k, c) - stringSize(sizer, k.entry(k.nameLen), long) + stringSize(sizer, e, long))
+		return o
+	}
+	length := k.Elements
+	if c.codec != uncompressed {
+		length = int64(k.frames[c.codec-1][0])
+	}
+	switch {
+	case !c.dedupe:
+		o.bytes = float64(k.stringSize(sizer, e, length))
+	case p.hasLaterCopy(k):
+		o.bytes = float64(stringSize(sizer, e, referenceBytes))
+	default: // the last key with a value pays for the one copy
+		shared := k.entry(referenceBytes)
+		shared.HasExpiry = false
+		o.bytes, o.keys = float64(stringSize(sizer, e, referenceBytes)+stringSize(sizer, shared, length)), 2
+	}
+	return o
+}
+
+func stringSize(sizer *memory.Sizer, e parser.Entry, length int64) int64 {
+	var size memory.Size
+	e.Type, e.Elements = parser.TypeString, length
+	sizer.Finish(&e, &size)
+	return size.Allocated
+}
+
+func (k *key) stringSize(sizer *memory.Sizer, e parser.Entry, length int64) int64 {
+	e.IsInt, e.Int = k.Encoding == memory.Int, k.number
+	return stringSize(sizer, e, length)
+}
+
+// sizeOn returns the size of a key as it is, on one of its shard's models.
+func (p *pricer) sizeOn(k *key, model int) int64 {
+	switch {
+	case k.Type == parser.TypeString:
+		return k.stringSize(p.sizer(k.shard.models, model), k.entry(k.nameLen), k.Elements)
+	case k.sizes == nil:
+		return k.Allocated
+	case model != onLive && k.packing != nil && k.packing.Fits(&p.limits): // that the dump proved after the key was sized
+		return k.sizes[onLoaded] - k.packing.AllocatedSaving
+	}
+	return k.sizes[model]
+}
+
+func (p *pricer) collectionSize(k *key, c *change) int64 {
+	size, limits := k.loaded, &p.limits
+	switch {
+	case c.limits != nil:
+		if limits = c.limits; k.packing != nil && k.packing.Fits(limits) {
+			size = k.sizes[onLoaded] - k.packing.AllocatedSaving
+		}
+	case c.compressList:
+		size = k.sizes[onCompressedLists]
+	case c.trim:
+		size -= k.acknowledged
+	}
+	if c.codec == uncompressed && c.fields == nil {
+		return size
+	}
+	sizer := p.sizerUnder(k.shard.models, limits)
+	rewritten := k.rewrite(sizer, c)
+	if k.keptElements < k.Elements { // the rest is like the start
+		before := k.rewrite(sizer, &change{})
+		if k.Type == parser.TypeList {
+			return min(size, round(float64(k.loaded)*float64(rewritten)/float64(before)))
+		}
+		rewritten = k.loaded - round(float64(before-rewritten)*float64(k.Elements)/float64(k.keptElements))
+	}
+	return min(size, rewritten)
+}
+
+// rewrite sizes the kept elements of a hash or list, with a change to each.
+func (k *key) rewrite(sizer *memory.Sizer, c *change) int64 {
+	e := k.entry(k.nameLen)
+	if e.Elements, e.Layout = k.keptElements, parser.LayoutHashTable; k.Type == parser.TypeList {
+		e.Layout = parser.LayoutListTable
+	}
+	visitor, i := sizer.Begin(&e), 0
+	visitor.Table(k.Elements)
+	for element := range k.elements() {
+		if short, ok := c.fields[string(element.Name.Bytes)]; ok {
+			element.Name.Len = int64(len(short))
+		}
+		if c.codec != uncompressed {
+			k.payload(element).Len = int64(k.frames[c.codec-1][i])
+		}
+		visitor.Element(element)
+		i++
+	}
+	var size memory.Size
+	sizer.Finish(&e, &size)
+	return size.Allocated
+}

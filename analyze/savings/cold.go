@@ -1,0 +1,36 @@
+package savings
+
+import (
+	"fmt"
+
+	"github.com/rdblens/rdblens/analyze/content"
+)
+
+const day = 24 * 60 * 60
+
+// coldAges are the seconds for which a key may have been idle to count as cold.
+var coldAges = [...]int32{30 * day, 7 * day}
+
+var cold = measure{name: "cold", effort: Command, deletesData: true, forSubject: coldSteps}
+
+func coldSteps(p *pricer, s *subject) []*proposal {
+	allowed, expiry := s.about.Allows(content.Expire)
+	if !allowed {
+		return nil
+	}
+	for _, age := range coldAges {
+		keys := where(s.keys, func(k *key) bool { return k.Idle >= age && !k.isNative() && !(p.SharedIntegers && k.IsSmallInteger()) })
+		if bytesOf(keys) < p.least {
+			continue
+		}
+		step := &proposal{keys: keys, apply: deleteKey}
+		step.Title, step.MinIdle = fmt.Sprintf("Delete keys idle for %d days in", age/day), int64(age)
+		step.How = fmt.Sprintf("SCAN the family, and UNLINK each key whose OBJECT IDLETIME is %d or more. Give new keys a TTL.", age)
+		if expiry != "" && s.about.Framework != "" {
+			step.How = fmt.Sprintf("%s In %s, %s.", step.How, s.about.Owner(), expiry)
+		}
+		step.Cost = "Those keys are lost. Safe if they are a cache, or stored elsewhere too. Idle times are this server's alone: reads on another replica or primary do not show."
+		return []*proposal{step}
+	}
+	return nil
+}

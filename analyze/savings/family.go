@@ -1,0 +1,164 @@
+package savings
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
+)
+
+// A family is the sampled keys of one pattern.
+type family struct {
+	pattern string
+	stats   *summary.FamilyStats // nil if its keys were counted among the others
+	exact   bool                 // stats hold all of its keys
+	about   content.Description
+	keys    []*key
+}
+
+// familiesOf sorts keys into their families, by pattern.
+func familiesOf(keys []*key, all *pattern.Families[summary.FamilyStats], describe func(*summary.FamilyStats) content.Description) []*family {
+	byPattern, namer := map[string]*family{}, all.Namer()
+	for _, k := range keys {
+		name := namer.Family(k.Name)
+		if k.family = byPattern[string(name)]; k.family == nil {
+			k.family = &family{pattern: string(name)}
+			byPattern[k.family.pattern] = k.family
+		}
+		k.family.keys = append(k.family.keys, k)
+	}
+	for i := range all.Rows {
+		row := &all.Rows[i]
+		if f := byPattern[row.Pattern]; f != nil {
+			f.stats, f.exact, f.about = &row.Stats, row.Missed <= row.Stats.Memory/100, describe(&row.Stats)
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPattern), func(a, b *family) int { return cmp.Compare(a.pattern, b.pattern) })
+}
+
+// A subject is what a row is about: a family, or many like ones.
+type subject struct {
+	pattern  string
+	families []*family
+	about    content.Description
+	keys     []*key // that a load keeps
+	bytes    float64
+}
+
+// isOwn reports whether the keys are laid out by the application's own code, and hold no waiting work.
+func (s *subject) isOwn() bool {
+	return s.about.Framework == "" && !s.about.HoldsWork() && s.about.Role != content.Lock && !s.about.Format.Native()
+}
+
+// subjectsOf joins small families that differ only in some words of their names and hold the same.
+func subjectsOf(families []*family, separators []string, allBytes float64) (subjects []*subject) {
+	const fewestJoined, largestJoined = 4, 0.05
+	type likeness struct{ skeleton, about, types string }
+	var order []likeness
+	alike := map[likeness][]*family{}
+	for _, f := range families {
+		if f.stats == nil {
+			continue
+		}
+		like := likeness{skeleton: f.pattern}
+		if bytesOf(f.keys) <= largestJoined*allBytes {
+			like = likeness{skeletonOf(segmentsOf(f.pattern, separators)), f.about.Framework + " " + string(f.about.Role), typesOf(f)}
+		}
+		if alike[like] == nil {
+			order = append(order, like)
+		}
+		alike[like] = append(alike[like], f)
+	}
+	for _, like := range order {
+		if group := alike[like]; len(group) >= fewestJoined {
+			subjects = append(subjects, newSubject(commonPattern(group, separators), group))
+		} else {
+			for i, f := range group {
+				subjects = append(subjects, newSubject(f.pattern, group[i:i+1]))
+			}
+		}
+	}
+	return subjects
+}
+
+func newSubject(pattern string, families []*family) *subject {
+	s := &subject{pattern: pattern, families: families, about: families[0].about}
+	for _, f := range families {
+		s.keys = append(s.keys, f.keys...)
+	}
+	slices.SortStableFunc(s.keys, func(a, b *key) int { return cmp.Compare(a.priority, b.priority) })
+	s.bytes = bytesOf(s.keys)
+	return s
+}
+
+func bytesOf(keys []*key) (bytes float64) {
+	for _, k := range keys {
+		bytes += k.weight * float64(k.loaded)
+	}
+	return bytes
+}
+
+func countOf(keys []*key) (count float64) {
+	for _, k := range keys {
+		count += k.count
+	}
+	return count
+}
+
+// typesOf tells apart families whose values call for different steps.
+func typesOf(f *family) string {
+	var types []byte
+	for typ, keys := range f.stats.Types {
+		if keys > 0 {
+			types = append(types, byte(typ))
+		}
+	}
+	if format := f.about.Format; format.Native() || format.Compressed() || format == content.Integer {
+		return string(types) + string(format)
+	}
+	return string(types)
+}
+
+// segmentsOf cuts a pattern into words and the separators between them, in turn.
+func segmentsOf(pattern string, separators []string) (segments []string) {
+	start := 0
+	for at := 0; at < len(pattern); at++ {
+		for _, separator := range separators {
+			if separator != "" && at >= start && strings.HasPrefix(pattern[at:], separator) {
+				segments, start = append(segments, pattern[start:at], separator), at+len(separator)
+			}
+		}
+	}
+	return append(segments, pattern[start:])
+}
+
+// skeletonOf keeps the first word of a pattern, its separators and its ids.
+func skeletonOf(segments []string) string {
+	var skeleton strings.Builder
+	named := false
+	for i, segment := range segments {
+		if i%2 == 1 || !named || segment == "*" {
+			skeleton.WriteString(segment)
+		}
+		named = named || i%2 == 0 && segment != "" && segment != "*"
+		skeleton.WriteByte(0)
+	}
+	return skeleton.String()
+}
+
+func commonPattern(families []*family, separators []string) string {
+	common := segmentsOf(families[0].pattern, separators)
+	for _, f := range families[1:] {
+		for i, segment := range lists.Head(segmentsOf(f.pattern, separators), len(common)) {
+			if segment != common[i] {
+				common[i] = "*"
+			}
+		}
+	}
+	return strings.Join(common, "")
+}

@@ -1,0 +1,74 @@
+package savings
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// listingJobs are the frameworks that keep each job in a key of its own, and its id in a queue. Bull's queues are BullMQ's.
+var listingJobs = []string{"bullmq", "rq"}
+
+func listsJobs(framework string) bool { return framework == "bull" || slices.Contains(listingJobs, framework) }
+
+// A jobIndex is a Bloom filter of the names of the jobs that any queue refers to.
+// It errs only by taking an orphan for a job in a queue: 1 in 100 at five million jobs.
+type jobIndex struct {
+	once  sync.Once
+	words []atomic.Uint64
+}
+
+const jobIndexWords = 3 << 18
+
+// bitsOf returns the word of a name, and its bits in that.
+func (x *jobIndex) bitsOf(name []byte) (word *atomic.Uint64, mask uint64) {
+	x.once.Do(func() { x.words = make([]atomic.Uint64, jobIndexWords) })
+	hash := xxh3.Hash(name)
+	for shift := 0; shift < 30; shift += 6 {
+		mask |= 1 << (hash >> shift % 64)
+	}
+	return &x.words[hash>>32%jobIndexWords], mask
+}
+
+func (x *jobIndex) lists(name []byte) bool {
+	word, mask := x.bitsOf(name)
+	return word.Load()&mask == mask
+}
+
+// A jobReader is the visitor that adds the members of a queue to the index.
+type jobReader struct {
+	parser.NopVisitor
+	index  *jobIndex
+	name   []byte
+	prefix int
+}
+
+// begin reports whether a key may list jobs.
+func (j *jobReader) begin(name []byte, typ parser.Type) bool {
+	if typ != parser.TypeList && typ != parser.TypeSet && typ != parser.TypeZSet {
+		return false
+	}
+	for _, framework := range listingJobs {
+		if prefix, ok := content.JobPrefix(framework, name, typ); ok {
+			j.name, j.prefix = append(j.name[:0], prefix...), len(prefix)
+			return true
+		}
+	}
+	return false
+}
+
+func (j *jobReader) Table(int64) parser.Detail         { return longestName }
+func (j *jobReader) Block(*parser.Block) parser.Detail { return longestName }
+
+func (j *jobReader) Element(e *parser.Element) {
+	if e.Name.Len <= longestName {
+		j.name = append(j.name[:j.prefix], e.Name.Bytes...)
+		word, mask := j.index.bitsOf(j.name)
+		word.Or(mask)
+	}
+}

@@ -1,0 +1,192 @@
+package savings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// A Plan lists the steps that would free memory.
+type Plan struct {
+	// Complete is false if a dump was not read to a verified end. There are then no steps.
+	Complete bool                 `json:"complete"`
+	Format   int                  `json:"format"` // not first: in a directory, JSON that opens with it passes for a saved report
+	Redacted bool                 `json:"redacted,omitempty"`
+	Filter   string               `json:"filter,omitempty"`
+	Sources  []summary.Source     `json:"sources"`
+	Models   []memory.Description `json:"models"`
+
+	Keys         int64 `json:"keys"`
+	SampledKeys  int64 `json:"sampled_keys"`
+	RestoreBytes int64 `json:"restore_bytes"`      // what the data takes after a load
+	UsedMemory   int64 `json:"used_mem,omitempty"` // of the servers that wrote the dumps, when they did
+
+	Steps []Step `json:"savings"` // by Bytes, the most first
+	// Total is what the steps that are InTotal free together, and TotalWithDeletions that with those that delete data.
+	Total              int64    `json:"total"`
+	TotalWithDeletions int64    `json:"total_with_deletions"`
+	Notes              []string `json:"notes"`
+}
+
+// Effort is what it takes to carry out a step.
+type Effort string
+
+// The efforts.
+const (
+	Restart Effort = "restart"
+	Setting Effort = "setting"
+	Command Effort = "command"
+	Code    Effort = "code"
+)
+
+// A Step is one thing to do.
+type Step struct {
+	Measure string       `json:"measure"`
+	Title   string       `json:"title"`   // what to do, in words that the Subject completes
+	Subject keyname.Text `json:"subject"` // a family, key, setting or release
+	// Families are those that the Subject stands for, if it is many. For a setting or restart, those that gain most.
+	Families  []keyname.Text `json:"families,omitempty"`
+	Framework string         `json:"framework,omitempty"`
+	Keys      int64          `json:"keys"`
+
+	// Bytes is the fall in used_memory of a freshly loaded server if this step alone is taken.
+	Bytes int64 `json:"bytes"`
+	// RunningTotal is what the steps up to this one that are InTotal free together.
+	RunningTotal int64 `json:"running_total"`
+	// WithDeletions, for a step that deletes data, is the plan's Total with the deletions up to this one.
+	WithDeletions int64 `json:"running_total_with_deletions,omitempty"`
+	InTotal       bool  `json:"in_total"`
+	DeletesData   bool  `json:"deletes_data"`
+
+	Effort  Effort `json:"effort"`
+	Cost    string `json:"cost"` // what gets worse
+	How     string `json:"how"`
+
+	// What only some measures have.
+	Settings        map[string]int64        `json:"settings,omitempty"`
+	ShortestElement int64                   `json:"shortest_element,omitempty"` // of a hash or list, that is compressed
+	DictionaryBytes int64                   `json:"dictionary_bytes,omitempty"`
+	DistinctValues  int64                   `json:"distinct_values,omitempty"`
+	BucketSize      int64                   `json:"bucket_size,omitempty"`
+	Buckets         int64                   `json:"buckets,omitempty"` // where ids are hashed, not divided
+	RenameTo        keyname.Text            `json:"rename_to,omitempty"`
+	RenameFields    map[string]string       `json:"rename_fields,omitempty"`
+	UpperBound      int64                   `json:"upper_bound,omitempty"` // the most that a restart frees
+	Target          string                  `json:"target,omitempty"`
+	Leftovers       string                  `json:"leftovers,omitempty"` // "finished" or "orphaned"
+	MinIdle         int64                   `json:"min_idle,omitempty"`  // seconds
+}
+
+// Options say how to word a [Plan].
+type Options struct {
+	Redact bool // show only those parts of names that many keys share
+}
+
+// ErrNotSampled refuses a summary whose dumps the Planner did not read.
+var ErrNotSampled = errors.New("a saved report holds no values, so a plan needs the dump")
+
+// Plan prices every measure. It takes the summary, not redacted, of the dumps that the Planner read.
+func (planner *Planner) Plan(sum *summary.Summary, options Options) (*Plan, error) {
+	planner.lock.Lock()
+	defer planner.lock.Unlock()
+	plan := newPlan(sum, options)
+	if !plan.Complete {
+		return plan, nil
+	}
+	var shards []*shard
+	for _, source := range sum.Sources {
+		if planner.shards[source.Name] == nil || sum.Redacted {
+			return nil, ErrNotSampled
+		}
+		shards = append(shards, planner.shards[source.Name])
+	}
+	p := newPricer(planner, sum, shards)
+	if options.Redact {
+		var patterns []redact.Weighted
+		for i := range p.families.Rows {
+			patterns = append(patterns, redact.Weighted{Pattern: p.families.Rows[i].Pattern, Keys: p.families.Rows[i].Stats.Keys})
+		}
+		p.redactor = redact.New(sum.Settings.Separator, patterns, nil)
+	}
+	plan.add(p, p.proposals())
+	plan.SampledKeys, plan.Notes = int64(len(p.keys)), slices.Concat(plan.Notes, p.notes, plan.limitsOfPrices(p))
+	return plan, nil
+}
+
+func newPlan(sum *summary.Summary, options Options) *Plan {
+	plan := &Plan{
+		Complete: sum.Complete(), Format: summary.ReportFormat, Redacted: options.Redact, Filter: sum.Settings.Filter.String(),
+		Sources: summary.SourcesOf(sum), Models: []memory.Description{}, Steps: []Step{}, Notes: append([]string{}, sum.SourceNotes()...),
+		Keys: sum.Totals.Keys - sum.Totals.Expired, RestoreBytes: sum.Restore.Bytes, UsedMemory: sum.UsedMemory(),
+	}
+	for _, source := range plan.Sources {
+		if source.Model.Name != "" && !slices.Contains(plan.Models, source.Model) {
+			plan.Models = append(plan.Models, source.Model)
+		}
+	}
+	if options.Redact {
+		plan.Filter = new(redact.Filter(sum.Settings.Filter)).String()
+		redact.Errors(plan.Sources)
+	}
+	return plan
+}
+
+// add ranks the steps and takes them in turn, those that delete data last. It
+// leaves out a step to which those before it leave too little.
+func (plan *Plan) add(p *pricer, proposals []*proposal) {
+	slices.SortStableFunc(proposals, func(a, b *proposal) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	var total float64
+	for _, deleting := range []bool{false, true} {
+		for _, s := range proposals {
+			if s.apply == nil || s.DeletesData != deleting {
+				continue
+			}
+			// Deleting is another way to the same bytes, and often the easier one.
+			more := p.price(s).bytes
+			if s.kept = s.kept || deleting || more >= p.least; !s.kept {
+				continue
+			}
+			if s.easier != nil {
+				s.easier.kept = true
+			}
+			if more > 0 {
+				p.take(s)
+				total += more
+			}
+			if deleting {
+				s.WithDeletions = round(total)
+			} else {
+				s.RunningTotal, plan.Total = round(total), round(total)
+			}
+		}
+	}
+	plan.TotalWithDeletions = round(total)
+	var running int64
+	for _, s := range proposals {
+		if s.kept || s.apply == nil {
+			running = max(running, s.RunningTotal)
+			s.RunningTotal = running
+			plan.Steps = append(plan.Steps, s.Step)
+		}
+	}
+}
+
+func (plan *Plan) limitsOfPrices(p *pricer) (notes []string) {
+	if len(plan.Steps) == 0 {
+		return nil
+	}
+	if sampled := int64(len(p.keys)); sampled < plan.Keys {
+		notes = append(notes, fmt.Sprintf("Prices come from a sample of %s, weighted to the exact size of each family.", units.Of(sampled, "key")))
+	}
+	if plan.Filter != "" {
+		notes = append(notes, "Key tables are priced as if the server held only the keys that pass the filter.")
+	}
+	return notes
+}

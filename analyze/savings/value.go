@@ -1,0 +1,239 @@
+package savings
+
+import (
+	"encoding/binary"
+	"io"
+	"iter"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/parser"
+)
+
+const (
+	longestRead = 1 << 20       // an element has to be held whole to be cut
+	keptOfEach  = keptBytes / 4 // element
+)
+
+// A valueReader is the visitor that keeps the value of a sampled key.
+type valueReader struct {
+	parser.NopVisitor
+	sizers []*memory.Sizer
+	model  *memory.Model
+
+	reader   *parser.Reader
+	opened   *parser.Entry
+	sized    []int // the sizers that see the value
+	data     []byte
+	elements int64
+	stream   streamReader
+	hasher   hasher
+}
+
+// read reads the value of a key that was opened again.
+func (v *valueReader) read(r *parser.Reader, e *parser.Entry, k *key) {
+	v.begin(r, e, k.Details().Backlog.Groups > 0)
+	_ = r.ReadValue(nil) // damage inside a block, which sizing does not see, just ends what is kept
+}
+
+// watch prepares for a value that goes by only once.
+func (v *valueReader) watch(r *parser.Reader, e *parser.Entry) {
+	if v.begin(r, e, true); e.Type == parser.TypeString {
+		r.Watch(&v.hasher)
+	}
+}
+
+func (v *valueReader) begin(r *parser.Reader, e *parser.Entry, mayHaveGroups bool) {
+	v.reader, v.opened, v.data, v.elements, v.sized = r, e, v.data[:0], 0, v.sized[:0]
+	switch v.stream.begin(v.model, e); {
+	case e.Type == parser.TypeString, e.Type == parser.TypeList, e.Type == parser.TypeHash && !e.Layout.HasFieldTTLs():
+		r.Watch(v)
+	case e.Type == parser.TypeStream && mayHaveGroups:
+		r.Watch(&v.stream)
+	}
+	if e.Type == parser.TypeString || e.Type == parser.TypeModule {
+		return
+	}
+	// A Sizer gives the exact packed size of any table only near the start of a dump, and is quickest elsewhere.
+	early, late := *e, *e
+	early.Offset, late.Offset = 0, 1<<62
+	for i, sizer := range v.sizers {
+		switch {
+		case i == onLoaded:
+			r.Watch(sizer.Begin(&early))
+		case i != onCompressedLists || e.Type == parser.TypeList:
+			r.Watch(sizer.Begin(&late))
+		default:
+			continue
+		}
+		v.sized = append(v.sized, i)
+	}
+}
+
+// finish gives a key the value that has been read.
+func (v *valueReader) finish(k *key) {
+	e := k.entry(k.nameLen)
+	e.Layout, e.Elements = v.opened.Layout, k.Elements
+	k.data, k.keptElements, k.acknowledged = append([]byte(nil), v.data...), v.elements, v.stream.acknowledged()
+	if k.Encoding == memory.Int {
+		k.number, _ = strconv.ParseInt(string(k.data), 10, 64)
+	}
+	if len(v.sized) > 0 {
+		k.sizes = make([]int64, len(v.sizers))
+	}
+	var size memory.Size
+	for _, i := range v.sized {
+		v.sizers[i].Finish(&e, &size)
+		if k.sizes[i] = size.Allocated; i == onLoaded && size.Packing.AllocatedSaving > 0 {
+			k.packing = new(size.Packing)
+		}
+	}
+}
+
+func (v *valueReader) String(int64) io.Writer { return v }
+
+func (v *valueReader) Write(piece []byte) (int, error) {
+	if v.data = append(v.data, lists.Head(piece, keptBytes-len(v.data))...); v.full() {
+		return len(piece), parser.SkipRest
+	}
+	return len(piece), nil
+}
+
+func (v *valueReader) full() bool { return len(v.data) >= keptBytes }
+
+func (v *valueReader) Table(int64) parser.Detail { return longestRead }
+
+func (v *valueReader) Block(*parser.Block) parser.Detail {
+	if v.full() {
+		return parser.NoElements
+	}
+	return longestRead
+}
+
+func (v *valueReader) Element(e *parser.Element) {
+	if v.full() {
+		v.reader.OnlyLengths()
+		return
+	}
+	if v.data = appendText(v.data, &e.Name); v.opened.Type == parser.TypeHash {
+		v.data = appendText(v.data, &e.Value)
+	}
+	v.elements++
+}
+
+// appendText writes a text's length, whether it is an integer, and then that or the start of its bytes.
+func appendText(dst []byte, text *parser.Text) []byte {
+	if text.IsInt {
+		return binary.AppendVarint(binary.AppendUvarint(dst, uint64(text.Len)<<1|1), text.Int)
+	}
+	if dst = binary.AppendUvarint(dst, uint64(text.Len)<<1); text.Len > longestRead {
+		return dst
+	}
+	return append(dst, lists.Head(text.Bytes, keptOfEach)...)
+}
+
+func cutText(data []byte, text *parser.Text) (rest []byte) {
+	head, n := binary.Uvarint(data)
+	*text, data = parser.Text{Len: int64(head >> 1), IsInt: head&1 == 1}, data[n:]
+	switch {
+	case text.IsInt:
+		text.Int, n = binary.Varint(data)
+		return data[n:]
+	case text.Len <= longestRead:
+		text.Bytes = lists.Head(data, int(min(text.Len, keptOfEach)))
+	}
+	return data[len(text.Bytes):]
+}
+
+// elements yields those that were kept of a hash or list. Each may be changed.
+func (k *key) elements() iter.Seq[*parser.Element] {
+	return func(yield func(*parser.Element) bool) {
+		var e parser.Element
+		for data := k.data; len(data) > 0 && k.Type != parser.TypeString; {
+			if data = cutText(data, &e.Name); k.Type == parser.TypeHash {
+				data = cutText(data, &e.Value)
+			}
+			if !yield(&e) {
+				return
+			}
+		}
+	}
+}
+
+// payload returns the part of an element that holds data.
+func (k *key) payload(e *parser.Element) *parser.Text {
+	if k.Type == parser.TypeHash {
+		return &e.Value
+	}
+	return &e.Name
+}
+
+// start returns the start of the key's value, from which package content tells what it is.
+func (k *key) start() *content.Value {
+	v := &content.Value{Name: k.Name, Type: k.Type, Expires: k.HasExpiry}
+	if k.Type == parser.TypeString {
+		v.Text, v.Len = lists.Head(k.data, scan.PreviewBytes), k.Elements
+	}
+	head := func(text *parser.Text) []byte {
+		if text.IsInt {
+			return strconv.AppendInt(nil, text.Int, 10)
+		}
+		return lists.Head(text.Bytes, scan.PreviewBytes)
+	}
+	for e := range k.elements() {
+		v.Elements = append(v.Elements, content.Element{Name: head(&e.Name), Value: head(&e.Value), NameLen: e.Name.Len, ValueLen: e.Value.Len})
+		if len(v.Elements) == scan.PreviewElements {
+			break
+		}
+	}
+	return v
+}
+
+// blankName stands in for any name, since the model asks only for its length.
+var blankName = make([]byte, 64<<10)
+
+// entry returns the key as the model sees it, with a name of some length and no value.
+func (k *key) entry(nameLen int) parser.Entry {
+	return parser.Entry{Key: lists.Head(blankName, nameLen), Type: k.Type, HasExpiry: k.HasExpiry, Idle: int64(k.Idle), Freq: int(k.Freq)}
+}
+
+// hash returns a hash of the whole string that is key i of a batch.
+func (v *valueReader) hash(b *scan.Batch, i int) uint64 {
+	if r, _, ok := b.Reread(i); ok {
+		_ = r.ReadValue(&v.hasher) // damage in compressed bytes, which sizing does not see, just ends the string
+	}
+	return v.hasher.sum
+}
+
+// A hasher is the visitor that hashes a string, in whatever pieces it comes.
+type hasher struct {
+	parser.NopVisitor
+	size, left int64
+	sum        uint64
+	pieces     xxh3.Hasher
+}
+
+func (h *hasher) String(size int64) io.Writer {
+	h.size, h.left, h.sum = size, size, 0
+	return h
+}
+
+func (h *hasher) Write(piece []byte) (int, error) {
+	if int64(len(piece)) == h.size {
+		h.sum = xxh3.Hash(piece)
+		return len(piece), nil
+	}
+	if h.left == h.size {
+		h.pieces.Reset()
+	}
+	_, _ = h.pieces.Write(piece)
+	if h.left -= int64(len(piece)); h.left == 0 {
+		h.sum = h.pieces.Sum64()
+	}
+	return len(piece), nil
+}

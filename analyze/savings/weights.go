@@ -1,0 +1,68 @@
+package savings
+
+import (
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
+)
+
+// A margin is an exact total, and the sampled keys that must add up to it.
+type margin struct {
+	total int64
+	keys  []*key
+}
+
+// fit scales what each key stands for beyond itself, so that a key which was sure to be sampled stays at 1.
+func (m *margin) fit(weight func(*key) *float64, figure func(*key) float64) {
+	var own, beyond float64
+	for _, k := range m.keys {
+		own, beyond = own+figure(k), beyond+(*weight(k)-1)*figure(k)
+	}
+	if beyond > 0 {
+		scale := max(float64(m.total)-own, 0) / beyond
+		for _, k := range m.keys {
+			*weight(k) = 1 + (*weight(k)-1)*scale
+		}
+	}
+}
+
+// weigh says how many keys each stands for. Its chance of being sampled gives a
+// first figure, which is then raked to the exact totals of strata and families.
+func weigh(s *sample, shards []*shard, families []*family) {
+	const rounds = 4
+	byStratum := make([]margin, strata)
+	for _, shard := range shards {
+		for i, bytes := range shard.strata {
+			byStratum[i].total += bytes
+		}
+	}
+	var byMemory, byCount []margin
+	for _, f := range families {
+		var byTTL [2][]*key
+		for _, k := range f.keys {
+			k.weight = 1 / s.chance(k)
+			stratum, expires := &byStratum[stratumOf(&k.Key)], arith.OneIf(k.HasExpiry)
+			stratum.keys, byTTL[expires] = append(stratum.keys, k), append(byTTL[expires], k)
+		}
+		if f.exact {
+			lasting := f.stats.WithoutTTL
+			for expires, tally := range [2]summary.Tally{lasting, {Keys: f.stats.Keys - lasting.Keys, Memory: f.stats.Memory - lasting.Memory}} {
+				byMemory, byCount = append(byMemory, margin{tally.Memory, byTTL[expires]}), append(byCount, margin{tally.Keys, byTTL[expires]})
+			}
+		}
+	}
+	for range rounds {
+		for _, margins := range [][]margin{byStratum, byMemory} {
+			for i := range margins {
+				margins[i].fit(func(k *key) *float64 { return &k.weight }, func(k *key) float64 { return float64(k.Memory) })
+			}
+		}
+	}
+	for _, f := range families {
+		for _, k := range f.keys {
+			k.count = k.weight
+		}
+	}
+	for i := range byCount {
+		byCount[i].fit(func(k *key) *float64 { return &k.count }, func(*key) float64 { return 1 })
+	}
+}

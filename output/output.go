@@ -25,10 +25,10 @@ var formats = []struct {
 	name      string
 	renderers []any
 }{
-	{"text", []any{text.Report, text.Check, text.Diff, text.Trend, text.Capacity, text.Inspect, text.Traffic, rows.Text}},
+	{"text", []any{text.Report, text.Check, text.Diff, text.Trend, text.Capacity, text.Savings, text.Inspect, text.Traffic, rows.Text}},
 	{"json", []any{json.Report, json.Result}},
 	{Prometheus, []any{prometheus.Report, prometheus.Check}},
-	{"html", []any{html.Report, html.Diff, html.Trend, html.Capacity}},
+	{"html", []any{html.Report, html.Diff, html.Trend, html.Capacity, html.Savings}},
 	{"csv", []any{rows.DifferencesCSV, rows.CSV}},
 	{"jsonl", []any{rows.DifferencesJSONLines, rows.JSONLines}},
 	{"parquet", []any{rows.Parquet}},

@@ -24,6 +24,7 @@ const (
 	LimitMaxShrink      = "max-shrink"
 	LimitMaxGrowth      = "max-growth"
 	LimitMaxTotalMemory = "max-total-memory"
+	LimitMaxOwnerMemory = "max-owner-memory"
 	LimitMaxKeyMemory   = "max-key-memory"
 	LimitMaxElements    = "max-elements"
 	LimitMaxString      = "max-string"
@@ -40,6 +41,7 @@ type Limits struct {
 	AllowMissingSlots bool
 	MaxString         int64
 	MaxTotalMemory    int64
+	OwnerBudgets      Budgets
 	ExpectSources     int
 	AllowDuplicates   bool    // dumps may seem to be copies, and then count towards ExpectSources
 	MaxGrowth         float64 // percent of the baseline's memory
@@ -82,7 +84,7 @@ type LimitCount struct {
 // A Breach is one thing that is past one limit.
 type Breach struct {
 	Limit   string       `json:"limit"`
-	Subject keyname.Text `json:"subject"` // a key, a source, a finding's subject, or "total"
+	Subject keyname.Text `json:"subject"` // a key, a source, an owner, a finding's subject, or "total"
 	Value   float64      `json:"value"`   // in the limit's unit, or Absent if that is unknown
 	Allowed float64      `json:"allowed"`
 	Message string       `json:"message"` // with names escaped for a terminal
@@ -137,6 +139,9 @@ func (c *Checker) Judge(s, baseline *summary.Summary, now time.Time) (*Check, er
 	if most, total := c.limits.MaxTotalMemory, restored(s).Memory; most > 0 {
 		check.recordAll(LimitMaxTotalMemory, breachIf(total > most,
 			newBreach(wholeSnapshot, total, most, "the keys take %s", sizeOver(total, most))))
+	}
+	if err := c.judgeOwners(check, s); err != nil {
+		return nil, err
 	}
 	changes, err := c.changeBreaches(check, s, baseline)
 	if err != nil {
@@ -196,7 +201,7 @@ func (c *Checker) judgeChange(check *Check, s, baseline *summary.Summary) error 
 }
 
 // ShapingFlags name the settings that leave the totals as they are.
-var ShapingFlags = []string{"separator", "depth", "pattern", LimitMaxKeyMemory, LimitMaxElements}
+var ShapingFlags = []string{"separator", "depth", "pattern", "owners", LimitMaxKeyMemory, LimitMaxElements}
 
 func leavesTotalsAlone(setting string) bool { return slices.Contains(ShapingFlags, setting) }
 

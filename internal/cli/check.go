@@ -57,6 +57,7 @@ func (c *call) addLimitFlags(l *check.Limits, baseline *[]string) {
 	c.flags.BoolVar(&l.AllowMissingSlots, "allow-missing-slots", false, "pass dumps that cover only a part of their cluster")
 	c.flags.Var(sizeValue(&l.MaxString), check.LimitMaxString, "the longest that a string may be")
 	c.flags.Var(sizeValue(&l.MaxTotalMemory), check.LimitMaxTotalMemory, "the most memory that all keys may take")
+	c.flags.Var(budgetValue(&l.OwnerBudgets), check.LimitMaxOwnerMemory, "the most memory that an owner may take, or with no OWNER each other one; repeatable")
 	c.flags.Var(countValue(&l.ExpectSources, 0), check.LimitExpectSources, "there must be exactly N dumps")
 	c.flags.Var(listValue("INPUT", baseline), "baseline", "an earlier dump or report to compare with; repeatable for its shards")
 	c.flags.Var(percentValue(&l.MaxGrowth), check.LimitMaxGrowth, "the most that memory may have grown since the baseline")
@@ -105,6 +106,9 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	}
 	c.settings.Depth = 0 // no limit is about prefixes
 	limits.AllowDuplicates, limits.SnapshotOnly = c.allowDuplicates, c.snapshotOnly
+	if err := limits.OwnerBudgets.Validate(c.settings.Owners); err != nil && c.settings.Owners != nil {
+		return usagef("%w", err)
+	}
 	checker, err := check.NewChecker(c.settings, limits, c.top)
 	if err != nil {
 		return usagef("--fail-on: %w", err)

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -50,4 +53,21 @@ func (c *call) ownerNamed(typed string) (string, error) {
 		names = append(names[:12:12], "…")
 	}
 	return "", usagef("the owners file has no owner %s; it has %s", summary.Mention(typed), strings.Join(names, ", "))
+}
+
+func budgetValue(budgets *check.Budgets) flagValue {
+	return flagValue{kind: "[OWNER=]SIZE", set: func(text string) (err error) {
+		at := strings.LastIndexByte(text, '=')
+		name := strings.TrimSpace(text[:max(at, 0)])
+		if name == "*" {
+			name = check.EveryOwner
+		} else if at >= 0 && name == "" {
+			return errors.New("the owner is missing")
+		}
+		if *budgets == nil {
+			*budgets = check.Budgets{}
+		}
+		(*budgets)[name], err = units.ParseSize(text[at+1:])
+		return err
+	}}
 }

@@ -24,6 +24,7 @@ func Report(w io.Writer, report *analyze.Report, _ view.Style) error {
 		if p.Totals.Keys > 0 {
 			p.findingsSection(p.Findings)
 			p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", p.treemap())
+			p.owners(p.Report)
 			p.Section("families", "Families", "Key families", "Names that differ only in their ids. Each key is in exactly one family.",
 				p.families(), p.prefixes())
 			p.Section("keys", "Keys", "Biggest keys", "The keys of each type with the most memory, and with the most elements.", p.bigKeys())

@@ -23,6 +23,7 @@ func Report(w io.Writer, r *analyze.Report, style view.Style) error {
 		e.series("type", typeSeries(r, seriesPerMetric))
 		e.seriesWithTTL("db", databaseSeries(r, seriesPerMetric))
 		e.seriesWithTTL("pattern", patternSeries(r, seriesPerMetric))
+		e.owners(r)
 		e.findings(r.Findings)
 	})
 }

@@ -21,7 +21,8 @@ const longestLabel = 200
 type group struct {
 	Label string
 	summary.Tally
-	WithoutTTL int64
+	WithoutTTL   int64
+	RestoreBytes int64 // of an owner
 }
 
 // patternSeries returns the n largest families, and the rest as OtherRow. Monitoring systems
@@ -37,7 +38,7 @@ func patternSeries(r *analyze.Report, n int) []group {
 	}
 	var all []group
 	for _, row := range r.Patterns {
-		g := group{label(string(row.Pattern)), row.Tally, row.WithoutTTL}
+		g := group{Label: label(string(row.Pattern)), Tally: row.Tally, WithoutTTL: row.WithoutTTL}
 		// A label with no id in it is a key's name, which many databases or dumps can hold.
 		if row.Folded || row.Keys < 2 || !strings.ContainsAny(g.Label, "*?[") || g.Label == "*" || g.Label == string(row.LargestKey) {
 			g.Label = summary.OtherRow
@@ -51,7 +52,7 @@ func patternSeries(r *analyze.Report, n int) []group {
 func databaseSeries(r *analyze.Report, n int) []group {
 	var all []group
 	for _, row := range r.Databases {
-		all = append(all, group{strconv.Itoa(row.DB), row.Tally, row.WithoutTTL})
+		all = append(all, group{Label: strconv.Itoa(row.DB), Tally: row.Tally, WithoutTTL: row.WithoutTTL})
 	}
 	return foldSeries(all, n)
 }
@@ -70,6 +71,7 @@ func foldSeries(all []group, n int) []group {
 		all = lists.Merge(all, nil, func(s *group) string { return s.Label }, func(to, from *group) {
 			to.Add(from.Tally)
 			to.WithoutTTL += from.WithoutTTL
+			to.RestoreBytes += from.RestoreBytes
 		})
 	}
 	for i, series := range all {

@@ -31,6 +31,7 @@ func Report(w io.Writer, report *analyze.Report, style view.Style) error {
 		if p.Complete || len(p.Findings) > 0 { // part of a dump earns no all-clear
 			p.findings(p.Findings)
 		}
+		p.owners()
 		p.families()
 		p.keys("Biggest keys", p.Biggest)
 		p.access()

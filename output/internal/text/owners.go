@@ -1,0 +1,30 @@
+package text
+
+import (
+	"cmp"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/output/internal/view"
+)
+
+func (p *reportPage) owners() {
+	t, rows := newTable("Owners", "keys", "memory", "<share", "to restore", "no TTL"), view.Owners(p.Owners, p.rows())
+	largest := view.Largest(rows, func(row analyze.OwnerRow) int64 { return row.Memory })
+	for _, row := range rows {
+		t.add(view.OwnerName(row.Owner, row.FromNames), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, false),
+			p.share(row.Memory, largest), units.Size(row.RestoreBytes), units.Percent(row.WithoutTTL, row.Keys))
+	}
+	p.table(t)
+
+	n := 5
+	if p.All || p.Rows != 0 {
+		n = p.rows()
+	}
+	t = newTable("Largest unowned families", "keys", "memory", "<share")
+	for _, row := range lists.Head(p.Unowned, n) {
+		t.add(cmp.Or(string(row.Glob), row.Pattern.String()), units.Count(row.Keys), units.Size(row.Memory), p.share(row.Memory, p.Unowned[0].Memory))
+	}
+	p.table(t)
+}

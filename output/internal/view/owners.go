@@ -1,0 +1,32 @@
+package view
+
+import (
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// Owners returns the first n owners, a row that sums any others, and then the rows for the rest.
+func Owners(rows []analyze.OwnerRow, n int) (shown []analyze.OwnerRow) {
+	owners := 0
+	for owners < len(rows) && !rows[owners].Rest {
+		owners++
+	}
+	if owners <= n+1 {
+		return rows
+	}
+	more := analyze.OwnerRow{Owner: keyname.Text("… " + units.Of(int64(owners-n), "more owner")), Rest: true}
+	for i := n; i < owners; i++ {
+		more.AddSums(&rows[i].OwnerSums)
+	}
+	return append(append(append(shown, rows[:n]...), more), rows[owners:]...)
+}
+
+// OwnerName returns an owner as it is shown. Only one from key names needs escapes.
+func OwnerName(name keyname.Text, fromNames bool) string {
+	if fromNames {
+		return summary.Mention(name)
+	}
+	return keyname.Printable(string(name))
+}

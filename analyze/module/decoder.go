@@ -29,7 +29,7 @@ type dataType struct {
 
 var dataTypes = [...]dataType{
 	{JSONType, 2, CBORVersion, "element", false, func() Value { return new(Document) }},
-	{"vectorset", 0, 0, "vector", false, func() Value { return new(VectorSet) }},
+	{vectorSetType, 0, 0, "vector", false, func() Value { return new(VectorSet) }},
 	{SeriesType, 2, 9, "sample", false, func() Value { return new(Series) }},
 	{bloomType, 1, 4, "item", true, func() Value { return new(Filter) }},
 	{"MBbloomCF", 4, 4, "item", true, func() Value { return new(Filter) }},

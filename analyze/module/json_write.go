@@ -122,7 +122,7 @@ func appendFloat(dst []byte, x float64) []byte {
 func (w *jsonWriter) literal(word string) { w.out.Raw(append(w.start(","), word...)) }
 
 func (w *jsonWriter) reference(int64, bool) {}
-func (w *jsonWriter) rule(int64)            {}
+func (w *jsonWriter) rule(rule)             {}
 
 func (w *jsonWriter) label(int64, bool) {
 	isName := w.separator != ":"

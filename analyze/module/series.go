@@ -38,14 +38,21 @@ type Series struct {
 
 // A seriesVisitor is told the parts of a series that take memory or hold data.
 type seriesVisitor interface {
-	// reference gets the name of a key, which is not reported.
+	// reference gets the name of a key, which is the open string.
 	reference(length int64, compressed bool)
 	// label gets a name or a value, which is the open string.
 	label(length int64, compressed bool)
-	rule(stateSize int64)
+	// rule follows the reference to its destination.
+	rule(rule)
 	// chunk returns whether it wants the samples.
 	chunk(firstMs uint64, size int64) bool
 	sample(ms uint64, value float64)
+}
+
+// A rule compacts a series into another.
+type rule struct {
+	bucketMs, alignmentMs, aggregation uint64
+	stateSize                          int64
 }
 
 func (s *Series) walk(in *parser.ModuleData, v seriesVisitor) {
@@ -68,12 +75,17 @@ func (s *Series) walk(in *parser.ModuleData, v seriesVisitor) {
 	s.Rules = count(in)
 	for i := int64(0); i < s.Rules && in.OK(); i++ {
 		v.reference(in.OpenString())
-		in.Skip(1 + since(6))
-		items, size := aggregationState(in.Unsigned(), in.Version)
+		r := rule{bucketMs: in.Unsigned()}
+		if in.Version >= 6 {
+			r.alignmentMs = in.Unsigned()
+		}
+		r.aggregation = in.Unsigned()
+		items, size := aggregationState(r.aggregation, in.Version)
 		if in.Skip(1 + since(9) + items); size == 0 {
 			in.Reject()
 		}
-		v.rule(size)
+		r.stateSize = size
+		v.rule(r)
 	}
 	s.Chunks, s.FirstMs = count(in), -1
 	for i := int64(0); i < s.Chunks && in.OK(); i++ {
@@ -187,12 +199,12 @@ func (z *seriesSizer) label(length int64, compressed bool) {
 	}
 }
 
-func (z *seriesSizer) rule(stateSize int64) {
+func (z *seriesSizer) rule(r rule) {
 	ruleSize := int64(64)
 	if z.isModern() {
 		ruleSize = 80
 	}
-	z.size.Reported += z.allocate(ruleSize) + z.allocate(stateSize)
+	z.size.Reported += z.allocate(ruleSize) + z.allocate(r.stateSize)
 }
 
 func (z *seriesSizer) chunk(firstMs uint64, size int64) bool {

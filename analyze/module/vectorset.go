@@ -34,6 +34,9 @@ type VectorSet struct {
 var quantizations = [...]string{"f32", "int8", "bin"}
 
 const (
+	vectorSetType            = "vectorset"
+	hasMatrix, hasAttributes = 1, 2 // flags
+
 	vectorSetSize, graphSize = 96, 1688
 	nodeSize, layerSize      = 312, 24
 	nodeValueSize            = 16
@@ -41,7 +44,7 @@ const (
 )
 
 func (v *VectorSet) read(d *Decoder) {
-	const hasMatrix, hasAttributes, defaultM = 1, 2, 16
+	const defaultM = 16
 	in := d.in
 	*v = VectorSet{Dimension: count(in), Vectors: count(in), names: v.names}
 	config, flags := count(in), count(in)

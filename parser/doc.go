@@ -13,5 +13,7 @@
 // if it has one, matched. Any other error is an [*Error]. The checksum comes
 // last, so keys returned before an error may themselves be damaged.
 //
-// A Reader is not safe for concurrent use.
+// A [CommandReader] reads the commands of an append-only file.
+//
+// Neither reader is safe for concurrent use.
 package parser

@@ -128,7 +128,9 @@ func (r *Reader) readTrailer() {
 		r.failAt(r.offset()-8, fmt.Errorf("%w: the file says %016x but its content gives %016x", ErrChecksum, stored, info.CRC))
 		return
 	}
-	r.checkRest()
+	if !r.isPreamble {
+		r.checkRest()
+	}
 	if r.err == nil {
 		r.err = io.EOF
 	}

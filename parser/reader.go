@@ -35,11 +35,12 @@ type Reader struct {
 	fullRun      int       // the bytes that nearly fill a run, going by the last
 	keysRead     uint
 
-	options Options
-	started bool
-	feed    feed
-	chunk   *chunk
-	info    Info
+	options    Options
+	started    bool
+	isPreamble bool // a CommandReader goes on from the end of the dump
+	feed       feed
+	chunk      *chunk
+	info       Info
 
 	meanings      [256]meaning
 	templates     *sync.Map // of id to template, shared with the readers of runs

@@ -42,9 +42,10 @@ const (
 	unreadableLine
 )
 
-// A call is a command as MONITOR logged it.
+// A call is a command as MONITOR or an append-only file logged it.
 type call struct {
-	micros  int64
+	change        // of a call in an append-only file
+	micros  int64 // or 0 if unknown
 	db      int
 	client  []byte
 	command *command // nil if the table lacks it

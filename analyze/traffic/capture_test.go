@@ -3,12 +3,15 @@ package traffic
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/internal/commandtable"
 )
 
 // monitorLine writes a command as a server logs it, given that no argument needs escapes.
@@ -59,7 +62,12 @@ func TestKeysOfCommands(t *testing.T) {
 		"OBJECT secret a":                            "",
 		"PUBLISH channel secret":                     "",
 		"SPUBLISH channel secret":                    "",
-		"JSON.GET a":                                 "",
+		"JSON.GET a $":                               "<a",
+		"JSON.MSET a $ 1 b $ 2":                      "a b",
+		"JSON.MGET a b $":                            "<a <b",
+		"CMS.MERGE a 2 b c WEIGHTS 1 2":              "a <b <c",
+		"FT.SEARCH index query":                      "",
+		"GRAPH.QUERY a":                              "",
 	} {
 		r := newCaptureReader(strings.NewReader(monitorLine(0, 0, words)))
 		require.Equal(t, commandLine, r.next(), words)
@@ -68,9 +76,9 @@ func TestKeysOfCommands(t *testing.T) {
 }
 
 func TestEveryCustomCommandHasAFinder(t *testing.T) {
-	for row := range strings.Lines(commandTable) {
-		if name, custom := strings.CutSuffix(strings.TrimSpace(row), " custom"); custom {
-			assert.Contains(t, customFinders, name)
+	for c := range commandtable.All() {
+		if slices.Contains(c.Specs, "custom") {
+			assert.Contains(t, customFinders, c.Name)
 		}
 	}
 }

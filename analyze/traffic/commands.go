@@ -1,22 +1,13 @@
 package traffic
 
 import (
-	_ "embed"
 	"math"
 	"strconv"
 	"strings"
 	"sync"
-)
 
-// commandTable has a line for each command or CONTAINER|SUBCOMMAND: its name,
-// and then its key specs, or "custom" where the server's specs are incomplete.
-// A spec is one of
-//
-//	read|write,begin,keyword,range,last,share,step
-//	read|write,begin,keyword,counted,countAt,first,step
-//
-//go:embed commands.txt
-var commandTable string
+	"github.com/rdblens/rdblens/internal/commandtable"
+)
 
 // A command is what the table knows of one command or subcommand.
 type command struct {
@@ -27,6 +18,8 @@ type command struct {
 	subcommands map[string]*command
 	reach       int // no argument after this one bears on the keys, or on wholeValue
 	wholeValue  *wholeValueRule
+	effect      effect
+	firstIsKey  bool // and no other argument is one
 	script      bool // MONITOR also logs the commands that it runs, and those are what touch keys
 }
 
@@ -37,10 +30,8 @@ type commandSet struct {
 
 var knownCommands = sync.OnceValue(func() *commandSet {
 	set := &commandSet{byName: map[string]*command{}}
-	for row := range strings.Lines(commandTable) {
-		if words := strings.Fields(row); words[0] != "#" {
-			set.add(words[0], words[1:])
-		}
+	for row := range commandtable.All() {
+		set.add(row.Name, row.Specs)
 	}
 	for i := range wholeValueRules {
 		rule := &wholeValueRules[i]
@@ -53,6 +44,7 @@ var knownCommands = sync.OnceValue(func() *commandSet {
 func (s *commandSet) add(name string, specs []string) {
 	c := &command{id: len(s.all), name: strings.ReplaceAll(name, "|", " "), reach: wholeValueReach}
 	c.script = strings.HasPrefix(name, "EVAL") || strings.HasPrefix(name, "FCALL")
+	c.effect, c.firstIsKey = effects[name], len(specs) == 1 && strings.HasSuffix(specs[0], ",1,,range,0,0,1")
 	s.all = append(s.all, c)
 	for _, text := range specs {
 		if text == "custom" {

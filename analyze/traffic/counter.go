@@ -64,6 +64,7 @@ type Counter struct {
 	whole        map[uint64]wholeUse
 	wholeDropped int64
 	join         *join
+	log          *logCounter // nil for a capture
 
 	uses []keyUse
 	id   []byte
@@ -115,6 +116,9 @@ func (c *Counter) Read(src io.Reader) error {
 	for c.clock.interrupt(); r.has(1); {
 		switch r.next() {
 		case commandLine:
+			c.clock.advance(r.call.micros)
+			c.connections.Add(r.call.client, 1)
+			c.hosts.Add(hostOf(r.call.client), 1)
 			c.count(&r.call)
 		case cutLine:
 			c.lines.Cut++
@@ -152,10 +156,7 @@ func (c *Counter) Fail(err error) error {
 func (c *Counter) count(cmd *call) {
 	tick := cmd.micros / microsPerTick
 	c.lines.Commands++
-	c.clock.advance(cmd.micros)
 	c.peak.hit(tick)
-	c.connections.Add(cmd.client, 1)
-	c.hosts.Add(hostOf(cmd.client), 1)
 	if cmd.command == nil {
 		c.lines.Unknown++
 		name := unnamedCommand
@@ -170,6 +171,9 @@ func (c *Counter) count(cmd *call) {
 	}
 	c.uses = cmd.command.appendKeys(c.uses[:0], &cmd.args)
 	for _, use := range c.uses {
+		if use.read && c.log != nil { // such as a source of SUNIONSTORE
+			continue
+		}
 		if name := cmd.args.at(int(use.at)); c.options.Select == nil || c.options.Select(cmd.db, name) {
 			c.countKey(cmd, use, name, tick)
 		}
@@ -178,9 +182,9 @@ func (c *Counter) count(cmd *call) {
 
 func (c *Counter) countKey(cmd *call, use keyUse, name []byte, tick int64) {
 	c.hits++
-	c.families.count(name, tick, use.read)
 	c.id = appendKeyID(c.id[:0], cmd.db, name)
 	hash := heavy.Hash(c.id)
+	c.families.add(name, hit{tick: tick, read: use.read, key: hash, db: int32(cmd.db), change: cmd.change})
 	key := c.keys.AddHashed(hash, c.id, 1)
 	if key != nil {
 		key.count(tick, use.read)

@@ -228,7 +228,7 @@ func TestJoin(t *testing.T) {
 
 func TestNoAllocationPerLine(t *testing.T) {
 	counter, capture := NewCounter(Options{WithDumps: true}), bytes.Repeat(fixture(t, "demo-monitor.txt")[3:], 10)
-	counter.families.learn()
+	counter.families.finish()
 	allocations := testing.AllocsPerRun(3, func() { require.NoError(t, counter.Read(bytes.NewReader(capture))) })
 	assert.Less(t, allocations, 60.0, "for 6,000 lines")
 }

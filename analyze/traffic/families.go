@@ -3,64 +3,103 @@ package traffic
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/internal/heavy"
 )
 
-// Families are learned from this much of the start of a capture.
 const (
+	// Families are learned from this much of the start of a capture.
 	learningHits  = 50_000
 	learningBytes = 4 << 20
+
+	batchHits   = 8192
+	namePadding = 64 // that a Namer reads past the last name
 )
 
-// A familyCounter counts hits by key family. Peaks cannot be added up after
-// the fact, so it holds back the first hits until it has learned the families
-// from them, and then keeps to those.
+// A familyCounter counts hits by key family, in batches, on a goroutine of its
+// own. Peaks cannot be added up after the fact, so it learns the families from
+// its first batch, and then keeps to those.
 type familyCounter struct {
-	options   pattern.Options
-	held      []heldHit
-	heldNames []byte
-	namer     *pattern.Namer
-	table     *heavy.Table[usage]
+	options pattern.Options
+	filling hitBatch
+	limit   int // of hits in a batch
+
+	busy     sync.WaitGroup // guards what follows
+	counting hitBatch
+	namer    *pattern.Namer
+	table    *heavy.Table[usage]
+	bursts   *burstFinder // nil for a capture
 }
 
-type heldHit struct {
-	tick    int64
-	nameEnd int32 // in heldNames
-	read    bool
+// A hit is one use of one key.
+type hit struct {
+	change
+	tick int64
+	key  uint64 // the hash of its id
+	db   int32
+	read bool
+}
+
+type hitBatch struct {
+	hits   []hit
+	names  []byte
+	bounds []uint32 // of each name
 }
 
 func newFamilyCounter(options pattern.Options) *familyCounter {
-	return &familyCounter{options: options, table: heavy.New[usage](ExactFamilies)}
+	return &familyCounter{options: options, filling: hitBatch{bounds: []uint32{0}}, limit: learningHits, table: heavy.New[usage](ExactFamilies)}
 }
 
-func (c *familyCounter) count(name []byte, tick int64, read bool) {
-	if c.namer != nil {
-		if family := c.table.Add(c.namer.Family(name), 1); family != nil {
-			family.count(tick, read)
+func (c *familyCounter) add(name []byte, h hit) {
+	b := &c.filling
+	b.hits, b.names = append(b.hits, h), append(b.names, name...)
+	if b.bounds = append(b.bounds, uint32(len(b.names))); len(b.hits) == c.limit || len(b.names) > learningBytes {
+		c.handOver()
+	}
+}
+
+func (c *familyCounter) handOver() {
+	c.busy.Wait()
+	done := c.counting
+	c.counting, c.filling, c.limit = c.filling, hitBatch{done.hits[:0], done.names[:0], append(done.bounds[:0], 0)}, batchHits
+	c.busy.Go(c.count)
+}
+
+// finish must come before the table or the bursts are read.
+func (c *familyCounter) finish() {
+	c.handOver()
+	c.busy.Wait()
+}
+
+func (c *familyCounter) count() {
+	b := &c.counting
+	if len(b.hits) == 0 {
+		return
+	}
+	if b.names = slices.Grow(b.names, namePadding); c.namer == nil {
+		c.learn(b)
+	}
+	if c.bursts != nil {
+		c.bursts.markExpiries(b.hits)
+	}
+	for i, name := range c.namer.Each(b.names, b.bounds) {
+		h, hash := &b.hits[i], heavy.Hash(name)
+		if family := c.table.AddHashed(hash, name, 1); family != nil {
+			family.count(h.tick, h.read)
 		}
-		return
-	}
-	c.heldNames = append(c.heldNames, name...)
-	if c.held = append(c.held, heldHit{tick, int32(len(c.heldNames)), read}); len(c.held) == learningHits || len(c.heldNames) > learningBytes {
-		c.learn()
+		if c.bursts != nil {
+			c.bursts.observe(h, hash, name)
+		}
 	}
 }
 
-// learn finds the families in the hits held back, and counts those. It does so only once.
-func (c *familyCounter) learn() {
-	if c.namer != nil {
-		return
+func (c *familyCounter) learn(b *hitBatch) {
+	names := make([][]byte, len(b.hits))
+	for i := range names {
+		names[i] = b.names[b.bounds[i]:b.bounds[i+1]]
 	}
-	names, start := make([][]byte, len(c.held)), int32(0)
-	for i, hit := range c.held {
-		names[i], start = c.heldNames[start:hit.nameEnd], hit.nameEnd
-	}
-	distinct := slices.CompactFunc(slices.SortedFunc(slices.Values(names), bytes.Compare), bytes.Equal)
-	c.namer = pattern.FromNames(distinct, c.options).Namer()
-	for i, hit := range c.held {
-		c.count(names[i], hit.tick, hit.read)
-	}
-	c.held, c.heldNames = nil, nil
+	slices.SortFunc(names, bytes.Compare)
+	c.namer = pattern.FromNames(slices.CompactFunc(names, bytes.Equal), c.options).Namer()
 }

@@ -29,6 +29,9 @@ func (c *Counter) Result(dumps analyze.Scanned) *Result {
 	if c.failure != nil {
 		r.Error = keyname.UTF8(c.failure.Error())
 	}
+	if c.log != nil {
+		r.Log, r.Events = c.log.result()
+	}
 	var hot []Key
 	r.Keys, hot, r.HotKeys = c.rankKeys()
 	if j := c.join; j != nil {
@@ -45,9 +48,10 @@ func (c *Counter) Result(dumps analyze.Scanned) *Result {
 	return r
 }
 
-// perSecond returns 0 for a capture of under a second, which may be a burst in a long silence.
+// perSecond returns 0 for a capture of under a second, which may be a burst in a long silence. It also
+// does for a log with more commands before its first timestamp than the second of its rewrite can account for.
 func (c *Counter) perSecond(count int64) float64 {
-	if c.micros < 1e6 {
+	if c.micros < 1e6 || c.log != nil && c.log.Untimed > int64(c.peak.peak) {
 		return 0
 	}
 	exact := 1e6 * float64(count) / float64(c.micros)
@@ -93,7 +97,7 @@ func (c *Counter) rankFamilies() []Family {
 	families := shortlist.New(c.options.Top, func(a, b Family) int {
 		return cmp.Or(cmp.Compare(b.Hits, a.Hits), cmp.Compare(a.Pattern, b.Pattern))
 	})
-	c.families.learn()
+	c.families.finish()
 	for name, row := range c.families.table.All() {
 		families.Add(Family{keyname.Text(name), c.usage(row.Weight, row.Missed, &row.Value)})
 	}

@@ -18,7 +18,11 @@ type peakMeter struct {
 	peak         uint32
 }
 
+// hit ignores tick 0, which is that of a log without timestamps.
 func (m *peakMeter) hit(tick int64) {
+	if tick == 0 {
+		return
+	}
 	if gap := tick - m.tick; gap >= ticksPerSecond || gap <= -ticksPerSecond {
 		*m = peakMeter{tick: tick, peak: m.peak}
 	}

@@ -18,8 +18,8 @@ type Result struct {
 	Lines    Lines  `json:"lines"`
 
 	Captures int64        `json:"captures"` // more than 1 if several were joined end to end
-	From     analyze.Time `json:"from"`
-	To       analyze.Time `json:"to"`
+	From     analyze.Time `json:"from,omitempty"`
+	To       analyze.Time `json:"to,omitempty"`
 	Seconds  float64      `json:"seconds"` // that the captures cover
 	Rate                  // of commands
 	Hits     int64        `json:"hits"` // uses of a key, of which a command may have several or none
@@ -32,6 +32,10 @@ type Result struct {
 	Families []Family          `json:"patterns"`
 	Bounds   Bounds            `json:"error_bounds"`
 	Notes    []string          `json:"notes"`
+
+	// Of an append-only file:
+	Log    *Log    `json:"append_only_file,omitempty"`
+	Events []Event `json:"events,omitzero"` // in the order of the file
 
 	// With dumps:
 	Sources     analyze.Scanned `json:"sources"`
@@ -63,9 +67,10 @@ type Bounds struct {
 
 // A Rate is a mean over the whole capture, and the most in any one second.
 // Here and in other rows, the mean is 0 if the capture is under a second long.
+// Both are 0 for an append-only file without timestamps.
 type Rate struct {
 	PerSecond float64 `json:"per_second,omitempty"`
-	Peak      float64 `json:"peak_per_second"`
+	Peak      float64 `json:"peak_per_second,omitempty"`
 }
 
 // A Command is a command or subcommand, in upper case.

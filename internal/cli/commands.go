@@ -31,6 +31,7 @@ func commands() []*command {
 		capacityCommand(),
 		exportCommand(),
 		splitCommand(),
+		replayCommand(),
 		completionCommand(),
 		versionCommand(),
 		helpCommand(),

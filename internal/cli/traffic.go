@@ -3,26 +3,30 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
+	"slices"
 	"strconv"
 
 	"github.com/rdblens/rdblens/analyze/traffic"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
+	"github.com/rdblens/rdblens/parser"
 )
 
 func trafficCommand() *command {
 	return &command{
 		name: "traffic", args: "CAPTURE [DUMP...]", minArgs: 1, formats: output.FormatsOf[*traffic.Result](),
-		summary: "hot keys from a MONITOR capture, joined with their sizes",
-		details: "Counts the commands, clients, keys and key families in saved MONITOR output. With dumps, it adds\n" +
-			"sizes and ranks whole-value commands by the bytes that they touch. No argument but key names is printed.",
+		summary: "hot keys, flushes and mass deletes, from MONITOR or an append-only file",
+		details: "Counts the commands, clients, keys and key families in saved MONITOR output, or the writes in an append-only\n" +
+			"file, with its flushes and bursts of deletes. With dumps, it adds sizes and ranks whole-value commands\n" +
+			"by the bytes that they touch. No argument but key names is printed.",
 		examples: []string{
 			"timeout 10 redis-cli MONITOR > capture.txt; rdblens traffic capture.txt",
 			"rdblens traffic capture.txt.gz dump.rdb --max-rate 500",
+			"rdblens traffic appendonlydir",
 		},
 		setup: func(c *call) func() error {
 			options := traffic.Options{MaxRate: 1000}
@@ -33,6 +37,23 @@ func trafficCommand() *command {
 			c.addSizingFlags()
 			return func() error { return c.traffic(options) }
 		},
+	}
+}
+
+// findLog is findInputs for an argument that stands for an append-only file, or a capture.
+func (c *call) findLog(name string) (input.File, error) {
+	if name == input.Stdin && isTerminal(c.stdin) {
+		return input.File{}, usagef("standard input is a terminal; pipe a file into it, or name one")
+	}
+	file := input.FindLog(name, c.stdin)
+	c.startProgress([]input.File{file})
+	return file, c.refuseOverwriting(file.Names()...)
+}
+
+func (c *call) sayCut(name string, cut *parser.Cut) {
+	if cut != nil {
+		c.say("%s is cut short, as a crash leaves it: its last whole command or transaction ends at position %d, and %s follow",
+			keyname.Display(name), cut.Position, units.Size(cut.Bytes))
 	}
 }
 
@@ -47,8 +68,8 @@ func rateValue(target *float64) flagValue {
 
 func (c *call) traffic(options traffic.Options) error {
 	name, dumpArgs := c.args[0], c.args[1:]
-	if info, err := os.Stat(name); err == nil && info.IsDir() && name != input.Stdin {
-		return usagef("%s is a directory; name a capture first, and then any dumps", keyname.Display(name))
+	if name == input.Stdin && slices.Contains(dumpArgs, name) {
+		return usagef("%w", input.ErrStdinTwice)
 	}
 	byValue := c.settings.Filter.BeyondName().String()
 	if byValue != "" && len(dumpArgs) == 0 {
@@ -59,7 +80,11 @@ func (c *call) traffic(options traffic.Options) error {
 	} else if err := c.learnFamilies(dumpArgs); err != nil {
 		return err
 	}
-	files, err := c.findInputs(input.Dump, c.args)
+	capture, err := c.findLog(name)
+	var dumps []input.File
+	if err == nil && len(dumpArgs) > 0 {
+		dumps, err = c.findInputs(input.Dump, dumpArgs)
+	}
 	if err != nil {
 		return err
 	}
@@ -68,7 +93,15 @@ func (c *call) traffic(options traffic.Options) error {
 	// The tables hold no pointers, so collecting often is cheap, and it halves the peak while they grow.
 	defer debug.SetGCPercent(debug.SetGCPercent(15))
 	counter := traffic.NewCounter(options)
-	if err := files[0].Each(c.inputOptions(), func(stream input.Stream) error { return counter.Read(stream) }); err != nil {
+	err = capture.EachPart(c.inputOptions(), func(part input.Part) error {
+		if part.IsLog {
+			return counter.ReadLog(part.LogPart)
+		}
+		return counter.Read(part)
+	})
+	if errors.Is(err, input.ErrNoLog) {
+		return usagef("%w; name a capture or an append-only file first, and then any dumps", err)
+	} else if err != nil {
 		name, cause := splitInputError(err, name)
 		if errors.Is(cause, traffic.ErrNoCommands) && len(dumpArgs) > 0 {
 			cause = fmt.Errorf("%w, and is named before the dumps", cause)
@@ -77,13 +110,18 @@ func (c *call) traffic(options traffic.Options) error {
 			return nil // the error says all there is to say
 		}
 	}
-	sources, err := c.eachDump(files[1:], func(d dump) error { return counter.Join(d.Scanner) })
+	sources, err := c.eachDump(dumps, func(d dump) error { return counter.Join(d.Scanner) })
 	if err != nil {
 		return err
 	}
 	result := counter.Result(sources)
-	if result.Lines.Unreadable > 0 && (c.format != "text" || c.outputPath != "") {
-		c.remark("%s: %s", keyname.Display(name), result.Lines.DescribeUnreadable())
+	if c.format != "text" || c.outputPath != "" { // where the notes may go unseen
+		if result.Lines.Unreadable > 0 {
+			c.remark("%s: %s", keyname.Display(name), result.Lines.DescribeUnreadable())
+		}
+		if result.Log != nil {
+			c.sayCut(name, result.Log.Cut)
+		}
 	}
 	return write(c, result, c.style())
 }

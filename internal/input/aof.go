@@ -3,10 +3,8 @@ package input
 import (
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -23,7 +21,7 @@ const (
 
 // replayAdvice ends every message about logged commands. It never suggests a
 // rewrite, which would erase what may be the only record of deleted data.
-const replayAdvice = "to include them, start a server on a copy of the files and SAVE there"
+const replayAdvice = "rdblens replay makes a dump that includes them"
 
 const laterWritesSkipped = "later writes, which are not read"
 
@@ -43,53 +41,6 @@ func (l LaterWrites) Err() error {
 	return fmt.Errorf("only the base of an append-only file, so any later writes %w", errLaterWrites)
 }
 
-// A manifest lists the parts of an append-only file, from Redis 7 on:
-//
-//	file appendonly.aof.2.base.rdb seq 2 type b
-//	file appendonly.aof.2.incr.aof seq 2 type i
-//
-// The type is b for the base, i for a log of later writes and h for a part of an
-// older rewrite. A name with spaces or odd bytes is in double quotes.
-type manifest struct {
-	base string // empty if there is none
-	logs []string
-}
-
-// readManifest returns nil if r holds something else.
-func readManifest(r io.Reader) *manifest {
-	const maxSize = 1 << 20
-	text, err := io.ReadAll(io.LimitReader(r, maxSize))
-	m := &manifest{}
-	for line := range strings.Lines(string(text)) {
-		switch fields := manifestFields(line); {
-		case fields["file"] == "" || fields["seq"] == "":
-		case fields["type"] == "b":
-			m.base = fields["file"]
-		case fields["type"] == "i":
-			m.logs = append(m.logs, fields["file"])
-		}
-	}
-	if err != nil || m.base == "" && m.logs == nil {
-		return nil
-	}
-	return m
-}
-
-// manifestFields splits a line into its pairs of name and value.
-func manifestFields(line string) map[string]string {
-	fields := map[string]string{}
-	for line = strings.TrimSpace(line); line != "" && line[0] != '#'; {
-		name, rest, _ := strings.Cut(line, " ")
-		if quoted, err := strconv.QuotedPrefix(rest); err == nil {
-			fields[name], _ = strconv.Unquote(quoted) // QuotedPrefix has checked it
-			line = strings.TrimLeft(rest[len(quoted):], " ")
-		} else {
-			fields[name], line, _ = strings.Cut(rest, " ")
-		}
-	}
-	return fields
-}
-
 // apply leaves one entry of a folder to stand for the whole append-only file:
 // its base or, if there is none, the manifest itself, as damage. That entry gets
 // the time of the last write as its own.
@@ -99,16 +50,14 @@ func (m *manifest) apply(self *entry, folder []*entry) {
 	var lastWrite time.Time
 	for _, e := range folder {
 		name := path.Base(e.path)
-		isPart := func(part string) bool {
-			return name == part || namedLikeWrapper(name) && strings.TrimSuffix(name, path.Ext(name)) == part
-		}
+		listedAs := func(part string) bool { return isPart(name, part) }
 		switch {
-		case isPart(m.base):
+		case listedAs(m.base):
 			base = e
-		case slices.ContainsFunc(m.logs, isPart) && errors.Is(e.noData, errEmpty):
+		case slices.ContainsFunc(m.logs, listedAs) && errors.Is(e.noData, errEmpty):
 			e.skip = "an empty log of later writes"
 			emptyLogs++
-		case slices.ContainsFunc(m.logs, isPart):
+		case slices.ContainsFunc(m.logs, listedAs):
 			if e.skip, unread = laterWritesSkipped, true; e.modified.After(lastWrite) {
 				lastWrite = e.modified
 			}

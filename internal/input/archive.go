@@ -74,6 +74,12 @@ func hold(spool *spill.File, r io.Reader) io.Reader {
 // finish chooses among the members and reads those that are left. The damage is
 // what ended their list, if anything did.
 func (a *archive) finish(damage error) error {
+	if a.walker.forLog {
+		if damage != nil {
+			return damage
+		}
+		return a.readLog()
+	}
 	a.checkLinks()
 	var entries []*entry
 	for _, m := range a.members {

@@ -35,7 +35,7 @@ func (e *entry) fail(cause error) { e.kind, e.skip, e.isFolder, e.err = Dump, ""
 // to take. It returns only an error that came after one of those.
 func (e *entry) examine(w *walker, it item, r io.Reader, take func(Stream) error) error {
 	if namedLikeManifest(e.path) {
-		if e.manifest = readManifest(r); e.manifest == nil {
+		if e.manifest, _ = readManifest(r); e.manifest == nil {
 			e.reject(errForeign)
 		}
 		return nil

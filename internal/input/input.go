@@ -58,6 +58,7 @@ type File struct {
 	skipped     []*entry // of its directory, if it is the first file there, with their full names
 	stdin       io.Reader
 	copy        *io.SectionReader // of a pipe, if it was spooled
+	parts       []logFile         // of an append-only file, if FindLog found several files
 	laterWrites LaterWrites
 	err         error // why it is known to be unreadable
 }

@@ -15,9 +15,14 @@ const (
 // readTar reads the archive from in, or from file if that is not nil.
 func (a *archive) readTar(in io.Reader, file *io.SectionReader) error {
 	var second *tarCursor
+	open := func(index int) (io.ReadCloser, error) {
+		if second == nil || second.index >= index {
+			second = newTarCursor(io.NewSectionReader(a.walker.counting(file), 0, file.Size()))
+		}
+		return second.open(index)
+	}
 	if file != nil {
 		in = io.NewSectionReader(file, 0, file.Size())
-		second = newTarCursor(io.NewSectionReader(a.walker.counting(file), 0, file.Size()))
 	}
 	for first := newTarCursor(in); a.walker.stopped == nil; {
 		header, err := first.next()
@@ -42,11 +47,13 @@ func (a *archive) readTar(in io.Reader, file *io.SectionReader) error {
 		case m.skip != "":
 		case !header.FileInfo().Mode().IsRegular():
 			m.skip = "not a regular file"
-		case second == nil:
+		case file == nil && a.walker.forLog:
+			a.keepForLog(m, body)
+		case file == nil:
 			a.readOnce(m, body)
 		default:
 			m.probe(a.itemOf(m), func() (io.ReadCloser, error) { return io.NopCloser(body), nil })
-			m.open = func() (io.ReadCloser, error) { return second.open(index) }
+			m.open = func() (io.ReadCloser, error) { return open(index) }
 		}
 		if body.err != nil && !errors.Is(body.err, io.EOF) {
 			return a.finish(body.err)

@@ -44,6 +44,8 @@ type walker struct {
 	opts         Options
 	snapshotOnly bool
 	visit        func(Stream) error
+	forLog       bool    // an append-only file is wanted, and not dumps
+	part         logFile // the one being read
 	wrapped      bool    // the file has a layer of compression or an archive
 	stopped      error   // what visit returned
 	damage       []error // each an *Error
@@ -104,7 +106,7 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 		return in.failure()
 	case hasTarMagic(in.head):
 		return a.readTar(in, file)
-	case isCommandLog(in.head):
+	case isCommandLog(in.head) && !w.forLog:
 		return errOnlyCommands
 	case refusal(in.head) != nil:
 		return doubtful{refusal(in.head)}

@@ -22,13 +22,13 @@ type trafficPage struct {
 	showDB bool
 }
 
-// Traffic writes what a MONITOR capture shows, for a terminal.
+// Traffic writes what a MONITOR capture or an append-only file shows, for a terminal.
 func Traffic(w io.Writer, result *traffic.Result, style view.Style) error {
 	p := &trafficPage{page: page{Style: style}, Result: result}
 	p.showDB = slices.ContainsFunc(p.Keys, func(k traffic.Key) bool { return k.DB != 0 }) ||
 		slices.ContainsFunc(p.WholeValues, func(k traffic.WholeValue) bool { return k.DB != 0 })
 	p.damage(slices.Concat([]summary.Source{{Name: p.Name, Error: p.Error}}, p.Sources))
-	p.line("%s   %s s from %s", p.paint(bold, keyname.Display(p.Name)), strconv.FormatFloat(p.Seconds, 'f', 2, 64), units.Time(int64(p.From)))
+	p.facts(append([]string{p.paint(bold, keyname.Display(p.Name))}, p.span()...))
 	p.scanned(p.Sources)
 	rates := ""
 	if p.PerSecond > 0 {
@@ -38,6 +38,7 @@ func Traffic(w io.Writer, result *traffic.Result, style view.Style) error {
 	if len(p.Findings) > 0 {
 		p.findings(p.Findings)
 	}
+	p.events()
 	p.keys()
 	p.wholeValues()
 	p.families()
@@ -45,6 +46,41 @@ func Traffic(w io.Writer, result *traffic.Result, style view.Style) error {
 	p.clients()
 	p.notes(p.Notes)
 	return p.writeTo(w)
+}
+
+func (p *trafficPage) span() []string {
+	from := units.Time(int64(p.From))
+	switch {
+	case p.Log == nil:
+		return []string{strconv.FormatFloat(p.Seconds, 'f', 2, 64) + " s from " + from}
+	case p.From == 0:
+		return []string{"append-only file, no timestamps"}
+	}
+	return []string{"append-only file", from + " to " + units.Time(int64(p.To))}
+}
+
+func (p *trafficPage) events() {
+	if p.Log != nil && len(p.Events) == 0 && p.Error == "" {
+		p.line("No flush, and no burst of deletes.")
+	}
+	t := newTable("Destroyed data", "db", "keys", "<at (UTC)", "position", "<by", "<mostly")
+	for _, e := range p.Events {
+		db, keys, at, by := "all", "all", "", "a client"
+		if e.OtherDB != nil {
+			db = fmt.Sprint(*e.DB, ", ", *e.OtherDB)
+		} else if e.DB != nil {
+			db = strconv.Itoa(*e.DB)
+		}
+		if e.At != 0 {
+			at = strings.TrimSuffix(units.Time(int64(e.At)), " UTC")
+		}
+		if e.Keys != nil {
+			keys = units.Count(*e.Keys)
+			by = map[traffic.Cause]string{traffic.ByClient: by, traffic.ByExpiry: "expiry?", traffic.ByEither: "client or eviction"}[e.Cause]
+		}
+		t.add(e.Command, db, keys, at, strconv.FormatInt(e.Position, 10), by, shorten(e.Pattern.String(), 24))
+	}
+	p.table(t)
 }
 
 func rate(perSecond float64) string {
@@ -57,12 +93,16 @@ func rate(perSecond float64) string {
 	return units.Count(int64(math.Round(perSecond)))
 }
 
-func usageCells(u *traffic.Usage) []string {
+func (p *trafficPage) usageCells(u *traffic.Usage) []string {
 	hits := units.Count(u.Hits)
 	if u.Missed > 0 {
 		hits = "+" + hits
 	}
-	return []string{hits, rate(u.PerSecond), rate(u.Peak), units.Percent(u.Reads, u.Hits)}
+	reads := units.Percent(u.Reads, u.Hits)
+	if p.Log != nil {
+		reads = ""
+	}
+	return []string{hits, rate(u.PerSecond), rate(u.Peak), reads}
 }
 
 func (p *trafficPage) db(db int) string {
@@ -73,7 +113,11 @@ func (p *trafficPage) db(db int) string {
 }
 
 func (p *trafficPage) keys() {
-	t := newTable("Busiest keys", "db", "hits", "a second", "peak", "reads", "<type", "memory", "allocated")
+	title := "Busiest keys"
+	if p.Log != nil {
+		title = "Most written keys"
+	}
+	t := newTable(title, "db", "hits", "a second", "peak", "reads", "<type", "memory", "allocated")
 	for i := range p.Keys {
 		k, typ, memory, allocated := &p.Keys[i], "", "", ""
 		if k.Size != nil {
@@ -81,7 +125,7 @@ func (p *trafficPage) keys() {
 		} else if k.Absent {
 			memory = "absent"
 		}
-		t.add(k.Key.String(), slices.Concat([]string{p.db(k.DB)}, usageCells(&k.Usage), []string{typ, memory, allocated})...)
+		t.add(k.Key.String(), slices.Concat([]string{p.db(k.DB)}, p.usageCells(&k.Usage), []string{typ, memory, allocated})...)
 	}
 	p.table(t)
 }
@@ -99,7 +143,7 @@ func (p *trafficPage) families() {
 	t := newTable("Key families", "hits", "a second", "peak", "reads", "<share")
 	for i := range p.Families {
 		f := &p.Families[i]
-		t.add(f.Pattern.String(), append(usageCells(&f.Usage), shareOf(f.Hits, p.Families[0].Hits, p.Hits))...)
+		t.add(f.Pattern.String(), append(p.usageCells(&f.Usage), shareOf(f.Hits, p.Families[0].Hits, p.Hits))...)
 	}
 	p.table(t)
 }

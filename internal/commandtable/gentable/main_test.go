@@ -14,5 +14,5 @@ func TestTableIsCurrent(t *testing.T) {
 	require.NoError(t, err)
 	got, err := os.ReadFile("../commands.txt")
 	require.NoError(t, err)
-	require.Equal(t, want, string(got), "run go generate ./analyze/traffic")
+	require.Equal(t, want, string(got), "run go generate ./internal/commandtable")
 }

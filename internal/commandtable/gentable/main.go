@@ -1,5 +1,4 @@
-// Gentable writes the command table of package traffic from what real servers
-// reply to COMMAND. The table's syntax is described in commands.go there.
+// Gentable writes the table of package commandtable from what real servers reply to COMMAND.
 package main
 
 import (
@@ -64,7 +63,7 @@ func addRows(rows map[string]string, commands []any) {
 		command := item.([]any)
 		name := strings.ToUpper(command[atName].(string))
 		if _, known := rows[name]; !known {
-			rows[name] = describe(command)
+			rows[name] = strings.TrimSpace(effect(command[atFlags]) + " " + describe(command))
 		}
 		if len(command) > atSubcommands {
 			addRows(rows, command[atSubcommands].([]any))
@@ -83,6 +82,16 @@ func field(pairs any, name string) any {
 		}
 	}
 	return nil
+}
+
+func effect(flags any) string {
+	switch {
+	case has(flags, "write"):
+		return "writes"
+	case has(flags, "readonly"):
+		return "reads"
+	}
+	return ""
 }
 
 func describe(command []any) string {

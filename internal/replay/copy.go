@@ -1,0 +1,114 @@
+package replay
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/rdblens/rdblens/internal/access"
+	"github.com/rdblens/rdblens/parser"
+)
+
+// A logCopy is the append-only file that the server is given. Every command is
+// written anew, so the server cannot parse it differently. Its first error sticks.
+type logCopy struct {
+	file    *os.File
+	out     *bufio.Writer
+	size    int64
+	failure error
+
+	db, highestDB int
+	text          []byte
+}
+
+func newLogCopy(path string) (*logCopy, error) {
+	file, err := access.Create(path, access.Private, "")
+	return &logCopy{file: file, out: bufio.NewWriterSize(file, 256<<10)}, err
+}
+
+func (c *logCopy) Write(p []byte) (int, error) {
+	_, err := c.out.Write(p)
+	c.size += int64(len(p))
+	c.fail(err)
+	return len(p), nil
+}
+
+func (c *logCopy) fail(err error) {
+	if err != nil && c.failure == nil {
+		c.failure = noRoom(err)
+	}
+}
+
+func noRoom(cause error) error {
+	return fmt.Errorf("cannot keep the log and the dump in %s (TMPDIR names another folder): %w", os.TempDir(), cause)
+}
+
+func (c *logCopy) err() error { return c.failure }
+
+func (c *logCopy) truncate(size int64) {
+	c.fail(c.out.Flush())
+	c.fail(c.file.Truncate(size))
+	_, err := c.file.Seek(size, io.SeekStart)
+	c.fail(err)
+	c.size = size
+}
+
+// endSnapshot ends the copy after its snapshot, and hides the records of Lua code in that.
+func (c *logCopy) endSnapshot(snapshot *parser.Snapshot, code []parser.Record) {
+	c.truncate(snapshot.Size)
+	c.needDB(snapshot.HighestDB)
+	for _, record := range code {
+		// It becomes the value of an aux field with no name, which servers ignore.
+		cover := binary.BigEndian.AppendUint32([]byte{parser.OpAux, 0, length32}, uint32(record.Size-7))
+		if record.Size < int64(len(cover)) {
+			cover = []byte{parser.OpAux, 0, byte(record.Size - 3)}
+		}
+		_, err := c.file.WriteAt(cover[:min(int64(len(cover)), record.Size)], record.Offset)
+		c.fail(err)
+	}
+	if code != nil && snapshot.Checksum == parser.ChecksumOK { // zeros turn the check off, and it has been made
+		_, err := c.file.WriteAt(make([]byte, checksumSize), snapshot.Size-checksumSize)
+		c.fail(err)
+	}
+}
+
+func (c *logCopy) needDB(db int) { c.highestDB = max(c.highestDB, db) }
+
+// startCommand writes a command as far as the arguments that were read.
+func (c *logCopy) startCommand(command *parser.Command, read [][]byte) {
+	if command.DB != c.db {
+		c.db = command.DB
+		c.needDB(c.db)
+		c.writeWords(2, []byte("SELECT"), []byte(strconv.Itoa(c.db)))
+	}
+	c.writeWords(1+command.Arguments, command.Name, read...)
+}
+
+func (c *logCopy) writeWords(count int, name []byte, args ...[]byte) {
+	c.text = append(strconv.AppendInt(append(c.text[:0], '*'), int64(count), 10), "\r\n"...)
+	for c.appendWord(name); len(args) > 0; args = args[1:] {
+		c.appendWord(args[0])
+	}
+	_, _ = c.Write(c.text) // its error sticks
+}
+
+func (c *logCopy) appendWord(word []byte) {
+	c.text = append(strconv.AppendInt(append(c.text, '$'), int64(len(word)), 10), "\r\n"...)
+	c.text = append(append(c.text, word...), "\r\n"...)
+}
+
+// finish ends the copy at a moment.
+func (c *logCopy) finish(size int64, s server) error {
+	c.truncate(size)
+	c.writeWords(1, []byte("SAVE"))
+	how := [][]byte{[]byte("NOSAVE")}
+	if s.major >= 7 { // which otherwise refuses, in case it should have to wait for replicas
+		how = append(how, []byte("NOW"))
+	}
+	c.writeWords(1+len(how), []byte("SHUTDOWN"), how...)
+	c.fail(c.out.Flush())
+	return c.failure
+}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package replay
+
+func removeAfterExit(string) (release func()) { return func() {} }

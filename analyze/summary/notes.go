@@ -88,7 +88,7 @@ func (s *Summary) FolderNotes() (notes []string) {
 }
 
 // AOFNote warns that a dump is only the start of an append-only file.
-const AOFNote = "This is the snapshot that opens an append-only file: later writes are not included."
+const AOFNote = "This is the snapshot that opens an append-only file: later writes are not included; see rdblens replay."
 
 // Notes returns what a reader should know of a dump.
 func (s *Source) Notes() (notes []string) {

@@ -29,6 +29,7 @@ func commands() []*command {
 		diffCommand(),
 		trendCommand(),
 		capacityCommand(),
+		savingsCommand(),
 		exportCommand(),
 		splitCommand(),
 		replayCommand(),

@@ -68,7 +68,7 @@ var workloads = []workload{
 		{share: 4, command: "SADD", name: "show:1:viewers", item: "v<serial>", items: span{1000, 1000}},
 		{share: 4, command: "HSET", name: "show:1:notes", item: "entry:<serial> <word><hex,8>", items: span{1000, 1000}},
 		{share: 4, command: "RPUSH", name: "jobs:waiting", item: "<json,3>", items: span{1000, 1000}},
-		{share: 2, command: "ZADD", name: "chart:alltime", item: "<number,1000000> artist:<serial>", items: span{1000, 1000}},
+		{share: 2, command: "ZADD", name: "chart:overall", item: "<number,1000000> artist:<serial>", items: span{1000, 1000}},
 		{share: 1, command: "XADD", name: "audits:all", item: "<time>-0 verb <word> id <hex,8>", items: span{1000, 1000}},
 		{share: 1, command: "APPEND", name: "show:1:transcript", item: "<json,5>", items: span{1000, 1000}},
 	}},

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	chunkSize   = 256 << 10
-	chunksAhead = 8
+	chunkSize   = 512 << 10
+	chunksAhead = 4
 )
 
 // A chunk is one read of the input. Its data sits after chunkSize spare bytes,

@@ -78,7 +78,7 @@ func randomList(random *rand.Rand, nodes int) (record, want string) {
 }
 
 func TestLongListsOfCompressedNodes(t *testing.T) {
-	record, want := randomList(rand.New(rand.NewPCG(7, 7)), 500)
+	record, want := randomList(rand.New(rand.NewPCG(7, 7)), 1000)
 	dump := dumpOf("REDIS0011", record)
 	require.Greater(t, len(dump), chunkSize)
 	r := NewReader(bytes.NewReader(dump))

@@ -95,7 +95,7 @@ func mixedKeys() []byte {
 		case 0:
 			b.DB(i)
 		case 1:
-			b.String(fmt.Sprint("large:", i), random.IntN(700_000))
+			b.String(fmt.Sprint("large:", i), random.IntN(1_400_000))
 		case 2:
 			b.Aux("slot-info", "1,2,3")
 		}
@@ -183,7 +183,7 @@ func (p previews) Merge(part Part) {
 }
 
 func TestPreviewsOfSmallAndHugeValues(t *testing.T) {
-	long := strings.Repeat("0123456789", 100_000)
+	long := strings.Repeat("0123456789", 120_000)
 	dump := testdump.New().Text("first", "a").Text("left out", "b").Text("small", "c").Int("int", -7).
 		Text("huge", long).Text("long", long[:300]).Hash("few", 3).Hash("many", 200_000).Hash("some", 20).Bytes()
 	got := previews{}

@@ -139,6 +139,14 @@ func (m *ModuleData) Unsigned() uint64 {
 	return m.r.readNumber()
 }
 
+// Float reads a float of 32 bits.
+func (m *ModuleData) Float() float32 {
+	if !m.expect(ItemFloat) {
+		return 0
+	}
+	return math.Float32frombits(m.r.file.u32())
+}
+
 // Double reads a float of 64 bits.
 func (m *ModuleData) Double() float64 {
 	if !m.expect(ItemDouble) {

@@ -16,6 +16,8 @@ type Filter struct {
 	Layers    int64   `json:"layers"`
 	ErrorRate float64 `json:"error_rate,omitempty"` // of a Bloom filter's first layer
 	Bytes     int64   `json:"table_bytes"`          // of all layers
+
+	allocated int64 // for those
 }
 
 func (f *Filter) read(d *Decoder) {
@@ -45,7 +47,7 @@ func (f *Filter) readBloom(d *Decoder) {
 			f.ErrorRate = rate
 		}
 		in.Skip(4)
-		f.Bytes += d.blob()
+		f.readTable(d)
 		in.Skip(1)
 	}
 }
@@ -60,9 +62,14 @@ func (f *Filter) readCuckoo(d *Decoder) {
 	in.Skip(4)
 	for i := int64(0); i < f.Layers && in.OK(); i++ {
 		in.Skip(1)
-		f.Bytes += d.blob()
+		f.readTable(d)
 	}
 	f.Capacity = f.Bytes
+}
+
+func (f *Filter) readTable(d *Decoder) {
+	size := d.blob()
+	f.Bytes, f.allocated = f.Bytes+size, f.allocated+d.block(size).Bytes
 }
 
 // Facts implements [Value].

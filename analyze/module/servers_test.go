@@ -18,6 +18,7 @@ import (
 	"github.com/rdblens/rdblens/internal/export"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/testserver"
+	"github.com/rdblens/rdblens/parser"
 )
 
 // A vectorSet says how to fill one. A third of its elements are then removed.
@@ -75,15 +76,12 @@ func TestVectorSetsOnRealServers(t *testing.T) {
 		for i, set := range vectorSets() {
 			set.fill(t, writer, fmt.Sprint("set:", i))
 		}
-		_, err := writer.Do("SAVE")
-		require.NoError(t, err)
-		dump, err := os.ReadFile(writer.DumpPath())
-		require.NoError(t, err)
+		dump := savedBy(t, writer)
 		s, err := analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{})
 		require.NoError(t, err)
 		loaded := testserver.New(t, release, testserver.Options{Dump: writer.DumpPath()})
 		assert.InEpsilon(t, usedMemory(t, loaded)-empty, s.Restore.Bytes, 0.01, release)
-		t.Log(usedMemory(t, loaded)-empty, s.Restore.Bytes)
+		assert.Equal(t, digestsOf(t, dump), digestsOf(t, savedBy(t, loaded)), "a load turns the elements around")
 
 		restored := testserver.New(t, release, testserver.Options{})
 		load := restored.CLI("--pipe")
@@ -100,6 +98,37 @@ func TestVectorSetsOnRealServers(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestQuantizingSavesWhatIsPromised(t *testing.T) {
+	var used []float64
+	var promised int64
+	for _, quantization := range []string{"Q8", "NOQUANT"} {
+		writer := testserver.New(t, "redis-8.8.0", testserver.Options{})
+		vectorSet{elements: 1500, dimension: 768, name: strconv.Itoa, options: []any{quantization, "EF", 20}}.fill(t, writer, "set")
+		promised = savingsOf(t, savedBy(t, writer))["quantize"]
+		used = append(used, usedMemory(t, testserver.New(t, "redis-8.8.0", testserver.Options{Dump: writer.DumpPath()})))
+	}
+	assert.InEpsilon(t, used[1]-used[0], promised, 0.02)
+}
+
+func savedBy(t *testing.T, s *testserver.Server) []byte {
+	_, err := s.Do("SAVE")
+	require.NoError(t, err)
+	dump, err := os.ReadFile(s.DumpPath())
+	require.NoError(t, err)
+	return dump
+}
+
+func digestsOf(t *testing.T, dump []byte) map[string]digestVisitor {
+	digests, r := map[string]digestVisitor{}, parser.NewReader(bytes.NewReader(dump))
+	for e, err := r.NextKey(); err == nil; e, err = r.NextKey() {
+		var visitor digestVisitor
+		require.NoError(t, r.ReadValue(&visitor))
+		require.True(t, visitor.whole)
+		digests[string(e.Key)] = visitor
+	}
+	return digests
 }
 
 func commandsOf(t *testing.T, dump string) *bytes.Buffer {

@@ -15,6 +15,7 @@ type change struct {
 	codec        codec
 	compressList bool
 	dedupe       bool
+	rebuild      bool
 	trim, delete bool
 }
 
@@ -91,6 +92,8 @@ func (p *pricer) collectionSize(k *key, c *change) int64 {
 		}
 	case c.compressList:
 		size = k.sizes[onCompressedLists]
+	case c.rebuild:
+		size -= k.rebuild.bytes
 	case c.trim:
 		size -= k.acknowledged
 	}

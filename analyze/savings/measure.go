@@ -20,6 +20,7 @@ type measure struct {
 // measures lists them all, in the order that breaks ties.
 var measures = []*measure{
 	&config, &compress, &dedupe, &bucket, &shorten, &restart, &upgrade, &leftovers, &cold, &trim,
+	&quantize, &resizeFilter, &compressSeries,
 }
 
 // A proposal is a step that is yet to be priced.

@@ -50,6 +50,7 @@ type value struct {
 	sizes        []int64         // of a collection, on each of its shard's models
 	packing      *memory.Packing // of a table that higher limits would pack
 	acknowledged int64           // bytes of a stream's nodes that every group is done with
+	rebuild      rebuild
 }
 
 func (k *key) cost() int64 {
@@ -67,7 +68,9 @@ func importance(k *summary.Key) float64 {
 }
 
 // lot returns a number in (0, 1] that depends on a key's name alone.
-func lot(name []byte) float64 { return float64(int64(heavy.Mix(heavy.Hash(name), 1)>>11)+1) / (1 << 53) }
+func lot(name []byte) float64 {
+	return float64(int64(heavy.Mix(heavy.Hash(name), 1)>>11)+1) / (1 << 53)
+}
 
 // A sample holds the keys with the lowest priority, which is their lot over their
 // importance, as far as they fit. That set does not depend on the order of the keys.

@@ -32,6 +32,7 @@ type valueReader struct {
 	data     []byte
 	elements int64
 	stream   streamReader
+	module   moduleReader
 	hasher   hasher
 }
 
@@ -50,11 +51,14 @@ func (v *valueReader) watch(r *parser.Reader, e *parser.Entry) {
 
 func (v *valueReader) begin(r *parser.Reader, e *parser.Entry, mayHaveGroups bool) {
 	v.reader, v.opened, v.data, v.elements, v.sized = r, e, v.data[:0], 0, v.sized[:0]
+	v.module.found = rebuild{}
 	switch v.stream.begin(v.model, e); {
 	case e.Type == parser.TypeString, e.Type == parser.TypeList, e.Type == parser.TypeHash && !e.Layout.HasFieldTTLs():
 		r.Watch(v)
 	case e.Type == parser.TypeStream && mayHaveGroups:
 		r.Watch(&v.stream)
+	case e.Type == parser.TypeModule:
+		r.Watch(v.module.begin(v.model))
 	}
 	if e.Type == parser.TypeString || e.Type == parser.TypeModule {
 		return
@@ -80,6 +84,7 @@ func (v *valueReader) finish(k *key) {
 	e := k.entry(k.nameLen)
 	e.Layout, e.Elements = v.opened.Layout, k.Elements
 	k.data, k.keptElements, k.acknowledged = append([]byte(nil), v.data...), v.elements, v.stream.acknowledged()
+	k.rebuild = v.module.found
 	if k.Encoding == memory.Int {
 		k.number, _ = strconv.ParseInt(string(k.data), 10, 64)
 	}

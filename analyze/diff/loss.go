@@ -111,7 +111,8 @@ func (j *lossJudge) judge(name string, elapsed int64) *Loss {
 	if !steady || seen < steadyAfter {
 		loss.MayDrain = workNames.MatchString(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
 	}
-	if !loss.MayDrain && (arith.AtLeast(lost, usual, 90) || seen >= weekOfSnapshots) {
+	// A few keys with names of their own may just have been renamed.
+	if !loss.MayDrain && (lost >= fewestGone || seen >= steadyAfter) && (arith.AtLeast(lost, usual, 90) || seen >= weekOfSnapshots) {
 		loss.Severity = finding.Warning
 	}
 	return loss

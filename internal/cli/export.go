@@ -30,13 +30,16 @@ func exportCommand() *command {
 		examples: []string{
 			"rdblens export dump.rdb --match 'config:*' | jq .value",
 			"rdblens export dump.rdb --match 'cart:*' -f resp | redis-cli --pipe",
+			"rdblens export monday.rdb --missing-from tuesday.rdb -f resp | redis-cli --pipe",
 			"rdblens export damaged.rdb --salvage -o rescued.rdb",
 		},
 		setup: func(c *call) func() error {
 			c.addFilterFlags()
 			options := c.addLoadFlags()
+			var later []string
+			c.flags.Var(listValue("DUMP", &later), "missing-from", "only the keys that this later snapshot lacks, and that had not expired by then; repeatable for its shards")
 			c.addSizingFlags()
-			return func() error { return c.export(options) }
+			return func() error { return c.export(options, later) }
 		},
 	}
 }
@@ -63,7 +66,7 @@ func (c *call) addLoadFlags() *export.Options {
 	return options
 }
 
-func (c *call) export(options *export.Options) error {
+func (c *call) export(options *export.Options, later []string) error {
 	switch format := export.Format(c.format); {
 	case options.Load != resp.Options{} && format != export.RESP:
 		return usagef("--replace, --skip-existing and --skip-expired apply only to --format resp")
@@ -71,7 +74,13 @@ func (c *call) export(options *export.Options) error {
 		return usagef("a server would drop expired keys at once; use --deadlines drop to load them, or --format jsonl to read them")
 	}
 	return c.emitValues(c.args, options, func(files []input.File, w io.Writer) error {
-		plan, err := export.Prepare(files, *options)
+		prepare := export.Prepare
+		if len(later) > 0 {
+			prepare = func(files []input.File, options export.Options) (*export.Plan, error) {
+				return c.prepareMissing(files, options, later)
+			}
+		}
+		plan, err := prepare(files, *options)
 		if err != nil {
 			return err
 		}

@@ -68,14 +68,20 @@ func (c *call) learnNaming(args []string) error {
 
 type learnedFamilies = []*pattern.Families[summary.FamilyStats]
 
+// extraPass returns a call for reading inputs ahead of the command's own pass. It keeps any damage to itself.
+func (c *call) extraPass(filter summary.Filter) *call {
+	pass := &call{
+		process: c.process, command: c.command, flags: c.flags, settings: c.settings, progress: c.progress,
+		threads: c.threads, quiet: true, snapshotOnly: c.snapshotOnly, redact: c.redact,
+	}
+	pass.settings.Filter, pass.settings.Depth = filter, 0
+	return pass
+}
+
 // readFamilies also reports whether all inputs were whole dumps. It leaves damage for the second pass to tell.
 func (c *call) readFamilies(filter summary.Filter, snapshots [][]string) (_ learnedFamilies, whole bool, _ error) {
 	c.firstPass.done, whole = true, true
-	first := &call{
-		process: c.process, command: c.command, flags: c.flags, settings: c.settings,
-		threads: c.threads, quiet: true, snapshotOnly: c.snapshotOnly, redact: c.redact,
-	}
-	first.settings.Filter, first.settings.Depth = filter, 0
+	first := c.extraPass(filter)
 	// Whether a saved report can answer is for the second pass to say.
 	var how reading
 	c.flags.Visit(func(flag *pflag.Flag) { how.answerable = append(how.answerable, flag.Name) })

@@ -196,8 +196,10 @@ func (h *Hasher) Pending(p *parser.Pending) {
 }
 
 func (h *Hasher) Consumer(c *parser.Consumer) {
-	h.id('c', parser.StreamID{})
-	h.text.text(c.Name)
+	if c.Pending > 0 { // releases differ on whether a read that finds nothing makes one
+		h.id('c', parser.StreamID{})
+		h.text.text(c.Name)
+	}
 }
 
 func (h *Hasher) Owns(id parser.StreamID) { h.id('o', id) }

@@ -1,0 +1,144 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/internal/testdump"
+)
+
+// differencesOf returns the change of each key that differs, with its reason.
+func differencesOf(t *testing.T, args ...string) map[string]string {
+	changes := map[string]string{}
+	for line := range strings.Lines(stdoutOf(t, append([]string{"diff", "-f", "jsonl"}, args...)...)) {
+		var row struct{ Key, Change, Reason string }
+		require.NoError(t, json.Unmarshal([]byte(line), &row))
+		require.NotContains(t, changes, row.Key)
+		changes[row.Key] = strings.TrimSpace(row.Change + " " + row.Reason)
+	}
+	return changes
+}
+
+func exportedNames(t *testing.T, lines string) (names []string) {
+	for line := range strings.Lines(lines) {
+		var row struct{ Key string }
+		require.NoError(t, json.Unmarshal([]byte(line), &row))
+		names = append(names, row.Key)
+	}
+	return names
+}
+
+// twoNights returns dumps that were saved an hour apart.
+func twoNights() (older, newer []byte) {
+	was := testdump.New().Text("same", "a").Int("number", 42).Text("edited", "a").Text("retyped", "a").Text("lost", "a").Text("shrunk", strings.Repeat("a", 900)).
+		TTL(3600).Text("due", "a").TTL(3601).Text("early", "a").TTL(9000).Text("near", "a").TTL(9000).Text("far", "a").TTL(9000).Text("kept", "a").
+		DB(1).Text("moved", "a")
+	is := testdump.Undated().Aux("ctime", fmt.Sprint(testdump.SavedAt+3600)).Text("shrunk", "a").Text("fresh", "a").Hash("retyped", 1).Text("edited", "b").
+		Text("number", "42").Text("same", "a").TTL(9010).Text("near", "a").TTL(9011).Text("far", "a").Text("kept", "a").DB(2).Text("other", "a")
+	return was.Bytes(), is.Bytes()
+}
+
+func TestDiffKeyByKey(t *testing.T) {
+	was, is := twoNights()
+	older, newer := tempFile(t, "old.rdb", was), tempFile(t, "new.rdb", is)
+	assert.Equal(t, map[string]string{
+		"edited": "changed value", "shrunk": "changed value", "retyped": "changed type", "lost": "removed", "early": "removed", "moved": "removed",
+		"due": "expired", "far": "ttl_changed", "kept": "ttl_changed", "fresh": "added", "other": "added",
+	}, differencesOf(t, older, newer))
+
+	for flags, status := range map[string]int{
+		"": 1, "--match same --match due --match n*": 0, "--match fresh": 1, "--match near --ttl-tolerance 500ms": 1,
+		"--match far --ttl-tolerance 1m": 0, "--match kept --ttl-tolerance 1d": 1, "--db 1 -f csv": 1, "--sizes-only": 2,
+	} {
+		assert.Equal(t, status, rdblensWith(is, append([]string{"diff", older, "-", "--exit-code"}, strings.Fields(flags)...)...).status, flags)
+	}
+	saved := savedReport(t, newer)
+	assert.Equal(t, 2, rdblensWith(nil, "diff", older, saved, "--exit-code").status, "a report cannot be a gate")
+	assert.Equal(t, 2, rdblensWith(contentsOf(t, saved), "diff", older, "-", "--exit-code").status)
+	assert.NotContains(t, rdblensWith(contentsOf(t, saved), "diff", older, "-", "-f", "json").stdout, `"compared"`)
+
+	var result struct {
+		Compared struct{ Examples []json.RawMessage }
+	}
+	require.NoError(t, json.Unmarshal([]byte(stdoutOf(t, "diff", older, newer, "-f", "json", "--match", "retyped")), &result))
+	assert.JSONEq(t, string(result.Compared.Examples[0]), stdoutOf(t, "diff", older, newer, "-f", "jsonl", "--match", "retyped"))
+	for _, format := range []string{"text", "json", "html", "csv", "jsonl"} {
+		assert.NotContains(t, stdoutOf(t, "diff", older, newer, "--redact", "-f", format), "retyped", format)
+	}
+}
+
+// Each release was given the same commands, but for those that it lacks.
+func TestEveryReleaseSavesTheSameValues(t *testing.T) {
+	dumps, _ := filepath.Glob("../../fixtures/types/*.rdb")
+	require.Len(t, dumps, 8)
+	for _, dump := range dumps {
+		var result struct{ Compared struct{ Same, Changed int } }
+		require.NoError(t, json.Unmarshal([]byte(stdoutOf(t, "diff", "../../fixtures/types/redis-7.4.7.rdb", dump, "-f", "json")), &result))
+		assert.Zero(t, result.Compared.Changed, dump)
+		assert.GreaterOrEqual(t, result.Compared.Same, 28, dump)
+	}
+}
+
+func TestDamageIsNeverALossOrAMatch(t *testing.T) {
+	was, _ := twoNights()
+	whole, cut := tempFile(t, "whole.rdb", was), tempFile(t, "cut.rdb", was[:len(was)/2])
+	for _, sides := range [][2]string{{whole, cut}, {cut, whole}, {cut, cut}} {
+		ran := rdblensWith(nil, "diff", sides[0], sides[1], "-f", "json", "--exit-code")
+		var result struct {
+			Compared struct {
+				Identical            bool
+				Same, Added, Removed int
+			}
+		}
+		require.NoError(t, json.Unmarshal([]byte(ran.stdout), &result))
+		assert.Equal(t, "3 {false 5 0 0}", fmt.Sprint(ran.status, result.Compared))
+	}
+}
+
+func TestRepeatedNamesArePairedByValue(t *testing.T) {
+	shards := func(values ...string) string {
+		folder := t.TempDir()
+		for i, value := range values {
+			dump := testdump.New().Text("config", value).Text("only:"+value, "").Bytes()
+			require.NoError(t, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".rdb")), dump, 0o600))
+		}
+		return folder
+	}
+	assert.Empty(t, differencesOf(t, shards("a", "b"), shards("b", "a")))
+	assert.Equal(t, map[string]string{"config": "removed", "only:a": "removed"}, differencesOf(t, shards("a", "b"), shards("b")))
+	assert.Equal(t, []string{"only:a"}, exportedNames(t, stdoutOf(t, "export", shards("a", "b"), "--missing-from", shards("b"))))
+}
+
+func TestDiffNamesTheWayOutOfTooLittleDisk(t *testing.T) {
+	dump := tempFile(t, "dump.rdb", testdump.New().String(strings.Repeat("k", 40_000), 1).Bytes())
+	for _, name := range []string{"TMPDIR", "TMP"} {
+		t.Setenv(name, filepath.Join(dump, "none"))
+	}
+	ran := rdblensWith(nil, "diff", dump, dump)
+	assert.Equal(t, 3, ran.status)
+	assert.Empty(t, ran.stdout)
+	assert.Contains(t, ran.stderr, "--sizes-only")
+	assert.Contains(t, stdoutOf(t, "diff", dump, dump, "--sizes-only"), "not compared")
+}
+
+func TestExportMissingFrom(t *testing.T) {
+	was, is := twoNights()
+	older, newer := tempFile(t, "old.rdb", was), tempFile(t, "new.rdb", is)
+	lost := []string{"lost", "early", "moved"}
+	assert.Equal(t, lost, exportedNames(t, rdblensWith(was, "export", "-", "--missing-from", newer).stdout))
+	assert.Equal(t, lost, exportedNames(t, rdblensWith(is, "export", older, "--missing-from", "-", "--type", "string").stdout), "a key that left the filter is not lost")
+	assert.Empty(t, stdoutOf(t, "export", older, "--missing-from", older))
+	assert.Contains(t, rdblensWith(nil, "export", newer, "--missing-from", older).stderr, "swapped")
+	for later, status := range map[string]int{tempFile(t, "cut.rdb", is[:len(is)-20]): 3, newer + ".none": 3, savedReport(t, newer): 2} {
+		ran := rdblensWith(nil, "export", older, "--missing-from", later, "--salvage")
+		assert.Equal(t, status, ran.status, later)
+		assert.Empty(t, ran.stdout)
+	}
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/export"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// prepareMissing is export.Prepare for the keys that a later snapshot has lost.
+func (c *call) prepareMissing(files []input.File, options export.Options, laterArgs []string) (*export.Plan, error) {
+	missing := diff.NewMissing()
+	defer missing.Close()
+	if err := c.findMissing(missing, files, laterArgs); err != nil {
+		return nil, err
+	}
+	options.Select = missing.Has
+	plan, err := export.Prepare(files, options)
+	if err == nil && missing.Err() != nil {
+		plan.Close()
+		return nil, missing.Err()
+	}
+	return plan, err
+}
+
+// findMissing fills the set with the keys of the files that the later snapshot has lost. Pipes among the files are replaced by copies.
+func (c *call) findMissing(missing *diff.Missing, files []input.File, laterArgs []string) error {
+	if slices.Contains(c.args, input.Stdin) && slices.Contains(laterArgs, input.Stdin) {
+		return usagef("%w", input.ErrStdinTwice)
+	}
+	laterFiles, err := c.findInputs(input.Dump, laterArgs)
+	if err == nil {
+		err = c.spoolPipes(files)
+	}
+	if err != nil {
+		return err
+	}
+	c.startProgress(files)
+	// A key that is still there is not lost, whether or not it still passes the filters.
+	later, err := c.readNames(missing, true, laterFiles, summary.Filter{})
+	if err != nil {
+		return err
+	}
+	for _, source := range later.Sources {
+		if source.Error != "" {
+			return fmt.Errorf("%s: %s\nno key was written, since what this dump lacks cannot be told", keyname.Display(source.Name), source.Error)
+		}
+	}
+	older, err := c.readNames(missing, false, files, c.settings.Filter)
+	if err != nil {
+		return err
+	}
+	for _, doubt := range later.SourceNotes() {
+		c.say("warning: --missing-from: %s", doubt)
+	}
+	if was, is := older.SavedAt(), later.SavedAt(); is == 0 {
+		c.say("warning: --missing-from: the dump does not record when it was saved, so keys that expired since count as missing")
+	} else if was > is {
+		c.say("warning: --missing-from: that snapshot is the older, by %s; are the two swapped?", units.Span(int64(was-is)))
+	}
+	if err = missing.Find(older, later); errors.Is(err, diff.ErrNoKeys) {
+		return usagef("%w", err)
+	}
+	return err
+}
+
+// readNames shows the dumps of one side to the set. It leaves their damage for the caller to tell.
+func (c *call) readNames(missing *diff.Missing, newer bool, files []input.File, filter summary.Filter) (*analyze.Summary, error) {
+	pass := c.extraPass(filter)
+	merger := analyze.Merger{AllowDuplicates: true}
+	err := pass.eachSummary(files, reading{
+		dump: func(stream input.Stream, options analyze.Options) (*analyze.Summary, error) {
+			return missing.Summarize(newer, stream, pass.settings, options)
+		},
+		admit: func(input.Stream, *analyze.Summary) error {
+			return errors.New("a saved report does not list its keys; give the dump")
+		},
+	}, merger.Add)
+	return merger.Summary(), err
+}

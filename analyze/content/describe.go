@@ -2,7 +2,6 @@ package content
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rdblens/rdblens/parser"
 )
@@ -155,11 +154,6 @@ func (d Description) framework() *framework {
 		return &framework{}
 	}
 	return d.entry
-}
-
-// String returns what is known, as in "json, celery result".
-func (d Description) String() string {
-	return strings.Trim(string(d.Format)+", "+strings.TrimSpace(d.Framework+" "+string(d.Role)), ", ")
 }
 
 // HoldsWork reports whether deleting a key may lose work that has yet to be done.

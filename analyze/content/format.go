@@ -140,7 +140,7 @@ func FormatOf(text []byte, length int64) Format {
 		return Marshal
 	case isMsgpack(text, length):
 		return Msgpack
-	case isSparse(text):
+	case isSparse(text, whole):
 		return Bitmap
 	case isProtobuf(text, length):
 		return Protobuf
@@ -189,7 +189,7 @@ func isJSON(text []byte, whole bool) bool {
 
 // isSparse reports whether the bits that are set, or those that are clear, stand mostly alone, as SETBIT leaves them.
 // Packed numbers have many zero bytes too, but their other bytes are fuller.
-func isSparse(text []byte) bool {
+func isSparse(text []byte, whole bool) bool {
 	var odd, lone int
 	for _, b := range text {
 		if b != 0 && b != 0xff {
@@ -197,7 +197,7 @@ func isSparse(text []byte) bool {
 			lone += min(bits.OnesCount8(b), bits.OnesCount8(^b)+1)
 		}
 	}
-	return len(text) >= 8 && lone <= 2*odd
+	return len(text) >= 8 && lone <= 2*odd && (odd > 0 || !whole)
 }
 
 var placeWords = regexp.MustCompile(`(?i)geo|loc|pos|coord|place|near|driver|store|point`)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
@@ -71,7 +72,11 @@ var hotKey = rule{
 		f.Stake, f.CoveredBy = arith.Product(g.Stake, g.Average()), g.coveredBy(RuleBigAndHot)
 		f.Message = g.say(fmt.Sprintf("is hot (%s, %s of all)", hitsOf(k), units.Percent(int64(k.Hits), all)), "are hot", "the hottest,")
 		f.Advice = HotKeyAdvice
-		if now := j.sourceOf(k).SavedAt; k.HasExpiry && now != 0 && k.ExpiresMs/1000-int64(now) < soon {
+		if g.isMostlyWritten() {
+			if f.Advice = g.hotWriteAdvice(); g.about.Role != content.RateLimit && g.about.Role != content.Lock {
+				f.Severity = Notice // a busy queue is a healthy one
+			}
+		} else if now := j.sourceOf(k).SavedAt; k.HasExpiry && now != 0 && k.ExpiresMs/1000-int64(now) < soon {
 			f.Severity, f.Stake, f.CoveredBy = Warning, arith.Product(f.Stake, 10), ""
 			f.Message += " and expires in " + units.Span(max(k.ExpiresMs/1000-int64(now), 0))
 			f.Advice = "If it is a cache entry, refresh it before it expires, or all its readers will miss at once. " + f.Advice
@@ -133,10 +138,33 @@ var bigAndHot = rule{
 	},
 	word: func(j *judge, f *Finding, g group) {
 		k := &g.Worst
-		f.Severity, f.Stake = Warning, g.Stake
+		f.Severity, f.Stake = g.sizeSeverity(), g.Stake
 		f.Message = g.say(fmt.Sprintf("is big (%s) and hot (%s)", sizeOf(k), hitsOf(k)), "are big and hot", "the costliest,")
-		f.Advice, f.Command = j.shrinkAdvice(g)+" If it is mostly read, cache that in the application.", j.nextStep(k)
+		if f.Advice, f.Command = j.shrinkAdvice(g), j.nextStep(g); g.ownShrinkAdvice() == "" {
+			f.Advice += " If it is mostly read, cache that in the application."
+		}
+		if g.isBacklog() {
+			f.Advice = "It is a long queue, so its workers are behind. " + f.Advice
+		} else if g.isMostlyWritten() && f.Severity == Notice {
+			f.Stake = g.Memory // a hit touches one element
+		}
 	},
+}
+
+func coldRemedy(about content.Description) string {
+	canExpire, expiry := about.Allows(content.Expire)
+	_, cleanup := about.Allows(content.Cleanup)
+	switch {
+	case about.HoldsWork() && about.Leftovers() == 0:
+		return "this work is due far ahead or no worker takes it: check with " + about.Owner() + "'s own tools."
+	case cleanup != "":
+		return "have " + about.Owner() + " drop what is finished: " + cleanup + "."
+	case expiry != "":
+		return "let them expire sooner: " + expiry + "."
+	case !canExpire:
+		return "find out whether the application still needs them."
+	}
+	return "move such keys to cheaper storage. A TTL would delete them, and suits only a cache."
 }
 
 var cold = rule{
@@ -147,7 +175,7 @@ var cold = rule{
 		f.Message = g.say(fmt.Sprintf("has been idle for %s (%s)", units.Span(int64(g.Worst.Idle)), sizeOf(&g.Worst)),
 			"have been idle for over "+units.Span(coldSeconds), "the largest,")
 		f.Advice = "A dump shows only its own server's reads, so one from a replica misses the primary's, and the reverse. " +
-			"If OBJECT IDLETIME agrees on every server, move such keys to cheaper storage. A TTL would delete them, and suits only a cache."
+			"If OBJECT IDLETIME agrees on every server, " + coldRemedy(g.about)
 	},
 	grade: func(j *judge, f *Finding) string {
 		if arith.AtLeast(f.Memory, j.Totals.Memory, 25) {

@@ -53,9 +53,10 @@ func (j *judge) command(name string, k *summary.Key) string {
 
 // nextStep returns the command that splits a key well under the limits, or else looks inside it.
 // A key with a deadline is not split, since that may have passed before the command is run.
-func (j *judge) nextStep(k *summary.Key) string {
+func (j *judge) nextStep(g group) string {
+	k := &g.Worst
 	inspect := j.command("inspect", k)
-	if inspect == "" || k.Type == parser.TypeString || k.Type > parser.TypeHash || k.HasExpiry || 2*k.Largest > k.Memory {
+	if inspect == "" || g.ownShrinkAdvice() != "" || k.Type == parser.TypeString || k.Type > parser.TypeHash || k.HasExpiry || 2*k.Largest > k.Memory {
 		return inspect
 	}
 	parts := int64(1)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
@@ -57,8 +58,14 @@ var noTTL = rule{
 	find: func(j *judge) (findings []Finding) {
 		const fewestKeys = 50 // fewer are settings and indexes, which do not grow
 		for name, family := range j.eachFamily {
-			if family.WithoutTTL.Keys >= fewestKeys {
-				findings = append(findings, j.withoutTTL(name, family))
+			if family.WithoutTTL.Keys < fewestKeys {
+				continue
+			}
+			about := j.describe(name, family)
+			if mayWantTTL(family, about) {
+				findings = append(findings, j.withoutTTL(name, family, about))
+			} else if f, found := j.leftovers(name, family, about); found {
+				findings = append(findings, f)
 			}
 		}
 		return findings
@@ -68,7 +75,14 @@ var noTTL = rule{
 	},
 }
 
-func (j *judge) withoutTTL(name string, family *summary.FamilyStats) Finding {
+func mayWantTTL(family *summary.FamilyStats, about content.Description) bool {
+	if about.Owner() == "" {
+		return !about.Format.Native() || family.WithoutTTL.Keys < family.Keys
+	}
+	return slices.Contains([]content.Role{content.Cache, content.Session, content.Lock, content.RateLimit}, about.Role)
+}
+
+func (j *judge) withoutTTL(name string, family *summary.FamilyStats, about content.Description) Finding {
 	lasting := family.WithoutTTL
 	expiring := family.Keys - lasting.Keys
 	someExpire := expiring >= 10 || expiring > 0 && arith.AtLeast(expiring, family.Keys, 1)
@@ -76,6 +90,17 @@ func (j *judge) withoutTTL(name string, family *summary.FamilyStats) Finding {
 
 	f := Finding{Subject: keyname.Text(name), Tally: lasting, Stake: lasting.Memory}
 	keys := fmt.Sprintf("%s of %s (%s)", units.Of(lasting.Keys, "key"), summary.Mention(name), units.Size(lasting.Memory))
+	if _, expiry := about.Allows(content.Expire); expiry != "" {
+		f.Message = fmt.Sprintf("%s are %s %s keys that never expire", keys, about.Owner(), about.Role)
+		f.Advice = "If the cache may forget them, " + expiry + "."
+		if about.Role == content.Session {
+			f.Advice = "If their users may be logged out in the end, " + expiry + "."
+		}
+		if f.Command = j.lastingCommand(name); about.Role == content.Session && someExpire && manyDoNot {
+			f.Severity, f.Message = Warning, fmt.Sprintf("%s, while %s do", f.Message, units.Count(expiring))
+		}
+		return f
+	}
 	if !someExpire || !manyDoNot || name == summary.OtherRow { // which is not one sort of key
 		f.Message = keys + " never expire"
 		f.Advice = "That may be meant. A TTL deletes a key in the end, so give them one only if they can be rebuilt, as a cache can."

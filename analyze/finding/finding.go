@@ -38,18 +38,19 @@ type Finding struct {
 // A judge applies the rules to one summary.
 type judge struct {
 	*summary.Summary
-	families *pattern.Families[summary.FamilyStats]
-	groups   map[string][]group // by rule
+	families  *pattern.Families[summary.FamilyStats]
+	groups    map[string][]group // by rule
+	describer *summary.Describer
 }
 
 // All applies every rule to a summary and its families.
 func All(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) (all []Finding) {
-	j := &judge{s, families, map[string][]group{}}
+	j := &judge{s, families, map[string][]group{}, s.Describer()}
 	for name, family := range j.eachFamily {
 		family = settleShared(family, s.SharedIntegers)
 		for i := range family.Flags {
 			r := ruleOf(family.Flags[i].Flag)
-			j.groups[r] = append(j.groups[r], group{&family.Flags[i], name, family})
+			j.groups[r] = append(j.groups[r], group{&family.Flags[i], name, family, j.describe(name, family)})
 		}
 	}
 	for _, r := range rules {

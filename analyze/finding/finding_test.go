@@ -175,7 +175,7 @@ func TestSmallFaultsCountTogetherAndAreListedAsOne(t *testing.T) {
 	for want, add := range map[string]func(builder, string){
 		"warning cold (other) 7200":    func(b builder, name string) { b.TTL(int64(len(name)*999)).Idle(90*86400).String(name, 500) },
 		"warning expired (other) 7200": func(b builder, name string) { b.TTL(-1).String(name, 500) },
-		"notice no-ttl (other) 7200":   func(b builder, name string) { b.String(name, 500) },
+		"notice no-ttl (other) 7200":   func(b builder, name string) { b.Text(name, strings.Repeat("x", 500)) },
 	} {
 		findings := testreport.Report(t, testreport.Summary(t, ordinary(inFamilies(144, 50, add)))).Findings
 		require.Contains(t, verdicts(findings), want+"\n")

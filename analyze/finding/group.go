@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -15,6 +16,7 @@ type group struct {
 	*summary.Flagged
 	pattern string
 	family  *summary.FamilyStats
+	about   content.Description
 }
 
 func (g group) subject() keyname.Text {

@@ -3,6 +3,7 @@ package finding
 import (
 	"fmt"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
@@ -28,10 +29,13 @@ var bigKey = rule{
 	},
 	word: func(j *judge, f *Finding, g group) {
 		k := &g.Worst
-		f.Severity, f.CoveredBy = Warning, g.coveredBy(RuleBigAndHot, RuleBigElement)
+		f.Severity, f.CoveredBy = g.sizeSeverity(), g.coveredBy(RuleBigAndHot, RuleBigElement)
 		f.Message = g.say(fmt.Sprintf("is a big %s (%s)", k.TypeName(), sizeOf(k)), "are big", "the largest,")
-		f.Advice, f.Command = j.shrinkAdvice(g), j.nextStep(k)
-		if k.Type != parser.TypeStream {
+		if g.isBacklog() {
+			f.Message = g.say(fmt.Sprintf("is a long %s queue (%s), so its workers are behind", g.about.Owner(), sizeOf(k)), "are long", "the largest,")
+		}
+		f.Advice, f.Command = j.shrinkAdvice(g), j.nextStep(g)
+		if k.Type != parser.TypeStream && g.ownShrinkAdvice() == "" {
 			f.Advice += " " + j.removalAdvice(k)
 		}
 	},
@@ -46,6 +50,9 @@ var bigString = rule{
 		}
 	},
 	word: func(j *judge, f *Finding, g group) {
+		if g.about.Format == content.HyperLogLog { // it is meant to be this size
+			return
+		}
 		f.Message = g.say("is a string of "+units.Size(g.Worst.Elements), "are strings over "+units.Size(bigStringBytes), "the largest,")
 		f.Severity, f.Advice, f.Command = Notice, j.shrinkAdvice(g), j.command("inspect", &g.Worst)
 	},
@@ -63,15 +70,24 @@ var bigElement = rule{
 		f.Message = g.say(fmt.Sprintf("is big (%s), and one %s alone is %s", sizeOf(k), noun, units.Size(k.Largest)),
 			"are mostly one element", "the worst,")
 		f.Advice = fmt.Sprintf("Have the application keep that %s in a key of its own: splitting by count would not help.", noun)
+		if g.about.Owner() != "" {
+			f.Advice = g.about.Owner() + " stores what it is given. Have the application give it an id, and keep the data elsewhere."
+		}
 		f.Severity, f.Command = Warning, j.command("inspect", k)
 	},
 }
 
-// shrinkAdvice goes by the type alone, so it holds whatever the keys are for:
-// a sorted set may be a schedule or a GEO index, and a string a bitmap.
+// shrinkAdvice falls back on the type alone, with words that hold whatever the
+// keys are for: a sorted set may be a schedule, and a string a dense bitmap.
 func (j *judge) shrinkAdvice(g group) string {
-	if g.Worst.Type == parser.TypeStream {
+	compressible, _ := g.about.Allows(content.Compress)
+	switch own := g.ownShrinkAdvice(); {
+	case own != "":
+		return own
+	case g.Worst.Type == parser.TypeStream:
 		return j.trimAdvice(g)
+	case g.Worst.Type == parser.TypeString && compressible:
+		return "Every GET moves all of it. Unless it is appended to or read in ranges, have the application compress it, or keep its parts in a hash."
 	}
 	if advice := moduleAdvice[g.Worst.TypeName()]; advice != "" {
 		return advice

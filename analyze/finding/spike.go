@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
@@ -81,6 +82,12 @@ func findSpikes(j *judge) (findings []Finding) {
 	byFamily := map[keyname.Text][]SpikeRow{}
 	for _, spike := range ExpirySpikes(j.Summary) {
 		byFamily[spike.Pattern] = append(byFamily[spike.Pattern], spike)
+	}
+	for name, family := range j.eachFamily {
+		// The windows of a rate limit end together by design, and nothing misses them.
+		if byFamily[keyname.Text(name)] != nil && j.describe(name, family).Role == content.RateLimit {
+			delete(byFamily, keyname.Text(name))
+		}
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(byFamily)) {
 		spikes, over := byFamily[pattern], ""

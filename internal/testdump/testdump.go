@@ -4,6 +4,7 @@ package testdump
 
 import (
 	"encoding/binary"
+	"math"
 	"strconv"
 
 	"github.com/rdblens/rdblens/internal/crc64"
@@ -102,6 +103,30 @@ func (b *Builder) Hash(name string, fields int) *Builder {
 	b.record(byte(parser.LayoutHashTable), name).number(fields)
 	for i := range fields {
 		b.texts([]string{"f" + strconv.Itoa(i), "value"})
+	}
+	return b
+}
+
+// Fields adds a hash of fields and values, given in turn.
+func (b *Builder) Fields(name string, fieldsAndValues ...string) *Builder {
+	b.record(byte(parser.LayoutHashTable), name).number(len(fieldsAndValues) / 2)
+	b.texts(fieldsAndValues)
+	return b
+}
+
+// List adds a list in the oldest layout.
+func (b *Builder) List(name string, items ...string) *Builder {
+	b.record(byte(parser.LayoutListTable), name).number(len(items))
+	b.texts(items)
+	return b
+}
+
+// Scored adds a sorted set whose scores count up from the first.
+func (b *Builder) Scored(name string, first float64, members ...string) *Builder {
+	b.record(byte(parser.LayoutZSetTable), name).number(len(members))
+	for i, member := range members {
+		b.texts([]string{member})
+		b.dump = binary.LittleEndian.AppendUint64(b.dump, math.Float64bits(first+float64(i)))
 	}
 	return b
 }

@@ -162,8 +162,13 @@ func findingRow(f *finding.Finding) web.HTML {
 	if f.CoveredBy != "" {
 		rule += ", covered by " + f.CoveredBy
 	}
-	return web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s</div>%s</article>`,
-		web.Badge(tone, f.Severity), rule, web.Sentence(f.Message), web.Caption(f.Advice), web.Command(f.Command))
+	var parts []string
+	for _, part := range f.Parts {
+		parts = append(parts, part.Message)
+	}
+	return web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s%s</div>%s</article>`,
+		web.Badge(tone, f.Severity), rule, web.Sentence(f.Message), web.Caption(f.Advice),
+		web.Folded("The "+units.Of(int64(len(parts)), "largest part"), web.List(parts)), web.Command(f.Command))
 }
 
 // countFindings counts those that no other covers, such as "6 warnings and 1 notice".

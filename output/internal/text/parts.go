@@ -70,7 +70,6 @@ func (p *page) findings(findings []finding.Finding) {
 		p.line("  %s", p.paint(green, "Nothing stands out."))
 	}
 	shown, noticesShown, hidden := 0, 0, map[string]int64{}
-	advised := map[string]bool{}
 	for _, f := range findings {
 		switch {
 		case p.All:
@@ -87,10 +86,12 @@ func (p *page) findings(findings []finding.Finding) {
 			noticesShown++
 		}
 		p.wrapped("  "+label, 11, "", f.Message)
-		if !advised[f.Advice] {
-			advised[f.Advice] = true
-			p.wrapped(strings.Repeat(" ", 11), 11, dim, f.Advice)
+		for _, part := range f.Parts {
+			if p.All {
+				p.wrapped(strings.Repeat(" ", 11)+"- ", 13, "", part.Message)
+			}
 		}
+		p.wrapped(strings.Repeat(" ", 11), 11, dim, f.Advice)
 		if f.Command != "" {
 			p.line("%11s%s", "", p.paint(green, f.Command)) // never wrapped, so that it can be pasted
 		}

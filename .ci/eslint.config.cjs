@@ -17,6 +17,11 @@ module.exports = [
     },
   },
   {
+    files: ["fixtures/**/*.cjs"],
+    languageOptions: { globals: { process: "readonly" } },
+    rules: js.configs.recommended.rules,
+  },
+  {
     files: ["**/*.css"],
     language: "css/css",
     plugins: { css },

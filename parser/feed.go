@@ -12,9 +12,10 @@ import (
 const (
 	chunkSize   = 512 << 10
 	chunksAhead = 4
+	maxCarried  = 256 << 10 // bytes of a record that can move to the next chunk
 )
 
-// A chunk is one read of the input. Its data sits after chunkSize spare bytes,
+// A chunk is one read of the input. Its data sits after maxCarried spare bytes,
 // which receive the unread end of the chunk before it.
 type chunk struct {
 	buf       []byte
@@ -23,7 +24,7 @@ type chunk struct {
 	users     atomic.Int32
 }
 
-func (c *chunk) data() []byte { return c.buf[chunkSize:] }
+func (c *chunk) data() []byte { return c.buf[maxCarried:] }
 
 // A feed reads and checksums the input in chunks, on demand or ahead of it.
 // It cannot know where the dump ends, so the Reader completes the checksum
@@ -58,10 +59,10 @@ func (f *feed) readAhead() {
 
 func (f *feed) read(atLeast int) *chunk {
 	c := f.newChunk()
-	buf, size, stalls := c.buf[:2*chunkSize], chunkSize, 0
-	for c.err = nil; c.err == nil && size < chunkSize+atLeast; {
+	buf, size, stalls := c.buf[:maxCarried+chunkSize], maxCarried, 0
+	for c.err = nil; c.err == nil && size < maxCarried+atLeast; {
 		var n int
-		n, c.err = f.src.Read(buf[size : 2*chunkSize : 2*chunkSize])
+		n, c.err = f.src.Read(buf[size:len(buf):len(buf)])
 		size += n
 		if n > 0 {
 			stalls = 0
@@ -89,7 +90,7 @@ func (f *feed) newChunk() *chunk {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	if len(f.free) == 0 {
-		return &chunk{buf: make([]byte, 2*chunkSize+2*records.Slack)}
+		return &chunk{buf: make([]byte, maxCarried+chunkSize+2*records.Slack)}
 	}
 	c := f.free[len(f.free)-1]
 	f.free = f.free[:len(f.free)-1]
@@ -116,7 +117,7 @@ func (r *Reader) nextChunk() bool {
 	for r.err == nil && (r.chunk == nil || r.chunk.err == nil) {
 		next, unread := r.feed.next(), r.file.buf[r.file.pos:]
 		r.base += int64(r.file.pos)
-		r.file.buf, r.file.pos = next.buf[chunkSize-len(unread):], 0
+		r.file.buf, r.file.pos = next.buf[maxCarried-len(unread):], 0
 		copy(r.file.buf, unread)
 		if r.chunk != nil {
 			r.feed.release(r.chunk)

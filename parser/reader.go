@@ -50,7 +50,6 @@ type Reader struct {
 	watchers []branch
 	tee      tee
 	content  content
-	expanded expandedNodes
 	module   ModuleData
 	scratch  scratch
 }
@@ -60,7 +59,7 @@ type scratch struct {
 	name, value, extra []byte
 	lengths            [512]int64
 	starts             [512]int32
-	batch              Batch
+	batch              batch
 	block              Block
 	element            Element
 	record             Record
@@ -91,7 +90,7 @@ func (r *Reader) Info() *Info { return &r.info }
 func (r *Reader) Close() error {
 	r.feed.close()
 	r.feed.stop = nil
-	r.scratch, r.expanded = scratch{}, expandedNodes{} // the goroutine may hold r a while longer, but should not hold a large element
+	r.scratch = scratch{} // the goroutine may hold r a while longer, but should not hold a large element
 	r.fail(errors.New("the reader is closed"))
 	return nil
 }

@@ -46,7 +46,7 @@ func (u *runReader) release() {
 	if u.chunk != nil {
 		u.dump.feed.release(u.chunk)
 	}
-	if u.chunk = nil; cap(u.before) > chunkSize {
+	if u.chunk = nil; cap(u.before) > maxCarried {
 		u.before = nil
 	}
 }
@@ -68,7 +68,7 @@ func (u *runReader) Decode() (*records.Run, error) {
 
 func (u *runReader) expandNames() (good int) {
 	keys, bounds := u.Keys, u.Bounds[:len(u.Keys)+1]
-	names := slices.Grow(u.Names[:0], len(u.data)+u.bigName+lzfSlack)
+	names := slices.Grow(u.Names[:0], int(keys[len(keys)-1].End-keys[0].Start)+u.bigName+lzfSlack)
 	names = names[:cap(names)]
 	for ; ; good++ {
 		if good += copyNames(names, bounds[good:], keys[good:], u.data[:cap(u.data)]); good == len(keys) {

@@ -33,7 +33,7 @@ func (u *runReader) Cut() int {
 			u.hold()
 		}
 		// The start of a record that is cut off moves to the next chunk, if it has room.
-		if stop != errWindowEnd || len(r.file.buf)-r.file.pos > chunkSize || !r.nextChunk() || len(u.Keys) > 0 { //nolint:errorlint // Never wrapped.
+		if stop != errWindowEnd || len(r.file.buf)-r.file.pos > maxCarried || !r.nextChunk() || len(u.Keys) > 0 { //nolint:errorlint // Never wrapped.
 			break
 		}
 	}
@@ -101,7 +101,7 @@ func (u *runReader) findRecord() {
 	}
 	k.NameAt = uint32(r.file.pos)
 	name := r.skipString()
-	if r.err == nil && name > chunkSize {
+	if r.err == nil && name > maxCarried {
 		r.err = ErrLimit
 	}
 	if r.err != nil {

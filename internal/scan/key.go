@@ -56,7 +56,8 @@ func (kr *keyReader) measure(r *parser.Reader, e *parser.Entry, k *summary.Key) 
 	k.Disk, k.Elements, k.Largest = e.Disk, e.Elements, e.Largest
 	k.HasExpiry, k.ExpiresMs = e.HasExpiry, e.ExpiresMs
 	k.Idle, k.Freq, k.Hits = int32(min(e.Idle, math.MaxInt32)), int16(e.Freq), kr.hits[uint8(max(e.Freq, 0))]
-	setSize(k, size)
+	k.Memory, k.Allocated, k.Padding = size.Memory, size.Allocated, int32(min(size.Padding, math.MaxInt32))
+	k.Encoding, k.Rough, k.FieldTTLs = size.Encoding, size.Rough, size.FieldTTLs
 	if e.Type == parser.TypeModule || e.Backlog.Groups > 0 || size.Packing.Limit != redisconf.NoLimit {
 		kr.extra = summary.Extra{Module: e.Module, Backlog: e.Backlog, Packing: size.Packing}
 		k.Extra = &kr.extra
@@ -66,9 +67,4 @@ func (kr *keyReader) measure(r *parser.Reader, e *parser.Entry, k *summary.Key) 
 		kr.sizer.KeepShared()
 	}
 	return passes, nil
-}
-
-func setSize(k *summary.Key, size *memory.Size) {
-	k.Memory, k.Allocated, k.Padding = size.Memory, size.Allocated, int32(min(size.Padding, math.MaxInt32))
-	k.Encoding, k.Rough, k.FieldTTLs = size.Encoding, size.Rough, size.FieldTTLs
 }

@@ -122,7 +122,7 @@ func (w *worker) readKey(run *records.Run, i int, k *summary.Key) (passes bool) 
 	r, e := w.runs.Open(i)
 	if passes, w.err = w.read(r, e, k); isString && w.err == nil && w.watchers == nil { // watchers must see every key
 		form := formOf(record, len(k.Name))
-		*w.sizedString(form) = sizedString{form, w.size}
+		*w.sizedString(form) = sizedString{form, int32(k.Memory), int32(k.Allocated), k.Padding, k.Encoding}
 	}
 	if passes && k.Extra != nil {
 		w.extras = append(w.extras, *k.Extra)
@@ -135,8 +135,9 @@ func (w *worker) readKey(run *records.Run, i int, k *summary.Key) (passes bool) 
 // and alike in all else that the model asks of a key. Looking it up is quicker
 // than the model's branches, which cannot be predicted.
 type sizedString struct {
-	form uint64
-	size memory.Size
+	form                       uint64
+	memory, allocated, padding int32
+	encoding                   memory.Encoding
 }
 
 const stringBits = 12
@@ -162,7 +163,8 @@ func (w *worker) fillStrings(run *records.Run, keys []summary.Key) (unread []uin
 		k.Idle, k.Freq, k.Hits = record.Idle, record.Freq, w.hits[uint8(max(record.Freq, 0))]
 		form := formOf(record, len(k.Name))
 		known := w.sizedString(form)
-		setSize(k, &known.size)
+		k.Memory, k.Allocated, k.Padding = int64(known.memory), int64(known.allocated), known.padding
+		k.Encoding, k.Rough, k.FieldTTLs = known.encoding, false, false
 		w.unread[count%BatchKeys] = uint16(i)
 		count += uint(arith.OneIf(known.form != form))
 	}

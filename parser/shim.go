@@ -1,4 +1,0 @@
-package parser
-
-type expandedNodes struct{}
-type Batch = batch

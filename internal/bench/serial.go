@@ -42,11 +42,11 @@ func (d *dump) measureSerial() error {
 			return err
 		}
 		var merges time.Duration
-		for _, each := range scanner.Times.Merging {
+		for _, each := range scanner.Times().Merging {
 			merges += each
 		}
-		total, cutting = append(total, elapsed), append(cutting, scanner.Times.Cutting)
-		merging, finishing = append(merging, merges), append(finishing, elapsed-scanner.Times.Running)
+		total, cutting = append(total, elapsed), append(cutting, scanner.Times().Cutting)
+		merging, finishing = append(merging, merges), append(finishing, elapsed-scanner.Times().Running)
 	}
 	d.serial = serialTimes{median(total), median(cutting), median(merging), median(finishing)}
 	return nil

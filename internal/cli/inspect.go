@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/inspect"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
@@ -42,7 +43,7 @@ func (c *call) inspect(values bool) error {
 	filter := c.settings.Filter.String()
 	search := inspect.NewSearch(keyname.Candidates(c.args[1]), inspect.Options{DBs: c.settings.Filter.DBs, Top: c.top, Values: values})
 	c.settings.Filter.DBs = nil // the search looks in the others too, to say if the key is there
-	sources, err := c.eachDump(files, func(d dump) error { return search.Scan(d.Scanner, d.name) })
+	sources, err := c.eachDump(files, func(d dump) error { return search.Scan((*analyze.Scanner)(d.Scanner), d.name) })
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/traffic"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -110,7 +111,7 @@ func (c *call) traffic(options traffic.Options) error {
 			return nil // the error says all there is to say
 		}
 	}
-	sources, err := c.eachDump(dumps, func(d dump) error { return counter.Join(d.Scanner) })
+	sources, err := c.eachDump(dumps, func(d dump) error { return counter.Join((*analyze.Scanner)(d.Scanner)) })
 	if err != nil {
 		return err
 	}

@@ -11,12 +11,13 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/spill"
 	"github.com/rdblens/rdblens/parser"
 )
 
 // A chooser is shown each key that passes the filter.
-type chooser func(*dump, *analyze.Scanner, *analyze.Key)
+type chooser func(*dump, *scan.Scanner, *analyze.Key)
 
 // choose is the first pass. Keys that selects turns down, if it is set, are not even sized.
 func (p *Plan) choose(files []input.File, selects func(*parser.Entry) bool, choose chooser) error {
@@ -50,7 +51,7 @@ func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry)
 	in.dumps = append(in.dumps, d)
 	src := d.record(stream)
 	defer src.close()
-	scanner, err := analyze.NewScanner(src, p.options.Settings, p.parserOptions(nil))
+	scanner, err := scan.NewScanner(src, p.options.Settings, p.parserOptions(nil))
 	if err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func (p *Plan) damage(err error) error {
 }
 
 // want is the chooser of an export.
-func (p *Plan) want(d *dump, scanner *analyze.Scanner, key *analyze.Key) {
+func (p *Plan) want(d *dump, scanner *scan.Scanner, key *analyze.Key) {
 	if key.ExpiredAt(scanner.Now()) && p.options.Settings.Filter.TTL != summary.TTLExpired {
 		p.Expired++
 		return

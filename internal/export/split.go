@@ -14,6 +14,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/resp"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -85,7 +86,7 @@ func (s *Split) prepare(files []input.File, names []string) error {
 		}
 		return false
 	}
-	err := s.choose(files, selects, func(d *dump, scanner *analyze.Scanner, key *analyze.Key) {
+	err := s.choose(files, selects, func(d *dump, scanner *scan.Scanner, key *analyze.Key) {
 		if same := matches[string(key.Name)]; len(same) < 2 {
 			m := match{entry: *scanner.Entry(), dump: d}
 			m.key.CopyFrom(key)

@@ -24,6 +24,9 @@ type Times struct {
 	Merging []time.Duration // for each collector
 }
 
+// Times returns those of the Run that has ended.
+func (s *Scanner) Times() Times { return s.times }
+
 // busyWorkers counts over all dumps, so that reading several at once takes no more workers than there are cores.
 var busyWorkers atomic.Int32
 
@@ -39,7 +42,7 @@ func (s *Scanner) Run(parallel bool, start func() []Collector) error {
 	if parallel {
 		p.maxWorkers = runtime.GOMAXPROCS(0)
 	}
-	p.checking, s.Times.Merging = newTurns(p.maxWorkers), make([]time.Duration, len(p.wholes))
+	p.checking, s.times.Merging = newTurns(p.maxWorkers), make([]time.Duration, len(p.wholes))
 	for range p.wholes {
 		p.merging = append(p.merging, newTurns(p.maxWorkers))
 	}
@@ -48,7 +51,7 @@ func (s *Scanner) Run(parallel bool, start func() []Collector) error {
 	began := time.Now()
 	p.work(first)
 	p.helpers.Wait()
-	s.Times.Running = time.Since(began)
+	s.times.Running = time.Since(began)
 	// Other workers may have cut runs past the damage, which must not show.
 	if *s.Info() = p.info; p.err == io.EOF { //nolint:errorlint // Only io.EOF itself means a verified end.
 		return nil
@@ -122,7 +125,7 @@ func (p *pipeline) cut(w *worker) int {
 		busyWorkers.Add(1)
 		p.helpers.Go(func() { p.work(newWorker(s)) })
 	}
-	s.Times.Cutting += time.Since(start)
+	s.times.Cutting += time.Since(start)
 	return p.batches - 1
 }
 
@@ -142,7 +145,7 @@ func (p *pipeline) collect(w *worker, number int) {
 		if p.merging[i].wait(number); hasKeys {
 			start := time.Now()
 			p.wholes[i].Merge(part)
-			p.scanner.Times.Merging[i] += time.Since(start)
+			p.scanner.times.Merging[i] += time.Since(start)
 		}
 		p.merging[i].pass(number)
 	}

@@ -21,7 +21,6 @@ type Scanner struct {
 	Watch func(*parser.Entry) parser.Visitor
 
 	Settings *summary.Settings
-	Times    Times
 	// Indexes are the search indexes that have been read. Some may be unlisted.
 	Indexes         []module.Index
 	UnlistedIndexes bool
@@ -33,6 +32,7 @@ type Scanner struct {
 	entry    *parser.Entry
 	keysRead int64
 	stopped  atomic.Bool
+	times    Times
 }
 
 // NewScanner returns a Scanner of the dump in src. Close it if options.ReadAhead is set.

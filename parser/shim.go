@@ -1,0 +1,4 @@
+package parser
+
+// Batch is for analyze/savings, until it takes records.Elements.
+type Batch = batch

@@ -62,7 +62,7 @@ func numericID(name []byte) (found id, ok bool) {
 func bucketSteps(p *pricer, s *subject) []*proposal {
 	const nearlyAll = 0.9 // or readers could not know where to look
 	keys := where(s.keys, func(k *key) bool { return fitsBucket(&k.Key) && k.Elements <= p.limits[redisconf.HashValue] })
-	if !s.isOwn() || len(keys) == 0 || countOf(keys) < nearlyAll*countOf(s.keys) || p.limits[redisconf.HashEntries] < mostFields {
+	if !s.ownsValues() || len(keys) == 0 || countOf(keys) < nearlyAll*countOf(s.keys) || p.limits[redisconf.HashEntries] < mostFields {
 		return nil
 	}
 	step := &proposal{keys: keys}

@@ -34,11 +34,9 @@ func (p *pricer) outcome(k *key, c *change) outcome {
 	if k.HasExpiry {
 		o.withTTL = 1
 	}
-	sizer, e := p.sizer(k.shard.models, onLoaded), k.entry(k.nameLen-c.cut)
+	sizer, e := k.shard.sizers[onLoaded], k.entry(k.nameLen-c.cut)
 	if k.Type != parser.TypeString {
-		// A long string has the same parts as any other key, but for its value.
-		const long = 1000
-		o.bytes = float64(p.collectionSize(k, c) - stringSize(sizer, k.entry(k.nameLen), long) + stringSize(sizer, e, long))
+		o.bytes = float64(p.collectionSize(k, c) - keySize(sizer, k.entry(k.nameLen)) + keySize(sizer, e))
 		return o
 	}
 	length := k.Elements
@@ -65,6 +63,9 @@ func stringSize(sizer *memory.Sizer, e parser.Entry, length int64) int64 {
 	return size.Allocated
 }
 
+// keySize is the size of a key with a value that costs the same on every release and under every name.
+func keySize(sizer *memory.Sizer, e parser.Entry) int64 { return stringSize(sizer, e, 1000) }
+
 func (k *key) stringSize(sizer *memory.Sizer, e parser.Entry, length int64) int64 {
 	e.IsInt, e.Int = k.Encoding == memory.Int, k.number
 	return stringSize(sizer, e, length)
@@ -74,9 +75,12 @@ func (k *key) stringSize(sizer *memory.Sizer, e parser.Entry, length int64) int6
 func (p *pricer) sizeOn(k *key, model int) int64 {
 	switch {
 	case k.Type == parser.TypeString:
-		return k.stringSize(p.sizer(k.shard.models, model), k.entry(k.nameLen), k.Elements)
-	case k.sizes == nil:
+		return k.stringSize(k.shard.sizers[model], k.entry(k.nameLen), k.Elements)
+	case k.sizes == nil && model < onUpgrades:
 		return k.Allocated
+	case k.sizes == nil:
+		e := k.entry(k.nameLen)
+		return k.Allocated - keySize(k.shard.sizers[onLoaded], e) + keySize(k.shard.sizers[model], e)
 	case model != onLive && k.packing != nil && k.packing.Fits(&p.limits): // that the dump proved after the key was sized
 		return k.sizes[onLoaded] - k.packing.AllocatedSaving
 	}

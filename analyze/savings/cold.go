@@ -15,7 +15,7 @@ var cold = measure{name: "cold", effort: Command, deletesData: true, forSubject:
 
 func coldSteps(p *pricer, s *subject) []*proposal {
 	allowed, expiry := s.about.Allows(content.Expire)
-	if !allowed {
+	if !allowed || s.about.Framework == "" && !s.ownsNames() {
 		return nil
 	}
 	for _, age := range coldAges {

@@ -29,7 +29,7 @@ func newCollector(p *Planner, name string, scanner *scan.Scanner, m *models) *co
 // A part offers the keys of a batch that may enter the sample. Its threshold
 // may be out of date, which only makes it offer more.
 type part struct {
-	threshold float64
+	threshold float32
 	now       summary.Time
 	cluster   bool
 	reader    valueReader
@@ -55,11 +55,12 @@ type offer struct {
 }
 
 func (c *collector) Part() scan.Part {
-	p := &part{threshold: math.Inf(1), now: c.shard.savedAt, cluster: c.shard.config().Cluster}
-	p.reader.sizers, p.reader.model, p.jobs.index = c.shard.newSizers(), c.shard.all[onLoaded], &c.planner.jobs
+	p := &part{now: c.shard.savedAt, cluster: c.shard.config().Cluster}
+	p.reader = valueReader{sizers: c.shard.newSizers(), model: c.shard.all[onLoaded], configured: c.shard.sizing.Config != nil}
+	p.jobs.index = &c.planner.jobs
 	c.planner.lock.Lock()
 	defer c.planner.lock.Unlock()
-	c.parts = append(c.parts, p)
+	c.parts, p.threshold = append(c.parts, p), c.planner.sample.threshold
 	return p
 }
 
@@ -79,7 +80,7 @@ func (p *part) Add(b *scan.Batch) {
 	for i := range b.Keys {
 		k := &b.Keys[i]
 		p.strata[stratumOf(k)] += k.Memory
-		if priority := lot(k.Name) / importance(k); priority < p.threshold {
+		if priority := priorityOf(k); priority < p.threshold {
 			p.offer(b, i, priority)
 		}
 		if k.ExpiredAt(p.now) {
@@ -97,11 +98,9 @@ func (p *part) Add(b *scan.Batch) {
 	}
 }
 
-func (p *part) offer(b *scan.Batch, i int, priority float64) {
-	k := &key{Key: b.Keys[i], nameLen: len(b.Keys[i].Name), priority: priority}
-	if r, e, ok := b.Reread(i); ok {
-		p.reader.read(r, e, k)
-	}
+func (p *part) offer(b *scan.Batch, i int, priority float32) {
+	k := &key{Key: b.Keys[i], nameLen: len(b.Keys[i].Name), priority: priority, stratum: int32(stratumOf(&b.Keys[i]))}
+	p.reader.read(b, i)
 	p.reader.finish(k)
 	k.Name, k.Extra = append([]byte(nil), lists.Head(k.Name, longestName)...), nil
 	p.offered = append(p.offered, offer{int32(i), k})

@@ -18,7 +18,7 @@ var compress = measure{name: "compress", effort: Code, leastOfSubject: 0.1, forS
 
 func compressSteps(p *pricer, s *subject) []*proposal {
 	allowed, frameworksWay := s.about.Allows(content.Compress)
-	if !s.isOwn() && (!allowed || s.about.Framework == "") {
+	if !s.ownsValues() && (!allowed || s.about.Framework == "") {
 		return nil
 	}
 	keys := where(s.keys, (*key).isCompressible)
@@ -69,7 +69,7 @@ func compressSteps(p *pricer, s *subject) []*proposal {
 // isCompressible leaves out strings that the server's own commands work on, and unknown bytes that may be such.
 func (k *key) isCompressible() bool {
 	if k.Type == parser.TypeString {
-		return k.Elements >= shortestString && !k.isNative() && k.start().Format() != content.Binary
+		return k.Elements >= shortestString && !k.isNative() && k.stringFormat() != content.Binary
 	}
 	for e := range k.elements() {
 		if k.payload(e).Len >= shortestElement {
@@ -79,4 +79,11 @@ func (k *key) isCompressible() bool {
 	return false
 }
 
-func (k *key) isNative() bool { return k.Type == parser.TypeString && k.start().Format().Native() }
+func (k *key) isNative() bool { return k.Type == parser.TypeString && k.stringFormat().Native() }
+
+func (k *key) stringFormat() content.Format {
+	if k.format == "" {
+		k.format = k.start().Format()
+	}
+	return k.format
+}

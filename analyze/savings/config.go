@@ -42,7 +42,7 @@ const (
 	longestPacked = 1024      // element
 	largestPacked = 256 << 10 // value, which each write may copy
 	// enough is the share of the best saving at which higher limits no longer pay for slower commands.
-	enough = 0.9
+	enough = 0.95
 )
 
 // doublings returns a limit, and then the powers of two above it.

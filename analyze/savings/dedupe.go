@@ -17,7 +17,7 @@ var dedupe = measure{name: "dedupe", effort: Code, leastOfSubject: 0.2, forSubje
 
 func dedupeSteps(p *pricer, s *subject) []*proposal {
 	// The application chooses what it puts in a framework's cache, and under which key.
-	if !s.isOwn() && s.about.Role != content.Cache {
+	if !s.ownsValues() && s.about.Role != content.Cache {
 		return nil
 	}
 	keys := where(s.keys, func(k *key) bool { return k.Type == parser.TypeString && k.later[sameValue].tokenCount != nil })

@@ -3,6 +3,7 @@ package savings
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,9 +51,18 @@ type subject struct {
 	bytes    float64
 }
 
-// isOwn reports whether the keys are laid out by the application's own code, and hold no waiting work.
-func (s *subject) isOwn() bool {
-	return s.about.Framework == "" && !s.about.HoldsWork() && s.about.Role != content.Lock && !s.about.Format.Native()
+// frameworkNames matches the default names of frameworks. Contents that do not
+// bear one out are too little for a label, but advice has to be safe even so.
+var frameworkNames = regexp.MustCompile(`(?i)^:\d+:|^:\*:|(^|[^a-z])(asynq|bull|bullmq|celery|django|dramatiq|horizon|kombu|laravel|phpredis|redisson|resque|rq|sidekiq|spring)([^a-z]|$)`)
+
+// ownsNames reports whether the application's own code chooses the names of the keys.
+func (s *subject) ownsNames() bool {
+	return s.about.Framework == "" && !frameworkNames.MatchString(s.pattern)
+}
+
+// ownsValues reports whether it lays out their values too, and the server's commands do not.
+func (s *subject) ownsValues() bool {
+	return s.ownsNames() && s.about.Role != content.Lock && !s.about.Format.Native()
 }
 
 // subjectsOf joins small families that differ only in some words of their names and hold the same.

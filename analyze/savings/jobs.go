@@ -14,7 +14,9 @@ import (
 // listingJobs are the frameworks that keep each job in a key of its own, and its id in a queue. Bull's queues are BullMQ's.
 var listingJobs = []string{"bullmq", "rq"}
 
-func listsJobs(framework string) bool { return framework == "bull" || slices.Contains(listingJobs, framework) }
+func listsJobs(framework string) bool {
+	return framework == "bull" || slices.Contains(listingJobs, framework)
+}
 
 // A jobIndex is a Bloom filter of the names of the jobs that any queue refers to.
 // It errs only by taking an orphan for a job in a queue: 1 in 100 at five million jobs.

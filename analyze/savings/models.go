@@ -28,6 +28,7 @@ type models struct {
 	sizing   memory.Options
 	upgrades []string
 	all      []*memory.Model
+	sizers   []*memory.Sizer // of all, for pricing
 }
 
 type modelsKey struct {
@@ -56,6 +57,7 @@ func newModels(scanner *scan.Scanner) *models {
 	for _, release := range m.upgrades {
 		m.all = append(m.all, m.model(m.options(release)))
 	}
+	m.sizers = m.newSizers()
 	return m
 }
 

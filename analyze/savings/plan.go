@@ -65,23 +65,23 @@ type Step struct {
 	InTotal       bool  `json:"in_total"`
 	DeletesData   bool  `json:"deletes_data"`
 
-	Effort  Effort `json:"effort"`
-	Cost    string `json:"cost"` // what gets worse
-	How     string `json:"how"`
+	Effort Effort `json:"effort"`
+	Cost   string `json:"cost"` // what gets worse
+	How    string `json:"how"`
 
 	// What only some measures have.
-	Settings        map[string]int64        `json:"settings,omitempty"`
-	ShortestElement int64                   `json:"shortest_element,omitempty"` // of a hash or list, that is compressed
-	DictionaryBytes int64                   `json:"dictionary_bytes,omitempty"`
-	DistinctValues  int64                   `json:"distinct_values,omitempty"`
-	BucketSize      int64                   `json:"bucket_size,omitempty"`
-	Buckets         int64                   `json:"buckets,omitempty"` // where ids are hashed, not divided
-	RenameTo        keyname.Text            `json:"rename_to,omitempty"`
-	RenameFields    map[string]string       `json:"rename_fields,omitempty"`
-	UpperBound      int64                   `json:"upper_bound,omitempty"` // the most that a restart frees
-	Target          string                  `json:"target,omitempty"`
-	Leftovers       string                  `json:"leftovers,omitempty"` // "finished" or "orphaned"
-	MinIdle         int64                   `json:"min_idle,omitempty"`  // seconds
+	Settings        map[string]int64  `json:"settings,omitempty"`
+	ShortestElement int64             `json:"shortest_element,omitempty"` // of a hash or list, that is compressed
+	DictionaryBytes int64             `json:"dictionary_bytes,omitempty"`
+	DistinctValues  int64             `json:"distinct_values,omitempty"`
+	BucketSize      int64             `json:"bucket_size,omitempty"`
+	Buckets         int64             `json:"buckets,omitempty"` // where ids are hashed, not divided
+	RenameTo        keyname.Text      `json:"rename_to,omitempty"`
+	RenameFields    map[string]string `json:"rename_fields,omitempty"`
+	UpperBound      int64             `json:"upper_bound,omitempty"` // the most that a restart frees
+	Target          string            `json:"target,omitempty"`
+	Leftovers       string            `json:"leftovers,omitempty"` // "finished" or "orphaned"
+	MinIdle         int64             `json:"min_idle,omitempty"`  // seconds
 }
 
 // Options say how to word a [Plan].

@@ -31,7 +31,6 @@ type pricer struct {
 
 type sizerKey struct {
 	*models
-	model  int
 	limits redisconf.Limits
 }
 
@@ -78,16 +77,8 @@ func newPricer(planner *Planner, sum *summary.Summary, shards []*shard) *pricer 
 	return p
 }
 
-func (p *pricer) sizer(m *models, model int) *memory.Sizer {
-	id := sizerKey{models: m, model: model}
-	if p.sizers[id] == nil {
-		p.sizers[id] = memory.NewSizer(m.all[model])
-	}
-	return p.sizers[id]
-}
-
 func (p *pricer) sizerUnder(m *models, limits *redisconf.Limits) *memory.Sizer {
-	id := sizerKey{m, -1, *limits}
+	id := sizerKey{m, *limits}
 	if p.sizers[id] == nil {
 		config := m.config()
 		for limit, value := range limits {

@@ -1,19 +1,18 @@
 package savings
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"unsafe"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
-	"github.com/rdblens/rdblens/parser"
 )
 
 const (
-	sampleBytes = 20 << 20  // for the keys of all dumps together
+	sampleBytes = 18 << 20  // for the keys of all dumps together
 	keptBytes   = 128 << 10 // of one value
 	longestName = 4 << 10   // that is kept whole
 	keyOverhead = int64(unsafe.Sizeof(key{})) + 100
@@ -25,7 +24,8 @@ type key struct {
 	value
 	nameLen  int
 	shard    *shard
-	priority float64
+	priority float32
+	stratum  int32
 	later    [tokensEach]laterKeys
 	*pricing
 }
@@ -35,10 +35,11 @@ type pricing struct {
 	weight float64 // how many keys' bytes it stands for
 	count  float64 // how many keys it stands for
 	family *family
-	loaded int64      // bytes that it takes after a load
-	frames [2][]int32 // the length of each of its payloads, by codec
-	taken  change     // by the steps so far
-	now    outcome    // of that change
+	format content.Format // of a string, once it is asked for
+	loaded int64          // bytes that it takes after a load
+	frames [2][]int32     // the length of each of its payloads, by codec
+	taken  change         // by the steps so far
+	now    outcome        // of that change
 }
 
 // A value is what is kept of what a key holds.
@@ -57,55 +58,52 @@ func (k *key) cost() int64 {
 	return keyOverhead + int64(len(k.Name)+len(k.data)+8*len(k.sizes))
 }
 
-// importance is in proportion to a key's chance of being sampled. The least
-// error for the room comes from its memory over the root of the room it takes.
+// importance is in proportion to a key's chance of being sampled. The least error
+// for the room and time comes from its memory over the root of what it takes of those.
 func importance(k *summary.Key) float64 {
-	room := keyOverhead
-	if k.Type == parser.TypeString || k.Type == parser.TypeHash || k.Type == parser.TypeList {
-		room += min(k.Memory, keptBytes)
-	}
-	return float64(max(k.Memory, 1)) / math.Sqrt(float64(room))
+	return float64(max(k.Memory, 1)) / math.Sqrt(float64(keyOverhead+min(k.Memory, keptBytes)))
 }
 
-// lot returns a number in (0, 1] that depends on a key's name alone.
-func lot(name []byte) float64 {
-	return float64(int64(heavy.Mix(heavy.Hash(name), 1)>>11)+1) / (1 << 53)
+// priorityOf returns a number that a key's name draws from (0, 1], over the key's importance.
+func priorityOf(k *summary.Key) float32 {
+	return float32(float64(int64(heavy.Mix(heavy.Hash(k.Name), 1)>>11)+1) / (1 << 53) / importance(k))
 }
 
-// A sample holds the keys with the lowest priority, which is their lot over their
-// importance, as far as they fit. That set does not depend on the order of the keys.
+// A sample holds the keys with the lowest priority, as far as they fit. That set
+// does not depend on the order of the keys.
 type sample struct {
 	keys         []*key
-	threshold    float64 // the lowest priority that did not fit
+	ranks        []uint64 // the priority and cost of each key, in no order
+	threshold    float32  // the lowest priority that did not fit
 	bytes, limit int64
 }
 
-func newSample(limit int64) sample { return sample{threshold: math.Inf(1), limit: limit} }
+func newSample(limit int64) sample { return sample{threshold: float32(math.Inf(1)), limit: limit} }
 
 func (s *sample) add(k *key) {
-	s.keys = append(s.keys, k)
-	if s.bytes += k.cost(); s.bytes > s.limit+s.limit/4 {
+	// Positive floats sort as their bits do.
+	s.keys, s.ranks = append(s.keys, k), append(s.ranks, uint64(math.Float32bits(k.priority))<<32|uint64(k.cost()))
+	if s.bytes += k.cost(); s.bytes > s.limit+s.limit/3 {
 		s.trim()
 	}
 }
 
 func (s *sample) trim() {
-	type entry struct {
-		priority float64
-		key      *key
+	slices.Sort(s.ranks)
+	for _, rank := range slices.Backward(s.ranks) {
+		priority := math.Float32frombits(uint32(rank >> 32))
+		if s.bytes <= s.limit && priority < s.threshold {
+			break
+		}
+		s.threshold, s.bytes, s.ranks = priority, s.bytes-int64(uint32(rank)), s.ranks[:len(s.ranks)-1]
 	}
-	order := make([]entry, len(s.keys))
-	for i, k := range s.keys {
-		order[i] = entry{k.priority, k}
-	}
-	slices.SortFunc(order, func(a, b entry) int { return cmp.Compare(a.priority, b.priority) })
-	for i := len(order) - 1; i >= 0 && (s.bytes > s.limit || order[i].priority >= s.threshold); i-- {
-		k := order[i].key
-		s.threshold, s.bytes = k.priority, s.bytes-k.cost()
-		k.shard.tokens.release(k)
-	}
-	s.keys = slices.DeleteFunc(s.keys, func(k *key) bool { return k.priority >= s.threshold })
+	s.keys = slices.DeleteFunc(s.keys, func(k *key) bool {
+		if k.priority >= s.threshold {
+			k.shard.tokens.release(k)
+		}
+		return k.priority >= s.threshold
+	})
 }
 
 // chance returns how likely a key was to be sampled.
-func (s *sample) chance(k *key) float64 { return min(importance(&k.Key)*s.threshold, 1) }
+func (s *sample) chance(k *key) float64 { return min(importance(&k.Key)*float64(s.threshold), 1) }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/keyname"
@@ -24,15 +25,24 @@ type shard struct {
 	position  int // among the sources of the plan, from 1
 }
 
-// Strata divide keys by encoding, size and idle time.
+// Strata divide keys by idle time, and then by encoding and size; or, for tables
+// that higher limits would pack, by how high those would have to be.
 const (
-	sizeClasses = 24
-	strata      = memory.EncodingCount * sizeClasses * (len(coldAges) + 1)
+	sizeClasses, limitClasses = 24, 8
+
+	sizeStrata  = memory.EncodingCount * sizeClasses
+	limitStrata = len(redisconf.Limits{}) * limitClasses * limitClasses
+	strata      = (sizeStrata + limitStrata) * (len(coldAges) + 1)
 )
 
 func stratumOf(k *summary.Key) int {
-	age := arith.OneIf(k.Idle >= coldAges[0]) + arith.OneIf(k.Idle >= coldAges[1])
-	return (age*memory.EncodingCount+int(k.Encoding))*sizeClasses + min(bits.Len64(uint64(k.Memory)), sizeClasses-1)
+	first := (arith.OneIf(k.Idle >= coldAges[0]) + arith.OneIf(k.Idle >= coldAges[1])) * (sizeStrata + limitStrata)
+	if k.Extra == nil || k.Extra.Packing.AllocatedSaving <= 0 {
+		return first + int(k.Encoding)*sizeClasses + min(bits.Len64(uint64(k.Memory)), sizeClasses-1)
+	}
+	needs := &k.Extra.Packing
+	class := func(n int64) int { return min(bits.Len64(uint64(max(n-1, 0))/64), limitClasses-1) } // up to 64, 128 and so on
+	return first + sizeStrata + (int(needs.Limit)*limitClasses+class(needs.Entries))*limitClasses + class(needs.Longest)
 }
 
 // entries counts what a key table and its table of deadlines hold.

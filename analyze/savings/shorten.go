@@ -18,7 +18,7 @@ import (
 var shorten = measure{
 	name: "shorten", effort: Code, leastOfSubject: 0.05,
 	forSubject: func(p *pricer, s *subject) []*proposal {
-		if s.about.Framework != "" || s.about.HoldsWork() {
+		if !s.ownsNames() {
 			return nil
 		}
 		return append(shortenNames(p, s), shortenFields(p, s)...)
@@ -71,7 +71,9 @@ func shortenNames(p *pricer, s *subject) []*proposal {
 
 func shortenFields(p *pricer, s *subject) []*proposal {
 	const fewestKeys, shortestLong, mostFields = 20, 8, 200
-	keys := where(s.keys, func(k *key) bool { return k.Type == parser.TypeHash && k.keptElements == k.Elements && k.Elements <= mostFields })
+	keys := where(s.keys, func(k *key) bool {
+		return k.Type == parser.TypeHash && k.keptElements == k.Elements && k.Elements <= mostFields
+	})
 	if len(keys) < fewestKeys {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 var trim = measure{
 	name: "trim", effort: Command, deletesData: true,
 	forSubject: func(_ *pricer, s *subject) []*proposal {
-		if !s.isOwn() {
+		if !s.ownsValues() {
 			return nil
 		}
 		return []*proposal{{

@@ -25,9 +25,12 @@ type valueReader struct {
 	parser.NopVisitor
 	sizers []*memory.Sizer
 	model  *memory.Model
+	// configured is set if a configuration was given, whose limits a packed value may be past.
+	configured bool
 
 	reader   *parser.Reader
-	opened   *parser.Entry
+	typ      parser.Type
+	layout   parser.Layout
 	sized    []int // the sizers that see the value
 	data     []byte
 	elements int64
@@ -36,21 +39,33 @@ type valueReader struct {
 	hasher   hasher
 }
 
-// read reads the value of a key that was opened again.
-func (v *valueReader) read(r *parser.Reader, e *parser.Entry, k *key) {
-	v.begin(r, e, k.Details().Backlog.Groups > 0)
-	_ = r.ReadValue(nil) // damage inside a block, which sizing does not see, just ends what is kept
+// read reads the value of key i of a batch again, unless it was watched.
+// Damage inside a block, which sizing does not see, just ends what is kept.
+func (v *valueReader) read(b *scan.Batch, i int) {
+	r, e, ok := b.Reread(i)
+	if !ok {
+		return
+	}
+	others := v.begin(r, e, b.Keys[i].Details().Backlog.Groups > 0)
+	if _ = r.ReadValue(nil); others { // by themselves, most need only the lengths of elements
+		r, e, _ = b.Reread(i)
+		v.sizeOnOthers(r, e)
+		_ = r.ReadValue(nil)
+	}
 }
 
 // watch prepares for a value that goes by only once.
 func (v *valueReader) watch(r *parser.Reader, e *parser.Entry) {
-	if v.begin(r, e, true); e.Type == parser.TypeString {
+	if v.begin(r, e, true) {
+		v.sizeOnOthers(r, e)
+	} else if e.Type == parser.TypeString {
 		r.Watch(&v.hasher)
 	}
 }
 
-func (v *valueReader) begin(r *parser.Reader, e *parser.Entry, mayHaveGroups bool) {
-	v.reader, v.opened, v.data, v.elements, v.sized = r, e, v.data[:0], 0, v.sized[:0]
+// begin reports whether the value may have another size on another server.
+func (v *valueReader) begin(r *parser.Reader, e *parser.Entry, mayHaveGroups bool) (differs bool) {
+	v.reader, v.typ, v.layout, v.data, v.elements, v.sized = r, e.Type, e.Layout, v.data[:0], 0, v.sized[:0]
 	v.module.found = rebuild{}
 	switch v.stream.begin(v.model, e); {
 	case e.Type == parser.TypeString, e.Type == parser.TypeList, e.Type == parser.TypeHash && !e.Layout.HasFieldTTLs():
@@ -60,29 +75,39 @@ func (v *valueReader) begin(r *parser.Reader, e *parser.Entry, mayHaveGroups boo
 	case e.Type == parser.TypeModule:
 		r.Watch(v.module.begin(v.model))
 	}
-	if e.Type == parser.TypeString || e.Type == parser.TypeModule {
-		return
-	}
-	// A Sizer gives the exact packed size of any table only near the start of a dump, and is quickest elsewhere.
-	early, late := *e, *e
-	early.Offset, late.Offset = 0, 1<<62
-	for i, sizer := range v.sizers {
-		switch {
-		case i == onLoaded:
-			r.Watch(sizer.Begin(&early))
-		case i != onCompressedLists || e.Type == parser.TypeList:
-			r.Watch(sizer.Begin(&late))
-		default:
-			continue
+	switch e.Layout {
+	case parser.LayoutHashListpack, parser.LayoutZSetListpack, parser.LayoutSetListpack, parser.LayoutSetIntset:
+		if !v.configured {
+			return false
 		}
-		v.sized = append(v.sized, i)
 	}
+	if e.Type == parser.TypeString || e.Type == parser.TypeModule {
+		return false
+	}
+	v.size(r, e, onLoaded, 0)
+	return true
+}
+
+func (v *valueReader) sizeOnOthers(r *parser.Reader, e *parser.Entry) {
+	for model := onLoaded + 1; model < len(v.sizers); model++ {
+		if model != onCompressedLists || e.Type == parser.TypeList {
+			v.size(r, e, model, 1<<62)
+		}
+	}
+}
+
+// size has one model see the value. A Sizer gives the exact packed size of any
+// table only near the start of a dump, and is quickest elsewhere.
+func (v *valueReader) size(r *parser.Reader, e *parser.Entry, model int, offset int64) {
+	moved := *e
+	moved.Offset, v.sized = offset, append(v.sized, model)
+	r.Watch(v.sizers[model].Begin(&moved))
 }
 
 // finish gives a key the value that has been read.
 func (v *valueReader) finish(k *key) {
 	e := k.entry(k.nameLen)
-	e.Layout, e.Elements = v.opened.Layout, k.Elements
+	e.Layout, e.Elements = v.layout, k.Elements
 	k.data, k.keptElements, k.acknowledged = append([]byte(nil), v.data...), v.elements, v.stream.acknowledged()
 	k.rebuild = v.module.found
 	if k.Encoding == memory.Int {
@@ -125,7 +150,7 @@ func (v *valueReader) Element(e *parser.Element) {
 		v.reader.OnlyLengths()
 		return
 	}
-	if v.data = appendText(v.data, &e.Name); v.opened.Type == parser.TypeHash {
+	if v.data = appendText(v.data, &e.Name); v.typ == parser.TypeHash {
 		v.data = appendText(v.data, &e.Value)
 	}
 	v.elements++

@@ -40,7 +40,7 @@ func weigh(s *sample, shards []*shard, families []*family) {
 		var byTTL [2][]*key
 		for _, k := range f.keys {
 			k.weight = 1 / s.chance(k)
-			stratum, expires := &byStratum[stratumOf(&k.Key)], arith.OneIf(k.HasExpiry)
+			stratum, expires := &byStratum[k.stratum], arith.OneIf(k.HasExpiry)
 			stratum.keys, byTTL[expires] = append(stratum.keys, k), append(byTTL[expires], k)
 		}
 		if f.exact {

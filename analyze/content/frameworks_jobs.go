@@ -13,7 +13,6 @@ var celery = framework{
 		{id: "state", role: Result, typ: str, names: "*celery-task-meta-*", holds: "status result"},
 		{id: "group", role: Result, typ: str, names: "*celery-taskset-meta-*", holds: "result"},
 		{id: "queue", role: Queue, typ: list, names: "*", starts: []string{"{"}, holds: `"body": "content-type": "delivery_info": "delivery_tag": "task":`},
-		{id: "long-queue", role: Queue, typ: list, names: "*", starts: []string{`{"body": "W1`}, lacks: `", "`, weak: true},
 		{id: "binding", role: Bookkeeping, typ: set, names: "*_kombu.binding.*", holds: "\x06\x16"},
 		{id: "unacked", role: Job, typ: hash, names: "*unacked", starts: []string{`?{"body":`}, fields: uuid},
 		{id: "unacked-index", role: Bookkeeping, typ: zset, names: "*unacked_index", starts: []string{uuid}, weak: true},

@@ -8,13 +8,12 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// The limits of a preview. An element of over 1 MiB is left empty.
+// The limits of a preview. The first member is whole, but an element of over 1 MiB is left empty.
 const (
 	PreviewBytes    = 256
 	PreviewElements = 32
 
-	firstMemberBytes = 64 << 10 // a job names its framework after its arguments
-	longestPreviewed = 1 << 20  // an element has to be held whole to be cut
+	longestPreviewed = 1 << 20 // an element has to be held whole to be cut
 )
 
 // Preview returns the start of the value of key i, which is valid until the next
@@ -82,7 +81,7 @@ func (p *previewer) Element(e *parser.Element) {
 	own := &p.Elements[len(p.Elements)-1]
 	longest := PreviewBytes
 	if len(p.Elements) == 1 {
-		longest = firstMemberBytes
+		longest = longestPreviewed // a job names its framework after its arguments
 	}
 	*own = content.Element{
 		Name: startOf(&e.Name, own.Name, longest), Value: startOf(&e.Value, own.Value, PreviewBytes),

@@ -26,13 +26,15 @@ type UnownedRow struct {
 	summary.Tally
 }
 
-// ownerRows lists the owners, and then the rows for the rest.
+// ownerRows lists the owners that have keys, and then the rows for the rest.
 func ownerRows(o *summary.Owners) (rows []OwnerRow) {
 	if o == nil {
 		return nil
 	}
 	for _, row := range o.Rows {
-		rows = append(rows, OwnerRow{Owner: keyname.Text(row.Name), OwnerSums: row.OwnerSums, FromNames: row.FromNames, RowError: RowError{Error: row.Missed}})
+		if row.Keys > 0 {
+			rows = append(rows, OwnerRow{Owner: keyname.Text(row.Name), OwnerSums: row.OwnerSums, FromNames: row.FromNames, RowError: RowError{Error: row.Missed}})
+		}
 	}
 	if o.Other.Keys > 0 {
 		rows = append(rows, OwnerRow{Owner: summary.OtherRow, OwnerSums: o.Other, Rest: true, RowError: RowError{Folded: true, Error: o.Bound}})

@@ -61,7 +61,8 @@ type PatternRow struct {
 	Pattern keyname.Text `json:"pattern"`
 	summary.Tally
 	WithoutTTL    int64            `json:"without_ttl"`
-	Types         map[string]int64 `json:"types"` // keys of each
+	AverageIdle   *int64           `json:"average_idle_s,omitempty"` // nil if unknown
+	Types         map[string]int64 `json:"types"`                    // keys of each
 	AverageMemory int64            `json:"average_memory"`
 	LargestKey    keyname.Text     `json:"largest_key"` // cut after 256 bytes
 	LargestMemory int64            `json:"largest_memory"`
@@ -75,6 +76,8 @@ type PrefixRow struct {
 	Prefix keyname.Text `json:"prefix"`
 	Depth  int          `json:"depth"`
 	summary.Tally
+	WithoutTTL  *int64 `json:"without_ttl,omitempty"` // nil if unknown
+	AverageIdle *int64 `json:"average_idle_s,omitempty"`
 	RowError
 }
 
@@ -119,7 +122,11 @@ func NewReport(s *summary.Summary, top int) (*Report, error) {
 	}
 	slices.SortStableFunc(r.Encodings, func(a, b summary.EncodingRow) int { return cmp.Compare(b.Memory, a.Memory) })
 	r.Patterns, r.Spikes = patternRows(r.Families, s.Describer()), finding.ExpirySpikes(s)
+	knowsIdle := s.KnowsFamilyIdle()
 	for i := range r.Patterns {
+		if !knowsIdle {
+			r.Patterns[i].AverageIdle = nil
+		}
 		r.Patterns[i].Rough = s.Totals.Rough > 0 && r.Patterns[i].Types[parser.TypeModule.String()] > 0
 	}
 	r.Owners, r.Unowned = ownerRows(s.Owners), unownedRows(s, r.Families, max(top, summary.MinKept))
@@ -150,7 +157,7 @@ func patternRows(families *pattern.Families[summary.FamilyStats], describer *sum
 
 func row(f *summary.FamilyStats, name string, bound RowError) PatternRow {
 	row := PatternRow{
-		Pattern: keyname.Text(name), Tally: f.Tally, WithoutTTL: f.WithoutTTL.Keys, Types: map[string]int64{},
+		Pattern: keyname.Text(name), Tally: f.Tally, WithoutTTL: f.WithoutTTL.Keys, AverageIdle: f.Idle.Average(), Types: map[string]int64{},
 		AverageMemory: arith.Average(f.Memory, f.Keys), LargestKey: keyname.Text(f.LargestName), LargestMemory: f.LargestMemory, RowError: bound,
 	}
 	if len(f.LargestName) > summary.LongestExample {
@@ -171,11 +178,18 @@ func prefixRows(s *summary.Summary, n int) []PrefixRow {
 		if i > 0 {
 			level = level.Trimmed(n)
 		}
+		prefixRow := func(name keyname.Bytes, tally summary.Tally, retention *summary.Retention, bound RowError) PrefixRow {
+			row := PrefixRow{Prefix: keyname.Text(name), Depth: i + 1, Tally: tally, RowError: bound}
+			if level.Retention != nil {
+				row.WithoutTTL, row.AverageIdle = &retention.WithoutTTL, retention.Idle.Average()
+			}
+			return row
+		}
 		for _, row := range level.Rows {
-			rows = append(rows, PrefixRow{keyname.Text(row.Name), i + 1, row.Tally, RowError{Error: row.Missed}})
+			rows = append(rows, prefixRow(row.Name, row.Tally, &row.Retention, RowError{Error: row.Missed}))
 		}
 		if rest := level.Folded(); rest.Keys > 0 {
-			folded = append(folded, PrefixRow{summary.OtherRow, i + 1, rest, RowError{Folded: true, Error: level.Bound}})
+			folded = append(folded, prefixRow(summary.OtherRow, rest, level.FoldedRetention(), RowError{Folded: true, Error: level.Bound}))
 		}
 	}
 	slices.SortFunc(rows, func(a, b PrefixRow) int {

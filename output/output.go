@@ -5,6 +5,7 @@ package output
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -29,7 +30,7 @@ var formats = []struct {
 	{"json", []any{json.Report, json.Result}},
 	{Prometheus, []any{prometheus.Report, prometheus.Check}},
 	{"html", []any{html.Report, html.Diff, html.Trend, html.Capacity, html.Savings}},
-	{"csv", []any{rows.DifferencesCSV, rows.CSV}},
+	{"csv", []any{rows.DifferencesCSV, rows.CSV, rows.ReportCSV}},
 	{"jsonl", []any{rows.DifferencesJSONLines, rows.JSONLines}},
 	{"parquet", []any{rows.Parquet}},
 }
@@ -79,6 +80,7 @@ type Style struct {
 	Rows   int      // in text, how many rows to show of a long table
 	All    bool     // in text, show every section and finding
 	Labels []string // in Prometheus, NAME=VALUE for every series
+	Table  string   // in the CSV of a report, which of the [Tables]
 }
 
 // FormatsOf names the formats of a result such as *[analyze.Report], the default first.
@@ -92,6 +94,9 @@ func Write[Result any](w io.Writer, format string, result Result, style Style) e
 	}
 	return render(w, result, view.Style(style))
 }
+
+// Tables names the tables of a report that can be written as CSV, the default first.
+func Tables() []string { return slices.Clone(rows.Tables) }
 
 // CheckLabels says what is wrong, if anything, with the labels for a [Style].
 func CheckLabels(labels []string) error {

@@ -21,6 +21,8 @@ type FamilyStats struct {
 	WithoutTTL    Tally                   `json:"without_ttl"`
 	Unowned       Tally                   `json:"unowned,omitzero"`
 	TimeLeft      TimeLeft                `json:"time_left,omitempty"`
+	Idle          Idle                    `json:"idle,omitzero"`
+	IntegerIdle   Idle                    `json:"-"`     // of small integers, until it is known whether they share their times
 	Types         [parser.TypeCount]int64 `json:"types"` // keys of each parser.Type
 	LargestMemory int64                   `json:"largest_memory"`
 	LargestName   ExampleName             `json:"largest_name"`
@@ -63,6 +65,8 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 	f.Add(other.Tally)
 	f.WithoutTTL.Add(other.WithoutTTL)
 	f.Unowned.Add(other.Unowned)
+	f.Idle.Add(other.Idle)
+	f.IntegerIdle.Add(other.IntegerIdle)
 	for typ, keys := range other.Types {
 		f.Types[typ] += keys
 	}

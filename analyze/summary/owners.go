@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/internal/lists"
@@ -128,11 +129,26 @@ func (s *Summary) sameOwners(other *Summary) error {
 // OwnerNotes say how far the owners' figures may be from exact.
 func (s *Summary) OwnerNotes() (notes []string) {
 	o := s.Owners
-	if o != nil && o.Unknown.Keys > 0 {
+	if o == nil {
+		return nil
+	}
+	var keyless []string
+	for _, row := range o.Rows {
+		if row.Keys == 0 {
+			keyless = append(keyless, keyname.Printable(string(row.Name)))
+		}
+	}
+	if more := int64(len(keyless) - 5); more > 1 {
+		keyless = append(keyless[:5], units.Of(more, "more owner"))
+	}
+	if keyless != nil && s.KnowsOwners() && s.Complete() && s.Settings.Filter.IsZero() {
+		notes = append(notes, "No key belongs to "+strings.Join(keyless, ", ")+". In the owners file, the first line that matches a key wins.")
+	}
+	if o.Unknown.Keys > 0 {
 		notes = append(notes, fmt.Sprintf("The owners of %s (%s) are %s, since a report was saved without --owners. Any owner may have more than is shown.",
 			units.Of(o.Unknown.Keys, "key"), units.Size(o.Unknown.Memory), UnknownOwner))
 	}
-	if o != nil && o.Other.Keys > 0 {
+	if o.Other.Keys > 0 {
 		why := "There are over " + units.Count(ExactOwners) + " owners, so small ones"
 		if s.Redacted {
 			why = "Some owners that come from key names"

@@ -16,7 +16,8 @@ const KeptRows = 1000
 type NamedRow struct {
 	Name keyname.Bytes `json:"name"`
 	Tally
-	Missed int64 `json:"missed,omitempty"`
+	Missed    int64 `json:"missed,omitempty"`
+	Retention       // if its list has one
 }
 
 // Ranked lists the heaviest of what may be millions of names.
@@ -24,6 +25,8 @@ type Ranked struct {
 	Rows  []NamedRow `json:"rows"`  // largest first
 	Total Tally      `json:"total"` // of all names, exactly
 	Bound int64      `json:"bound"` // the most memory that a name with no row can have
+
+	Retention *Retention `json:"retention,omitempty"` // of all names; nil for tags, and in older reports
 }
 
 // Folded returns what the rows leave out.
@@ -61,7 +64,7 @@ func (r Ranked) Sorted() Ranked {
 
 // plus adds two lists. A name that one of them lacks may have had up to its bound there.
 func (r Ranked) plus(other Ranked) Ranked {
-	sum := Ranked{Total: r.Total, Bound: r.Bound + other.Bound}
+	sum := Ranked{Total: r.Total, Bound: r.Bound + other.Bound, Retention: addRetention(r, other)}
 	sum.Total.Add(other.Total)
 	lessBound := func(list Ranked) []NamedRow {
 		rows := slices.Clone(list.Rows)
@@ -74,9 +77,12 @@ func (r Ranked) plus(other Ranked) Ranked {
 		func(to, from *NamedRow) {
 			to.Add(from.Tally)
 			to.Missed += from.Missed
+			to.add(from.Retention, 1)
 		})
 	for i := range sum.Rows {
-		sum.Rows[i].Missed += sum.Bound
+		if sum.Rows[i].Missed += sum.Bound; sum.Retention == nil {
+			sum.Rows[i].Retention = Retention{}
+		}
 	}
 	return sum.Sorted()
 }

@@ -249,10 +249,12 @@ func (v *validator) prefixes() {
 		folded := rest(v, list.Total, list.Rows, func(row *NamedRow) Tally {
 			v.require(!names[row.Name] && row.Name != "" && row.Keys > 0, "a row is repeated or empty")
 			v.upTo(mostInReport, row.Missed)
+			v.retention(&row.Retention, row.Keys)
 			names[row.Name] = true
 			return row.Tally
 		})
 		v.within(folded, list.Total)
+		v.retention(list.FoldedRetention(), folded.Keys)
 		v.require(len(list.Rows) <= KeptRows, "a list is too long")
 		v.require(slices.IsSortedFunc(list.Rows, func(a, b NamedRow) int { return cmp.Compare(b.Memory, a.Memory) }), "a list is out of order")
 	}
@@ -270,6 +272,7 @@ func (v *validator) shapes() {
 	v.EachFamily(func(f *FamilyStats) {
 		v.within(f.Tally, left)
 		v.within(f.WithoutTTL, f.Tally)
+		v.retention(&Retention{Idle: f.Idle}, f.Keys)
 		v.upTo(f.Memory, f.LargestMemory)
 		v.upTo(timeLeftBuckets, int64(len(f.TimeLeft)))
 		rest(v, Tally{Keys: f.Keys - f.WithoutTTL.Keys}, f.TimeLeft, func(keys *int64) Tally { return Tally{Keys: *keys} })

@@ -12,6 +12,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/output"
 )
 
 func completionCommand() *command {
@@ -53,8 +54,9 @@ func (c *call) writeCompletion() error {
 func (c *call) addCompletions() {
 	for name, values := range map[string][]string{
 		"format": c.command.formats, "target": memory.Targets(), "allocator": memory.Allocators(), "fail-on": check.Rules,
-		"ttl":       {summary.TTLNone, summary.TTLLive, summary.TTLExpired},
-		"type":      {"string", "list", "set", "zset", "hash", "stream", "array", "module"},
+		"ttl":  {summary.TTLNone, summary.TTLLive, summary.TTLExpired},
+		"type": {"string", "list", "set", "zset", "hash", "stream", "array", "module"},
+		"sort": keyOrderNames(), "table": output.Tables(),
 		"deadlines": {"keep", "shift", "drop"},
 	} {
 		// It fails for a flag that this command lacks.

@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
@@ -18,23 +19,28 @@ func keysCommand() *command {
 	return &command{
 		name: "keys", args: "DUMP...", minArgs: 1, formats: output.KeyFormats(),
 		summary: "one row per key",
-		details: "Lists each key with its type, encoding, length, memory and deadline, in the order of the file.\n" +
+		details: "Lists each key with its type, encoding, length, memory and deadline, in the order of the file or of --sort.\n" +
 			"Rows stream out before the checksum is reached, so check the exit status.",
 		examples: []string{
 			"rdblens keys dump.rdb --min-memory 100kb",
+			"rdblens keys dump.rdb --sort memory --top 20",
 			"rdblens keys dump.rdb --match 'session:*' --ttl none -o sessions.csv",
 			"rdblens keys -f jsonl dump.rdb | jq -r 'select(.elements > 1000) | .key'",
 		},
 		setup: func(c *call) func() error {
+			var order string
+			c.flags.Var(orderValue(&order), "sort", "list the largest by memory, allocated, disk, elements, idle or freq, or the first by expires or key")
+			c.addTopFlag()
+			c.flags.Lookup("top").Usage = "list only the first N by --sort, or by memory; with --sort, by default 10 in text and 100 otherwise"
 			c.addFilterFlags()
 			c.addSizingFlags()
 			c.addDuplicatesFlag()
-			return c.listKeys
+			return func() error { return c.listKeys(order) }
 		},
 	}
 }
 
-func (c *call) listKeys() error {
+func (c *call) listKeys(order string) error {
 	if c.format == "parquet" {
 		if err := c.refuseTerminal(); err != nil {
 			return err
@@ -54,6 +60,15 @@ func (c *call) listKeys() error {
 		rows, err := output.NewKeyWriter(w, c.format, &c.settings)
 		if err != nil {
 			return err
+		}
+		if order != "" || c.flags.Changed("top") {
+			sorted := newSortedKeys(rows, keyOrders[cmp.Or(order, "memory")], c.top)
+			rows = sorted
+			defer func() {
+				if sorted.ranked > int64(c.top) && !c.flags.Changed("top") {
+					c.say("these are the first %d of %s; --top lists more", c.top, units.Of(sorted.ranked, "key"))
+				}
+			}()
 		}
 		// Whoever sums the rows should know of a shard that is there twice, or not at all.
 		shards := analyze.Merger{AllowDuplicates: c.allowDuplicates}

@@ -3,6 +3,8 @@ package cli
 import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/output"
+	"slices"
+	"strings"
 )
 
 func reportCommand() *command {
@@ -20,13 +22,21 @@ func reportCommand() *command {
 		setup: func(c *call) func() error {
 			c.addTopFlag()
 			all := c.flags.BoolP("all", "a", false, "in text, show every finding and section")
+			table := c.flags.String("table", "", "write this `TABLE` as CSV: "+strings.Join(output.Tables(), ", "))
 			c.addSummaryFlags()
-			return func() error { return c.report(*all) }
+			return func() error { return c.report(*all, strings.ToLower(*table)) }
 		},
 	}
 }
 
-func (c *call) report(all bool) error {
+func (c *call) report(all bool, table string) error {
+	switch {
+	case table == "":
+	case !slices.Contains(output.Tables(), table):
+		return usagef("--table: want one of %s", strings.Join(output.Tables(), ", "))
+	case c.format != "csv":
+		return usagef("--table needs --format csv, or -o FILE.csv")
+	}
 	summary, err := c.summarize(c.args, reading{})
 	if err != nil {
 		return err
@@ -34,11 +44,14 @@ func (c *call) report(all bool) error {
 	if summary.Unread() && c.format == "text" {
 		return nil // the errors say all there is to say
 	}
+	if table == "owners" && summary.Owners == nil && !summary.Unread() {
+		return usagef("--table owners needs --owners FILE, or a report that was saved with it")
+	}
 	report, err := analyze.NewReport(summary, c.top)
 	if err != nil {
 		return usagef("%w", err)
 	}
 	style := c.style()
-	style.All = all
+	style.All, style.Table = all, table
 	return write(c, report, style)
 }

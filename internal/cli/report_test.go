@@ -214,7 +214,7 @@ func TestFailures(t *testing.T) {
 	}{
 		{[]string{dump, "--type", "hsah"}, 2, "none of string"},
 		{[]string{dump, "--min-memory", "1zb"}, 2, "not a size"},
-		{[]string{dump, "-o", "out.csv"}, 2, "asks for csv"},
+		{[]string{dump, "-o", "out.parquet"}, 2, "asks for parquet"},
 		{[]string{dump, "-f", "json", "-o", dump}, 2, "is also an input"},
 		{[]string{filepath.Dir(dump), "-f", "json", "-o", dump}, 2, "is also an input"},
 		{[]string{"-", "-"}, 2, "only once"},

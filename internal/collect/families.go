@@ -42,6 +42,7 @@ type FamilyCollector struct {
 	suspect  []int32 // the keys that the tester may flag
 	previous []int32 // for each key, the one before it in its group, or -1
 	values   valueSampler
+	idle     shapeIdle
 }
 
 // A shapeGroup is what is known of the keys of a batch that have one shape, besides their number and memory.
@@ -89,6 +90,7 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 	c.values.add(b, &c.groups, c.sums, c.previous)
 	c.suspect = c.tester.Select(c.suspect, b.Keys)
 	c.deadlines.add(b.Keys, c.groups.Of)
+	c.idle.add(b.Keys, c.groups.Of, len(c.sums))
 	c.prefixes.add(c, b.Bounds)
 }
 
@@ -150,6 +152,7 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 		c.oversize.AddKey(&batch.keys[i], c.settings)
 	}
 	c.deadlines.merge(&batch.deadlines, batch.places, batch.shaper)
+	batch.idle.merge(batch.places)
 	c.prefixes.merge(&batch.prefixes)
 	batch.keys = nil
 }
@@ -164,5 +167,6 @@ func (c *FamilyCollector) Finish(s *summary.Summary) {
 	s.Oversize, s.Tested, s.Prefixes = c.oversize, c.tester.Rules(), c.prefixes.ranked()
 	c.prefixes = prefixCounter{} // learning needs the room
 	s.Shapes, c.shapes = c.shapes.Snapshot(), nil
+	settleIdle(s)
 	s.Deadlines = c.deadlines.byFamily(pattern.Align(s.Shapes)[0].Of)
 }

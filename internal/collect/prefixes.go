@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/bytemask"
 	"github.com/rdblens/rdblens/internal/heavy"
 )
@@ -26,6 +27,8 @@ type prefixCounter struct {
 	shared []sharedPrefix
 	own    []ownPrefix
 	items  []heavy.Item
+	timed  bool    // the keys have idle times
+	idle   []int64 // if so, the seconds of each item
 }
 
 // A sharedPrefix is the latest prefix of a group of keys.
@@ -48,18 +51,19 @@ func (c *prefixCounter) add(batch *FamilyCollector, bounds []uint32) {
 		return
 	}
 	c.names, c.shared, c.own = batch.shaper.Names, c.shared[:0], c.own[:0]
+	c.timed = len(batch.idle) > 0
 	c.mark(bounds)
 	for group := range batch.sums {
 		c.shared = append(c.shared, sharedPrefix{group: uint32(group)})
 	}
 	for depth := range c.levels {
-		c.items = c.items[:0]
+		c.items, c.idle = c.items[:0], c.idle[:0]
 		c.nextShared(batch, bounds)
 		if depth == 0 {
 			c.addWithoutSeparator(batch, bounds)
 		}
 		c.nextOwn(batch.keys, bounds)
-		c.levels[depth].sum(c.names, c.items)
+		c.levels[depth].sum(c.names, c.items, c.idle)
 	}
 }
 
@@ -71,7 +75,10 @@ func (c *prefixCounter) nextShared(batch *FamilyCollector, bounds []uint32) {
 		start := bounds[sum.last]
 		if end := nextMark(c.marks, start+max(prefix.size, 1), start+uint32(sum.fixed)); end != 0 {
 			kept = append(kept, sharedPrefix{prefix.group, end - start})
-			items = appendItem(items, start, end, group.Weight, group.Count)
+			items = appendItem(items, start, end, group.Weight, packCounts(group.Count, sum.withoutTTL.Keys))
+			if c.timed {
+				c.idle = append(c.idle, batch.idle[prefix.group][0].Seconds+batch.idle[prefix.group][1].Seconds)
+			}
 		} else if batch.shaper.MayHave(batch.shaper.Text[group.Start+uint32(sum.fixed):group.End], c.separators) || prefix.size == 0 {
 			for key := sum.last; key >= 0; key = batch.previous[key] {
 				own = append(own, ownPrefix{uint32(key), bounds[key] + max(prefix.size, 1)})
@@ -87,8 +94,11 @@ func (c *prefixCounter) nextOwn(keys []summary.Key, bounds []uint32) {
 	for _, prefix := range c.own {
 		if end := nextMark(c.marks, prefix.end, bounds[prefix.key+1]); end != 0 {
 			kept = append(kept, ownPrefix{prefix.key, end})
-			items = appendItem(items, bounds[prefix.key], end, keys[prefix.key].Memory, 1)
+			items = appendItem(items, bounds[prefix.key], end, keys[prefix.key].Memory, countOf(&keys[prefix.key]))
 		}
+	}
+	for i := 0; c.timed && i < len(kept); i++ {
+		c.idle = append(c.idle, int64(keys[kept[i].key].Idle))
 	}
 	c.own, c.items = kept, items
 }
@@ -104,13 +114,17 @@ func (c *prefixCounter) addWithoutSeparator(batch *FamilyCollector, bounds []uin
 		for end > start+2 && !endsFixedText[c.names[end-1]] {
 			end--
 		}
-		if end > start+2 {
-			c.items = appendItem(c.items, start, end, batch.keys[prefix.key].Memory, 1)
+		if k := &batch.keys[prefix.key]; end > start+2 {
+			if c.items = appendItem(c.items, start, end, k.Memory, countOf(k)); c.timed {
+				c.idle = append(c.idle, int64(k.Idle))
+			}
 		}
 	}
 }
 
 var endsFixedText = [256]bool{'-': true, '_': true, '.': true, '/': true, '#': true, '|': true}
+
+func countOf(k *summary.Key) int64 { return packCounts(1, int64(arith.OneIf(!k.HasExpiry))) }
 
 func appendItem(items []heavy.Item, start, end uint32, weight, count int64) []heavy.Item {
 	items = append(items, heavy.Item{})
@@ -164,7 +178,9 @@ func (c *prefixCounter) merge(batch *prefixCounter) {
 func (c *prefixCounter) ranked() []summary.Ranked {
 	levels := make([]summary.Ranked, len(c.levels))
 	for depth := range c.levels {
-		levels[depth] = c.levels[depth].ranked()
+		level, retention := c.levels[depth].ranked()
+		level.Retention = &retention
+		levels[depth] = level
 	}
 	return levels
 }

@@ -49,7 +49,7 @@ func (p *slotPart) Add(b *scan.Batch) {
 		start := b.Bounds[i] + 1 + uint32(bytes.IndexByte(k.Name, '{'))
 		p.items = append(p.items, heavy.Item{Weight: k.Memory, Count: 1, Start: start, End: start + uint32(bytes.IndexByte(b.Names[start:], '}'))})
 	}
-	p.tags.sum(p.names, p.items)
+	p.tags.sum(p.names, p.items, nil)
 }
 
 func (c *slotCollector) Merge(part scan.Part) {
@@ -61,7 +61,8 @@ func (c *slotCollector) Merge(part scan.Part) {
 
 func (c *slotCollector) Finish(s *summary.Summary) {
 	const behindSkew = 3
-	s.Slots, s.Tags = summary.Slots{}, c.tags.ranked()
+	s.Slots = summary.Slots{}
+	s.Tags, _ = c.tags.ranked()
 	for slot := range keyname.Slots {
 		var tally summary.Tally
 		for _, p := range c.parts {

@@ -54,10 +54,13 @@ func (t *Table[V]) AddHashed(hash uint64, name []byte, weight int64) *V {
 }
 
 // AddAll adds the items of some [Groups], whose names are parts of text.
-func (t *Table[V]) AddAll(text []byte, items []Item) {
+// If update is set, it gets the value of each item that has a row.
+func (t *Table[V]) AddAll(text []byte, items []Item, update func(item int, value *V)) {
 	for _, i := range t.Sift(items) {
 		item := &items[i]
-		t.add(item.Hash, text[item.Start:item.End], item.Weight, item.Count)
+		if row := t.add(item.Hash, text[item.Start:item.End], item.Weight, item.Count); update != nil && row != nil {
+			update(int(i), &row.Value)
+		}
 	}
 }
 

@@ -42,7 +42,7 @@ func TestBoundsHoldInAnyOrder(t *testing.T) {
 			if text := append(make([]byte, 0, 64), name...); seed%2 == 0 {
 				table.Add(text, weight)
 			} else {
-				table.AddAll(text, []Item{{Hash: Hash(text), Weight: weight, End: uint32(len(text))}})
+				table.AddAll(text, []Item{{Hash: Hash(text), Weight: weight, End: uint32(len(text))}}, nil)
 			}
 			truth[name] += weight
 			total += weight

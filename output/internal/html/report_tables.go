@@ -17,6 +17,15 @@ func boundedCell(bytes int64, bound analyze.RowError, rough bool) web.Cell {
 	return web.Figure(bytes, view.Bounded(bytes, bound, rough))
 }
 
+func spanCell(seconds int64) web.Cell { return web.Figure(seconds, units.Span(seconds)) }
+
+func knownCell(figure *int64, cell func(int64) web.Cell) web.Cell {
+	if figure == nil {
+		return web.Cell{}
+	}
+	return cell(*figure)
+}
+
 // opening returns the cell that names a row, and the way to add it: a folded row stays at the bottom.
 func (p reportPage) opening(t *web.Table, name keyname.Text, bound analyze.RowError) (add func(...web.Cell), cell web.Cell) {
 	if !bound.Folded {
@@ -33,7 +42,7 @@ func headAndFolded[Row any](rows []Row, n int, folded func(Row) bool) []Row {
 }
 
 func (p reportPage) families() web.HTML {
-	t := web.NewTable("family-table", "key families", "<Family", "<Type?", "Keys", "Memory", "Share", "Average?", "Largest?", "No TTL?")
+	t := web.NewTable("family-table", "key families", "<Family", "<Type?", "Keys", "Memory", "Share", "Average?", "Largest?", "No TTL?", "Idle?")
 	t.Facet = "Type"
 	largest := view.Largest(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
 	shown, hidden, rest := view.Families(p.Report, p.Rows)
@@ -41,7 +50,8 @@ func (p reportPage) families() web.HTML {
 		add, name := p.opening(t, row.Pattern, row.RowError)
 		typ := view.TypeOf(&row)
 		add(name, typeCell(typ, typ), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Rough),
-			p.share(row.Memory, largest, typ), sizeCell(row.AverageMemory), sizeCell(row.LargestMemory), percentCell(row.WithoutTTL, row.Keys))
+			p.share(row.Memory, largest, typ), sizeCell(row.AverageMemory), sizeCell(row.LargestMemory), percentCell(row.WithoutTTL, row.Keys),
+			knownCell(row.AverageIdle, spanCell))
 	}
 	if hidden > 0 {
 		t.AddSum(web.Words(units.Of(hidden, "more family")), web.Cell{}, countCell(rest.Keys), sizeCell(rest.Memory), p.share(rest.Memory, largest, "other"))
@@ -135,12 +145,13 @@ func (p reportPage) encodings() web.HTML {
 }
 
 func (p reportPage) prefixes() web.HTML {
-	t := web.NewTable("prefix-table", "prefixes", "<Prefix", "Depth?", "Keys", "Memory", "Share")
+	t := web.NewTable("prefix-table", "prefixes", "<Prefix", "Depth?", "Keys", "Memory", "Share", "No TTL?", "Idle?")
 	largest := view.Largest(p.Prefixes, func(row analyze.PrefixRow) int64 { return row.Memory })
 	rows := headAndFolded(p.Prefixes, p.Rows, func(row analyze.PrefixRow) bool { return row.Folded })
 	for _, row := range rows {
 		add, name := p.opening(t, row.Prefix, row.RowError)
-		add(name, countCell(int64(row.Depth)), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), p.share(row.Memory, largest, "first"))
+		add(name, countCell(int64(row.Depth)), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), p.share(row.Memory, largest, "first"),
+			knownCell(row.WithoutTTL, func(keys int64) web.Cell { return percentCell(keys, row.Keys) }), knownCell(row.AverageIdle, spanCell))
 	}
 	return web.Card("Prefixes", "A key counts once at each depth.", t.HTML(), leftOut(len(rows), len(p.Prefixes), "prefix"))
 }

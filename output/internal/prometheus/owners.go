@@ -25,6 +25,12 @@ func (e *exposition) owners(r *analyze.Report) {
 		}
 		all = append(all, g)
 	}
+	// An owner that has lost its keys reads 0, and does not vanish.
+	for i := 0; r.Summary.KnowsOwners() && i < len(r.Summary.Owners.Rows) && fixed > 0; i++ {
+		if row := &r.Summary.Owners.Rows[i]; row.Keys == 0 {
+			all, fixed = append(all, group{Label: string(row.Name)}), fixed-1
+		}
+	}
 	all = foldSeries(all, len(all))
 	e.seriesWithTTL("owner", all)
 	e.byLabel("owner", "restore_bytes", "Share of used_memory after loading all dumps", all, func(g group) int64 { return g.RestoreBytes })

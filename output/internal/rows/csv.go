@@ -13,13 +13,13 @@ import (
 )
 
 // CSV lists keys for a spreadsheet.
-func CSV(w io.Writer, _ *analyze.Settings) KeyWriter {
-	return &lineWriter{w: w, header: keyCSVHeader, row: appendKeyCSV}
+func CSV(w io.Writer, settings *analyze.Settings) KeyWriter {
+	return (&lineWriter{w: w, header: keyCSVHeader + "\n", row: appendKeyCSV}).withOwners(settings, keyCSVHeader+",owner\n")
 }
 
-const keyCSVHeader = "db,key,key_hex,type,encoding,elements,memory,allocated,disk,largest_element,expires_ms,idle_s,freq,slot,rough,source\n"
+const keyCSVHeader = "db,key,key_hex,type,encoding,elements,memory,allocated,disk,largest_element,expires_ms,idle_s,freq,slot,rough,source"
 
-func appendKeyCSV(dst []byte, k *analyze.Key, dump *KeySource) []byte {
+func appendKeyCSV(dst []byte, k *analyze.Key, dump *KeySource, owner []byte) []byte {
 	number := func(n int64, present bool) {
 		if dst = append(dst, ','); present {
 			dst = strconv.AppendInt(dst, n, 10)
@@ -50,6 +50,9 @@ func appendKeyCSV(dst []byte, k *analyze.Key, dump *KeySource) []byte {
 	}
 	if dst = append(dst, ','); dump.OneOfMany {
 		dst, _ = appendCSVText(dst, []byte(dump.Name))
+	}
+	if owner != nil {
+		dst, _ = appendCSVText(append(dst, ','), owner)
 	}
 	return dst
 }

@@ -41,6 +41,10 @@ func Parquet(w io.Writer, settings *analyze.Settings) KeyWriter {
 		naming = pattern.FromNames(nil, settings.PatternOptions())
 	}
 	columns := keyColumns(naming.Namer())
+	if settings.Owners != nil {
+		assigner := settings.Owners.Assigner()
+		columns = append(columns, textColumn("owner", func(dst []byte, k *analyze.Key) []byte { return appendPattern(dst, assigner.Owner(k.Name)) }))
+	}
 	// Statistics hold whole values, and a name may be huge.
 	out := &redirect{w}
 	file := parquet.NewGenericWriter[any](out, schemaOf(columns), parquet.DataPageStatistics(false),

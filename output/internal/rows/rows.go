@@ -3,8 +3,10 @@ package rows
 
 import (
 	"io"
+	"sync"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -29,13 +31,32 @@ type KeySource struct {
 type lineWriter struct {
 	w          io.Writer
 	header     string
-	row        func(dst []byte, k *analyze.Key, dump *KeySource) []byte
+	row        func(dst []byte, k *analyze.Key, dump *KeySource, owner []byte) []byte // the owner is nil without owners
 	incomplete string
+	assigners  *sync.Pool // or nil
+}
+
+// withOwners gives each row its key's owner under another header, if the settings have owners.
+func (r *lineWriter) withOwners(settings *analyze.Settings, header string) KeyWriter {
+	if settings != nil && settings.Owners != nil {
+		first := settings.Owners.Assigner()
+		r.header, r.assigners = header, &sync.Pool{New: func() any { return first.Clone() }}
+	}
+	return r
 }
 
 func (r *lineWriter) Encode(dst []byte, dump *KeySource, keys []analyze.Key) []byte {
+	var assigner *owner.Assigner
+	if r.assigners != nil {
+		assigner = r.assigners.Get().(*owner.Assigner)
+		defer r.assigners.Put(assigner)
+	}
+	var name []byte
 	for i := range keys {
-		dst = append(r.row(dst, &keys[i], dump), '\n')
+		if assigner != nil {
+			name = assigner.Owner(keys[i].Name)
+		}
+		dst = append(r.row(dst, &keys[i], dump, name), '\n')
 	}
 	return dst
 }
@@ -64,12 +85,15 @@ func (r *lineWriter) write(text []byte) error {
 }
 
 // JSONLines lists keys as an object to a line.
-func JSONLines(w io.Writer, _ *analyze.Settings) KeyWriter {
-	return &lineWriter{w: w, row: appendKeyJSON}
+func JSONLines(w io.Writer, settings *analyze.Settings) KeyWriter {
+	return (&lineWriter{w: w, row: appendKeyJSON}).withOwners(settings, "")
 }
 
-func appendKeyJSON(dst []byte, k *analyze.Key, dump *KeySource) []byte {
+func appendKeyJSON(dst []byte, k *analyze.Key, dump *KeySource, owner []byte) []byte {
 	dst = k.AppendJSON(dst)
+	if owner != nil {
+		dst = append(keyname.AppendJSON(append(dst[:len(dst)-1], `,"owner":`...), owner), '}')
+	}
 	if dump.OneOfMany {
 		dst = append(keyname.AppendJSON(append(dst[:len(dst)-1], `,"source":`...), []byte(dump.Name)), '}')
 	}

@@ -11,14 +11,15 @@ import (
 )
 
 // Text lists keys for a terminal.
-func Text(w io.Writer, _ *analyze.Settings) KeyWriter {
-	return &lineWriter{w: w, header: keyTextHeader, row: appendKeyText, incomplete: "INCOMPLETE: this list stops where the damage is\n"}
+func Text(w io.Writer, settings *analyze.Settings) KeyWriter {
+	lines := &lineWriter{w: w, header: keyTextHeader + "key\n", row: appendKeyText, incomplete: "INCOMPLETE: this list stops where the damage is\n"}
+	return lines.withOwners(settings, keyTextHeader+"owner          key\n")
 }
 
 // The name comes last, so that rows line up without knowing the longest.
-const keyTextHeader = " db  type       encoding         elements       memory          TTL  key\n"
+const keyTextHeader = " db  type       encoding         elements       memory          TTL  "
 
-func appendKeyText(dst []byte, k *analyze.Key, dump *KeySource) []byte {
+func appendKeyText(dst []byte, k *analyze.Key, dump *KeySource, owner []byte) []byte {
 	const gap, spaces = "  ", "             "
 	right := func(text string, columns int) {
 		dst = append(append(dst, spaces[:max(columns-len(text), 0)]...), text...)
@@ -33,6 +34,9 @@ func appendKeyText(dst []byte, k *analyze.Key, dump *KeySource) []byte {
 	right(view.Memory(k.Memory, k.Rough), 13)
 	dst = append(dst, view.ButAllocated(k.Memory, k.Allocated)...)
 	right(timeToLive(k, dump.SavedAt), 13)
+	if owner != nil {
+		left(keyname.Display(string(owner)), 13)
+	}
 	dst = keyname.AppendDisplay(append(dst, gap...), k.Name)
 	if dump.OneOfMany {
 		dst = append(append(append(dst, "  ("...), keyname.Display(dump.Name)...), ')')

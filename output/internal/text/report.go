@@ -82,7 +82,7 @@ func (p *reportPage) share(memory, largest int64) string {
 }
 
 func (p *reportPage) families() {
-	t := newTable("Key families", "<type", "keys", "memory", "<share", "average", "no TTL")
+	t := newTable("Key families", "<type", "keys", "memory", "<share", "average", "no TTL", "idle")
 	n := p.rows()
 	if len(p.Patterns) == n+1 { // a row is worth more than a line that says it is missing
 		n++
@@ -91,7 +91,7 @@ func (p *reportPage) families() {
 	largest := view.Largest(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
 	for _, row := range shown {
 		t.add(row.Pattern.String(), view.TypeOf(&row), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Rough),
-			p.share(row.Memory, largest), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys))
+			p.share(row.Memory, largest), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys), view.Known(row.AverageIdle, units.Span))
 	}
 	if hidden > 0 {
 		t.add("… "+units.Of(hidden, "more family"), "", units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, largest))
@@ -168,13 +168,14 @@ func (p *reportPage) prefixes() {
 		return row.Folded || row.Depth > 1 && (row.Keys == 1 || row.Memory < p.Totals.Memory/1000)
 	})
 	shown = lists.Head(shown, p.rows())
-	t, rest := newTable("Prefixes", "keys", "memory", "<share"), p.Summary.Prefixes[0].Total
+	t, rest := newTable("Prefixes", "keys", "memory", "<share", "no TTL", "idle"), p.Summary.Prefixes[0].Total
 	var branch func(parent keyname.Text, depth int)
 	branch = func(parent keyname.Text, depth int) {
 		for _, row := range shown {
 			if row.Depth == depth && strings.HasPrefix(string(row.Prefix), string(parent)) {
 				t.add(strings.Repeat("  ", depth-1)+row.Prefix.String(), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, false),
-					p.share(row.Memory, shown[0].Memory))
+					p.share(row.Memory, shown[0].Memory),
+					view.Known(row.WithoutTTL, func(keys int64) string { return units.Percent(keys, row.Keys) }), view.Known(row.AverageIdle, units.Span))
 				if branch(row.Prefix, depth+1); depth == 1 {
 					rest = rest.Less(row.Tally)
 				}

@@ -15,6 +15,7 @@ type Style struct {
 	Rows   int
 	All    bool
 	Labels []string
+	Table  string
 }
 
 // Memory marks a rough figure with a tilde.
@@ -90,4 +91,12 @@ func ButAllocated(memory, allocated int64) string {
 		return " (" + size + " allocated)"
 	}
 	return ""
+}
+
+// Known formats a figure, or returns "" if it is unknown.
+func Known(figure *int64, format func(int64) string) string {
+	if figure == nil {
+		return ""
+	}
+	return format(*figure)
 }

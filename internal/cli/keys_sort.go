@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/shortlist"
+	"github.com/rdblens/rdblens/output"
+)
+
+// A keyOrder scores keys, highest first. A key that lacks the figure is left out.
+type keyOrder struct {
+	score func(*analyze.Key) (score int64, has bool)
+	needs string // what a dump must record
+}
+
+func byFigure(figure summary.Ranking, needs string) keyOrder {
+	return keyOrder{func(k *analyze.Key) (int64, bool) { n := figure(k); return n, n != summary.Absent }, needs}
+}
+
+var keyOrders = map[string]keyOrder{
+	"memory":    byFigure(summary.ByMemory, ""),
+	"allocated": byFigure(func(k *analyze.Key) int64 { return k.Allocated }, ""),
+	"disk":      byFigure(func(k *analyze.Key) int64 { return k.Disk }, ""),
+	"elements":  byFigure(summary.ByElements, ""),
+	"idle":      byFigure(summary.ByIdle, "idle times; a server saves them under maxmemory-policy allkeys-lru or volatile-lru"),
+	"freq":      byFigure(summary.ByFreq, "LFU counters; a server saves them under maxmemory-policy allkeys-lfu or volatile-lfu"),
+	"expires":   {score: func(k *analyze.Key) (int64, bool) { return math.MaxInt64 - max(k.ExpiresMs, 0), k.HasExpiry }},
+	"key":       {score: func(*analyze.Key) (int64, bool) { return 0, true }},
+}
+
+func keyOrderNames() []string { return slices.Sorted(maps.Keys(keyOrders)) }
+
+func orderValue(name *string) flagValue {
+	return flagValue{kind: "FIELD", set: func(text string) error {
+		if *name = strings.ToLower(text); keyOrders[*name].score == nil {
+			return fmt.Errorf("want one of %s", strings.Join(keyOrderNames(), ", "))
+		}
+		return nil
+	}}
+}
+
+// sortedKeys holds the first keys by an order, and writes them when it is closed.
+type sortedKeys struct {
+	rows output.KeyWriter
+	keyOrder
+	first  *shortlist.List[rankedKey]
+	source *output.KeySource
+	ranked int64
+}
+
+type rankedKey struct {
+	score  int64
+	key    *analyze.Key
+	source *output.KeySource
+}
+
+func newSortedKeys(rows output.KeyWriter, order keyOrder, top int) *sortedKeys {
+	return &sortedKeys{rows: rows, keyOrder: order, source: new(output.KeySource), first: shortlist.New(top, func(a, b rankedKey) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return summary.CompareNames(a.key, b.key)
+	})}
+}
+
+func (*sortedKeys) Encode(dst []byte, _ *output.KeySource, _ []analyze.Key) []byte { return dst }
+
+func (s *sortedKeys) Write(source output.KeySource, keys []analyze.Key, _ []byte) error {
+	if source != *s.source {
+		if _, has := s.score(&keys[0]); !has && s.needs != "" {
+			return usagef("--sort: %s does not record %s", summary.Mention(source.Name), s.needs)
+		}
+		s.source = new(source)
+	}
+	for i := range keys {
+		score, has := s.score(&keys[i])
+		if !has {
+			continue
+		}
+		s.ranked++
+		if item := (rankedKey{score, &keys[i], s.source}); s.first.Admits(item) {
+			if replaced := s.first.Bar(); replaced != nil {
+				item.key = replaced.key
+			} else {
+				item.key = new(analyze.Key)
+			}
+			item.key.CopyFrom(&keys[i])
+			s.first.Put(item)
+		}
+	}
+	return nil
+}
+
+func (s *sortedKeys) Close(complete bool) error {
+	const atOnce = 1024
+	var keys []analyze.Key
+	var encoded []byte
+	sorted := s.first.Sorted()
+	for i, item := range sorted {
+		if keys = append(keys, *item.key); len(keys) == atOnce || i+1 == len(sorted) || sorted[i+1].source != item.source {
+			encoded = s.rows.Encode(encoded[:0], item.source, keys)
+			if err := s.rows.Write(*item.source, keys, encoded); err != nil {
+				return err
+			}
+			keys = keys[:0]
+		}
+	}
+	return s.rows.Close(complete)
+}

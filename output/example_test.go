@@ -33,5 +33,5 @@ func ExampleWrite() {
 	fmt.Println(output.Write(&page, "xml", report, output.Style{}))
 	// Output:
 	// <!doctype html>
-	// the format "xml" is not one of text, json, prometheus, html
+	// the format "xml" is not one of text, json, prometheus, html, csv
 }

@@ -145,6 +145,9 @@ func (r *CommandReader) positionOf(offset int64) int64 {
 // Time returns the last timestamp that was read, in Unix seconds, or 0.
 func (r *CommandReader) Time() int64 { return r.command.Time }
 
+// Err returns the error that has stuck, if any.
+func (r *CommandReader) Err() error { return r.err }
+
 // Cut returns nil unless the log has proved to be cut short. The commands that
 // were returned from that position on are ones that a server would not load.
 func (r *CommandReader) Cut() *Cut { return r.cut }

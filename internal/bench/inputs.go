@@ -87,6 +87,11 @@ func (d *dump) expand(command string) (args []string, err error) {
 		case word == "CAPTURE":
 			word = filepath.Join(d.cache, fmt.Sprintf("monitor-%g-%d.txt", d.scale, d.seed))
 			err = cached(word, d.capture)
+		case word == "CHECK-AOF":
+			word = strings.TrimSuffix(testserver.CheckRDBPath(release), "rdb") + "aof"
+		case word == "AOF":
+			word = filepath.Join(d.cache, fmt.Sprintf("writes-%g-%d.aof", d.scale, d.seed))
+			err = cached(word, d.appendOnlyFile)
 		case compressed:
 			word = d.path + "." + extension
 			err = cached(word, func(out *os.File) error {

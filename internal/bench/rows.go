@@ -55,6 +55,9 @@ func commandRows() []row {
 		own("inspect", "DUMP KEY"),
 		row{name: "split --shards 8", command: "RDBLENS split --shards 8 DUMP KEY", only: collections},
 		row{name: "traffic", command: "RDBLENS traffic CAPTURE DUMP", only: coreWorkloads})
+	once := coreWorkloads[:1] // the log is the same for every workload
+	rows = append(rows, row{name: "redis-check-aof", note: ", append-only file", command: "CHECK-AOF AOF", only: once},
+		row{name: "traffic", note: ", append-only file", command: "RDBLENS traffic AOF", only: once})
 	for _, kind := range []string{"hash", "stream", "list"} {
 		rows = append(rows, row{name: "inspect", note: ", " + kind, command: "RDBLENS inspect DUMP KEY." + kind, only: collections})
 	}

@@ -92,7 +92,7 @@ func TestEveryScriptComparesItsTranscript(t *testing.T) {
 }
 
 func copyFixtures(to string) error {
-	for _, glob := range []string{"*.rdb", "*/*.rdb", "*.txt"} {
+	for _, glob := range []string{"*.rdb", "*/*.rdb", "*.txt", "appendonlydir/*"} {
 		paths, _ := filepath.Glob(fixtures.Path(glob)) // the patterns are well formed
 		for _, path := range paths {
 			data, err := os.ReadFile(path)

@@ -18,13 +18,16 @@ const (
 	refused treatment = iota
 	dropped           // it changes no data
 	copied
-	flushes   // and is copied
-	namesDB   // and is copied; the server must have that database
+	flushes // and is copied
+	namesDB // and is copied; the server must have that database
+	persistsFields
 	container // its first argument decides
 	script    // copied only if scripts are allowed
 	cachesScript
 	changesLibraries // which are kept from the server, since it would run their code
 )
+
+var errTooLong = fmt.Errorf("has an argument of over %d bytes", parser.MaxKeyLength)
 
 // treatments is the allow list.
 var treatments = sync.OnceValue(func() map[string]treatment {
@@ -46,7 +49,7 @@ var treatments = sync.OnceValue(func() map[string]treatment {
 		// Alone on its server, a transaction is just its commands.
 		dropped: "SELECT MULTI EXEC PING PUBLISH SPUBLISH REPLCONF",
 		copied:  "PFCOUNT", // it stores the count in the value
-		flushes: "FLUSHALL FLUSHDB", namesDB: "MOVE COPY SWAPDB",
+		flushes: "FLUSHALL FLUSHDB", namesDB: "MOVE COPY SWAPDB", persistsFields: "HPERSIST",
 		script: "EVAL EVALSHA", cachesScript: "SCRIPT|LOAD SCRIPT|FLUSH",
 		changesLibraries: "FUNCTION|LOAD FUNCTION|DELETE FUNCTION|FLUSH FUNCTION|RESTORE",
 	} {
@@ -70,7 +73,7 @@ func (r *Replay) treat(command *parser.Command) treatment {
 		const mostArguments = 8
 		for len(read) < min(command.Arguments, mostArguments) {
 			if read = append(read, r.reader.AppendArgument(nil, parser.MaxKeyLength+1)); len(read[len(read)-1]) > parser.MaxKeyLength {
-				return r.refuse(command, fmt.Errorf("has an argument of over %d bytes", parser.MaxKeyLength))
+				return r.refuse(command, errTooLong)
 			}
 		}
 	}
@@ -87,12 +90,34 @@ func (r *Replay) treat(command *parser.Command) treatment {
 			return r.refuse(command, err)
 		}
 		return what
+	case what == persistsFields:
+		return r.persistFields(command)
 	case what == namesDB:
 		r.copy.needDB(highestDBNamed(string(name), read))
 	}
-	r.copy.startCommand(command, read)
+	r.copy.selectDB(command.DB)
+	r.copy.writeWords(1+command.Arguments, name, read...)
 	r.reader.CopyArguments(r.copy)
 	return what
+}
+
+// persistFields copies HPERSIST key FIELDS count field... Even while loading, Redis
+// ignores that for a field whose deadline has passed by now, so the deadline is first put off.
+func (r *Replay) persistFields(command *parser.Command) treatment {
+	const year3000 = "32503680000000"
+	key := r.reader.AppendArgument(nil, parser.MaxKeyLength+1)
+	r.reader.AppendArgument(nil, 0)
+	r.reader.AppendArgument(nil, 0)
+	r.copy.selectDB(command.DB)
+	for left := command.Arguments - 3; left > 0 && r.reader.Err() == nil; left-- {
+		field := r.reader.AppendArgument(nil, parser.MaxKeyLength+1)
+		if max(len(key), len(field)) > parser.MaxKeyLength {
+			return r.refuse(command, errTooLong)
+		}
+		r.copy.writeWords(7, []byte("HPEXPIREAT"), key, []byte(year3000), []byte("XX"), []byte("FIELDS"), []byte("1"), field)
+		r.copy.writeWords(5, command.Name, key, []byte("FIELDS"), []byte("1"), field)
+	}
+	return copied
 }
 
 func (r *Replay) refuse(command *parser.Command, why error) treatment {

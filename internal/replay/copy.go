@@ -77,16 +77,15 @@ func (c *logCopy) endSnapshot(snapshot *parser.Snapshot, code []parser.Record) {
 
 func (c *logCopy) needDB(db int) { c.highestDB = max(c.highestDB, db) }
 
-// startCommand writes a command as far as the arguments that were read.
-func (c *logCopy) startCommand(command *parser.Command, read [][]byte) {
-	if command.DB != c.db {
-		c.db = command.DB
-		c.needDB(c.db)
-		c.writeWords(2, []byte("SELECT"), []byte(strconv.Itoa(c.db)))
+func (c *logCopy) selectDB(db int) {
+	if db != c.db {
+		c.db = db
+		c.needDB(db)
+		c.writeWords(2, []byte("SELECT"), []byte(strconv.Itoa(db)))
 	}
-	c.writeWords(1+command.Arguments, command.Name, read...)
 }
 
+// writeWords starts a command of count words.
 func (c *logCopy) writeWords(count int, name []byte, args ...[]byte) {
 	c.text = append(strconv.AppendInt(append(c.text[:0], '*'), int64(count), 10), "\r\n"...)
 	for c.appendWord(name); len(args) > 0; args = args[1:] {

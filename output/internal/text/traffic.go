@@ -65,7 +65,7 @@ func (p *trafficPage) events() {
 	}
 	t := newTable("Destroyed data", "db", "keys", "<at (UTC)", "position", "<by", "<mostly")
 	for _, e := range p.Events {
-		db, keys, at, by := "all", "all", "", "a client"
+		db, keys, at, by, family := "all", "all", "", "a client", ""
 		if e.OtherDB != nil {
 			db = fmt.Sprint(*e.DB, ", ", *e.OtherDB)
 		} else if e.DB != nil {
@@ -75,10 +75,10 @@ func (p *trafficPage) events() {
 			at = strings.TrimSuffix(units.Time(int64(e.At)), " UTC")
 		}
 		if e.Keys != nil {
-			keys = units.Count(*e.Keys)
+			keys, family = units.Count(*e.Keys), shorten(e.Pattern.String(), 20)
 			by = map[traffic.Cause]string{traffic.ByClient: by, traffic.ByExpiry: "expiry?", traffic.ByEither: "client or eviction"}[e.Cause]
 		}
-		t.add(e.Command, db, keys, at, strconv.FormatInt(e.Position, 10), by, shorten(e.Pattern.String(), 24))
+		t.add(e.Command, db, keys, at, strconv.FormatInt(e.Position, 10), by, family)
 	}
 	p.table(t)
 }

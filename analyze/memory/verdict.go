@@ -36,8 +36,9 @@ func Verdict(info *parser.Info, opts Options) (loads bool, reason string) {
 	var conditions []string
 	modules := slices.DeleteFunc(slices.Clone(info.Modules), func(name string) bool { return name == "vectorset" && r.vectorSets })
 	unbundled := slices.DeleteFunc(slices.Clone(modules), func(name string) bool { return r.bundlesModules && slices.Contains(bundledTypes, name) })
+	wrote, _, _ := chooseRelease(info, "")
 	switch {
-	case len(unbundled) > 0 && opts.NamesServer() && !config.LoadsModules:
+	case len(unbundled) > 0 && !config.LoadsModules && (opts.Config != nil || r != wrote): // the server that wrote it had them
 		return false, "the dump has data of module type " + strings.Join(unbundled, ", ") + ", and the server loads no module"
 	case len(modules) > 0:
 		conditions = append(conditions, "the server must load the module for type "+strings.Join(modules, ", "))

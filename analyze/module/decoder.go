@@ -23,14 +23,14 @@ type dataType struct {
 	name           string
 	oldest, newest int // encoding versions
 	element        string
-	counts         bool // its elements are only counted, and take no room
+	counts         bool // its elements take a few bytes or none
 	new            func() Value
 }
 
 var dataTypes = [...]dataType{
 	{JSONType, 2, CBORVersion, "element", false, func() Value { return new(Document) }},
 	{vectorSetType, 0, 0, "vector", false, func() Value { return new(VectorSet) }},
-	{SeriesType, 2, 9, "sample", false, func() Value { return new(Series) }},
+	{SeriesType, 2, 9, "sample", true, func() Value { return new(Series) }},
 	{bloomType, 1, 4, "item", true, func() Value { return new(Filter) }},
 	{"MBbloomCF", 4, 4, "item", true, func() Value { return new(Filter) }},
 	{"CMSk-TYPE", 0, 0, "increment", true, func() Value { return new(CountMin) }},
@@ -51,7 +51,7 @@ func typeIndex(name string) int {
 // IsKnown reports whether some encoding version of a type has a model.
 func IsKnown(typeName string) bool { return typeIndex(typeName) >= 0 }
 
-// OnlyCounts reports whether a type is a filter or sketch, whose size does not depend on its elements.
+// OnlyCounts reports whether a type is a filter, sketch or series, which many elements do not make big.
 func OnlyCounts(typeName string) bool {
 	return IsKnown(typeName) && dataTypes[typeIndex(typeName)].counts
 }

@@ -11,6 +11,7 @@ import (
 // Each of these makes a module's value again, in a tighter form.
 var (
 	quantize = rebuilding[*module.VectorSet]("quantize", Step{
+ DeletesData: true,
 		Title: "Quantize the vectors of",
 		How:   "Add each element to a new set with VADD and Q8 in place of NOQUANT, keeping its attributes, and RENAME that over the old one. Change the application's VADD too.",
 		Cost:  "Each component keeps 8 bits, so searches miss a few neighbours and VEMB no longer returns the exact vector. Keep the originals elsewhere.",
@@ -31,7 +32,7 @@ var (
 )
 
 func rebuilding[V module.Value](name string, step Step) measure {
-	return measure{name: name, effort: Code, forSubject: func(_ *pricer, s *subject) []*proposal {
+	return measure{name: name, effort: Code, deletesData: step.DeletesData, forSubject: func(_ *pricer, s *subject) []*proposal {
 		keys := where(s.keys, func(k *key) bool {
 			_, suits := k.rebuild.of.(V)
 			return suits

@@ -14,7 +14,7 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// CollectionLength returns the elements that a key holds. A string has none, nor has a filter or sketch.
+// CollectionLength returns the elements that a key holds. A string has none, nor has a filter, sketch or time series.
 func CollectionLength(k *Key) int64 {
 	if k.Type == parser.TypeString || k.Type == parser.TypeModule && module.OnlyCounts(k.TypeName()) {
 		return Absent

@@ -17,14 +17,17 @@ import (
 //	type byte, module id, items as the dump has them, RDB version, checksum
 const (
 	payloadVersion = 9         // which every server with streams accepts
+	cborPayloadVersion = 14 // which older servers refuse: their JSON module would crash
 	longestPayload = 512 << 20 // servers refuse a longer argument
 	payloadSlack   = 32        // all but the items
 )
 
 // asText reports whether a document must go from CBOR to text for the target to load it.
 func (p *Plan) asText(data *parser.ModuleData) bool {
-	return data.Type == module.JSONType && data.Version == module.CBORVersion && p.moduleRefusal(data) != ""
+	return isCBOR(data) && p.moduleRefusal(data) != ""
 }
+
+func isCBOR(data *parser.ModuleData) bool { return data.Type == module.JSONType && data.Version == module.CBORVersion }
 
 func (p *Plan) moduleRefusal(data *parser.ModuleData) string {
 	return memory.ModuleRefusal(p.options.Settings.Sizing.Target, data.Type, data.Version)
@@ -101,13 +104,16 @@ func (w *respWriter) Module(data *parser.ModuleData) {
 		size = int64(w.body.Len())
 	}
 	var opening, closing []byte
+	version := uint16(payloadVersion)
 	if p.asText(data) {
 		id += textVersion - uint64(data.Version)
 		opening = binary.BigEndian.AppendUint64([]byte{byte(parser.ItemString), longNumber}, uint64(size))
 		closing = []byte{byte(parser.ItemEnd)}
-	}
+	} else if isCBOR(data) {
+ version = cborPayloadVersion
+}
 	opening = append(binary.BigEndian.AppendUint64([]byte{byte(parser.LayoutModule), longNumber}, id), opening...)
-	closing = binary.LittleEndian.AppendUint16(closing, payloadVersion)
+	closing = binary.LittleEndian.AppendUint16(closing, version)
 
 	w.key.Command("RESTORE", 2)
 	w.key.Word("0")
@@ -132,10 +138,16 @@ func (p *Plan) Omissions() (omissions []string) {
 	if slices.Contains(p.Features.Modules, module.SeriesType) {
 		omissions = append(omissions, "time series may lose their compaction rules: check with TS.INFO, and make them again with TS.CREATERULE")
 	}
+	var hasCBOR, hasIndexes bool
 	for d := range p.dumps {
-		if slices.ContainsFunc(d.info.Modules, module.IsIndexType) {
-			return append(omissions, "search indexes are not carried: make them again with FT.CREATE, or use --format rdb")
-		}
+		hasCBOR = hasCBOR || d.info.ModuleVersions[module.JSONType] == module.CBORVersion
+		hasIndexes = hasIndexes || slices.ContainsFunc(d.info.Modules, module.IsIndexType)
+	}
+	if hasCBOR && p.options.Settings.Sizing.Target == "" && slices.Contains(p.Features.Modules, module.JSONType) {
+		omissions = append(omissions, "the documents load only into Redis 8.8 or later; for another server, name it with --target")
+	}
+	if hasIndexes {
+		omissions = append(omissions, "search indexes are not carried: make them again with FT.CREATE, or use --format rdb")
 	}
 	return omissions
 }

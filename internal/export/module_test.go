@@ -19,8 +19,8 @@ func TestDocumentsAsJSONLines(t *testing.T) {
 }
 
 func TestDocumentsGoAsTextToOlderModules(t *testing.T) {
-	payload := func(version byte, item string) string {
-		body := []byte("\x07\x81\x45\xe2\x52\x38\xdf\x91\x2c" + string(version) + "\x05" + item + "\x00\x09\x00")
+	payload := func(version, rdbVersion byte, item string) string {
+		body := []byte("\x07\x81\x45\xe2\x52\x38\xdf\x91\x2c" + string(version) + "\x05" + item + string([]byte{0, rdbVersion, 0}))
 		return string(binary.LittleEndian.AppendUint64(body, crc64.Update(0, body))) + "\r\n"
 	}
 	for _, size := range []int{2, longestHeldString + 1} {
@@ -28,7 +28,9 @@ func TestDocumentsGoAsTextToOlderModules(t *testing.T) {
 		path := saved(t, testdump.New().Module("k", "ReJSON-RL", 4, "\x7a"+string(length(size))+word).Bytes())
 		options := Options{Format: RESP}
 		options.Settings.Sizing.Target = "valkey-9.1"
-		want := payload(3, "\x81\x00\x00\x00\x00"+string(length(size+2))+`"`+word+`"`)
+		want := payload(3, 9, "\x81\x00\x00\x00\x00"+string(length(size+2))+`"`+word+`"`)
 		assert.True(t, strings.Contains(string(export(t, options, path)), want), size)
 	}
+	path := saved(t, testdump.New().Module("k", "ReJSON-RL", 4, "\xf6").Bytes())
+	assert.Contains(t, string(export(t, Options{Format: RESP}, path)), payload(4, 14, "\x01\xf6"), "an older server must refuse it")
 }

@@ -48,8 +48,8 @@ func fixture(t testing.TB, name string) []byte {
 	return data
 }
 
-// repeated gives a command many times, evenly from one time in milliseconds up to another.
-func repeated(words string, calls, fromMs, toMs int64) string {
+// spread repeats a command, evenly from one time in milliseconds up to another.
+func spread(words string, calls, fromMs, toMs int64) string {
 	var text strings.Builder
 	for i := range calls {
 		text.WriteString(monitorLine(1000*fromMs+1000*(toMs-fromMs)*i/calls, 0, words))
@@ -99,13 +99,13 @@ func TestInputThatIsNoCapture(t *testing.T) {
 
 func TestReadErrorLeavesResultIncomplete(t *testing.T) {
 	counter, broken := NewCounter(Options{}), errors.New("broken")
-	require.ErrorIs(t, counter.Read(io.MultiReader(strings.NewReader(repeated("PING", 5, 0, 9)), iotest.ErrReader(broken))), broken)
+	require.ErrorIs(t, counter.Read(io.MultiReader(strings.NewReader(spread("PING", 5, 0, 9)), iotest.ErrReader(broken))), broken)
 	assert.False(t, counter.Result(nil).Complete)
 }
 
 func TestPeakFindsABurstAcrossTwoSeconds(t *testing.T) {
-	capture := monitorLine(0, 0, "PING") + repeated("GET a:1", 900, 4900, 5000) + repeated("SET a:1 v", 300, 5000, 5100) +
-		repeated("GET a:2", 2000, 6000, 10000) + monitorLine(10e6, 0, "PING")
+	capture := monitorLine(0, 0, "PING") + spread("GET a:1", 900, 4900, 5000) + spread("SET a:1 v", 300, 5000, 5100) +
+		spread("GET a:2", 2000, 6000, 10000) + monitorLine(10e6, 0, "PING")
 	result := resultOf(t, capture, Options{Top: 10, MaxRate: 1000})
 	assert.Equal(t, Usage{Hits: 2000, Rate: Rate{200, 500}, Reads: 2000, ReadShare: 1}, result.Keys[0].Usage)
 	assert.Equal(t, Usage{Hits: 1200, Rate: Rate{120, 1200}, Reads: 900, ReadShare: 0.75}, result.Keys[1].Usage)
@@ -117,10 +117,10 @@ func TestPeakFindsABurstAcrossTwoSeconds(t *testing.T) {
 }
 
 func TestAnInstantIsNotScaledUp(t *testing.T) {
-	result := resultOf(t, repeated("GET a", 400, 0, 1), Options{Top: 1, MaxRate: 1000})
+	result := resultOf(t, spread("GET a", 400, 0, 1), Options{Top: 1, MaxRate: 1000})
 	assert.Empty(t, result.Findings)
 	assert.Equal(t, []Rate{{Peak: 400}, {Peak: 400}, {Peak: 400}}, []Rate{result.Rate, result.Keys[0].Rate, result.Families[0].Rate})
-	assert.Len(t, resultOf(t, repeated("GET a", 1001, 0, 100), Options{MaxRate: 1000}).Findings, 1)
+	assert.Len(t, resultOf(t, spread("GET a", 1001, 0, 100), Options{MaxRate: 1000}).Findings, 1)
 }
 
 func TestAScriptCountsByTheCommandsThatItRuns(t *testing.T) {
@@ -132,7 +132,7 @@ func TestAScriptCountsByTheCommandsThatItRuns(t *testing.T) {
 
 func TestOnlyAKeyThatIsNeverWrittenMayMiss(t *testing.T) {
 	for other, misses := range map[string]bool{"LLEN q": true, "LPUSH q 1": false} {
-		result := resultOf(t, repeated("LLEN q", 5, 0, 10)+repeated(other, 5, 10, 20), Options{MaxRate: 1}, fixture(t, "lru.rdb"))
+		result := resultOf(t, spread("LLEN q", 5, 0, 10)+spread(other, 5, 10, 20), Options{MaxRate: 1}, fixture(t, "lru.rdb"))
 		assert.Equal(t, misses, strings.Contains(result.Findings[0].Message, "misses"), other)
 	}
 }
@@ -144,7 +144,7 @@ func TestUnknownCommandsAreNamedOnRequest(t *testing.T) {
 }
 
 func TestJoinedCaptures(t *testing.T) {
-	twoSeconds := func(from int64) string { return "OK\n" + repeated("PING", 3, from, from+3000) }
+	twoSeconds := func(from int64) string { return "OK\n" + spread("PING", 3, from, from+3000) }
 	for name, c := range map[string]struct {
 		text    string
 		seconds float64
@@ -206,8 +206,8 @@ func TestWholeValueCalls(t *testing.T) {
 }
 
 func TestJoin(t *testing.T) {
-	capture := repeated("ZSCORE chart:episodes m", 50, 0, 1000) + repeated("HGETALL show:1042:notes", 3, 1000, 2000) +
-		repeated("GET plays:log", 2, 2000, 3000) + monitorLine(3e6, 1, "HGETALL show:1042:notes")
+	capture := spread("ZSCORE chart:episodes m", 50, 0, 1000) + spread("HGETALL show:1042:notes", 3, 1000, 2000) +
+		spread("GET plays:log", 2, 2000, 3000) + monitorLine(3e6, 1, "HGETALL show:1042:notes")
 	dump := fixture(t, "demo.rdb")
 	result := resultOf(t, capture, Options{Top: 10}, dump, dump)
 	assert.True(t, result.Complete)

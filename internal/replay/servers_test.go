@@ -24,6 +24,7 @@ import (
 var releases = []string{"redis-6.2.6", "redis-7.2.11", "redis-8.8.0", "valkey-9.1.0"}
 
 // In these, K is one of a few names, N a small number, V a value, D a database and T a TTL in milliseconds.
+// No hash is copied: Valkey leaves out fields that are due, and its log does not show that.
 var (
 	writes = []string{
 		"SET s:K V", "SET s:K V PX T", "SET s:K V KEEPTTL", "SETEX s:K 900 V", "APPEND s:K V", "SETRANGE s:K N V", "GETDEL s:K", "GETEX s:K PX T",
@@ -32,7 +33,7 @@ var (
 		"SADD e:K N N V", "SPOP e:K 2", "SUNIONSTORE e:K e:K e:K", "ZADD z:K N V N V", "ZPOPMIN z:K", "ZINCRBY z:K 1.5 N", "PEXPIRE z:K T",
 		"HSET h:K N V N V", "HINCRBYFLOAT h:K float 0.3", "HDEL h:K N", "PFADD p:K V V", "PFCOUNT p:K", "SETBIT b:K N 1", "GEOADD g:K N N V",
 		"XADD x:K MAXLEN ~ 5 * f V", "XGROUP CREATE x:K g 0 MKSTREAM", "XREADGROUP GROUP g c COUNT 2 STREAMS x:K >", "XAUTOCLAIM x:K g d 0 0",
-		"SELECT D", "SELECT D", "MOVE s:K D", "COPY h:K h:K DB D REPLACE", "PUBLISH channel V",
+		"SELECT D", "SELECT D", "MOVE s:K D", "COPY z:K z:K DB D REPLACE", "PUBLISH channel V",
 		"EVAL redis.call('INCR',KEYS[1]);redis.call('PEXPIRE',KEYS[1],ARGV[1]) 1 n:K T",
 		// Older servers reject these, and so do not log them.
 		"HPEXPIRE h:K T FIELDS 2 N N", "HSETEX h:K PX T FIELDS 1 N V", "HPERSIST h:K FIELDS 1 N", "HGETDEL h:K FIELDS 1 N",

@@ -12,6 +12,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyjoin"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -135,6 +136,10 @@ type counter struct {
 	repeated int64
 	examples int
 	each     func(*Difference) error
+
+	// Keys that are the same need only a count, and finding families is quicker for many names at once.
+	sameNames  []byte
+	sameBounds []uint32
 }
 
 type familyCounts struct {
@@ -144,7 +149,10 @@ type familyCounts struct {
 }
 
 func newCounter(d *Diff, examples int, each func(*Difference) error) *counter {
-	c := &counter{namer: d.after.families.Namer(), families: map[string]*familyCounts{}, other: familyCounts{name: summary.OtherRow}, examples: examples, each: each}
+	c := &counter{
+		namer: d.after.families.Namer(), families: map[string]*familyCounts{}, other: familyCounts{name: summary.OtherRow},
+		examples: examples, each: each, sameBounds: []uint32{0},
+	}
 	for _, row := range d.Patterns {
 		if !row.Folded {
 			c.families[string(row.Pattern)] = &familyCounts{name: row.Pattern}
@@ -154,11 +162,18 @@ func newCounter(d *Diff, examples int, each func(*Difference) error) *counter {
 }
 
 func (c *counter) add(p *pair) error {
-	family := cmp.Or(c.families[string(c.namer.Family(p.name))], &c.other)
-	if family.keys[p.outcome]++; p.repeated {
+	if p.repeated {
 		c.repeated++
 	}
-	if p.outcome >= Unknown {
+	if p.outcome == Same {
+		c.sameNames = append(c.sameNames, p.name...)
+		if c.sameBounds = append(c.sameBounds, uint32(len(c.sameNames))); len(c.sameNames) > 16<<10 || len(c.sameBounds) > 1024 {
+			c.countSame()
+		}
+		return nil
+	}
+	family := cmp.Or(c.families[string(c.namer.Family(p.name))], &c.other)
+	if family.keys[p.outcome]++; p.outcome == Unknown {
 		return nil
 	}
 	first := &family.first[p.outcome]
@@ -169,6 +184,13 @@ func (c *counter) add(p *pair) error {
 		return nil
 	}
 	return c.each(new(p.difference(family.name, len(p.name))))
+}
+
+func (c *counter) countSame() {
+	for _, family := range c.namer.Each(slices.Grow(c.sameNames, records.Slack), c.sameBounds) {
+		cmp.Or(c.families[string(family)], &c.other).keys[Same]++
+	}
+	c.sameNames, c.sameBounds = c.sameNames[:0], c.sameBounds[:1]
 }
 
 func firstByName(examples []Difference, n int) []Difference {
@@ -198,6 +220,7 @@ func sum(counters []*counter, row *PatternChange) *Counts {
 func (d *Diff) setCompared(counters []*counter, tolerance time.Duration) {
 	all := &Compared{TTLToleranceMs: tolerance.Milliseconds()}
 	for _, c := range counters {
+		c.countSame()
 		all.Repeated += c.repeated
 		if c.other.keys != [outcomeCount]int64{} && !slices.ContainsFunc(d.Patterns, func(row PatternChange) bool { return row.Folded }) {
 			d.Patterns = ByGrowth(append(d.Patterns, otherRow(d.before, d.after)))

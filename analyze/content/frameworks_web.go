@@ -32,8 +32,8 @@ var rails = framework{
 		{id: "cached-session", role: Session, typ: str, names: "*_session_id:2::*", formats: "marshal zlib"},
 		{id: "session", role: Session, typ: str, names: "*", formats: "marshal", starts: []string{"\x04\x08{"}, holds: "_csrf_token"},
 		{
-			id: "cache", role: Cache, typ: str, names: "*", formats: "marshal zlib text",
-			starts: []string{"\x04\x08o: ActiveSupport::Cache::Entry", "\x00\x04\x08\\[", "\x01\x78\x9c", "\x00\x11[\x01\x02\x04\x81-\x84]"},
+			id: "cache", role: Cache, typ: str, names: "*", formats: "marshal zlib text binary",
+			starts: []string{"\x04\x08o: ActiveSupport::Cache::Entry", "\x00\x04\x08\\[", "\x01\x78\x9c", "\x00\x11[\x01-\x04\x81-\x84]???????[\x41\xbf]"},
 		},
 	},
 }

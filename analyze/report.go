@@ -27,6 +27,7 @@ type Report struct {
 	Filter   string            `json:"filter,omitempty"` // the flags that chose the keys
 	Totals   summary.Totals    `json:"totals"`
 	Capacity memory.Restore    `json:"capacity"`
+	Usage    Usage             `json:"usage"`
 	Findings []finding.Finding `json:"findings"` // most at stake first
 	Notes    []string          `json:"notes"`    // what limits or explains the figures
 
@@ -110,7 +111,7 @@ func NewReport(s *summary.Summary, top int) (*Report, error) {
 	}
 	r := &Report{
 		Format: summary.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
-		Filter: s.Settings.Filter.String(), Totals: s.Totals, Capacity: s.Restore,
+		Filter: s.Settings.Filter.String(), Totals: s.Totals, Capacity: s.Restore, Usage: usageOf(s, 0),
 		Types: s.Types(), Encodings: slices.Clone(s.Encodings), Databases: s.Databases, Prefixes: prefixRows(s, max(top, summary.MinKept)),
 		Biggest: s.Biggest(top), Top: heads(s.Top, top), Longest: heads(s.Longest, top),
 		Hottest: lists.Head(s.Hottest, top), Costliest: lists.Head(s.Costliest, top), Coldest: lists.Head(s.Coldest, top),

@@ -26,7 +26,7 @@ var formats = []struct {
 	name      string
 	renderers []any
 }{
-	{"text", []any{text.Report, text.Check, text.Diff, text.Trend, text.Capacity, text.Savings, text.Inspect, text.Traffic, rows.Text}},
+	{"text", []any{text.Report, text.Check, text.Diff, text.Trend, text.Capacity, text.Savings, text.Inspect, text.Family, text.Traffic, rows.Text}},
 	{"json", []any{json.Report, json.Result}},
 	{Prometheus, []any{prometheus.Report, prometheus.Check}},
 	{"html", []any{html.Report, html.Diff, html.Trend, html.Capacity, html.Savings}},

@@ -6,7 +6,7 @@ var celeryReady = []string{`{"status": "SUCCESS"`, `{"status": "FAILURE"`, `{"st
 
 var celery = framework{
 	name: "celery", title: "Celery", workers: "celery worker -Q QUEUE",
-	cleanup: "set result_expires, or task_ignore_result if nobody reads them",
+	cleanup: "set result_expires or task_ignore_result",
 	keys: []keySpec{
 		{id: "result", role: Result, typ: str, names: "*celery-task-meta-*", starts: celeryReady, finished: true},
 		{id: "pickled-result", role: Result, typ: str, names: "*celery-task-meta-*", formats: "pickle msgpack", holds: "status SUCCESS", finished: true},
@@ -73,7 +73,7 @@ var bullQueues = []keySpec{
 	{id: "lock", role: Lock, typ: str, names: "*:*:*:lock", starts: []string{uuid}, expires: true, weak: true},
 }
 
-const bullCleanup = "set removeOnComplete and removeOnFail, as to { count: 1000 }, and remove old jobs with queue.clean()"
+const bullCleanup = "set removeOnComplete and removeOnFail to how many to keep, and clear the old ones with queue.clean()"
 
 // Bull copies a job's timestamp into its options, and has none of BullMQ's newer fields.
 var bull = framework{

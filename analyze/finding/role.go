@@ -35,6 +35,8 @@ func (g group) ownShrinkAdvice() string {
 		return "BITCOUNT and BITOP go through all of a bitmap: give BITCOUNT a range, or have the application keep a key for each range of offsets."
 	case about.Format == content.Geo:
 		return "Bound each GEO search by a small radius and COUNT. If searches stay within a region, have the application keep an index for each."
+	case owner == "" && about.Format == content.JSON && g.Worst.Type == parser.TypeZSet:
+		return "It keeps documents in order, as a schedule or a timeline does, so it must stay whole. Read it a range at a time."
 	case owner == "":
 		return ""
 	case g.isBacklog():
@@ -89,10 +91,10 @@ func (g group) hotWriteAdvice() string {
 func (j *judge) leftovers(name string, family *summary.FamilyStats, about content.Description) (f Finding, found bool) {
 	const fewestKeys, manyKeys = 50, 10_000 // a cap on finished jobs is commonly a thousand
 	f.Tally, f.Subject = family.WithoutTTL, keyname.Text(name)
-	what := "are results"
+	what := "%s results"
 	if about.Role == content.Job { // those that wait have no TTL either, and must have none
 		f.Keys = min(f.Keys, int64(math.Round(about.Leftovers()*float64(family.Keys))))
-		f.Memory, what = min(f.Memory, f.Keys*family.WithoutTTL.Average()), "are finished jobs"
+		f.Memory, what = min(f.Memory, f.Keys*family.WithoutTTL.Average()), "finished %s jobs"
 	}
 	_, cleanup := about.Allows(content.Cleanup)
 	if about.Leftovers() == 0 || f.Keys < fewestKeys || cleanup == "" {
@@ -105,7 +107,7 @@ func (j *judge) leftovers(name string, family *summary.FamilyStats, about conten
 	if f.Stake = f.Memory; arith.AtLeast(f.Memory, j.Totals.Memory, 1) {
 		f.Severity = warningIf(f.Keys >= manyKeys && arith.AtLeast(f.Memory, j.Totals.Memory, 5))
 	}
-	f.Message = fmt.Sprintf("%s of %s (%s) %s of %s that never expire", keys, summary.Mention(name), units.Size(f.Memory), what, about.Owner())
+	f.Message = fmt.Sprintf("%s of %s (%s) are %s that never expire", keys, summary.Mention(name), units.Size(f.Memory), fmt.Sprintf(what, about.Owner()))
 	f.Advice = fmt.Sprintf("If nobody needs them for good, %s. That loses their outcomes, and no job that has yet to run.", cleanup)
 	return f, true
 }

@@ -1,4 +1,4 @@
-// Package inspect looks inside one key of a dump.
+// Package inspect looks inside one key of a dump, or with a [FamilySearch] at one family.
 //
 // A [Search] reads each dump once, to its verified end, and its [Result]
 // describes the key in memory that does not depend on the key's size, beyond

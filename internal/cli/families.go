@@ -19,9 +19,10 @@ import (
 // A key's family depends on all the other names, so --family and Parquet's
 // pattern need a first pass over the dumps, and a copy of those that are pipes.
 type firstPass struct {
-	done    bool
-	spool   spill.File
-	spooled map[string]input.File
+	done     bool
+	families *pattern.Families[summary.FamilyStats] // of the first snapshot
+	spool    spill.File
+	spooled  map[string]input.File
 }
 
 // learnFamilies makes the first pass, if --family needs one and none was made. Each list of
@@ -50,7 +51,7 @@ func (c *call) learnFamilies(snapshots ...[]string) error {
 	if missing != nil && whole {
 		return usagef("no family is named %s%s", keyname.Display(missing[0]), c.nearestFamilies(missing[0], families))
 	}
-	filter.Families, c.settings.Naming = names, families[0].Naming
+	filter.Families, c.settings.Naming, c.firstPass.families = names, families[0].Naming, families[0]
 	return nil
 }
 

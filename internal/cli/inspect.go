@@ -16,13 +16,15 @@ import (
 
 func inspectCommand() *command {
 	return &command{
-		name: "inspect", args: "DUMP KEY", minArgs: 2, maxArgs: 2, formats: output.FormatsOf[*inspect.Result](),
-		summary: "inside one key",
+		name: "inspect", args: "DUMP [KEY]", minArgs: 1, maxArgs: 2, formats: output.FormatsOf[*inspect.Result](),
+		summary: "inside one key, or one family",
 		details: "Shows one key's largest elements, their sizes, field names and TTLs, scores, stream groups,\n" +
-			"and what compression would save. KEY is a name, or a name in the escaped form that rdblens prints.",
+			"and what compression would save. KEY is a name, or a name in the escaped form that rdblens prints.\n" +
+			"With --family and no KEY, describes that family: formats, sizes, TTLs, idle times, hash fields and largest keys.",
 		examples: []string{
 			"rdblens inspect dump.rdb leaderboard:global",
 			"rdblens inspect dump.rdb config:flags --db 2 --values",
+			"rdblens inspect dump.rdb --family 'session:*'",
 			`rdblens inspect dump.rdb '"odd\x00name"' -f json`,
 		},
 		setup: func(c *call) func() error {
@@ -30,7 +32,12 @@ func inspectCommand() *command {
 			c.addTopFlag()
 			c.addFilterFlags()
 			c.addSizingFlags()
-			return func() error { return c.inspect(*values) }
+			return func() error {
+				if len(c.args) == 1 {
+					return c.inspectFamily(*values)
+				}
+				return c.inspect(*values)
+			}
 		},
 	}
 }
@@ -59,6 +66,32 @@ func (c *call) inspect(values bool) error {
 			keyname.Display(result.Key.Details().Source), units.Of(result.OtherCount, "other"))
 	}
 	return write(c, result, c.style())
+}
+
+func (c *call) inspectFamily(values bool) error {
+	if len(c.settings.Filter.Families) == 0 {
+		return usagef("usage: rdblens inspect DUMP KEY, or rdblens inspect DUMP --family NAME%s", c.dashHint(c.args))
+	} else if values {
+		return usagef("--values is for one key, not for a family")
+	}
+	if _, err := c.findInputs(input.Dump, c.args); err != nil { // learns the families
+		return err
+	}
+	search := inspect.NewFamilySearch(c.settings)
+	sum, err := c.summarize(c.args, reading{streaming: true, dump: func(stream input.Stream, options summary.Options) (*summary.Summary, error) {
+		return search.Summarize(stream, options)
+	}})
+	if err != nil {
+		return err
+	}
+	family := search.Result(sum, c.firstPass.families, c.top)
+	if family.Totals.Keys > 0 || c.format != "text" {
+		err = write(c, family, c.style())
+	}
+	if family.Totals.Keys == 0 && family.Complete {
+		return cmp.Or(err, negativef("no key passes %s", family.Filter))
+	}
+	return err
 }
 
 func missingKey(result *inspect.Result, filter string) error {

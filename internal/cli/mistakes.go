@@ -82,7 +82,7 @@ func (c *call) dashHint(args []string) string {
 		if exists(word) {
 			return "\nto read the file " + word + ", write ./" + word
 		}
-		if strings.Contains(c.command.args, "KEY") && len(args) == c.command.minArgs-1 {
+		if strings.Contains(c.command.args, "KEY") && len(args) == 1 {
 			return fmt.Sprintf("\na key that starts with - goes last, after --, as in: rdblens %s dump.rdb [flags] -- -name", c.command.name)
 		}
 	}

@@ -14,7 +14,7 @@ func reportCommand() *command {
 		details: "Shows where the memory is: findings, key families, the biggest and hottest keys.\n" +
 			"A report saved as JSON can stand in for its dump in report, check, diff, trend and capacity.",
 		examples: []string{
-			"rdblens dump.rdb",
+			"rdblens dump.rdb --maxmemory 8gb",
 			"rdblens report backups/ -o tonight.json",
 			"rdblens dump.rdb.gz --match 'session:*' --ttl none --all",
 			"redis-cli -h my-replica --rdb - | rdblens - -o report.html",
@@ -23,13 +23,15 @@ func reportCommand() *command {
 			c.addTopFlag()
 			all := c.flags.BoolP("all", "a", false, "in text, show every finding and section")
 			table := c.flags.String("table", "", "write this `TABLE` as CSV: "+strings.Join(output.Tables(), ", "))
+			var maxMemory int64
+			c.flags.Var(sizeValue(&maxMemory), "maxmemory", "the limit of each shard, to say how full it is; by default that of --config")
 			c.addSummaryFlags()
-			return func() error { return c.report(*all, strings.ToLower(*table)) }
+			return func() error { return c.report(*all, strings.ToLower(*table), maxMemory) }
 		},
 	}
 }
 
-func (c *call) report(all bool, table string) error {
+func (c *call) report(all bool, table string, maxMemory int64) error {
 	switch {
 	case table == "":
 	case !slices.Contains(output.Tables(), table):
@@ -51,6 +53,7 @@ func (c *call) report(all bool, table string) error {
 	if err != nil {
 		return usagef("%w", err)
 	}
+	report.SetMaxMemory(maxMemory)
 	style := c.style()
 	style.All, style.Table = all, table
 	return write(c, report, style)

@@ -20,7 +20,7 @@ type reportPage struct {
 func Report(w io.Writer, report *analyze.Report, _ view.Style) error {
 	return web.Write(w, func(blank *web.Page) {
 		p := reportPage{page{blank}, report}
-		p.Head("Memory report", titleOf(p.Sources), p.about(p.Sources), scope(p.Filter, p.Redacted), p.headline(), p.verdict())
+		p.Head("Memory report", titleOf(p.Sources), p.about(p.Sources), scope(p.Filter, p.Redacted), p.usage(), p.headline(), p.verdict())
 		if p.Totals.Keys > 0 {
 			p.findingsSection(p.Findings)
 			p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", p.treemap())
@@ -39,6 +39,16 @@ func Report(w io.Writer, report *analyze.Report, _ view.Style) error {
 	})
 }
 
+// usage opens the page with how much memory the server used.
+func (p reportPage) usage() web.HTML {
+	tone := web.Plain
+	fullness, nearlyFull := view.Fullness(p.Report)
+	if nearlyFull {
+		tone = web.Warning
+	}
+	return web.Banner(tone, strings.TrimSpace(view.Headline(p.Report)+" "+fullness), web.If(p.Complete && p.Totals.Keys > 0, web.Text(view.SavingsHint)))
+}
+
 func (p reportPage) headline() web.HTML {
 	t, rough := &p.Totals, p.Totals.Rough > 0
 	var models []memory.Description
@@ -46,9 +56,6 @@ func (p reportPage) headline() web.HTML {
 		models = append(models, source.Model)
 	}
 	usage := "summed over all keys"
-	if used := p.Summary.UsedMemory(); used > 0 && p.Filter == "" {
-		usage = units.Size(used) + " used-mem when saved"
-	}
 	if allocated := view.Allocated(t.Memory, t.Allocated); allocated != "" {
 		usage = allocated + " allocated, " + usage
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -41,20 +42,26 @@ func headAndFolded[Row any](rows []Row, n int, folded func(Row) bool) []Row {
 	return slices.Concat(first, slices.DeleteFunc(slices.Clone(rows[len(first):]), func(row Row) bool { return !folded(row) }))
 }
 
+// holdsCell shows a family's format, and under it the framework and role.
+func holdsCell(about content.Description) web.Cell {
+	purpose := view.Purpose(about)
+	return web.Cell{Markup: web.Text(string(about.Format)) + web.If(purpose != "", web.F(` <small class="below">%s</small>`, purpose))}
+}
+
 func (p reportPage) families() web.HTML {
-	t := web.NewTable("family-table", "key families", "<Family", "<Type?", "Keys", "Memory", "Share", "Average?", "Largest?", "No TTL?", "Idle?")
+	t := web.NewTable("family-table", "key families", "<Family", "<Type?", "<Holds?", "Keys", "Memory", "Share", "Average?", "Largest?", "No TTL?", "Idle?")
 	t.Facet = "Type"
 	largest := view.Largest(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
 	shown, hidden, rest := view.Families(p.Report, p.Rows)
 	for _, row := range shown {
 		add, name := p.opening(t, row.Pattern, row.RowError)
 		typ := view.TypeOf(&row)
-		add(name, typeCell(typ, typ), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Rough),
+		add(name, typeCell(typ, typ), holdsCell(row.Description), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Rough),
 			p.share(row.Memory, largest, typ), sizeCell(row.AverageMemory), sizeCell(row.LargestMemory), percentCell(row.WithoutTTL, row.Keys),
 			knownCell(row.AverageIdle, spanCell))
 	}
 	if hidden > 0 {
-		t.AddSum(web.Words(units.Of(hidden, "more family")), web.Cell{}, countCell(rest.Keys), sizeCell(rest.Memory), p.share(rest.Memory, largest, "other"))
+		t.AddSum(web.Words(units.Of(hidden, "more family")), web.Cell{}, web.Cell{}, countCell(rest.Keys), sizeCell(rest.Memory), p.share(rest.Memory, largest, "other"))
 	}
 	return web.Card("", "", t.HTML(), leftOut(len(shown), len(p.Patterns), "family"))
 }

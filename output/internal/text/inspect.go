@@ -65,7 +65,7 @@ func (p *inspectPage) others() {
 	}
 }
 
-func (p *inspectPage) fact(label, format string, args ...any) {
+func (p *page) fact(label, format string, args ...any) {
 	p.line("  %-13s%s", label, fmt.Sprintf(format, args...))
 }
 

@@ -31,6 +31,9 @@ func Report(w io.Writer, report *analyze.Report, style view.Style) error {
 		if p.Complete || len(p.Findings) > 0 { // part of a dump earns no all-clear
 			p.findings(p.Findings)
 		}
+		if p.Complete {
+			p.line("  %s", view.SavingsHint)
+		}
 		p.owners()
 		p.families()
 		p.keys("Biggest keys", p.Biggest)
@@ -64,11 +67,13 @@ func (p *reportPage) overview() {
 		restore += " on " + strings.Join(models, ", ")
 	}
 	facts := []string{
-		p.paint(bold, units.Of(t.Keys, "key")),
-		p.paint(bold, view.Memory(t.Memory, rough)) + " by MEMORY USAGE" + view.ButAllocated(t.Memory, t.Allocated), restore,
+		units.Of(t.Keys, "key"), view.Memory(t.Memory, rough) + " by MEMORY USAGE" + view.ButAllocated(t.Memory, t.Allocated), restore,
 	}
-	if used := p.Summary.UsedMemory(); used > 0 && p.Filter == "" {
-		facts = append(facts, units.Size(used)+" used-mem")
+	p.wrapped("", 0, bold, view.Headline(p.Report))
+	if fullness, nearlyFull := view.Fullness(p.Report); nearlyFull {
+		p.wrapped("", 0, red, fullness)
+	} else if fullness != "" {
+		p.wrapped("", 0, bold, fullness)
 	}
 	p.facts(facts)
 	if t.Keys > 0 {
@@ -82,19 +87,27 @@ func (p *reportPage) share(memory, largest int64) string {
 }
 
 func (p *reportPage) families() {
-	t := newTable("Key families", "<type", "keys", "memory", "<share", "average", "no TTL", "idle")
+	t := newTable("Key families", "<type", "<format", "keys", "memory", "<share", "average", "no TTL", "idle")
 	n := p.rows()
 	if len(p.Patterns) == n+1 { // a row is worth more than a line that says it is missing
 		n++
 	}
 	shown, hidden, rest := view.Families(p.Report, n)
 	largest := view.Largest(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
+	columns := barWidth / 2 // the names need the room
+	if len(p.Distributions.Idle) > 0 {
+		columns = 0
+	}
+	share := func(memory int64) string {
+		return fmt.Sprintf("%s %6s", bar(memory, largest, columns), units.Percent(memory, p.Totals.Memory))
+	}
 	for _, row := range shown {
-		t.add(row.Pattern.String(), view.TypeOf(&row), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Rough),
-			p.share(row.Memory, largest), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys), view.Known(row.AverageIdle, units.Span))
+		t.add(row.Pattern.String(), view.TypeOf(&row), string(row.Format), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Rough),
+			share(row.Memory), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys), view.Known(row.AverageIdle, units.Span))
+		t.remark(view.Purpose(row.Description))
 	}
 	if hidden > 0 {
-		t.add("… "+units.Of(hidden, "more family"), "", units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, largest))
+		t.add("… "+units.Of(hidden, "more family"), "", "", units.Count(rest.Keys), units.Size(rest.Memory), share(rest.Memory))
 	}
 	p.table(t)
 }

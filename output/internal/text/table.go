@@ -11,6 +11,7 @@ import (
 type table struct {
 	headers []string
 	cells   [][]string
+	remarks map[int]string // to go under a row
 }
 
 func newTable(title string, headers ...string) *table {
@@ -19,6 +20,14 @@ func newTable(title string, headers ...string) *table {
 
 func (t *table) add(name string, cells ...string) {
 	t.cells = append(t.cells, append([]string{name}, cells...))
+}
+
+// remark puts a line, if it is not empty, under the last row.
+func (t *table) remark(text string) {
+	if t.remarks == nil {
+		t.remarks = map[int]string{}
+	}
+	t.remarks[len(t.cells)-1] = text
 }
 
 const (
@@ -34,7 +43,7 @@ func (p *page) table(t *table) {
 	title := t.headers[0]
 	headers := t.align(t.headers, widths)
 	p.line("\n%s%s%s", p.paint(bold, title), strings.Repeat(" ", len(gap)+widths[0]-width(title)), p.paint(dim, strings.TrimRight(headers, " ")))
-	for _, row := range t.cells {
+	for i, row := range t.cells {
 		name := shorten(row[0], longestName)
 		// A name is worth more than a tidy row, so one that does not fit gets a line to itself.
 		if width(name) > widths[0] {
@@ -42,6 +51,9 @@ func (p *page) table(t *table) {
 			name = ""
 		}
 		p.line("%s%s%s%s", gap, name, strings.Repeat(" ", widths[0]-width(name)), t.align(row, widths))
+		if t.remarks[i] != "" {
+			p.line("%s%s", gap, p.paint(dim, "└ "+t.remarks[i]))
+		}
 	}
 }
 

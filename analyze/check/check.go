@@ -53,8 +53,14 @@ type Limits struct {
 // DefaultLimits returns the limits that the command uses when given no flags.
 func DefaultLimits() Limits { return Limits{MinKeys: 1, MaxAge: 36 * time.Hour} }
 
-func (l *Limits) failsOn(rule, severity string) bool {
+// FailsOn reports whether a finding of some rule and severity is a breach.
+func (l *Limits) FailsOn(rule, severity string) bool {
 	return slices.Contains(l.FailOn, rule) || slices.Contains(l.FailOn, rule+":"+severity)
+}
+
+// Exempts reports whether Allow certainly covers every key of a family.
+func (l *Limits) Exempts(family string) bool {
+	return slices.ContainsFunc(l.Allow, func(glob string) bool { return covers(glob, family) })
 }
 
 // A Check is a snapshot held against its limits.

@@ -62,7 +62,7 @@ var Rules = slices.Concat(finding.Rules, diff.Rules)
 
 // NeedsBaseline returns a rule to fail on that compares two snapshots, or "".
 func (l *Limits) NeedsBaseline() string {
-	if at := slices.IndexFunc(diff.Rules, func(rule string) bool { return l.failsOn(rule, finding.Warning) }); at >= 0 {
+	if at := slices.IndexFunc(diff.Rules, func(rule string) bool { return l.FailsOn(rule, finding.Warning) }); at >= 0 {
 		return diff.Rules[at]
 	}
 	return ""
@@ -87,12 +87,11 @@ func (c *Checker) changeBreaches(check *Check, s, baseline *summary.Summary) (br
 		d.Redact()
 	}
 	for i, f := range d.Findings {
-		allowed := slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return covers(glob, string(named[i].Subject)) })
-		if c.limits.failsOn(f.Rule, f.Severity) && !allowed {
+		if c.limits.FailsOn(f.Rule, f.Severity) && !c.limits.Exempts(string(named[i].Subject)) {
 			breaches = append(breaches, breachOf(&f))
 		}
 	}
-	if d.LossUnknown != "" && c.limits.failsOn(diff.RuleLostKeys, finding.Warning) {
+	if d.LossUnknown != "" && c.limits.FailsOn(diff.RuleLostKeys, finding.Warning) {
 		breaches = append(breaches, uncheckedBreach(diff.RuleLostKeys, d.LossUnknown))
 	}
 	return breaches, nil
@@ -116,14 +115,14 @@ func (c *Checker) judgeFindings(check *Check, s *summary.Summary, breaches []Bre
 		return nil
 	}
 	for _, rule := range finding.Rules {
-		if reason := finding.CannotRun(rule, s); reason != "" && check.Complete && c.limits.failsOn(rule, finding.Warning) {
+		if reason := finding.CannotRun(rule, s); reason != "" && check.Complete && c.limits.FailsOn(rule, finding.Warning) {
 			breaches = append(breaches, uncheckedBreach(rule, reason))
 		}
 	}
 	findings := finding.All(s, s.Families())
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return strings.Compare(b.Severity, a.Severity) }) // warnings first
 	for _, f := range findings {
-		if !c.limits.failsOn(f.Rule, f.Severity) {
+		if !c.limits.FailsOn(f.Rule, f.Severity) {
 			continue
 		}
 		if c.saved != "" && len(c.allow) > 0 {

@@ -33,9 +33,10 @@ type Checker struct {
 
 	offenders []offenders // of each keyLimit, in the summary that is judged
 
-	mutex sync.Mutex               // guards what follows
-	found map[sourceID][]offenders // by the first source of each summary, since not all may be added up
-	saved string                   // names a source of which only a summary was seen
+	mutex    sync.Mutex                    // guards what follows
+	found    map[sourceID][]offenders      // by the first source of each summary, since not all may be added up
+	unexempt map[sourceID]*summary.Summary // the families and slots of each dump's keys that are not allowed, for JudgeWhole
+	saved    string                        // names a source of which only a summary was seen
 }
 
 type sourceID struct{ name, crc string }
@@ -67,7 +68,7 @@ func NewChecker(settings summary.Settings, limits Limits, top int) (*Checker, er
 			return nil, fmt.Errorf("%q is not a rule; the rules are %s", rule, strings.Join(Rules, ", "))
 		}
 	}
-	c := &Checker{settings: settings, limits: limits, top: max(top, 1), found: map[sourceID][]offenders{}}
+	c := &Checker{settings: settings, limits: limits, top: max(top, 1), found: map[sourceID][]offenders{}, unexempt: map[sourceID]*summary.Summary{}}
 	for _, pattern := range limits.Allow {
 		c.allow = append(c.allow, glob.Compile(pattern))
 	}
@@ -91,13 +92,17 @@ func (c *Checker) allows(name []byte) bool {
 // Summarize is [Summarize], and counts every key that is past a limit on the
 // way. The families and slots of its Summary may leave out the allowed keys.
 func (c *Checker) Summarize(src io.Reader, options summary.Options) (*summary.Summary, error) {
-	counter := newOffenderCounter(c)
-	options.Keep = 0
-	more := []func(*scan.Scanner) collect.Collector{func(*scan.Scanner) collect.Collector { return counter }}
-	if len(c.allow) > 0 && len(c.limits.FailOn) > 0 {
-		more = append(more, c.newUnexemptCollector)
+	if options.Keep = 0; c.exemptsFindings() {
+		return c.summarize(src, options, c.newUnexemptCollector)
 	}
-	summary, err := collect.Summarize(src, c.settings, options, more...)
+	return c.summarize(src, options)
+}
+
+func (c *Checker) exemptsFindings() bool { return len(c.allow) > 0 && len(c.limits.FailOn) > 0 }
+
+func (c *Checker) summarize(src io.Reader, options summary.Options, more ...func(*scan.Scanner) collect.Collector) (*summary.Summary, error) {
+	counter := newOffenderCounter(c)
+	summary, err := collect.Summarize(src, c.settings, options, append(more, func(*scan.Scanner) collect.Collector { return counter })...)
 	if summary == nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func (c *Checker) admit(s *summary.Summary) error {
 	}
 	sameLimits := s.Settings.MaxKeyMemory == c.settings.MaxKeyMemory && s.Settings.MaxElements == c.settings.MaxElements
 	for _, rule := range []string{finding.RuleBigKey, finding.RuleBigString, finding.RuleBigElement, finding.RuleBigAndHot} {
-		if !sameLimits && c.limits.failsOn(rule, finding.Warning) {
+		if !sameLimits && c.limits.FailsOn(rule, finding.Warning) {
 			return needDump("was made with another %s or %s, on which the rule %s depends", LimitMaxKeyMemory, LimitMaxElements, rule)
 		}
 	}
@@ -130,7 +130,7 @@ func (c *Checker) exempts(f *finding.Finding) (bool, error) {
 	case f.Rule == finding.RuleSlotSkew || subject == summary.OtherRow:
 	case f.Keys == 1 && !strings.Contains(subject, "*"):
 		return c.allows([]byte(subject)), nil
-	case slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return covers(glob, subject) }):
+	case c.limits.Exempts(subject):
 		return true, nil
 	case !slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return mayOverlap(glob, subject) }):
 		return false, nil

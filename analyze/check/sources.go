@@ -41,7 +41,7 @@ func (c *Checker) judgeShards(check *Check, s *summary.Summary) {
 				check.Notes = append(check.Notes, breaches[i].Message+".")
 			}
 		}
-		if !allowed && !c.limits.failsOn(rule, finding.Warning) && (len(s.Sources) > 1 || breaches != nil) {
+		if !allowed && !c.limits.FailsOn(rule, finding.Warning) && (len(s.Sources) > 1 || breaches != nil) {
 			check.recordAll(rule, breaches)
 		}
 	}

@@ -40,7 +40,8 @@ func checkCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			limits, baseline := check.DefaultLimits(), []string{}
-			c.addLimitFlags(&limits, &baseline)
+			c.addLimitFlags(&limits)
+			c.flags.Var(listValue("INPUT", &baseline), "baseline", "an earlier dump or report to compare with; repeatable for its shards")
 			c.addTopFlag()
 			c.flags.Lookup("top").Usage = "breaches to list of each limit; by default 5 in text and 100 in JSON"
 			c.addSummaryFlags()
@@ -50,7 +51,7 @@ func checkCommand() *command {
 	}
 }
 
-func (c *call) addLimitFlags(l *check.Limits, baseline *[]string) {
+func (c *call) addLimitFlags(l *check.Limits) {
 	c.flags.Var(countValue(&l.MinKeys, 0), check.LimitMinKeys, "the fewest keys that a restore may give; unless 0, each dump must give some")
 	c.flags.Var(ageValue(&l.MaxAge), check.LimitMaxAge, "the oldest that any dump may be, such as 90m, 36h or 2d")
 	c.flags.BoolVar(&l.AllowUnverified, check.LimitUnverified, false, "pass a dump with no checksum")
@@ -59,7 +60,6 @@ func (c *call) addLimitFlags(l *check.Limits, baseline *[]string) {
 	c.flags.Var(sizeValue(&l.MaxTotalMemory), check.LimitMaxTotalMemory, "the most memory that all keys may take")
 	c.flags.Var(budgetValue(&l.OwnerBudgets), check.LimitMaxOwnerMemory, "the most memory that an owner may take, or with no OWNER each other one; repeatable")
 	c.flags.Var(countValue(&l.ExpectSources, 0), check.LimitExpectSources, "there must be exactly N dumps")
-	c.flags.Var(listValue("INPUT", baseline), "baseline", "an earlier dump or report to compare with; repeatable for its shards")
 	c.flags.Var(percentValue(&l.MaxGrowth), check.LimitMaxGrowth, "the most that memory may have grown since the baseline")
 	c.flags.Var(percentValue(&l.MaxShrink), check.LimitMaxShrink, "the most that memory may have shrunk since the baseline")
 	c.flags.Var(commaValue("RULE", func(rule string) error {
@@ -88,6 +88,35 @@ func ageValue(target *time.Duration) flagValue {
 	}}
 }
 
+func (c *call) newChecker(limits check.Limits, top int) (*check.Checker, error) {
+	limits.AllowDuplicates, limits.SnapshotOnly = c.allowDuplicates, c.snapshotOnly
+	if err := limits.OwnerBudgets.Validate(c.settings.Owners); err != nil && c.settings.Owners != nil {
+		return nil, usagef("%w", err)
+	}
+	checker, err := check.NewChecker(c.settings, limits, top)
+	if err != nil {
+		return nil, usagef("--fail-on: %w", err)
+	}
+	checker.Redact = c.redact
+	return checker, nil
+}
+
+// failIfInFolder keeps a saved report from passing for the backup that it lies beside.
+func failIfInFolder(stream input.Stream, saved *analyze.Summary) {
+	if stream.InFolder {
+		saved.Fail(fmt.Errorf("no dump was found, only its saved report; to check that, name %s", keyname.Display(stream.Name)))
+	}
+}
+
+func limitHints(result *check.Check) (found []string) {
+	for _, limit := range result.Limits {
+		if hint := hints[limit.Limit]; hint != "" && limit.Breaches > 0 {
+			found = append(found, hint)
+		}
+	}
+	return found
+}
+
 func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	rule := limits.NeedsBaseline()
 	compares := rule != "" || c.flags.Changed(check.LimitMaxGrowth) || c.flags.Changed(check.LimitMaxShrink)
@@ -105,15 +134,10 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 		return err
 	}
 	c.settings.Depth = 0 // no limit is about prefixes
-	limits.AllowDuplicates, limits.SnapshotOnly = c.allowDuplicates, c.snapshotOnly
-	if err := limits.OwnerBudgets.Validate(c.settings.Owners); err != nil && c.settings.Owners != nil {
-		return usagef("%w", err)
-	}
-	checker, err := check.NewChecker(c.settings, limits, c.top)
+	checker, err := c.newChecker(limits, c.top)
 	if err != nil {
-		return usagef("--fail-on: %w", err)
+		return err
 	}
-	checker.Redact = c.redact
 	var baseline *analyze.Summary
 	if len(baselineArgs) > 0 {
 		if baseline, err = c.summarize(baselineArgs, reading{answerable: check.ShapingFlags, realNames: true}); err != nil {
@@ -126,9 +150,7 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 		},
 		answerable: []string{"separator", "depth", check.LimitMaxKeyMemory, check.LimitMaxElements},
 		admit: func(stream input.Stream, saved *analyze.Summary) error {
-			if stream.InFolder {
-				saved.Fail(fmt.Errorf("no dump was found, only its saved report; to check that, name %s", keyname.Display(stream.Name)))
-			}
+			failIfInFolder(stream, saved)
 			return checker.Admit(saved)
 		},
 		realNames: true,
@@ -140,11 +162,7 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	if err != nil {
 		return usagef("%w", err)
 	}
-	for _, limit := range result.Limits {
-		if hint := hints[limit.Limit]; hint != "" && limit.Breaches > 0 {
-			result.Notes = append(result.Notes, hint)
-		}
-	}
+	result.Notes = append(result.Notes, limitHints(result)...)
 	if err := write(c, result, c.style()); err != nil || result.BreachCount == 0 || !result.Complete {
 		return err
 	}

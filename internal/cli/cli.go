@@ -75,6 +75,7 @@ type call struct {
 	snapshotOnly    bool
 	redact          bool
 	firstPass       firstPass
+	stateOpened     bool
 
 	mutex    sync.Mutex // guards what follows, and stderr
 	damage   []error    // of inputs; any makes the output partial and the status exitFailed
@@ -103,6 +104,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func (p *process) run() int {
 	c, err := p.dispatch()
 	if status := c.status(err); status != exitOK && status != exitNegative {
+		c.withdrawNight()
 		if failure := c.withdrawMetrics(status == exitUsage); failure != nil && (err == nil || err.Error() != failure.Error()) {
 			err = errors.Join(err, failure)
 		}

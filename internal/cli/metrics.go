@@ -35,18 +35,7 @@ func (c *call) withdrawMetrics(wrongUsage bool) error {
 	if !c.writesMetrics() {
 		return nil
 	}
-	// A wrong flag may have stopped the parser short of those that say where the
-	// metrics go, and after a signal the run is still using its own call.
-	c = c.newCall(c.command)
-	c.flags.ParseErrorsAllowlist.UnknownFlags = true
-	_ = c.flags.ParseAll(c.arguments, func(flag *pflag.Flag, value string) error {
-		_ = flag.Value.Set(value)
-		return nil
-	})
-	if c.args = c.flags.Args(); c.outputPath == "-" {
-		c.outputPath = ""
-	}
-	switch {
+	switch c = c.reparsed(); {
 	case c.settleFormat() != nil || c.format != output.Prometheus:
 		return nil //nolint:nilerr // the run has said so
 	case c.outputPath == "" || holdsMetrics(c.outputPath):
@@ -56,6 +45,21 @@ func (c *call) withdrawMetrics(wrongUsage bool) error {
 		return nil // in "-f prometheus -o dump.rdb" a word is missing, and the dump must survive that
 	}
 	return c.deliver(publicFile, func(w io.Writer) error { return output.FailurePrometheus(w, c.command.name, c.style()) })
+}
+
+// reparsed returns a new call with every flag that can be read. A wrong flag may have stopped the parser
+// short of those that say where results go, and after a signal the run is still using its own call.
+func (c *call) reparsed() *call {
+	c = c.newCall(c.command)
+	c.flags.ParseErrorsAllowlist.UnknownFlags = true
+	_ = c.flags.ParseAll(c.arguments, func(flag *pflag.Flag, value string) error {
+		_ = flag.Value.Set(value)
+		return nil
+	})
+	if c.args = c.flags.Args(); c.outputPath == "-" {
+		c.outputPath = ""
+	}
+	return c
 }
 
 func mayHoldMetrics(path string) bool {

@@ -88,13 +88,16 @@ func (f *File) Direct() bool { return f.temp == "" }
 
 // Commit puts the file in place and removes the partial result of an earlier run.
 func (f *File) Commit() error {
-	if err := f.finish(f.target); err != nil || f.Direct() {
+	if err := f.CommitAlone(); err != nil || f.Direct() {
 		return err
 	}
 	// The result is in place, so a leftover that cannot be removed is no failure.
 	_ = os.Remove(PartialName(f.path))
 	return nil
 }
+
+// CommitAlone puts the file in place, and touches no other.
+func (f *File) CommitAlone() error { return f.finish(f.target) }
 
 // CommitPartial keeps what was written under the PartialName, and
 // leaves the path itself as it was.

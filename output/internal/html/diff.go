@@ -29,10 +29,7 @@ func Diff(w io.Writer, result *diff.Diff, _ view.Style) error {
 			scope(p.Filter, p.Redacted), p.verdict(), p.headline())
 		p.findingsSection(p.Findings)
 		p.differences()
-		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.",
-			changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row diff.PatternChange) (web.HTML, diff.Change, web.Cell) {
-				return p.family(&row) + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysCell(row.Change)
-			}))
+		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.", p.families())
 		p.Section("keys", "Keys", "Big keys", "Those that changed most, of the biggest on either side.",
 			changeCard(p, "key-table", "Key", "Elements", view.NotableKeys(p.Keys), func(row diff.KeyChange) (web.HTML, diff.Change, web.Cell) {
 				return p.nameInDB(row.Key, row.DB), row.Change,
@@ -101,6 +98,12 @@ func (p diffPage) differences() {
 		keys.Add(web.Cell{Markup: p.nameInDB(e.Key, e.DB) + web.If(e.KeyCut, "…")}, web.Words(view.Outcome(e.Change)), web.Words(e.Type), web.Words(view.Difference(&e)))
 	}
 	p.Section("examples", "Examples", "Keys that differ", "Some of each change. The formats csv and jsonl list them all.", web.Card("", "", keys.HTML()))
+}
+
+func (p diffPage) families() web.HTML {
+	return changeCard(p, "family-table", "Family", "Keys", p.Patterns, func(row diff.PatternChange) (web.HTML, diff.Change, web.Cell) {
+		return p.family(&row) + web.If(row.LosingTTL, " "+web.Badge(web.Warning, "losing TTL")), row.Change, keysCell(row.Change)
+	})
 }
 
 func keysCell(c diff.Change) web.Cell { return web.Figure(valueOf(c.KeysAfter), view.KeysChange(c)) }

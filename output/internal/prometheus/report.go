@@ -18,14 +18,16 @@ func Report(w io.Writer, r *analyze.Report, style view.Style) error {
 	if !r.Complete {
 		return Failure(w, "report", style)
 	}
-	return writeMetrics(w, style, nil, func(e *exposition) {
-		e.totals(r)
-		e.series("type", typeSeries(r, seriesPerMetric))
-		e.seriesWithTTL("db", databaseSeries(r, seriesPerMetric))
-		e.seriesWithTTL("pattern", patternSeries(r, seriesPerMetric))
-		e.owners(r)
-		e.findings(r.Findings)
-	})
+	return writeMetrics(w, style, nil, func(e *exposition) { e.report(r) })
+}
+
+func (e *exposition) report(r *analyze.Report) {
+	e.totals(r)
+	e.series("type", typeSeries(r, seriesPerMetric))
+	e.seriesWithTTL("db", databaseSeries(r, seriesPerMetric))
+	e.seriesWithTTL("pattern", patternSeries(r, seriesPerMetric))
+	e.owners(r)
+	e.findings(r.Findings)
 }
 
 func (e *exposition) totals(r *analyze.Report) {

@@ -44,11 +44,14 @@ func Check(w io.Writer, check *check.Check, style view.Style) error {
 	return p.writeTo(w)
 }
 
-func (p *page) verdict(check *check.Check) {
-	subject := units.Of(int64(len(check.Sources)), "dump")
+func checked(check *check.Check) string {
 	if len(check.Sources) == 1 {
-		subject = keyname.Display(check.Sources[0].Name)
+		return keyname.Display(check.Sources[0].Name)
 	}
+	return units.Of(int64(len(check.Sources)), "dump")
+}
+
+func checkedFacts(check *check.Check) string {
 	keys := units.Of(check.Totals.Keys, "key")
 	if check.Filter != "" {
 		keys += " passing " + check.Filter
@@ -57,7 +60,11 @@ func (p *page) verdict(check *check.Check) {
 	if check.SavedAt != 0 {
 		facts = append(facts, "saved "+view.Minute(check.SavedAt))
 	}
-	found, breaches := strings.Join(facts, ", "), units.Of(check.BreachCount, "breach")
+	return strings.Join(facts, ", ")
+}
+
+func (p *page) verdict(check *check.Check) {
+	subject, found, breaches := checked(check), checkedFacts(check), units.Of(check.BreachCount, "breach")
 	switch {
 	case !check.Complete && analyze.Scanned(check.Sources).Complete():
 		p.line("%s %s: whole, with %s, but the baseline could not be read (%s)", p.paint(red, "INCOMPLETE"), subject, breaches, found)

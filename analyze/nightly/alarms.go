@@ -1,0 +1,189 @@
+package nightly
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/check"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/analyze/trend"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
+)
+
+// The alarms that are not limits of a check.
+const (
+	AlarmDamaged    = "damaged"
+	AlarmLostShard  = "lost-shard"
+	AlarmLostKeys   = diff.RuleLostKeys
+	AlarmStaleShard = "stale-shard"
+	AlarmFull       = "full-within"
+	AlarmGrowth     = check.LimitMaxGrowth
+)
+
+var watchedFor = []string{AlarmLostShard, AlarmLostKeys, AlarmStaleShard, AlarmFull, AlarmGrowth}
+
+const wholeBackup = "total"
+
+// An Alarm is one thing that is wrong tonight.
+type Alarm struct {
+	Alarm   string       `json:"alarm"`   // one of the constants, or a limit of the check
+	Subject keyname.Text `json:"subject"` // a family, key, dump or owner, or "total"
+	Message string       `json:"message"` // with names escaped for a terminal
+	New     bool         `json:"new"`     // the run before did not raise it
+	Since   summary.Time `json:"since,omitempty"`
+	// Loss says that it stands until the data is back, or Options.AcceptLoss is given.
+	Loss     bool         `json:"loss,omitempty"`
+	LastGood summary.Time `json:"last_good,omitempty"` // the last backup that did not show the loss
+
+	id string
+}
+
+// SpoilsBackup reports whether the alarm puts a restore in doubt, as a big key or growth does not.
+func (a *Alarm) SpoilsBackup() bool {
+	return a.Loss || slices.Contains([]string{
+		AlarmDamaged, AlarmStaleShard, check.LimitExpectSources, check.LimitMinKeys, check.LimitMaxAge, check.LimitUnverified,
+		check.LimitTarget, finding.RuleMissingSlots, finding.RuleDoubleCount,
+	}, a.Alarm)
+}
+
+// rank puts a lost shard before the losses that it explains, and all that spoils the backup before the rest.
+func (a *Alarm) rank() int {
+	return slices.Index([]bool{a.Alarm == AlarmLostShard, a.SpoilsBackup(), true}, true)
+}
+
+func newAlarm(alarm, subject, format string, args ...any) Alarm {
+	return Alarm{Alarm: alarm, Subject: keyname.Text(subject), Message: fmt.Sprintf(format, args...), id: hashOf(alarm, keyname.Bytes(subject))}
+}
+
+func damageAlarms(s *summary.Summary) (alarms []Alarm) {
+	for _, source := range s.Sources {
+		if source.Error != "" {
+			alarms = append(alarms, newAlarm(AlarmDamaged, source.Name, "%s: %s", keyname.Display(source.Name), keyname.Printable(source.Error)))
+		}
+	}
+	return alarms
+}
+
+func breachAlarms(c *check.Check) (alarms []Alarm) {
+	seen := map[string]int{}
+	for _, limit := range c.Limits {
+		unlisted := limit.Breaches
+		for _, breach := range c.Breaches {
+			if breach.Limit != limit.Limit {
+				continue
+			}
+			alarm, name := newAlarm(limit.Limit, string(breach.Subject), "%s", breach.Message), string(breach.Subject)
+			// The name of a dump may hold its date, and a made-up name its rank. Those are told apart by counting.
+			if slices.ContainsFunc(c.Sources, func(source summary.Source) bool { return source.Name == name }) {
+				name = ""
+			} else if c.Redacted {
+				name = summary.WithoutSerial(name)
+			}
+			id := hashOf(limit.Limit, breach.Rule, keyname.Bytes(name))
+			alarm.id = hashOf(id, seen[id])
+			alarms, unlisted, seen[id] = append(alarms, alarm), unlisted-1, seen[id]+1
+		}
+		if unlisted > 0 {
+			alarms = append(alarms, newAlarm(limit.Limit, summary.OtherRow, "%s more, which are too many to follow one by one", units.Count(unlisted)))
+		}
+	}
+	return alarms
+}
+
+// ruleAlarms are the findings on the change since last night that Limits.FailOn names.
+func (w *watch) ruleAlarms() (alarms []Alarm) {
+	for _, f := range w.change.Findings {
+		lost := slices.ContainsFunc(slices.Concat(w.tonight.Losses, w.accepted), func(l loss) bool { return string(l.Family) == string(f.Subject) })
+		if w.Limits.FailsOn(f.Rule, f.Severity) && !w.Limits.Exempts(string(f.Subject)) && (f.Rule != AlarmLostKeys || !lost) {
+			alarms = append(alarms, newAlarm(check.LimitFailOn, string(f.Subject), "%s: %s", f.Rule, f.Message))
+		}
+	}
+	return alarms
+}
+
+// staleAlarms name the dumps that the others have left behind, unless they are past Limits.MaxAge too.
+func (w *watch) staleAlarms(t *trend.Trend, c *check.Check) (alarms []Alarm) {
+	for _, dump := range w.tonight.Sources {
+		behind := int64(w.tonight.At - dump.SavedAt)
+		repeated := w.last.hasDump(&dump) && (behind > 12*units.Hour || slices.Contains(t.Stale, trend.StaleShard{Name: dump.Name, SavedAt: dump.SavedAt}))
+		tooOld := slices.ContainsFunc(c.Breaches, func(b check.Breach) bool { return b.Limit == check.LimitMaxAge && string(b.Subject) == dump.Name })
+		if dump.SavedAt != 0 && behind > 0 && (repeated || behind > 20*units.Hour) && !tooOld {
+			alarm := newAlarm(AlarmStaleShard, dump.Name, "%s was saved %s before the newest dump (%s)", summary.Mention(dump.Name), units.Span(behind), units.Time(int64(dump.SavedAt)))
+			alarm.id = hashOf(AlarmStaleShard, len(alarms))
+			alarms = append(alarms, alarm)
+		}
+	}
+	return alarms
+}
+
+// growthAlarms hold tonight's memory against the most of the last week, so that a weekly peak is no growth.
+func (w *watch) growthAlarms(earlier []*snapshot) []Alarm {
+	const suddenPercent, doubled = 25, 100
+	recent := slices.DeleteFunc(slices.Clone(earlier), func(n *snapshot) bool {
+		return n.Scope.Sizing != w.tonight.Scope.Sizing || w.last.At-n.At > week+units.Day/2
+	})
+	if len(recent) == 0 {
+		return nil
+	}
+	most := func(figure func(*snapshot) int64) int64 {
+		return figure(slices.MaxFunc(recent, func(a, b *snapshot) int { return cmp.Compare(figure(a), figure(b)) }))
+	}
+	all := func(n *snapshot) int64 { return n.Totals.Memory }
+	grew := func(figure func(*snapshot) int64, percent float64, least int64) bool {
+		return float64(figure(w.tonight)-most(figure)-w.regained) > max(float64(most(all))*percent/100, float64(least))
+	}
+	// A backlog comes and goes. Until a week is known, so may all keys with a TTL.
+	settled := func(n *snapshot) int64 { return n.Totals.Memory - n.WorkMemory }
+	if w.tonight.At-recent[0].At < week-units.Day/2 {
+		settled = func(n *snapshot) int64 { return n.LastingMemory }
+	}
+	limit := w.Limits.MaxGrowth
+	if !(limit > 0 && grew(all, limit, 0) || w.SuddenGrowth && (grew(all, doubled, leastMemory) || grew(settled, suddenPercent, leastMemory) && grew(all, 0, 0))) {
+		return nil
+	}
+	alarm := newAlarm(AlarmGrowth, wholeBackup, "memory grew to %s, from at most %s in the last week", units.Size(all(w.tonight)), units.Size(most(all)))
+	if rows := w.change.Patterns; len(rows) > 0 && arith.AtLeast(rows[0].Growth, w.change.Totals.Growth, 25) && rows[0].Growth > 0 {
+		alarm.Message += fmt.Sprintf("; %s gained %s", summary.Mention(rows[0].Pattern), units.Size(rows[0].Growth))
+	}
+	alarm.id = hashOf(AlarmGrowth, w.tonight.ID) // each night's growth is news
+	return []Alarm{alarm}
+}
+
+func (n *Night) fullAlarms(options *Options) []Alarm {
+	switch {
+	case options.FullWithin == 0:
+	case n.Trend.FullWithin(options.FullWithin):
+		alarm := newAlarm(AlarmFull, wholeBackup, "%s", n.Trend.Message)
+		alarm.id = hashOf(AlarmFull, n.Trend.Outlook)
+		return []Alarm{alarm}
+	case n.IsFull(): // a forecast takes three nights
+		alarm := newAlarm(AlarmFull, wholeBackup, "Already full: %s is used of maxmemory (%s).", units.Size(n.Used), units.Size(n.MaxMemory))
+		alarm.id = hashOf(AlarmFull, trend.OutlookFull)
+		return []Alarm{alarm}
+	}
+	return nil
+}
+
+// raise marks the alarms that are new and puts them first. A damaged night shows too little to end any.
+func (h *History) raise(n *Night) {
+	raised := map[string]summary.Time{}
+	if !n.Complete {
+		maps.Copy(raised, h.stored.Raised)
+	}
+	for i := range n.Alarms {
+		alarm := &n.Alarms[i]
+		since, standing := h.stored.Raised[alarm.id]
+		if !standing {
+			since = n.SavedAt
+		}
+		alarm.New, alarm.Since, raised[alarm.id] = !standing, cmp.Or(alarm.Since, since), since
+	}
+	h.stored.Raised = raised
+	slices.SortStableFunc(n.Alarms, func(a, b Alarm) int { return arith.OneIf(b.New) - arith.OneIf(a.New) })
+}

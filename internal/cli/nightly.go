@@ -1,0 +1,260 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/check"
+	"github.com/rdblens/rdblens/analyze/nightly"
+	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze/savings"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/statedir"
+	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/output"
+)
+
+const (
+	stateFlag = "state"
+	// lockWait lets a run that is all but done finish. Runs behind one that hangs must not pile up in silence.
+	lockWait = 10 * time.Second
+)
+
+func nightlyCommand() *command {
+	return &command{
+		name: "nightly", args: "INPUT... --state DIR", minArgs: 1, formats: []string{"text", "json"},
+		summary: "the whole cron job: limits, loss, growth, metrics and one page",
+		details: "Holds a backup against check's limits and against earlier nights, and is silent while all is well.\n" +
+			"It keeps reports in DIR/reports, metrics in DIR/rdblens.prom, and a page to forward in DIR/index.html.\n" +
+			"The exit status is 0 if all is well, 1 for an alarm, and 3 for damage.",
+		examples: []string{
+			"rdblens nightly /backups/redis --state /var/lib/rdblens --maxmemory 8gb",
+			"aws s3 cp s3://backups/redis.tar.gz - | rdblens nightly - --state state --owners owners.txt",
+		},
+		setup: func(c *call) func() error {
+			options := nightly.DefaultOptions()
+			c.flags.String(stateFlag, "", "keep the history, reports, metrics and page in `DIR`")
+			c.flags.Var(sizeValue(&options.MaxMemory), "maxmemory", "the limit of each shard; by default that of --config")
+			fullWithin := ageValue(&options.FullWithin)
+			fullWithin.initial = "14d"
+			c.flags.Var(fullWithin, nightly.AlarmFull, "raise an alarm if memory runs out so soon; 0 for never")
+			c.flags.BoolVar(&options.AcceptLoss, "accept-loss", false, "take the losses that an earlier run reported as meant")
+			c.addLimitFlags(&options.Limits)
+			c.flags.Lookup(check.LimitMaxGrowth).Usage = "the most that memory may exceed the last week's peak; by default about 25"
+			c.flags.Lookup(check.LimitMaxShrink).Usage = "count it as a loss if all memory shrinks by more than this"
+			c.flags.Lookup("allow").Usage = "exempt these keys from limits on single keys, from --fail-on and from lost-keys; repeatable"
+			c.addSummaryFlags()
+			c.addLabelFlag()
+			c.top = summary.MinKept
+			return func() error { return c.nightly(options) }
+		},
+	}
+}
+
+func (c *call) nightly(options nightly.Options) error {
+	path, _ := c.flags.GetString(stateFlag)
+	if path == "" {
+		return usagef("nightly needs --state DIR, a folder of its own for the history, metrics and page")
+	}
+	c.stateOpened = true
+	dir, err := c.openState(path, lockWait)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	options.Filter, options.SuddenGrowth, options.Now = c.settings.Filter, !c.flags.Changed(check.LimitMaxGrowth), clock()
+
+	var history *nightly.History
+	var remarks []string
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		history, remarks, err = readHistory(dir, options, c.redact)
+		read <- err
+	}()
+	report, verdict, plan, err := c.readNight(&options)
+	if err := cmp.Or(err, <-read); err != nil {
+		return err
+	}
+	night, err := history.Add(report, verdict, options)
+	if err != nil {
+		return err
+	}
+	night.Savings, night.Page, night.Hints = plan, dir.Path(statedir.Page), nightHints(night)
+	c.stopProgress()
+	for _, remark := range remarks {
+		c.say("%s", remark)
+	}
+	if err := c.saveNight(dir, history, night); err != nil || night.OK || !night.Complete {
+		return err
+	}
+	if c.outputPath == "" {
+		return negativef("")
+	}
+	return negativef("the backup raised an alarm; see %s", keyname.Display(c.outputPath))
+}
+
+// openState takes the folder, and withdraws the last run's results before anything can go wrong.
+// So however this run ends, they cannot pass for its own.
+func (c *call) openState(path string, wait time.Duration) (*statedir.Dir, error) {
+	dir, err := statedir.Open(path, wait)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(
+		dir.Withdraw(statedir.Metrics, func(w io.Writer) error { return output.FailurePrometheus(w, c.command.name, c.style()) }),
+		dir.Withdraw(statedir.Page, output.UnfinishedNightPage))
+	if err == nil {
+		return dir, nil
+	}
+	if dir.Close(); errors.Is(err, statedir.ErrForeign) {
+		return nil, usagef("%w; move it, or give --state a folder of its own", err)
+	}
+	return nil, err
+}
+
+// withdrawNight is for a run that failed before it got as far as openState.
+func (c *call) withdrawNight() {
+	if c.flags.Lookup(stateFlag) == nil || c.stateOpened {
+		return
+	}
+	c = c.reparsed()
+	if path, _ := c.flags.GetString(stateFlag); path != "" && statedir.Exists(path) {
+		if dir, err := c.openState(path, time.Millisecond); err == nil { // the run has failed already, and says why
+			dir.Close()
+		}
+	}
+}
+
+// readNight makes the one pass over the backup. The plan is nil if saved reports stand in for dumps.
+func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verdict *check.Check, plan *savings.Plan, err error) {
+	const breachesFollowed = 1000 // of each limit
+	checker, err := c.newChecker(options.CheckLimits(), breachesFollowed)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	planner := savings.NewPlanner()
+	sum, err := c.summarize(c.args, reading{
+		realNames: true,
+		dump: func(stream input.Stream, how analyze.Options) (*analyze.Summary, error) {
+			return checker.SummarizeWhole(stream, how, planner.Collector(how.Name))
+		},
+		admit: func(stream input.Stream, saved *analyze.Summary) error {
+			failIfInFolder(stream, saved)
+			return checker.AdmitWhole(saved)
+		},
+	})
+	if err != nil && c.status(err) == exitFailed { // no input was found, which the page must say too
+		name, cause := splitInputError(err, c.args[0])
+		c.damaged(name, cause)
+		sum, err = analyze.Unreadable(name, cause, c.settings), nil
+	}
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	if sum.Complete() && !sum.Redacted {
+		if plan, err = planner.Plan(sum, savings.Options{Redact: c.redact}); err != nil && !errors.Is(err, savings.ErrNotSampled) {
+			return nil, nil, nil, err
+		}
+	}
+	if verdict, err = checker.JudgeWhole(sum, options.Now); err == nil {
+		report, err = analyze.NewReport(sum, summary.MinKept)
+	}
+	if err != nil {
+		return nil, nil, nil, usagef("%w", err)
+	}
+	return report, verdict, plan, nil
+}
+
+// nightHints name the flags that end alarms.
+func nightHints(night *nightly.Night) (hints []string) {
+	if slices.ContainsFunc(night.Alarms, func(alarm nightly.Alarm) bool { return alarm.Loss }) {
+		hints = append(hints, "A loss is reported every night until the data is back. If it was meant, run this once with --accept-loss.")
+	}
+	if slices.ContainsFunc(night.Alarms, func(alarm nightly.Alarm) bool { return alarm.Alarm == nightly.AlarmFull }) {
+		hints = append(hints, "For a cache that is meant to be full, pass --full-within 0.")
+	}
+	return append(hints, limitHints(night.Check)...)
+}
+
+// saveNight tells of the alarms first, since a full disk must not hide them. The metrics come last, and so vouch for the rest.
+func (c *call) saveNight(dir *statedir.Dir, history *nightly.History, night *nightly.Night) error {
+	told := write(c, night, c.style())
+	as := func(format string) func(io.Writer) error {
+		return func(w io.Writer) error { return output.Write(w, format, night, c.style()) }
+	}
+	var needless []string
+	var saved error
+	if night.Complete {
+		var name string
+		name, saved = dir.SaveReport(night.Time(), func(w io.Writer) error { return output.Write(w, "json", night.Report, output.Style{}) })
+		if saved == nil {
+			needless = night.NameReport(name)
+			_, old := nightly.Thin(dir.SavedReports(), func(report statedir.Report) time.Time { return report.At })
+			for _, report := range old {
+				if report.Name != name {
+					needless = append(needless, report.Name)
+				}
+			}
+		}
+	}
+	if err := cmp.Or(saved, dir.Write(statedir.History, history.Write)); err != nil {
+		return errors.Join(told, err)
+	}
+	for _, name := range needless {
+		told = errors.Join(told, dir.RemoveReport(name))
+	}
+	if err := dir.Write(statedir.Page, as("html")); err != nil {
+		return errors.Join(told, err)
+	}
+	return errors.Join(told, dir.Write(statedir.Metrics, as(output.Prometheus)))
+}
+
+// readHistory reads the folder's history. If there is none that is whole, it makes one of the last reports there.
+func readHistory(dir *statedir.Dir, options nightly.Options, redacted bool) (history *nightly.History, remarks []string, _ error) {
+	const mostReplayed = 45
+	file, err := os.Open(dir.Path(statedir.History))
+	if err == nil {
+		defer file.Close()
+		if history, err = nightly.ReadHistory(file); err == nil {
+			return history, nil, nil
+		}
+		remarks = append(remarks, fmt.Sprintf("%s could not be read (%v), so it was made again from the saved reports", keyname.Display(file.Name()), err))
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	history = &nightly.History{}
+	paths := dir.JSONFiles()
+	for _, path := range paths[max(len(paths)-mostReplayed, 0):] {
+		if sum := readWholeReport(path); sum != nil {
+			if options.Filter = sum.Settings.Filter; redacted {
+				redact.Summary(sum)
+			}
+			if err := history.Replay(sum, options); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	return history, remarks, nil
+}
+
+// readWholeReport returns nil for any other file, since the folder may hold those too.
+func readWholeReport(path string) *analyze.Summary {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	if sum, err := analyze.ReadSaved(file); err == nil && sum.Complete() && sum.SavedAt() != 0 {
+		return sum
+	}
+	return nil
+}

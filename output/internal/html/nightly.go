@@ -1,0 +1,118 @@
+package html
+
+import (
+	"io"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/nightly"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/output/internal/view"
+	"github.com/rdblens/rdblens/output/internal/web"
+)
+
+// nightKind is also how a state folder knows the page for its own.
+const nightKind = "Nightly backup check"
+
+type nightPage struct {
+	page
+	*nightly.Night
+}
+
+// Night writes the page to forward: six answers, and then the details of each.
+func Night(w io.Writer, night *nightly.Night, _ view.Style) error {
+	return web.Write(w, func(blank *web.Page) {
+		p, r := nightPage{page{blank}, night}, night.Report
+		p.Rows = max(p.Rows/4, 1) // it has the tables of five pages
+		title := "Backup of " + view.Date(p.SavedAt)
+		if p.SavedAt == 0 {
+			title = "Backup of unknown date"
+		}
+		p.Head(nightKind, title, p.about(r.Sources), web.StaleNotice(int64(p.SavedAt)), p.topAlarms(), p.answers(), scope(r.Filter, r.Redacted))
+		p.Section("alarms", "Alarms", "Alarms", view.CountAlarms(p.Alarms), p.alarms())
+		notes := slices.Concat(p.Notes, r.Notes)
+		if p.Complete {
+			p.details()
+			notes = slices.Concat(notes, reportPage{p.page, r}.marks(), p.Trend.Notes, p.Capacity.Notes)
+		}
+		if p.Savings != nil {
+			notes = append(notes, p.Savings.Notes...)
+		}
+		seen := map[string]bool{}
+		p.notes(slices.DeleteFunc(notes, func(note string) (repeat bool) {
+			repeat, seen[note] = seen[note], true
+			return repeat
+		}))
+	})
+}
+
+// UnfinishedNight writes what stands for the page until a run has a result.
+func UnfinishedNight(w io.Writer) error {
+	return web.Write(w, func(p *web.Page) {
+		p.Head(nightKind, "No result", web.Banner(web.Bad, "The last check has not finished",
+			"It is still running, or it failed or was stopped. Until one finishes, nothing says that the backup is good."))
+	})
+}
+
+func (p nightPage) details() {
+	report, forecast, machine := reportPage{p.page, p.Report}, trendPage{p.page, p.Trend}, capacityPage{p.page, p.Capacity, p.Report.Totals.Rough > 0}
+	var chart web.HTML
+	if len(p.Trend.Nights) > 1 {
+		chart = web.Card("", "", forecast.forecast())
+	}
+	p.Section("forecast", "Forecast", "When memory runs out", "The server that fills first, or else the fullest.",
+		forecast.outlook(), chart, web.Folded("Each night", forecast.nights()))
+	if p.Growth != nil {
+		p.Section("growth", "Growth", "What grew, and what shrank", "Key families, since "+view.Minute(p.Growth.Old.SavedAt)+".", diffPage{p.page, p.Growth}.families())
+	}
+	p.owners(p.Report)
+	p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", report.treemap())
+	if p.Savings != nil {
+		for _, group := range view.StepGroups(p.Savings) {
+			savingsPage{p.page, p.Savings}.steps(group)
+		}
+	}
+	p.Section("machine", "Machine", "The machine for today's data", "", machine.doubt(), machine.machine())
+	p.findingsSection(p.Report.Findings)
+	p.Section("shards", "Shards", "Shards", "", report.shards())
+}
+
+// topAlarms is the start of the list, for the first screen.
+func (p nightPage) topAlarms() web.HTML {
+	const shown = 2
+	var texts []string
+	tone := web.Warning
+	for i := range p.Alarms {
+		if a := &p.Alarms[i]; a.Alarm != nightly.AlarmDamaged { // that has a banner already
+			if texts = append(texts, web.Clip(a.Message, 300)); a.SpoilsBackup() {
+				tone = web.Bad
+			}
+		}
+	}
+	return web.If(len(texts) > 0, web.Banner(tone, view.CountAlarms(p.Alarms), web.List(lists.Head(texts, shown))+
+		web.If(len(texts) > shown, `<a href="#alarms">All alarms</a>`)))
+}
+
+func (p nightPage) alarms() web.HTML {
+	var rows []web.HTML
+	listed := map[string]int{}
+	for i := range p.Alarms {
+		a := &p.Alarms[i]
+		if listed[a.Alarm]++; listed[a.Alarm] > max(p.Rows/5, 1) && !a.New || len(rows) == p.Rows {
+			continue
+		}
+		tone, age := web.Warning, "new"
+		if a.SpoilsBackup() {
+			tone = web.Bad
+		}
+		if !a.New {
+			age = "standing"
+		}
+		rows = append(rows, web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s</div></article>`, web.Badge(tone, age), a.Alarm,
+			web.Sentence(view.AlarmText(a)), web.If(!a.New && a.Since != 0, web.Caption("Since "+view.Date(a.Since)+"."))))
+	}
+	rows = append(rows, leftOut(len(rows), len(p.Alarms), "alarm"))
+	for _, hint := range p.Hints {
+		rows = append(rows, web.Caption(hint))
+	}
+	return web.Card("", "", rows...)
+}

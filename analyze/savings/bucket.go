@@ -60,9 +60,14 @@ func numericID(name []byte) (found id, ok bool) {
 }
 
 func bucketSteps(p *pricer, s *subject) []*proposal {
+	if !s.ownsValues() {
+		return nil
+	}
 	const nearlyAll = 0.9 // or readers could not know where to look
-	keys := where(s.keys, func(k *key) bool { return fitsBucket(&k.Key) && k.Elements <= p.limits[redisconf.HashValue] })
-	if !s.ownsValues() || len(keys) == 0 || countOf(keys) < nearlyAll*countOf(s.keys) || p.limits[redisconf.HashEntries] < mostFields {
+	keys := where(s.keys, func(k *key) bool {
+		return fitsBucket(&k.Key) && k.Elements <= p.limits[redisconf.HashValue] && !k.isNative()
+	})
+	if len(keys) == 0 || countOf(keys) < nearlyAll*countOf(s.keys) || p.limits[redisconf.HashEntries] < mostFields {
 		return nil
 	}
 	step := &proposal{keys: keys}
@@ -76,7 +81,7 @@ func bucketSteps(p *pricer, s *subject) []*proposal {
 	} else {
 		return nil
 	}
-	step.Title, step.BucketSize, step.Buckets = "Move into small hashes", b.size, b.hashes
+	step.Title, step.BucketSize, step.Buckets = "Use small hashes for", b.size, b.hashes
 	step.How += " GET, SET, INCRBY and DEL become HGET, HSET, HINCRBY and HDEL."
 	step.Cost = "A value can no longer have a TTL of its own, eviction takes a whole hash at a time, and MGET and SCAN no longer find them."
 	step.apply = func(_ *key, c *change) { c.bucket = b }

@@ -208,8 +208,9 @@ func (o operator) cold(step *savings.Step, names []string) (commands [][]any) {
 	return commands
 }
 
-func (o operator) trim(_ *savings.Step, names []string) (commands [][]any) {
-	for _, name := range names {
+func (o operator) trim(step *savings.Step, names []string) (commands [][]any) {
+	require.Len(o.t, step.Commands, len(names))
+	for i, name := range names {
 		var firsts []int
 		for _, reply := range o.do("XINFO", "GROUPS", name).([]any) {
 			group := reply.([]any)
@@ -220,6 +221,7 @@ func (o operator) trim(_ *savings.Step, names []string) (commands [][]any) {
 			first, _ := strconv.Atoi(strings.TrimSuffix(id.(string), "-0"))
 			firsts = append(firsts, first)
 		}
+		require.Equal(o.t, fmt.Sprintf("XTRIM %s MINID %d-0", name, slices.Min(firsts)), step.Commands[i])
 		commands = append(commands, []any{"XTRIM", name, "MINID", slices.Min(firsts)})
 	}
 	return commands

@@ -3,6 +3,7 @@ package savings
 import (
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -137,4 +138,12 @@ func (k *key) rewrite(sizer *memory.Sizer, c *change) int64 {
 	var size memory.Size
 	sizer.Finish(&e, &size)
 	return size.Allocated
+}
+
+// blankName stands in for any name, since the model asks only for its length.
+var blankName = make([]byte, 64<<10)
+
+// entry returns the key as the model sees it, with a name of some length and no value.
+func (k *key) entry(nameLen int) parser.Entry {
+	return parser.Entry{Key: lists.Head(blankName, nameLen), Type: k.Type, HasExpiry: k.HasExpiry, Idle: int64(k.Idle), Freq: int(k.Freq)}
 }

@@ -176,5 +176,6 @@ func (c *collector) Finish(*summary.Summary) {
 		s.loadsOn = append(s.loadsOn, loads)
 	}
 	s.tokens = tokenCounts{}
-	c.planner.shards[c.name] = s
+	name := c.scanner.Describe(c.name, nil).Name
+	c.planner.shards[name] = append(c.planner.shards[name], s)
 }

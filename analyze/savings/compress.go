@@ -50,7 +50,8 @@ func compressSteps(p *pricer, s *subject) []*proposal {
 			}
 		}
 	}
-	if left < 2*p.least {
+	// One that holds the few distinct values is only a roundabout way to store each once.
+	if left < 2*p.least || countOf(where(keys, p.hasLaterCopy)) > 0.9*countOf(keys) {
 		return []*proposal{plain}
 	}
 	dictionary, others, trainers := train(keys)
@@ -59,9 +60,9 @@ func compressSteps(p *pricer, s *subject) []*proposal {
 	}
 	measureFrames(append(others, trainers...), zstdWithDictionary, &trained{dictionary, len(others)})
 	better := &proposal{Step: plain.Step, keys: keys, easier: plain, apply: func(_ *key, c *change) { c.codec = zstdWithDictionary }}
-	better.Title, better.DictionaryBytes = "Compress, with a dictionary,", dictionaryBytes
+	better.Title, better.DictionaryBytes = "Use a zstd dictionary for", dictionaryBytes
 	better.How = fmt.Sprintf("Train a dictionary of %s on a few thousand values (zstd --train --maxdict=%d), ship it with the application, and compress with it at level 3. "+
-		"This includes what plain compression gives.", units.Size(dictionaryBytes), dictionaryBytes)
+		"The figure includes what plain compression gives.", units.Size(dictionaryBytes), dictionaryBytes)
 	better.Cost = "As for plain compression; and values are unreadable without their dictionary, so keep every one for as long as its values last."
 	return []*proposal{plain, better}
 }
@@ -77,13 +78,4 @@ func (k *key) isCompressible() bool {
 		}
 	}
 	return false
-}
-
-func (k *key) isNative() bool { return k.Type == parser.TypeString && k.stringFormat().Native() }
-
-func (k *key) stringFormat() content.Format {
-	if k.format == "" {
-		k.format = k.start().Format()
-	}
-	return k.format
 }

@@ -29,7 +29,7 @@ type sweep struct {
 	noun, cost  string
 }
 
-const scanCost = "Commands on a packed key scan it, so they take longer the larger it is: up to %d entries here. Try it first on a key that is hot."
+const scanCost = "Commands on a packed key scan it, so they take longer the larger it is: up to %d entries here. Watch the latency of hot keys."
 
 var sweeps = []sweep{
 	{redisconf.HashEntries, 1024, "hashes", scanCost},
@@ -99,7 +99,7 @@ func (s *sweep) best(p *pricer) []*proposal {
 	for _, k := range packed {
 		mostEntries = max(mostEntries, k.Elements)
 	}
-	step := settingStep("Pack more "+s.noun+" with", settings, fmt.Sprintf(s.cost, mostEntries))
+	step := settingStep("This packs more "+s.noun+".", settings, fmt.Sprintf(s.cost, mostEntries))
 	step.Families = p.heaviest(packed, func(k *key) int64 { return k.packing.AllocatedSaving })
 	return []*proposal{{Step: step, keys: tables, apply: func(_ *key, c *change) { c.limits = &limits }}}
 }
@@ -107,7 +107,7 @@ func (s *sweep) best(p *pricer) []*proposal {
 func compressLists(p *pricer) []*proposal {
 	saving := func(k *key) int64 { return k.loaded - k.sizes[onCompressedLists] }
 	lists := where(p.keys, func(k *key) bool { return k.Type == parser.TypeList && saving(k) > 0 })
-	step := settingStep("Compress long lists with", map[string]int64{"list-compress-depth": 1},
+	step := settingStep("This compresses all but the ends of long lists.", map[string]int64{"list-compress-depth": 1},
 		"Reading or changing the middle of a list has to expand it first. Pushes and pops at its ends do not.")
 	step.Families = p.heaviest(lists, saving)
 	s := &proposal{Step: step, keys: lists, apply: func(_ *key, c *change) { c.compressList = true }}
@@ -118,14 +118,14 @@ func compressLists(p *pricer) []*proposal {
 	return []*proposal{s}
 }
 
-func settingStep(title string, settings map[string]int64, cost string) Step {
+func settingStep(effect string, settings map[string]int64, cost string) Step {
 	var lines []string
 	for _, directive := range slices.Sorted(maps.Keys(settings)) {
 		lines = append(lines, fmt.Sprint(directive, " ", settings[directive]))
 	}
 	return Step{
-		Title: title, Subject: keyname.Text(strings.Join(lines, ", ")), Settings: settings, Cost: cost,
-		How: fmt.Sprintf("Put %s in the configuration of the server and its replicas, and restart. Existing keys change only when they are loaded.",
-			strings.Join(lines, " and ")),
+		Title: "Set", Subject: keyname.Text(strings.Join(lines, ", ")), Settings: settings, Cost: cost,
+		How: fmt.Sprintf("%s Put %s in the configuration of the server and its replicas, and restart: existing keys change only as they are loaded.",
+			effect, strings.Join(lines, " and ")),
 	}
 }

@@ -45,5 +45,8 @@ func dedupeSteps(p *pricer, s *subject) []*proposal {
 func (p *pricer) hasLaterCopy(k *key) bool {
 	const many = 32 // copies, of which some are surely in the family
 	later := k.later[sameValue]
+	if later.tokenCount == nil {
+		return false
+	}
 	return later.count() >= many || later.count() > 0 && p.families.OfName(later.lastName) == k.family.pattern
 }

@@ -216,7 +216,7 @@ func (in *instance) decoys() {
 // shrinking returns commands that turn hashes into tables, and leave them small enough to be packed.
 func shrinking(names []string) (commands [][]any) {
 	for _, name := range names {
-		commands = append(commands, []any{"HSET", name, "coupon", strings.Repeat("x", 100)}, []any{"HDEL", name, "coupon"})
+		commands = append(commands, []any{"HSET", name, "sku0", strings.Repeat("x", 100)}, []any{"HSET", name, "sku0", 1})
 	}
 	return commands
 }

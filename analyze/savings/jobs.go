@@ -1,6 +1,7 @@
 package savings
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -8,6 +9,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -16,6 +19,12 @@ var listingJobs = []string{"bullmq", "rq"}
 
 func listsJobs(framework string) bool {
 	return framework == "bull" || slices.Contains(listingJobs, framework)
+}
+
+// mayBeJob reports whether a hash has the default name of a job of theirs, and stays until it is deleted.
+func mayBeJob(k *summary.Key) bool {
+	start := lists.Head(k.Name, longestName)
+	return !k.HasExpiry && (bytes.Contains(start, []byte("bull")) || bytes.Contains(start, []byte("rq:job:")))
 }
 
 // A jobIndex is a Bloom filter of the names of the jobs that any queue refers to.
@@ -45,9 +54,9 @@ func (x *jobIndex) lists(name []byte) bool {
 // A jobReader is the visitor that adds the members of a queue to the index.
 type jobReader struct {
 	parser.NopVisitor
-	index  *jobIndex
-	name   []byte
-	prefix int
+	index    *jobIndex
+	prefixes []string // one name can be a queue of two frameworks
+	name     []byte
 }
 
 // begin reports whether a key may list jobs.
@@ -55,21 +64,21 @@ func (j *jobReader) begin(name []byte, typ parser.Type) bool {
 	if typ != parser.TypeList && typ != parser.TypeSet && typ != parser.TypeZSet {
 		return false
 	}
+	j.prefixes = j.prefixes[:0]
 	for _, framework := range listingJobs {
 		if prefix, ok := content.JobPrefix(framework, name, typ); ok {
-			j.name, j.prefix = append(j.name[:0], prefix...), len(prefix)
-			return true
+			j.prefixes = append(j.prefixes, prefix)
 		}
 	}
-	return false
+	return len(j.prefixes) > 0
 }
 
 func (j *jobReader) Table(int64) parser.Detail         { return longestName }
 func (j *jobReader) Block(*parser.Block) parser.Detail { return longestName }
 
 func (j *jobReader) Element(e *parser.Element) {
-	if e.Name.Len <= longestName {
-		j.name = append(j.name[:j.prefix], e.Name.Bytes...)
+	for _, prefix := range j.prefixes {
+		j.name = append(append(j.name[:0], prefix...), e.Name.Bytes...)
 		word, mask := j.index.bitsOf(j.name)
 		word.Or(mask)
 	}

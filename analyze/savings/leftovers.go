@@ -25,7 +25,7 @@ func leftoverSteps(p *pricer, s *subject) []*proposal {
 	for _, k := range s.keys {
 		switch {
 		case k.HasExpiry:
-		case tellsOrphans && k.Type == parser.TypeHash && !p.jobs.lists(k.Name):
+		case tellsOrphans && k.hasField("data") && !p.jobs.lists(k.Name):
 			orphans.keys = append(orphans.keys, k)
 		case content.Observe(k.start()).Finished():
 			finished.keys = append(finished.keys, k)

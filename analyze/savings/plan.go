@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
@@ -68,6 +69,8 @@ type Step struct {
 	Effort Effort `json:"effort"`
 	Cost   string `json:"cost"` // what gets worse
 	How    string `json:"how"`
+	// Commands carry out the step, or list its keys, where a few can.
+	Commands []string `json:"commands,omitempty"`
 
 	// What only some measures have.
 	Settings        map[string]int64  `json:"settings,omitempty"`
@@ -100,12 +103,14 @@ func (planner *Planner) Plan(sum *summary.Summary, options Options) (*Plan, erro
 	if !plan.Complete {
 		return plan, nil
 	}
-	var shards []*shard
-	for _, source := range sum.Sources {
-		if planner.shards[source.Name] == nil || sum.Redacted {
+	// Of the dumps with one name, the last count: in an archive, they replace the earlier ones.
+	shards, unused := make([]*shard, len(sum.Sources)), maps.Clone(planner.shards)
+	for i, source := range slices.Backward(sum.Sources) {
+		named := unused[source.Name]
+		if len(named) == 0 || sum.Redacted {
 			return nil, ErrNotSampled
 		}
-		shards = append(shards, planner.shards[source.Name])
+		shards[i], unused[source.Name] = named[len(named)-1], named[:len(named)-1]
 	}
 	p := newPricer(planner, sum, shards)
 	if options.Redact {

@@ -14,17 +14,17 @@ import (
 type Planner struct {
 	lock   sync.Mutex // guards all but jobs
 	sample sample
-	shards map[string]*shard // by the name of the dump
+	shards map[string][]*shard // by the name of the dump
 	models map[modelsKey]*models
 	jobs   jobIndex
 }
 
 // NewPlanner returns a Planner that has seen no dump.
 func NewPlanner() *Planner {
-	return &Planner{sample: newSample(sampleBytes), shards: map[string]*shard{}, models: map[modelsKey]*models{}}
+	return &Planner{sample: newSample(sampleBytes), shards: map[string][]*shard{}, models: map[modelsKey]*models{}}
 }
 
-// Summarize is analyze.Summarize, and samples the dump in the same pass. Each dump needs its own options.Name.
+// Summarize is analyze.Summarize, and samples the dump in the same pass.
 func (p *Planner) Summarize(src io.Reader, settings summary.Settings, options summary.Options) (*summary.Summary, error) {
 	return collect.Summarize(src, settings, options, p.Collector(options.Name))
 }

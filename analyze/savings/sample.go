@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/parser"
 )
 
 const (
@@ -50,6 +51,7 @@ type value struct {
 	number       int64
 	sizes        []int64         // of a collection, on each of its shard's models
 	packing      *memory.Packing // of a table that higher limits would pack
+	firstKept    parser.StreamID // of a stream: the first entry that some group still needs
 	acknowledged int64           // bytes of a stream's nodes that every group is done with
 	rebuild      rebuild
 }
@@ -61,7 +63,11 @@ func (k *key) cost() int64 {
 // importance is in proportion to a key's chance of being sampled. The least error
 // for the room and time comes from its memory over the root of what it takes of those.
 func importance(k *summary.Key) float64 {
-	return float64(max(k.Memory, 1)) / math.Sqrt(float64(keyOverhead+min(k.Memory, keptBytes)))
+	share := float64(max(k.Memory, 1)) / math.Sqrt(float64(keyOverhead+min(k.Memory, keptBytes)))
+	if k.Type == parser.TypeHash && mayBeJob(k) {
+		return 4 * share // no exact total says how many are orphans
+	}
+	return share
 }
 
 // priorityOf returns a number that a key's name draws from (0, 1], over the key's importance.

@@ -3,12 +3,12 @@
 package savings_test
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -22,104 +22,93 @@ import (
 
 var (
 	seed  = flag.Uint64("seed", 1, "of the data on which plans are carried out")
-	scale = flag.Float64("scale", 1, "of that data; 1 is about 55 MiB")
+	scale = flag.Float64("scale", 0.5, "of that data; 1 is about 60 MiB")
 )
 
 // serverArgs make a server record idle times, and keep its own statistics from growing.
 var serverArgs = []string{"--maxmemory", "16gb", "--maxmemory-policy", "allkeys-lru", "--latency-tracking", "no"}
 
-// A trial is one dump, and the release on which its plan is carried out.
-type trial struct {
-	t             *testing.T
-	release, dump string
+func start(t *testing.T, release, dump string) operator {
+	return operator{t, testserver.New(t, release, testserver.Options{Dump: dump, Args: serverArgs})}
 }
 
-func start(t *testing.T, release, dump string, args ...string) operator {
-	return operator{t, testserver.New(t, release, testserver.Options{Dump: dump, Args: slices.Concat(serverArgs, args)})}
-}
-
-func (o operator) usedMemory() int64 {
-	info, err := o.Info()
-	require.NoError(o.t, err)
-	used, err := strconv.ParseInt(info["used_memory"], 10, 64)
-	require.NoError(o.t, err)
-	return used
-}
-
-// save ends the server, and returns its dump.
-func (o operator) save() string {
-	defer o.Close()
-	path := filepath.Join(o.t.TempDir(), "dump.rdb")
-	require.NoError(o.t, o.SaveTo(path))
-	return path
-}
-
-// loaded returns what a dump adds to the used_memory of an empty server.
-func loaded(t *testing.T, release, dump string, args ...string) int64 {
-	empty, full := start(t, release, "", args...), start(t, release, dump, args...)
-	defer empty.Close()
-	defer full.Close()
-	return full.usedMemory() - empty.usedMemory()
-}
-
-// after returns the same once steps have been taken.
-func (tr trial) after(steps ...savings.Step) int64 {
-	o := start(tr.t, tr.release, tr.dump)
-	var args []string
-	// Deleting comes first and renaming last, so that each step finds its keys.
-	order := []string{"leftovers", "cold", "trim", "compress", "dedupe", "bucket", "shorten", "config"}
-	slices.SortStableFunc(steps, func(a, b savings.Step) int { return slices.Index(order, a.Measure) - slices.Index(order, b.Measure) })
-	for i, step := range steps {
-		if slices.ContainsFunc(steps[:i], func(s savings.Step) bool {
-			return s.DictionaryBytes > 0 && s.Subject == step.Subject && step.Measure == "compress"
-		}) {
-			continue
-		}
-		o.carryOut(&step)
-		for directive, value := range step.Settings {
-			args = append(args, "--"+directive, fmt.Sprint(value))
-		}
+// fall returns by how much commands lower used_memory. One pipeline holds them and
+// both readings, so that the server has no time to resize the client's buffers.
+func (o operator) fall(commands ...[]any) int64 {
+	info := [][]any{{"INFO", "memory"}}
+	o.run(slices.Concat(info, info))
+	replies := o.run(slices.Concat(info, commands, info))
+	used := func(reply any) (n int64) {
+		_, err := fmt.Sscanf(reply.(string), "# Memory\r\nused_memory:%d", &n)
+		require.NoError(o.t, err)
+		return n
 	}
-	return loaded(tr.t, tr.release, o.save(), args...)
+	return used(replies[0]) - used(replies[len(replies)-1])
 }
 
-// write has a server write the instance, and returns by how much a restart shrank it.
-func (tr *trial) write() (restart int64) {
-	in, o := newInstance(*seed, *scale), start(tr.t, tr.release, "")
+// empty removes all keys, and returns what they took.
+func (o operator) empty() int64 { return o.fall([]any{"FLUSHALL", "SYNC"}) }
+
+// write has the server write the instance, and returns its dump and what it takes before a restart.
+func (o operator) write() (dump []byte, live int64) {
+	in := newInstance(*seed, *scale)
 	o.run(in.commands)
 	o.each(o.keys("upload:*"), func(name string) []any {
 		const age = "redis.call('RESTORE', KEYS[1], 0, redis.call('DUMP', KEYS[1]), 'REPLACE', 'IDLETIME', ARGV[1])"
 		return []any{"EVAL", age, 1, name, in.IntN(90)*86400 + 3600}
 	})
-	o = start(tr.t, tr.release, o.save())
-	fresh := o.usedMemory()
+	o.do("DEBUG", "RELOAD") // which leaves the carts as all that a restart can shrink
+	o.do("DEBUG", "RELOAD")
 	o.run(shrinking(o.keys("cart:*")))
-	restart = o.usedMemory() - fresh
-	tr.dump = o.save()
-	return restart
+	o.do("SAVE")
+	dump, err := os.ReadFile(o.DumpPath())
+	require.NoError(o.t, err)
+	return dump, o.empty()
 }
 
-func (tr trial) plan() *savings.Plan {
-	file, err := os.Open(tr.dump)
-	require.NoError(tr.t, err)
-	defer file.Close()
+// after returns what a dump's data takes once steps have been taken and the result
+// loaded. A reload stands in for a restart: another process would have another hash
+// seed, and so write fields in another order, which alone can change the size of tables.
+func (o operator) after(dump []byte, steps ...savings.Step) int64 {
+	require.NoError(o.t, os.WriteFile(o.DumpPath(), dump, 0o600))
+	o.do("DEBUG", "RELOAD", "NOSAVE")
+	// Deleting comes first and renaming last, so that each step finds its keys.
+	order := []string{"leftovers", "cold", "trim", "compress", "dedupe", "bucket", "shorten", "config"}
+	slices.SortStableFunc(steps, func(a, b savings.Step) int { return slices.Index(order, a.Measure) - slices.Index(order, b.Measure) })
+	var undo [][]any
+	for i, step := range steps {
+		hasDictionary := func(s savings.Step) bool { return s.DictionaryBytes > 0 && s.Subject == step.Subject }
+		if step.Measure != "compress" || !slices.ContainsFunc(steps[:i], hasDictionary) {
+			o.carryOut(&step)
+		}
+		for directive, value := range step.Settings {
+			undo = append(undo, []any{"CONFIG", "SET", directive, texts(o.do("CONFIG", "GET", directive))[1]})
+			o.do("CONFIG", "SET", directive, value)
+		}
+	}
+	o.do("DEBUG", "RELOAD")
+	defer o.run(undo)
+	return o.empty()
+}
+
+func planOf(t *testing.T, dump []byte) *savings.Plan {
 	planner := savings.NewPlanner()
-	sum, err := planner.Summarize(file, summary.DefaultSettings(), summary.Options{Parallel: true})
-	require.NoError(tr.t, err)
+	sum, err := planner.Summarize(bytes.NewReader(dump), summary.DefaultSettings(), summary.Options{Parallel: true})
+	require.NoError(t, err)
 	plan, err := planner.Plan(sum, savings.Options{})
-	require.NoError(tr.t, err)
+	require.NoError(t, err)
 	return plan
 }
 
 func TestPlansComeTrue(t *testing.T) {
 	for _, release := range []string{"redis-7.2.11", "redis-8.8.0", "valkey-9.1.0"} {
 		t.Run(release, func(t *testing.T) {
-			tr := trial{t: t, release: release}
-			restart := tr.write()
-			plan, before := tr.plan(), loaded(t, release, tr.dump)
+			o := start(t, release, "")
+			dump, live := o.write()
+			plan, before := planOf(t, dump), o.after(dump)
 			t.Logf("%d keys, %d sampled, %d bytes", plan.Keys, plan.SampledKeys, before)
 			compare := func(name string, predicted, measured int64) {
-				t.Logf("| %-90s | %8d | %8d | %+5.1f%% |", name, predicted>>10, measured>>10, 100*float64(predicted-measured)/float64(measured))
+				t.Logf("| %-75s | %8d | %8d | %+5.1f%% |", name, predicted>>10, measured>>10, 100*float64(predicted-measured)/float64(measured))
 				assert.InEpsilon(t, measured, predicted, 0.1, name)
 			}
 			var lossless, all []savings.Step
@@ -128,14 +117,16 @@ func TestPlansComeTrue(t *testing.T) {
 				"leftovers": true, "cold": true, "trim": true, "upgrade": release == "redis-7.2.11",
 			}
 			for _, step := range plan.Steps {
-				measured := restart
+				measured := live - before
 				switch step.Measure {
 				case "restart":
 				case "upgrade":
 					at := slices.IndexFunc(testserver.Releases, func(name string) bool { return strings.HasPrefix(name, step.Target) })
-					measured = before - loaded(t, testserver.Releases[at], tr.dump)
+					path := filepath.Join(t.TempDir(), "dump.rdb")
+					require.NoError(t, os.WriteFile(path, dump, 0o600))
+					measured = before - start(t, testserver.Releases[at], path).empty()
 				default:
-					measured, all = before-tr.after(step), append(all, step)
+					measured, all = before-o.after(dump, step), append(all, step)
 				}
 				if step.InTotal {
 					lossless = append(lossless, step)
@@ -146,8 +137,8 @@ func TestPlansComeTrue(t *testing.T) {
 					assert.False(t, strings.HasPrefix(string(step.Subject), prefix), "%s %s", step.Title, step.Subject)
 				}
 			}
-			compare("Total", plan.Total, before-tr.after(lossless...))
-			compare("Total with deletions", plan.TotalWithDeletions, before-tr.after(all...))
+			compare("Total", plan.Total, before-o.after(dump, lossless...))
+			compare("Total with deletions", plan.TotalWithDeletions, before-o.after(dump, all...))
 			for measure, isMissing := range missing {
 				assert.False(t, isMissing, "no step of %s", measure)
 			}

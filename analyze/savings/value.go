@@ -1,14 +1,11 @@
 package savings
 
 import (
-	"encoding/binary"
 	"io"
-	"iter"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -18,6 +15,8 @@ import (
 const (
 	longestRead = 1 << 20       // an element has to be held whole to be cut
 	keptOfEach  = keptBytes / 4 // element
+	// mostExpansion bounds what is kept of a value by its size in the dump, and so what one batch can offer.
+	mostExpansion = 8
 )
 
 // A valueReader is the visitor that keeps the value of a sampled key.
@@ -33,6 +32,7 @@ type valueReader struct {
 	layout   parser.Layout
 	sized    []int // the sizers that see the value
 	data     []byte
+	room     int // for data
 	elements int64
 	stream   streamReader
 	module   moduleReader
@@ -46,6 +46,7 @@ func (v *valueReader) read(b *scan.Batch, i int) {
 	if !ok {
 		return
 	}
+	v.room = int(min(mostExpansion*b.Keys[i].Disk+4<<10, keptBytes))
 	others := v.begin(r, e, b.Keys[i].Details().Backlog.Groups > 0)
 	if _ = r.ReadValue(nil); others { // by themselves, most need only the lengths of elements
 		r, e, _ = b.Reread(i)
@@ -56,7 +57,7 @@ func (v *valueReader) read(b *scan.Batch, i int) {
 
 // watch prepares for a value that goes by only once.
 func (v *valueReader) watch(r *parser.Reader, e *parser.Entry) {
-	if v.begin(r, e, true) {
+	if v.room = keptBytes; v.begin(r, e, true) {
 		v.sizeOnOthers(r, e)
 	} else if e.Type == parser.TypeString {
 		r.Watch(&v.hasher)
@@ -109,7 +110,7 @@ func (v *valueReader) finish(k *key) {
 	e := k.entry(k.nameLen)
 	e.Layout, e.Elements = v.layout, k.Elements
 	k.data, k.keptElements, k.acknowledged = append([]byte(nil), v.data...), v.elements, v.stream.acknowledged()
-	k.rebuild = v.module.found
+	k.firstKept, k.rebuild = v.stream.firstKept, v.module.found
 	if k.Encoding == memory.Int {
 		k.number, _ = strconv.ParseInt(string(k.data), 10, 64)
 	}
@@ -128,13 +129,13 @@ func (v *valueReader) finish(k *key) {
 func (v *valueReader) String(int64) io.Writer { return v }
 
 func (v *valueReader) Write(piece []byte) (int, error) {
-	if v.data = append(v.data, lists.Head(piece, keptBytes-len(v.data))...); v.full() {
+	if v.data = append(v.data, lists.Head(piece, v.room-len(v.data))...); v.full() {
 		return len(piece), parser.SkipRest
 	}
 	return len(piece), nil
 }
 
-func (v *valueReader) full() bool { return len(v.data) >= keptBytes }
+func (v *valueReader) full() bool { return len(v.data) >= v.room }
 
 func (v *valueReader) Table(int64) parser.Detail { return longestRead }
 
@@ -154,82 +155,6 @@ func (v *valueReader) Element(e *parser.Element) {
 		v.data = appendText(v.data, &e.Value)
 	}
 	v.elements++
-}
-
-// appendText writes a text's length, whether it is an integer, and then that or the start of its bytes.
-func appendText(dst []byte, text *parser.Text) []byte {
-	if text.IsInt {
-		return binary.AppendVarint(binary.AppendUvarint(dst, uint64(text.Len)<<1|1), text.Int)
-	}
-	if dst = binary.AppendUvarint(dst, uint64(text.Len)<<1); text.Len > longestRead {
-		return dst
-	}
-	return append(dst, lists.Head(text.Bytes, keptOfEach)...)
-}
-
-func cutText(data []byte, text *parser.Text) (rest []byte) {
-	head, n := binary.Uvarint(data)
-	*text, data = parser.Text{Len: int64(head >> 1), IsInt: head&1 == 1}, data[n:]
-	switch {
-	case text.IsInt:
-		text.Int, n = binary.Varint(data)
-		return data[n:]
-	case text.Len <= longestRead:
-		text.Bytes = lists.Head(data, int(min(text.Len, keptOfEach)))
-	}
-	return data[len(text.Bytes):]
-}
-
-// elements yields those that were kept of a hash or list. Each may be changed.
-func (k *key) elements() iter.Seq[*parser.Element] {
-	return func(yield func(*parser.Element) bool) {
-		var e parser.Element
-		for data := k.data; len(data) > 0 && k.Type != parser.TypeString; {
-			if data = cutText(data, &e.Name); k.Type == parser.TypeHash {
-				data = cutText(data, &e.Value)
-			}
-			if !yield(&e) {
-				return
-			}
-		}
-	}
-}
-
-// payload returns the part of an element that holds data.
-func (k *key) payload(e *parser.Element) *parser.Text {
-	if k.Type == parser.TypeHash {
-		return &e.Value
-	}
-	return &e.Name
-}
-
-// start returns the start of the key's value, from which package content tells what it is.
-func (k *key) start() *content.Value {
-	v := &content.Value{Name: k.Name, Type: k.Type, Expires: k.HasExpiry}
-	if k.Type == parser.TypeString {
-		v.Text, v.Len = lists.Head(k.data, scan.PreviewBytes), k.Elements
-	}
-	head := func(text *parser.Text) []byte {
-		if text.IsInt {
-			return strconv.AppendInt(nil, text.Int, 10)
-		}
-		return lists.Head(text.Bytes, scan.PreviewBytes)
-	}
-	for e := range k.elements() {
-		v.Elements = append(v.Elements, content.Element{Name: head(&e.Name), Value: head(&e.Value), NameLen: e.Name.Len, ValueLen: e.Value.Len})
-		if len(v.Elements) == scan.PreviewElements {
-			break
-		}
-	}
-	return v
-}
-
-// blankName stands in for any name, since the model asks only for its length.
-var blankName = make([]byte, 64<<10)
-
-// entry returns the key as the model sees it, with a name of some length and no value.
-func (k *key) entry(nameLen int) parser.Entry {
-	return parser.Entry{Key: lists.Head(blankName, nameLen), Type: k.Type, HasExpiry: k.HasExpiry, Idle: int64(k.Idle), Freq: int(k.Freq)}
 }
 
 // hash returns a hash of the whole string that is key i of a batch.

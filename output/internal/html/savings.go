@@ -65,9 +65,13 @@ func (p savingsPage) steps(group view.StepGroup) {
 		if s.DeletesData {
 			tone, cost = web.Warning, "What is lost"
 		}
-		details = append(details, web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3><p>%s</p>%s%s</div></article>`,
+		var commands []web.HTML
+		for _, command := range s.Commands {
+			commands = append(commands, web.Command(command))
+		}
+		details = append(details, web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3><p>%s</p>%s%s</div>%s</article>`,
 			web.Badge(tone, units.Size(s.Bytes)), s.Measure, title, s.How, web.Caption(fmt.Sprintf("%s: %s", cost, s.Cost)),
-			web.If(s.Covers() != "", web.Caption("In "+s.Covers()))))
+			web.If(s.Covers() != "", web.Caption("In "+s.Covers())), web.Join(commands...)))
 	}
 	link := map[string]string{"lossless": "Lose nothing", "server": "Whole server", "deleting": "Delete data"}[group.ID]
 	p.Section(group.ID, link, group.Title, group.Caption, web.Card("", "", t.HTML(), leftOut(p.Rows, len(group.Steps), "step")), web.Card("", "", details...))

@@ -96,6 +96,9 @@ func (p *savingsPage) details(s view.Step) {
 	}
 	item("keys", dim, keys)
 	item("how", dim, s.How)
+	for _, command := range s.Commands {
+		p.line("%13s%s", "", p.paint(green, command)) // never wrapped, so that it can be pasted
+	}
 	if s.DeletesData {
 		item("loses", red, s.Cost)
 	} else {

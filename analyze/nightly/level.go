@@ -85,6 +85,7 @@ type level struct {
 	Lasting       gauge // keys without a TTL
 	Memory        gauge // of those; or of all keys, for the whole backup
 	LastNightKeys int64
+	InTotal       int64 // the keys that it added to the level of the whole backup
 
 	Queue bool `json:",omitempty"` // it is sure to hold work in hand, which is deleted when done
 	// Dip is a loss of under half that mended. The same fall a week later is a weekly cycle.

@@ -214,11 +214,13 @@ func (w *watch) watchFamilies(s *summary.Summary) (lasting int64) {
 		lost := w.watchFamily(&f, l, !exempt && !l.Queue && (!work || l.steady()), work)
 		switch {
 		case work || exempt:
+			w.forgiven, l.InTotal = w.forgiven+l.InTotal, 0
 		case lost:
-			lasting += max(own, l.Lasting.Usual)
+			l.InTotal = max(own, l.Lasting.Usual)
 		default:
-			lasting += max(own, min(l.Lasting.Usual, f.most.Keys))
+			l.InTotal = max(own, min(l.Lasting.Usual, f.most.Keys))
 		}
+		lasting += l.InTotal
 		if worth := f.stats.Keys >= fewestWatched || f.stats.Memory >= w.large(); lost || known || worth && len(w.tonight.Levels) < mostLevels {
 			w.tonight.Levels[f.id] = l
 		}

@@ -26,10 +26,10 @@ var formats = []struct {
 	name      string
 	renderers []any
 }{
-	{"text", []any{text.Report, text.Check, text.Diff, text.Trend, text.Capacity, text.Savings, text.Inspect, text.Family, text.Traffic, rows.Text}},
+	{"text", []any{text.Report, text.Check, text.Night, text.Diff, text.Trend, text.Capacity, text.Savings, text.Inspect, text.Family, text.Traffic, rows.Text}},
 	{"json", []any{json.Report, json.Result}},
-	{Prometheus, []any{prometheus.Report, prometheus.Check}},
-	{"html", []any{html.Report, html.Diff, html.Trend, html.Capacity, html.Savings}},
+	{Prometheus, []any{prometheus.Report, prometheus.Check, prometheus.Night}},
+	{"html", []any{html.Report, html.Night, html.Diff, html.Trend, html.Capacity, html.Savings}},
 	{"csv", []any{rows.DifferencesCSV, rows.CSV, rows.ReportCSV}},
 	{"jsonl", []any{rows.DifferencesJSONLines, rows.JSONLines}},
 	{"parquet", []any{rows.Parquet}},

@@ -24,6 +24,7 @@ func commands() []*command {
 		reportCommand(),
 		keysCommand(),
 		checkCommand(),
+		nightlyCommand(),
 		inspectCommand(),
 		trafficCommand(),
 		diffCommand(),

@@ -38,6 +38,7 @@ type Diff struct {
 	Notes    []string          `json:"notes"`
 
 	Patterns []PatternChange `json:"patterns"` // every family
+	Owners   []OwnerChange   `json:"owners,omitempty"`
 	Types    []TypeChange    `json:"types"`    // every type
 	Prefixes []PrefixChange  `json:"prefixes"` // those that changed most
 	Keys     []KeyChange     `json:"keys"`     // those that changed most, of the biggest
@@ -147,6 +148,7 @@ func New(older, newer *summary.Summary, top int, earlier ...*summary.Summary) (*
 	d.Reversed = d.New.SavedAt != 0 && d.Old.SavedAt > d.New.SavedAt
 	was, is := newUnsized(before, after), newUnsized(after, before)
 	d.discountRough(&was, &is)
+	d.Owners = ownerChanges(before, after, &was, &is)
 	sized := slices.DeleteFunc(prefixChanges(before, after), func(row PrefixChange) bool { return was.mayHavePrefix(row.Prefix) || is.mayHavePrefix(row.Prefix) })
 	prefixes, _ := LargestChanges(sized, max(top, summary.MinKept))
 	d.Prefixes = ByGrowth(prefixes)

@@ -35,7 +35,7 @@ func (d *Diff) KeyNotes() (notes []string) {
 }
 
 func (d *Diff) notes() []string {
-	notes := append([]string{}, d.KeyNotes()...)
+	notes := append(append([]string{}, d.KeyNotes()...), d.ownerNotes()...)
 	if d.Complete && !slices.Equal(d.before.Models(), d.after.Models()) {
 		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass --target with the dumps.")
 	}

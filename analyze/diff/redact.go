@@ -44,6 +44,7 @@ func (d *Diff) Redact() {
 	d.Prefixes = slices.DeleteFunc(d.Prefixes, func(row PrefixChange) bool {
 		return row.mostKeys() < summary.SharedBy || !r.Survives(string(row.Prefix))
 	})
+	d.redactOwners()
 	redact.Errors(d.Old.Sources, d.New.Sources)
 	d.Redacted, d.Filter = true, new(redact.Filter(d.after.Settings.Filter)).String()
 	d.Findings, d.Notes = d.findings(), append(d.Notes, summary.RedactionNote())

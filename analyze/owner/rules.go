@@ -50,9 +50,6 @@ func (r *Rule) template() template {
 	return t
 }
 
-// IsFixed reports whether the rule's owner takes nothing from key names.
-func (r *Rule) IsFixed() bool { return r.template().stars == nil }
-
 func (r *Rule) validate() error {
 	switch t := r.template(); {
 	case r.Owner == "" || keyname.Printable(r.Owner) != r.Owner:
@@ -80,47 +77,14 @@ func (r Rules) Validate() error {
 	return nil
 }
 
-func (r *Rule) mayGive(owner string) bool {
-	t := r.template()
+func (t template) mayGive(owner string) bool {
 	if t.stars == nil {
-		return r.Owner == owner
+		return t.texts[0] == owner
 	}
 	return strings.HasPrefix(owner, t.texts[0]) && strings.HasSuffix(owner, t.texts[len(t.stars)])
 }
 
 // MayGive reports whether any key could have an owner.
 func (r Rules) MayGive(owner string) bool {
-	return owner == Unowned || slices.ContainsFunc(r, func(rule Rule) bool { return rule.mayGive(owner) })
-}
-
-// Agree reports whether two lists of rules are sure to give an owner the same
-// keys, as they are when they differ only in lines about other keys.
-func (r Rules) Agree(other Rules, owner string) bool {
-	if same := slices.Equal(r, other); same || owner == Unowned {
-		return same || slices.Equal(r.globs(), other.globs())
-	}
-	return slices.Equal(r.deciding(owner), other.deciding(owner))
-}
-
-func (r Rules) globs() (globs []keyname.Bytes) {
-	for _, rule := range r {
-		globs = append(globs, rule.Glob)
-	}
-	slices.Sort(globs)
-	return globs
-}
-
-// deciding returns an owner's rules, and the globs ahead of them that may take their keys, last first.
-func (r Rules) deciding(owner string) (rules Rules) {
-	var own []*glob.Glob
-	// An owner that the file names is not also looked for in key names.
-	named := slices.ContainsFunc(r, func(rule Rule) bool { return rule.Owner == owner })
-	for _, rule := range slices.Backward(r) {
-		if g := glob.Compile(string(rule.Glob)); rule.Owner == owner || !named && rule.mayGive(owner) {
-			rules, own = append(rules, rule), append(own, g)
-		} else if slices.ContainsFunc(own, g.MayOverlap) {
-			rules = append(rules, Rule{Glob: rule.Glob})
-		}
-	}
-	return rules
+	return owner == Unowned || slices.ContainsFunc(r, func(rule Rule) bool { return rule.template().mayGive(owner) })
 }

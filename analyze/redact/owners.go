@@ -12,8 +12,8 @@ import (
 // Owner makes up a name for an owner that comes from key names, from its position in a list.
 func Owner(position int) string { return fmt.Sprint("*", summary.SerialMark, position+1) }
 
-// redactOwners hides the owners that come from key names, and the globs. A
-// digest of the rules still tells whether two reports had the same ones.
+// redactOwners hides the owners that come from key names, and the globs. One rule that may
+// give any owner stands in for them, with a digest that tells whether two reports had the same.
 func redactOwners(s *summary.Summary) {
 	if s.Owners == nil {
 		return
@@ -24,5 +24,5 @@ func redactOwners(s *summary.Summary) {
 		}
 	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q", s.Settings.Owners))
-	s.Settings.Owners = owner.Rules{{Glob: keyname.Bytes(fmt.Sprintf("%x", digest[:8])), Owner: hidden}}
+	s.Settings.Owners = owner.Rules{{Glob: keyname.Bytes(fmt.Sprintf("%s %x *", hidden, digest[:8])), Owner: "$1"}}
 }

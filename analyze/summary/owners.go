@@ -53,8 +53,11 @@ type Owners struct {
 // KnowsOwners reports whether every key was given to an owner, or found to have none.
 func (s *Summary) KnowsOwners() bool { return s.Owners != nil && s.Owners.Unknown.Keys == 0 }
 
-// ByName returns the row of each owner that has one, [owner.Unowned] included.
+// ByName returns the row of each owner that has one, [owner.Unowned] included. It returns nil for nil.
 func (o *Owners) ByName() map[string]OwnerRow {
+	if o == nil {
+		return nil
+	}
 	rows := map[string]OwnerRow{owner.Unowned: {Name: owner.Unowned, OwnerSums: o.Unowned}}
 	for _, row := range o.Rows {
 		rows[string(row.Name)] = row

@@ -69,8 +69,7 @@ func (s *Settings) Differences(other *Settings) (flags []string) {
 		}
 	}
 	// Unless they choose the keys, the owners may change from one night to the next.
-	choosesOtherKeys := func(name string) bool { return !s.Owners.Agree(other.Owners, name) }
-	if !slices.Contains(flags, "owner") && slices.ContainsFunc(s.Filter.Owners, choosesOtherKeys) {
+	if chosen := s.Filter.Owners; chosen != nil && !slices.Contains(flags, "owner") && slices.ContainsFunc(chosen, owner.Reassigned(s.Owners, other.Owners)) {
 		flags = append(flags, "owner")
 	}
 	for _, setting := range []struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
@@ -23,6 +24,7 @@ type History struct {
 	inputs         []*input
 	undated        []*input
 	oldest, newest *summary.Summary
+	ownerRules     []owner.Rules // each distinct list
 }
 
 // An input is what is kept of one dump or report: a night, or some of a night's shards.
@@ -33,6 +35,7 @@ type input struct {
 	slots    slotSet
 	families []summary.NamedRow
 	folded   bool // families is not the whole list
+	owners   *inputOwners
 	damage   string
 }
 
@@ -65,6 +68,7 @@ func (h *History) Add(s *summary.Summary) error {
 		if err := h.remember(s); err != nil {
 			return err
 		}
+		in.owners = h.keepOwners(s)
 		families := s.Families()
 		in.folded = !families.Exact || len(families.Rows) > keptFamilies
 		for _, family := range lists.Head(families.Rows, keptFamilies) {
@@ -88,6 +92,7 @@ func (h *History) remember(s *summary.Summary) error {
 	alike := *s
 	alike.Settings = h.newest.Settings
 	alike.Settings.Filter, alike.Settings.Patterns = s.Settings.Filter, s.Settings.Patterns
+	alike.Settings.Owners = s.Settings.Owners
 	if err := h.newest.Comparable(&alike); err != nil {
 		return err
 	}

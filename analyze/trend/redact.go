@@ -19,6 +19,11 @@ func (t *Trend) Redact() {
 	for i, row := range t.Patterns {
 		t.Patterns[i].Pattern = keyname.Text(r.Family(string(row.Pattern)))
 	}
+	for i, row := range t.Owners {
+		if row.FromNames {
+			t.Owners[i].Owner = keyname.Text(redact.Owner(i))
+		}
+	}
 	for i, input := range t.LeftOut {
 		t.LeftOut[i].Reason = redact.WithoutKeys(input.Reason)
 	}

@@ -26,7 +26,8 @@ type Trend struct {
 	Chart  *Chart        `json:"chart,omitempty"` // nil without a whole dump
 
 	Patterns []PatternTrend `json:"patterns"` // fastest growth first
-	Nights   []Night        `json:"nights"`   // oldest first
+	Owners   []OwnerTrend   `json:"owners,omitempty"`
+	Nights   []Night        `json:"nights"` // oldest first
 	LeftOut  []LeftOut      `json:"left_out"`
 	Notes    []string       `json:"notes"`
 
@@ -78,6 +79,8 @@ func (h *History) Trend(maxMemory int64) *Trend {
 	}
 	if total.shortfall() == "" {
 		t.BytesPerDay, t.Patterns = new(rounded(total.fit().perDay)), h.patternTrends(alike)
+		owners, notes := h.ownerTrends(alike)
+		t.Owners, t.Notes = owners, append(t.Notes, notes...)
 	}
 	t.forecast(nights)
 	if t.Shard != nil && t.Shard.Figure == FigureRestore && t.Filter != "" {

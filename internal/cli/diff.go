@@ -83,7 +83,7 @@ func (c *diffCall) diff() error {
 	}
 	var sides [2]*analyze.Summary
 	for i := range sides {
-		how := reading{realNames: true}
+		how := reading{realNames: true, answerable: []string{ownersFlag}}
 		if !c.sizesOnly {
 			how.dump = func(stream input.Stream, options analyze.Options) (*analyze.Summary, error) {
 				return c.comparer.Summarize(i == 1, stream, c.settings, options)

@@ -22,6 +22,7 @@ func savingsCommand() *command {
 		setup: func(c *call) func() error {
 			c.addSummaryFlags()
 			c.hideFlags(check.ShapingFlags...)
+			c.flags.Lookup(ownersFlag).Hidden = false
 			return c.savings
 		},
 	}

@@ -43,7 +43,7 @@ func (c *call) trend(history *trend.History, maxMemory int64) error {
 		maxMemory = config.MaxMemory
 	}
 	sizedOtherwise := false
-	err = c.eachSummary(files, reading{answerable: []string{"config"}}, func(summary *analyze.Summary) error {
+	err = c.eachSummary(files, reading{answerable: []string{"config", ownersFlag}}, func(summary *analyze.Summary) error {
 		if saved := summary.Settings.Sizing.Config; config != nil && (saved == nil || *saved != *config) {
 			sizedOtherwise = true
 		}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
@@ -18,13 +21,11 @@ func (p page) owners(r *analyze.Report) {
 	owners, rows := web.NewTable("owner-table", "owners", "<Owner", "Keys?", "Memory", "Share", "To restore?", "No TTL?"), view.Owners(r.Owners, p.Rows)
 	largest := view.Largest(rows, func(row analyze.OwnerRow) int64 { return row.Memory })
 	for _, row := range rows {
-		add, name, series := owners.Add, web.Words(string(row.Owner)), "first"
+		add, series := owners.Add, "first"
 		if row.Rest {
 			add, series = owners.AddSum, "other"
-		} else if row.FromNames {
-			name = p.nameCell(string(row.Owner))
 		}
-		add(name, countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), share(row.Memory, largest, series),
+		add(p.ownerCell(row.Owner, row.FromNames), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), share(row.Memory, largest, series),
 			sizeCell(row.RestoreBytes), percentCell(row.WithoutTTL, row.Keys))
 	}
 	unowned := web.NewTable("unowned-table", "unowned families", "<Family", "Keys?", "Memory", "Share")
@@ -33,4 +34,35 @@ func (p page) owners(r *analyze.Report) {
 	}
 	p.Section("owners", "Owners", "Who owns the memory", "To restore includes each owner's share of the server's tables.",
 		web.Card("", "", owners.HTML()), web.Card("Largest unowned families", "Add these to the owners file.", unowned.HTML()))
+}
+
+func (p page) ownerCell(name keyname.Text, fromNames bool) web.Cell {
+	if fromNames {
+		return p.nameCell(string(name))
+	}
+	return web.Words(string(name))
+}
+
+func (p diffPage) ownerChanges() {
+	t := web.NewTable("owner-table", "owners", "<Owner", "Before?", "After", "Keys?", "Growth")
+	shown, more := view.OwnerChanges(p.Owners, p.Rows, func(row diff.OwnerChange) bool { return row.Status == diff.StatusUnknown })
+	largest := largestChange(shown)
+	for _, row := range shown {
+		t.Add(p.ownerCell(row.Owner, row.FromNames), web.Figure(valueOf(row.MemoryBefore), view.SideMemory(row.MemoryBefore, row.BeforeAtLeast, row.BeforeAtMost)),
+			web.Figure(valueOf(row.MemoryAfter), view.SideMemory(row.MemoryAfter, row.AfterAtLeast, row.AfterAtMost)),
+			keysCell(row.Change), p.growthCell(row.Growth, largest, view.OwnerGrowth(row)))
+	}
+	p.Section("owners", "Owners", "Whose memory changed", "", web.Card("", "", t.HTML(), leftOut(len(shown), len(shown)+more, "owner")))
+}
+
+// ownerTrends adds a section if there are any.
+func (p page) ownerTrends(rows []trend.OwnerTrend) {
+	t := web.NewTable("owner-trend-table", "owners", "<Owner", "Keys now?", "Memory now", "A day")
+	shown, more := view.OwnerChanges(rows, p.Rows, func(row trend.OwnerTrend) bool { return row.BytesPerDay == nil })
+	largest := largestChange(shown)
+	for _, row := range shown {
+		t.Add(p.ownerCell(row.Owner, row.FromNames), countCell(row.Keys), sizeCell(row.Memory),
+			p.growthCell(row.Bytes(), largest, cmp.Or(view.Known(row.BytesPerDay, view.SignedSize), "unknown")))
+	}
+	p.Section("owner-trends", "Owners", "Whose memory grows", "", web.Card("", "", t.HTML(), leftOut(len(shown), len(shown)+more, "changing owner")))
 }

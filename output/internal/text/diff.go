@@ -36,6 +36,7 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 	if d.Compared != nil {
 		p.differences(d)
 	}
+	p.ownerChanges(d.Owners)
 	changeTable(p, "Key families", "keys", d.Patterns, func(row diff.PatternChange) (string, diff.Change, string) {
 		return row.Pattern.String(), row.Change, view.KeysChange(row.Change)
 	})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -25,6 +27,32 @@ func (p *reportPage) owners() {
 	t = newTable("Largest unowned families", "keys", "memory", "<share")
 	for _, row := range lists.Head(p.Unowned, n) {
 		t.add(cmp.Or(string(row.Glob), row.Pattern.String()), units.Count(row.Keys), units.Size(row.Memory), p.share(row.Memory, p.Unowned[0].Memory))
+	}
+	p.table(t)
+}
+
+func (p *page) ownerChanges(rows []diff.OwnerChange) {
+	t := newTable("Owners", "growth", "before", "after", "keys")
+	shown, more := view.OwnerChanges(rows, p.rows(), func(row diff.OwnerChange) bool { return row.Status == diff.StatusUnknown })
+	for _, row := range shown {
+		t.add(view.OwnerName(row.Owner, row.FromNames), view.OwnerGrowth(row), view.SideMemory(row.MemoryBefore, row.BeforeAtLeast, row.BeforeAtMost),
+			view.SideMemory(row.MemoryAfter, row.AfterAtLeast, row.AfterAtMost), view.KeysChange(row.Change))
+	}
+	p.ownerTable(t, more)
+}
+
+func (p *page) ownerTrends(rows []trend.OwnerTrend) {
+	t := newTable("Owners", "a day", "memory now", "keys now")
+	shown, more := view.OwnerChanges(rows, p.rows(), func(row trend.OwnerTrend) bool { return row.BytesPerDay == nil })
+	for _, row := range shown {
+		t.add(view.OwnerName(row.Owner, row.FromNames), cmp.Or(view.Known(row.BytesPerDay, view.SignedSize), "unknown"), units.Size(row.Memory), units.Count(row.Keys))
+	}
+	p.ownerTable(t, more)
+}
+
+func (p *page) ownerTable(t *table, more int) {
+	if more > 0 {
+		t.add("… " + units.Of(int64(more), "more owner"))
 	}
 	p.table(t)
 }

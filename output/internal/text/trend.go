@@ -29,6 +29,7 @@ func Trend(w io.Writer, result *trend.Trend, style view.Style) error {
 	p.scope(result.Filter, result.Redacted)
 	p.wrapped("", 0, map[string]color{trend.OutlookFull: red, trend.OutlookFilling: yellow}[result.Outlook], result.Message)
 	p.shardTrends(result.Shards)
+	p.ownerTrends(result.Owners)
 	p.familyTrends(result.Patterns)
 	p.nights(result.Nights)
 	if len(result.LeftOut) > 0 {

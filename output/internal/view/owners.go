@@ -2,7 +2,9 @@ package view
 
 import (
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -29,4 +31,26 @@ func OwnerName(name keyname.Text, fromNames bool) string {
 		return summary.Mention(name)
 	}
 	return keyname.Printable(string(name))
+}
+
+// OwnerChanges returns the n owners that changed most, and then any whose growth is unknown. It counts the others of both.
+func OwnerChanges[Row diff.Changer](rows []Row, n int, unknown func(Row) bool) (shown []Row, more int) {
+	shown, _ = diff.LargestChanges(rows, len(rows))
+	for _, row := range rows {
+		if row.Bytes() == 0 && unknown(row) {
+			shown = append(shown, row)
+		}
+	}
+	return lists.Head(shown, n), max(len(shown)-n, 0)
+}
+
+// OwnerGrowth writes the change in an owner's memory.
+func OwnerGrowth(row diff.OwnerChange) string {
+	switch {
+	case row.Reassigned:
+		return "reassigned"
+	case row.Status == diff.StatusUnknown:
+		return "unknown"
+	}
+	return Growth(row.Change)
 }

@@ -72,7 +72,10 @@ func (c *Checker) judgeOwners(check *Check, s *summary.Summary) error {
 			if s.Redacted {
 				return needDump("is redacted, and has no owner %s", summary.Mention(name))
 			}
-			hold(shown(name, true, len(o.Rows)+i), 0, o.Bound, budgets[name])
+			name, most := shown(name, true, len(o.Rows)+i), budgets[name]
+			if hold(name, 0, o.Bound, most); o.Bound == 0 { // under $1, a slip of the pen is a possible owner too
+				check.Notes = append(check.Notes, summary.Mention(name)+" has a budget, but no keys.")
+			}
 		}
 	}
 	check.recordAll(LimitMaxOwnerMemory, breaches)

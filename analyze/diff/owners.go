@@ -53,7 +53,7 @@ func (s *side) owner(rows map[string]summary.OwnerRow, name string) extent {
 func (d *Diff) ownerNotes() (notes []string) {
 	for i, s := range []*side{d.before, d.after} {
 		if d.Owners != nil && s.whole && !s.KnowsOwners() {
-			notes = append(notes, [...]string{"OLD", "NEW"}[i]+" has a report that was saved without --owners, so what each owner had there is unknown.")
+			notes = append(notes, [...]string{"OLD", "NEW"}[i]+" was analyzed without --owners, in whole or in part, so what each owner had there is unknown.")
 		}
 	}
 	if changed := len(slices.DeleteFunc(slices.Clone(d.Owners), func(row OwnerChange) bool { return !row.Reassigned })); changed > 0 {

@@ -101,6 +101,7 @@ func (c *diffCall) diff() error {
 	if err != nil {
 		return usagef("%w", err)
 	}
+	result.Notes = append(result.Notes, c.withoutOwners(sides[0].Owners != nil || sides[1].Owners != nil)...)
 	if c.comparer.Parallel = c.threads > 1; c.flags.Changed("top") {
 		c.comparer.Examples = c.top
 	}

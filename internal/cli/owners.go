@@ -71,3 +71,11 @@ func budgetValue(budgets *check.Budgets) flagValue {
 		return err
 	}}
 }
+
+// withoutOwners returns a note if --owners was given in vain.
+func (c *call) withoutOwners(anyInputHasThem bool) []string {
+	if anyInputHasThem || c.settings.Owners == nil {
+		return nil
+	}
+	return []string{"The reports were saved without --owners, so their owners are unknown. Give the dumps to see them."}
+}

@@ -42,11 +42,12 @@ func (c *call) trend(history *trend.History, maxMemory int64) error {
 	if config != nil && maxMemory == 0 {
 		maxMemory = config.MaxMemory
 	}
-	sizedOtherwise := false
+	sizedOtherwise, anyOwners := false, false
 	err = c.eachSummary(files, reading{answerable: []string{"config", ownersFlag}}, func(summary *analyze.Summary) error {
 		if saved := summary.Settings.Sizing.Config; config != nil && (saved == nil || *saved != *config) {
 			sizedOtherwise = true
 		}
+		anyOwners = anyOwners || summary.Owners != nil
 		if err := history.Add(summary); err != nil {
 			return usagef("%w", err)
 		}
@@ -62,6 +63,7 @@ func (c *call) trend(history *trend.History, maxMemory int64) error {
 	if sizedOtherwise {
 		result.Notes = append(result.Notes, "The reports keep the sizes that they were saved with; only maxmemory is taken from --config.")
 	}
+	result.Notes = append(result.Notes, c.withoutOwners(anyOwners)...)
 	if c.redact {
 		result.Redact()
 	}

@@ -43,7 +43,7 @@ func commandRows() []row {
 	}
 	for _, name := range []string{
 		"report --threads 1", "report -f json", "report -f html", "report -f prometheus",
-		"keys", "keys -f csv", "keys -f jsonl", "keys -f parquet", "capacity --shards 8", "capacity --compare",
+		"keys", "keys -f csv", "keys -f jsonl", "keys -f parquet", "capacity --shards 8", "capacity --compare", "savings",
 		"export -f jsonl", "export -f resp", "export -f rdb",
 	} {
 		rows = append(rows, own(name, "DUMP"))

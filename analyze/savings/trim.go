@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -87,7 +88,9 @@ func (s *streamReader) Block(block *parser.Block) parser.Detail {
 func (s *streamReader) StreamEntry(id parser.StreamID, _ int64) { s.last.id = id }
 
 // Batch spares the decoding of all entries but the last.
-func (s *streamReader) Batch(batch *parser.Batch) { batch.Visit(batch.Len()-1, s) }
+func (s *streamReader) Batch(batch records.Elements[parser.Visitor, parser.Text]) {
+	batch.Visit(batch.Len()-1, s)
+}
 
 func (s *streamReader) Group(group *parser.Group) {
 	next := group.LastDelivered

@@ -23,7 +23,7 @@ type dataType struct {
 	name           string
 	oldest, newest int // encoding versions
 	element        string
-	counts         bool // its elements take a few bytes or none
+	tinyElements   bool // its elements take a few bytes or none
 	new            func() Value
 }
 
@@ -51,9 +51,9 @@ func typeIndex(name string) int {
 // IsKnown reports whether some encoding version of a type has a model.
 func IsKnown(typeName string) bool { return typeIndex(typeName) >= 0 }
 
-// OnlyCounts reports whether a type is a filter, sketch or series, which many elements do not make big.
-func OnlyCounts(typeName string) bool {
-	return IsKnown(typeName) && dataTypes[typeIndex(typeName)].counts
+// HasTinyElements reports whether a type is a filter, sketch or series, which many elements do not make big.
+func HasTinyElements(typeName string) bool {
+	return IsKnown(typeName) && dataTypes[typeIndex(typeName)].tinyElements
 }
 
 // ElementNoun returns what the elements of a type are called.

@@ -8,7 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/parser"
 )
 
 // FuzzValues changes any byte of a dump. The checksum comes too late to stop the decoders.
@@ -18,16 +19,21 @@ func FuzzValues(f *testing.F) {
 	}
 	f.Add(indexed().Bytes())
 	f.Add(valkeyIndexed().Bytes())
-	f.Fuzz(func(t *testing.T, dump []byte) {
-		got, err := read(bytes.NewReader(dump), "redis-8.8")
-		if err == nil && got.value != nil {
-			require.Positive(t, min(got.size.Memory, got.size.Allocated))
-			require.NotEmpty(t, got.value.Facts())
-			_, err = json.Marshal(got.value)
-			require.NoError(t, err)
-		}
-		_, _ = analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{})
-	})
+	f.Fuzz(decodeAll)
+}
+
+func decodeAll(t *testing.T, dump []byte) {
+	got, err := read(bytes.NewReader(dump), "redis-8.8")
+	if err == nil && got.value != nil {
+		require.Positive(t, min(got.size.Memory, got.size.Allocated))
+		require.NotEmpty(t, got.value.Facts())
+		_, err = json.Marshal(got.value)
+		require.NoError(t, err)
+	}
+	r := parser.NewReaderOptions(bytes.NewReader(dump), parser.Options{OnModuleData: func(data *parser.ModuleData) { module.ReadIndexes(data) }})
+	for _, err := r.NextKey(); err == nil; _, err = r.NextKey() {
+		_ = r.ReadValue(new(digestVisitor)) // its error sticks
+	}
 }
 
 // FuzzDocuments holds the reader of text to the standard library's, and what is written to be JSON.

@@ -103,16 +103,20 @@ func (j *jsonText) Text(part []byte) {
 	}
 }
 
+var models = map[string]*memory.Model{}
+
 func read(src io.Reader, target string) (got reading, err error) {
 	r := parser.NewReader(src)
 	e, err := r.NextKey()
 	if err != nil {
 		return got, err
 	}
-	model, err := memory.NewModel(r.Info(), memory.Options{Target: target})
-	if err != nil {
-		return got, err
+	if models[target] == nil {
+		if models[target], err = memory.NewModel(r.Info(), memory.Options{Target: target}); err != nil {
+			return got, err
+		}
 	}
+	model := models[target]
 	sizer, decoder := memory.NewSizer(model), model.NewDecoder()
 	decoder.Thorough = true
 	r.Watch(parser.Tee(e, decoder, &got.json))

@@ -16,7 +16,7 @@ import (
 
 // CollectionLength returns the elements that a key holds. A string has none, nor has a filter, sketch or time series.
 func CollectionLength(k *Key) int64 {
-	if k.Type == parser.TypeString || k.Type == parser.TypeModule && module.OnlyCounts(k.TypeName()) {
+	if k.Type == parser.TypeString || k.Type == parser.TypeModule && module.HasTinyElements(k.TypeName()) {
 		return Absent
 	}
 	return k.Elements

@@ -127,6 +127,7 @@ func (c *FamilyCollector) sumGroups(b *scan.Batch) {
 func (c *FamilyCollector) Merge(part scan.Part) {
 	batch := part.(*FamilyCollector)
 	c.shapes.Reserve(len(batch.groups.Items))
+	clear(batch.places) // or those past the new end would keep moved rows alive
 	batch.places = resized(batch.places, len(batch.groups.Items))
 	for i := range batch.places {
 		group, sum := &batch.groups.Items[i], &batch.sums[i]

@@ -47,7 +47,7 @@ func Headline(r *analyze.Report) string {
 
 // Fullness says how near the limit the server was, or "" if that is unknown.
 func Fullness(r *analyze.Report) (text string, nearlyFull bool) {
-	u, subject := &r.Usage, "It"
+	u, subject := &r.Usage, "Memory"
 	if u.Fullest == 0 {
 		return "", false
 	}

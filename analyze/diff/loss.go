@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
@@ -36,6 +37,10 @@ type Loss struct {
 
 var workNames = regexp.MustCompile(`(?i)(^|[^a-z])(queues?|jobs?|tasks?|locks?|pending|processing|inflight|unacked|retry|retries|` +
 	`outbox|te?mp|bull|bullmq|rq|celery|sidekiq|resque|asynq|dramatiq|huey|kombu)([^a-z]|$)`)
+
+func isWork(role content.Role) bool {
+	return role == content.Queue || role == content.Schedule || role == content.Job || role == content.Lock
+}
 
 // A lossJudge holds the sides of a comparison, and the snapshots that came before, the latest first.
 type lossJudge struct {
@@ -109,7 +114,7 @@ func (j *lossJudge) judge(name string, elapsed int64) *Loss {
 	}
 	loss := &Loss{NotDue: notDue, Keys: notDue - left, Severity: finding.Notice}
 	if !steady || seen < steadyAfter {
-		loss.MayDrain = workNames.MatchString(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
+		loss.MayDrain = isWork(j.before.Describer().Of(was).Role) || workNames.MatchString(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
 	}
 	// A few keys with names of their own may just have been renamed.
 	if !loss.MayDrain && (lost >= fewestGone || seen >= steadyAfter) && (arith.AtLeast(lost, usual, 90) || seen >= weekOfSnapshots) {

@@ -61,7 +61,7 @@ func (c *diffCall) run() error {
 	defer c.comparer.Close()
 	err := c.diff()
 	if errors.Is(err, spill.ErrFailed) && !c.sizesOnly {
-		return fmt.Errorf("%w\ncomparing key by key needs room there for the name of each key and 30 bytes more; --sizes-only needs none", err)
+		return fmt.Errorf("%w\ncomparing key by key needs room there for up to the name of each key and 35 bytes more; --sizes-only needs none", err)
 	}
 	return err
 }

@@ -9,6 +9,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/rdblens/rdblens/internal/digest"
 	"github.com/rdblens/rdblens/internal/spill"
 )
@@ -29,17 +31,17 @@ type Join struct {
 	// where shards repeat a name. Its arguments are valid until it returns.
 	Visit func(db int, name []byte, sides *[2][]Key) error
 
-	store   *Store
-	records []byte
-	entries []entry
-	slots   []int32 // the position of a name's first entry, plus 1
-	firsts  []int32
-	sides   [2][]Key
-	fields  []byte
+	store        *Store
+	records      []byte
+	entries      []entry
+	slots        []int32 // the position of a name's first entry, plus 1
+	firsts       []int32
+	sides        [2][]Key
+	name, fields []byte
 }
 
 type entry struct {
-	hash   uint64
+	hash   uint64 // of its id; for ordering, of its name
 	offset int
 	next   int32 // the position of another entry of this name, or 0
 }
@@ -64,6 +66,9 @@ func (j *Join) run(bucket *io.SectionReader, usedBits int) error {
 	}
 	j.group()
 	if j.Ordered {
+		for _, first := range j.firsts {
+			j.entries[first].hash = j.hashOf(j.idOf(first)).Hi
+		}
 		slices.SortFunc(j.firsts, j.compare)
 	}
 	for _, first := range j.firsts {
@@ -90,7 +95,7 @@ func (j *Join) split(bucket *io.SectionReader, usedBits int) error {
 			return err
 		}
 		id, _ := j.at(0)
-		parts.Append(int(HashOf(splitID(id)).Hi<<usedBits>>(64-splitBits)), j.records)
+		parts.Append(int(j.hashOf(id).Hi<<usedBits>>(64-splitBits)), j.records)
 	}
 	err := parts.Err()
 	for i := 0; i < 1<<splitBits && err == nil; i++ {
@@ -109,13 +114,15 @@ func (j *Join) idOf(position int32) []byte {
 	return id
 }
 
+func (j *Join) hashOf(id []byte) Hash { return HashOf(j.store.prefixes.expand(id, &j.name)) }
+
 // group chains the records of each name, and lists the first of each.
 func (j *Join) group() {
 	j.entries, j.firsts = j.entries[:0], j.firsts[:0]
 	for rest := j.records; len(rest) > 0; {
 		record, after := cutSized(rest)
 		id, _ := cutSized(record)
-		j.entries, rest = append(j.entries, entry{hash: HashOf(splitID(id)).Hi, offset: len(j.records) - len(rest)}), after
+		j.entries, rest = append(j.entries, entry{hash: xxh3.Hash(id), offset: len(j.records) - len(rest)}), after
 	}
 	size := 1 << bits.Len(uint(len(j.entries)*3/2))
 	j.slots = slices.Grow(j.slots[:0], size)[:size]
@@ -140,7 +147,7 @@ func (j *Join) compare(a, b int32) int {
 	if order := cmp.Compare(j.entries[a].hash, j.entries[b].hash); order != 0 {
 		return order
 	}
-	return cmp.Compare(HashOf(splitID(j.idOf(a))).Lo, HashOf(splitID(j.idOf(b))).Lo)
+	return cmp.Compare(j.hashOf(j.idOf(a)).Lo, j.hashOf(j.idOf(b)).Lo)
 }
 
 func (j *Join) visit(position int32) error {
@@ -158,7 +165,7 @@ func (j *Join) visit(position int32) error {
 	if len(j.sides[0])+len(j.sides[1]) == 0 {
 		return nil
 	}
-	db, name := splitID(id)
+	db, name := j.store.prefixes.expand(id, &j.name)
 	return j.Visit(db, name, &j.sides)
 }
 

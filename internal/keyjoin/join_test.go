@@ -26,7 +26,7 @@ func TestJoinGivesEachNameOnceHoweverBucketsAreSplit(t *testing.T) {
 	defer store.Close()
 	want, dumps := map[string]string{}, [2]*testdump.Builder{testdump.New(), testdump.New()}
 	for i := range 6000 {
-		name, lengths := fmt.Sprint(i/2, strings.Repeat("x", i/2%100*(i/2%7)*(i/2%50))), [2][]int64{}
+		name, lengths := fmt.Sprint([]string{"", "a:long:shared:prefix:"}[i/2%3%2], i/2, strings.Repeat("x", i/2%100*(i/2%7)*(i/2%50))), [2][]int64{}
 		for side, dump := range dumps {
 			if i%3 != side {
 				dump.DB(i%2*200).String(name, i%40+side)

@@ -2,6 +2,7 @@ package keyjoin
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/zeebo/xxh3"
 
@@ -11,7 +12,7 @@ import (
 
 // A record is one key of one dump, with its numbers as varints:
 //
-//	size of the rest, size of the id, id: database and name
+//	size of the rest, size of the id, id from a prefixTable
 //	dump, flags, hash of the value, elements
 //	[deadline], [hash of the state, place of the fields], [name of the module's type]
 //
@@ -73,12 +74,10 @@ func appendKey(dst []byte, dump int, e *parser.Entry, d *digest.Digest, fields i
 	return dst
 }
 
-func appendRecord(dst []byte, db int, name, key []byte) []byte {
-	var storage [2 * binary.MaxVarintLen64]byte
-	number := binary.AppendUvarint(storage[binary.MaxVarintLen64:][:0], uint64(db))
-	idSize := binary.AppendUvarint(storage[:0], uint64(len(number)+len(name)))
-	dst = binary.AppendUvarint(dst, uint64(len(idSize)+len(number)+len(name)+len(key)))
-	return append(append(append(append(dst, idSize...), number...), name...), key...)
+// appendRecord appends the record whose id is the start of body.
+func appendRecord(dst, body []byte, idSize int) []byte {
+	sizeBytes := (bits.Len(uint(idSize)) + 6) / 7
+	return append(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(sizeBytes+len(body))), uint64(idSize)), body...)
 }
 
 // cutSized splits off as many bytes as the varint ahead of them says.
@@ -88,11 +87,6 @@ func cutSized(p []byte) (sized, rest []byte) {
 		size, n = binary.Uvarint(p)
 	}
 	return p[n:][:size], p[n:][size:]
-}
-
-func splitID(id []byte) (db int, name []byte) {
-	number, n := binary.Uvarint(id)
-	return int(number), id[n:]
 }
 
 func (k *Key) decode(p []byte) {

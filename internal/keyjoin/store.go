@@ -34,7 +34,9 @@ type Store struct {
 	// NamesOnly leaves out the digests of values, where they do not tell whether a key has expired.
 	NamesOnly bool
 
-	mutex   sync.Mutex
+	prefixes prefixTable
+
+	mutex   sync.Mutex // guards what follows
 	buckets spill.Buckets
 	dumps   []dump
 }
@@ -103,7 +105,7 @@ type part struct {
 	hasher  digest.Hasher
 	records []byte
 	buckets []uint16 // of each record
-	key     []byte
+	body    []byte
 
 	// Of the key being read.
 	fields    []byte
@@ -142,8 +144,9 @@ func (p *part) Watched(e *parser.Entry) {
 	if len(p.fields) > pieceHeader {
 		p.writePiece()
 	}
-	p.key = appendKey(p.key[:0], p.dump, e, p.hasher.Finish(e), p.lastPiece)
-	p.records = appendRecord(p.records, e.DB, e.Key, p.key)
+	id := p.store.prefixes.appendID(p.body[:0], e.DB, e.Key)
+	p.body = appendKey(id, p.dump, e, p.hasher.Finish(e), p.lastPiece)
+	p.records = appendRecord(p.records, p.body, len(id))
 	p.buckets = append(p.buckets, uint16(HashOf(e.DB, e.Key).Hi>>(64-bucketBits)))
 }
 
@@ -160,7 +163,7 @@ func (c *collector) Merge(batch scan.Part) {
 		records = rest
 	}
 	if p.records, p.buckets = p.records[:0], p.buckets[:0]; cap(p.records) > mostJoined {
-		p.records = nil // it held a huge name
+		p.records, p.body = nil, nil // it held a huge name
 	}
 	if c.store.buckets.Err() != nil {
 		c.scanner.Stop()

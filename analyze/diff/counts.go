@@ -12,7 +12,6 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/keyjoin"
 	"github.com/rdblens/rdblens/internal/lists"
-	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -130,28 +129,31 @@ const leastExamples = 5
 
 // A counter sums one worker's pairs by family.
 type counter struct {
-	namer    *pattern.Namer
-	families map[string]*familyCounts
-	other    familyCounts
-	repeated int64
-	examples int
-	each     func(*Difference) error
-
-	// Keys that are the same need only a count, and finding families is quicker for many names at once.
-	sameNames  []byte
-	sameBounds []uint32
+	namer, chosen *pattern.Namer // the second under a filter by family, whose names were learned from more keys
+	families      map[string]*familyCounts
+	other         familyCounts
+	repeated      int64
+	examples      int
+	each          func(*Difference) error
+	// infersSame spares most keys the search for their family: where the newer side's families are exact,
+	// the keys that are the same are those that are left.
+	infersSame bool
 }
 
 type familyCounts struct {
-	name  keyname.Text
-	keys  [outcomeCount]int64
-	first [Unknown][]Difference // by name
+	name    keyname.Text
+	keys    [outcomeCount]int64
+	inNewer int64                 // of the keys counted
+	first   [Unknown][]Difference // by name
 }
 
 func newCounter(d *Diff, examples int, each func(*Difference) error) *counter {
 	c := &counter{
 		namer: d.after.families.Namer(), families: map[string]*familyCounts{}, other: familyCounts{name: summary.OtherRow},
-		examples: examples, each: each, sameBounds: []uint32{0},
+		examples: examples, each: each, infersSame: d.after.families.Exact && d.after.Shapes.TakenBound == 0,
+	}
+	if settings := &d.after.Settings; len(settings.Filter.Families) > 0 && settings.Naming != nil {
+		c.chosen = settings.Naming.Namer()
 	}
 	for _, row := range d.Patterns {
 		if !row.Folded {
@@ -161,19 +163,27 @@ func newCounter(d *Diff, examples int, each func(*Difference) error) *counter {
 	return c
 }
 
+func (c *counter) familyOf(name []byte) *familyCounts {
+	if c.chosen != nil {
+		name = c.namer.OfShape(c.chosen.Family(name))
+	} else {
+		name = c.namer.Family(name)
+	}
+	return cmp.Or(c.families[string(name)], &c.other)
+}
+
 func (c *counter) add(p *pair) error {
 	if p.repeated {
 		c.repeated++
 	}
-	if p.outcome == Same {
-		c.sameNames = append(c.sameNames, p.name...)
-		if c.sameBounds = append(c.sameBounds, uint32(len(c.sameNames))); len(c.sameNames) > 16<<10 || len(c.sameBounds) > 1024 {
-			c.countSame()
-		}
+	if p.outcome == Same && c.infersSame {
 		return nil
 	}
-	family := cmp.Or(c.families[string(c.namer.Family(p.name))], &c.other)
-	if family.keys[p.outcome]++; p.outcome == Unknown {
+	family := c.familyOf(p.name)
+	if p.after != nil {
+		family.inNewer++
+	}
+	if family.keys[p.outcome]++; p.outcome >= Unknown {
 		return nil
 	}
 	first := &family.first[p.outcome]
@@ -186,28 +196,30 @@ func (c *counter) add(p *pair) error {
 	return c.each(new(p.difference(family.name, len(p.name))))
 }
 
-func (c *counter) countSame() {
-	for _, family := range c.namer.Each(slices.Grow(c.sameNames, records.Slack), c.sameBounds) {
-		cmp.Or(c.families[string(family)], &c.other).keys[Same]++
-	}
-	c.sameNames, c.sameBounds = c.sameNames[:0], c.sameBounds[:1]
-}
-
 func firstByName(examples []Difference, n int) []Difference {
 	slices.SortStableFunc(examples, func(a, b Difference) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.DB, b.DB)) })
 	return lists.Head(examples, n)
 }
 
 // sum adds up what the workers counted of a row.
-func sum(counters []*counter, row *PatternChange) *Counts {
+func (d *Diff) sum(counters []*counter, row *PatternChange) *Counts {
 	counts := new(Counts)
+	if is := d.after.byName[string(row.Pattern)]; counters[0].infersSame && is != nil && !row.Folded {
+		counts.Same = is.Stats.Keys
+	}
+	var parts []*familyCounts
+	for _, c := range counters {
+		family := &c.other
+		if !row.Folded {
+			family = c.families[string(row.Pattern)]
+		}
+		if parts = append(parts, family); c.infersSame {
+			counts.Same -= family.inNewer
+		}
+	}
 	for outcome := range outcomeCount {
 		var examples []Difference
-		for _, c := range counters {
-			family := &c.other
-			if !row.Folded {
-				family = c.families[string(row.Pattern)]
-			}
+		for _, family := range parts {
 			if *counts.Of(outcome) += family.keys[outcome]; outcome < Unknown {
 				examples = append(examples, family.first[outcome]...)
 			}
@@ -220,14 +232,13 @@ func sum(counters []*counter, row *PatternChange) *Counts {
 func (d *Diff) setCompared(counters []*counter, tolerance time.Duration) {
 	all := &Compared{TTLToleranceMs: tolerance.Milliseconds()}
 	for _, c := range counters {
-		c.countSame()
 		all.Repeated += c.repeated
 		if c.other.keys != [outcomeCount]int64{} && !slices.ContainsFunc(d.Patterns, func(row PatternChange) bool { return row.Folded }) {
 			d.Patterns = ByGrowth(append(d.Patterns, otherRow(d.before, d.after)))
 		}
 	}
 	for i := range d.Patterns {
-		d.Patterns[i].Counts = sum(counters, &d.Patterns[i])
+		d.Patterns[i].Counts = d.sum(counters, &d.Patterns[i])
 		for outcome := range outcomeCount {
 			*all.Of(outcome) += *d.Patterns[i].Of(outcome)
 		}

@@ -87,6 +87,7 @@ type side struct {
 	families    *pattern.Families[summary.FamilyStats]
 	byName      map[string]*pattern.Family[summary.FamilyStats]
 	ownFamilies func() *pattern.Families[summary.FamilyStats] // as it would name them alone
+	describer   func() *summary.Describer
 }
 
 func newSide(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) *side {
@@ -94,7 +95,7 @@ func newSide(s *summary.Summary, families *pattern.Families[summary.FamilyStats]
 	for i := range families.Rows {
 		byName[families.Rows[i].Pattern] = &families.Rows[i]
 	}
-	return &side{s, s.Complete(), families, byName, sync.OnceValue(s.Families)}
+	return &side{s, s.Complete(), families, byName, sync.OnceValue(s.Families), sync.OnceValue(s.Describer)}
 }
 
 func alignedSides(summaries []*summary.Summary) (sides []*side) {

@@ -114,7 +114,7 @@ func (j *lossJudge) judge(name string, elapsed int64) *Loss {
 	}
 	loss := &Loss{NotDue: notDue, Keys: notDue - left, Severity: finding.Notice}
 	if !steady || seen < steadyAfter {
-		loss.MayDrain = isWork(j.before.Describer().Of(was).Role) || workNames.MatchString(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
+		loss.MayDrain = isWork(j.before.describer().Of(was).Role) || workNames.MatchString(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
 	}
 	// A few keys with names of their own may just have been renamed.
 	if !loss.MayDrain && (lost >= fewestGone || seen >= steadyAfter) && (arith.AtLeast(lost, usual, 90) || seen >= weekOfSnapshots) {

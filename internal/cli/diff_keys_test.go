@@ -3,6 +3,7 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -83,6 +84,53 @@ func TestEveryReleaseSavesTheSameValues(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(stdoutOf(t, "diff", "../../fixtures/types/redis-7.4.7.rdb", dump, "-f", "json")), &result))
 		assert.Zero(t, result.Compared.Changed, dump)
 		assert.GreaterOrEqual(t, result.Compared.Same, 28, dump)
+	}
+}
+
+func TestOutcomesAddUpInEachFamily(t *testing.T) {
+	few, _ := namesDump(3, 0)
+	many, _ := namesDump(60, 0)
+	tokens := func(from int) []byte { // more shapes than are counted exactly
+		b, random := testdump.New(), rand.New(rand.NewPCG(1, 2))
+		for i := range 20_000 {
+			name := make([]byte, 14)
+			for j := range name {
+				name[j] = "ghijklmnopqrstuvwxyz::"[random.IntN(22)]
+			}
+			if i >= from {
+				b.String(string(name), 1).String(fmt.Sprint("user:", i), 1)
+			}
+		}
+		return b.Bytes()
+	}
+	for _, c := range []struct {
+		older, newer []byte
+		flags        []string
+	}{{few, many, nil}, {many, few, nil}, {few, many, []string{"--family", "cart:*:items"}}, {tokens(0), tokens(100), nil}} {
+		type counts struct{ Same, Added, Removed, Expired, Changed int }
+		var result struct {
+			Compared counts
+			Old, New struct{ Totals struct{ Keys int } }
+			Patterns []struct {
+				counts
+				Pattern string
+				Exact   bool
+				Folded  bool
+				Before  int `json:"keys_before"`
+				After   int `json:"keys_after"`
+			}
+		}
+		args := append([]string{"diff", tempFile(t, "old.rdb", c.older), tempFile(t, "new.rdb", c.newer), "-f", "json"}, c.flags...)
+		require.NoError(t, json.Unmarshal([]byte(stdoutOf(t, args...)), &result))
+		sides := func(c counts) [2]int {
+			return [2]int{c.Same + c.Changed + c.Removed + c.Expired, c.Same + c.Changed + c.Added}
+		}
+		assert.Equal(t, [2]int{result.Old.Totals.Keys, result.New.Totals.Keys}, sides(result.Compared))
+		for _, row := range result.Patterns {
+			if row.Exact && !row.Folded {
+				require.Equal(t, [2]int{row.Before, row.After}, sides(row.counts), row.Pattern)
+			}
+		}
 	}
 }
 

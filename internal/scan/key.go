@@ -42,6 +42,20 @@ func (kr *keyReader) read(r *parser.Reader, e *parser.Entry, k *summary.Key) (pa
 	return passes, err
 }
 
+// show is read for a key that is already sized, and has passed the filter.
+func (kr *keyReader) show(r *parser.Reader, e *parser.Entry) error {
+	for _, watcher := range kr.watchers {
+		r.Watch(watcher.Watch(e))
+	}
+	if err := r.ReadValue(nil); err != nil {
+		return err
+	}
+	for _, watcher := range kr.watchers {
+		watcher.Watched(e)
+	}
+	return nil
+}
+
 func (kr *keyReader) wants(e *parser.Entry) bool {
 	return kr.matcher == nil || kr.matcher.passesHead(e.DB, e.Key, e.Type, e.HasExpiry)
 }

@@ -83,7 +83,7 @@ func (w *worker) readRun() {
 	keys := b.Keys[:len(run.Keys)]
 	unread, sound := w.fillStrings(run, keys), len(keys)
 	for i := 0; i < len(keys); i++ {
-		if w.matcher == nil { // the keys that are filled in need nothing more
+		if w.matcher == nil && w.watchers == nil { // the keys that are filled in need nothing more
 			if len(unread) == 0 {
 				break
 			}
@@ -91,12 +91,16 @@ func (w *worker) readRun() {
 		}
 		k, passes := &keys[i], false
 		if len(unread) > 0 && int(unread[0]) == i {
-			if unread, passes = unread[1:], w.readKey(run, i, k); w.err != nil {
-				sound, w.keysRead = i, 1
-				break
-			}
+			unread, passes = unread[1:], w.readKey(run, i, k)
 		} else {
-			passes = w.matcher.passesHead(run.DB, k.Name, k.Type, k.HasExpiry) && w.matcher.passesKey(k, w.now)
+			passes = w.matcher == nil || w.matcher.passesHead(run.DB, k.Name, k.Type, k.HasExpiry) && w.matcher.passesKey(k, w.now)
+			if passes && w.watchers != nil {
+				w.err = w.show(w.runs.Open(i))
+			}
+		}
+		if w.err != nil {
+			sound, w.keysRead = i, 1
+			break
 		}
 		if passes && w.matcher != nil {
 			w.passed = append(w.passed, uint16(i))
@@ -120,7 +124,7 @@ func (w *worker) readKey(run *records.Run, i int, k *summary.Key) (passes bool) 
 		return false
 	}
 	r, e := w.runs.Open(i)
-	if passes, w.err = w.read(r, e, k); isString && w.err == nil && w.watchers == nil { // watchers must see every key
+	if passes, w.err = w.read(r, e, k); isString && w.err == nil {
 		form := formOf(record, len(k.Name))
 		*w.sizedString(form) = sizedString{form, int32(k.Memory), int32(k.Allocated), k.Padding, k.Encoding}
 	}

@@ -17,6 +17,7 @@ const (
 	ExactClients     = 20_000
 	ExactWholeValues = 400_000
 	exactUnknown     = 1000
+	keysAtOnce       = 1024
 	linesListed      = 5
 )
 
@@ -59,15 +60,16 @@ type Counter struct {
 	hits     int64
 	keys     *heavy.Table[keyUsage] // by key id
 	families *familyCounter
-	// whole is by the hash of a key id. A huge key matters even if it is read
+	// whole is by keyHash. A huge key matters even if it is read
 	// once, so these are kept apart from the hot keys, and without names.
 	whole        map[uint64]wholeUse
 	wholeDropped int64
 	join         *join
 	log          *logCounter // nil for a capture
 
-	uses []keyUse
-	id   []byte
+	waiting []heavy.Item // the last hits of families.filling, which keys has yet to count
+	uses    []keyUse
+	id      []byte
 }
 
 // usage is what is counted of a key or family, beside its hits.
@@ -93,6 +95,8 @@ const dbBytes = 4
 func appendKeyID(dst []byte, db int, name []byte) []byte {
 	return append(binary.BigEndian.AppendUint32(dst, uint32(db)), name...)
 }
+
+func keyHash(db int, name []byte) uint64 { return heavy.Mix(heavy.Hash(name), uint64(db)) }
 
 // NewCounter returns an empty Counter.
 func NewCounter(options Options) *Counter {
@@ -132,6 +136,7 @@ func (c *Counter) Read(src io.Reader) error {
 		case blankLine:
 		}
 	}
+	c.countWaiting()
 	c.micros = c.clock.covered()
 	switch {
 	case !errors.Is(r.err, io.EOF):
@@ -182,25 +187,37 @@ func (c *Counter) count(cmd *call) {
 
 func (c *Counter) countKey(cmd *call, use keyUse, name []byte, tick int64) {
 	c.hits++
-	c.id = appendKeyID(c.id[:0], cmd.db, name)
-	hash := heavy.Hash(c.id)
-	c.families.add(name, hit{tick: tick, read: use.read, key: hash, db: int32(cmd.db), change: cmd.change})
-	key := c.keys.AddHashed(hash, c.id, 1)
-	if key != nil {
-		key.count(tick, use.read)
+	h := hit{tick: tick, read: use.read, key: keyHash(cmd.db, name), db: int32(cmd.db), change: cmd.change}
+	if rule := cmd.command.wholeValue; c.options.WithDumps && rule != nil && rule.covers(&cmd.args, use) {
+		h.wholeRule = rule.bit
+		if known, ok := c.whole[h.key]; ok || len(c.whole) < ExactWholeValues {
+			c.whole[h.key] = known.with(rule.bit)
+		} else {
+			c.wholeDropped++
+		}
 	}
-	rule := cmd.command.wholeValue
-	if !c.options.WithDumps || rule == nil || !rule.covers(&cmd.args, use) {
-		return
+	c.waiting = append(c.waiting, heavy.Item{Hash: h.key, Weight: 1, Count: 1})
+	if full := c.families.add(name, h); full || len(c.waiting) == keysAtOnce {
+		if c.countWaiting(); full {
+			c.families.handOver()
+		}
 	}
-	if key != nil {
-		key.whole = key.whole.with(rule)
+}
+
+// countWaiting adds the latest hits to the table of keys. Taken together, their cache misses overlap.
+func (c *Counter) countWaiting() {
+	b := &c.families.filling
+	first := len(b.hits) - len(c.waiting)
+	for _, i := range c.keys.Sift(c.waiting) {
+		h := &b.hits[first+int(i)]
+		c.id = appendKeyID(c.id[:0], int(h.db), b.name(first+int(i)))
+		if key := c.keys.AddHashed(h.key, c.id, 1); key != nil {
+			if key.count(h.tick, h.read); h.wholeRule != 0 {
+				key.whole = key.whole.with(h.wholeRule)
+			}
+		}
 	}
-	if known, ok := c.whole[hash]; ok || len(c.whole) < ExactWholeValues {
-		c.whole[hash] = known.with(rule)
-	} else {
-		c.wholeDropped++
-	}
+	c.waiting = c.waiting[:0]
 }
 
 // hostOf drops a client's port, which changes with every connection.

@@ -80,7 +80,7 @@ func TestCapturesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestBadLinesAreCountedAndNeverShown(t *testing.T) {
-	capture := "Warning: secret\nOK\n" + monitorLine(0, 0, "SET a secret") + monitorLine(1, 0, "JSON.SET secret $ secret") +
+	capture := "Warning: secret\nOK\n" + monitorLine(0, 0, "SET a secret") + monitorLine(1, 0, "GRAPH.QUERY secret $ secret") +
 		monitorLine(2, 0, "CLIENT secret") + "secret\n" + strings.TrimSuffix(monitorLine(3, 0, "MSET b 1 c secret"), "\"\n")
 	result := resultOf(t, capture, Options{Top: 10, MaxRate: 0.5})
 	assert.Equal(t, Lines{Commands: 3, Unknown: 2, Cut: 1, Unreadable: 2, FirstUnreadable: []int64{1, 6}}, result.Lines)
@@ -228,7 +228,8 @@ func TestJoin(t *testing.T) {
 
 func TestNoAllocationPerLine(t *testing.T) {
 	counter, capture := NewCounter(Options{WithDumps: true}), bytes.Repeat(fixture(t, "demo-monitor.txt")[3:], 10)
-	counter.families.finish()
+	require.NoError(t, counter.Read(bytes.NewReader(capture)))
+	counter.families.finish() // the families are learned once
 	allocations := testing.AllocsPerRun(3, func() { require.NoError(t, counter.Read(bytes.NewReader(capture))) })
 	assert.Less(t, allocations, 60.0, "for 6,000 lines")
 }

@@ -36,10 +36,11 @@ type familyCounter struct {
 // A hit is one use of one key.
 type hit struct {
 	change
-	tick int64
-	key  uint64 // the hash of its id
-	db   int32
-	read bool
+	tick      int64
+	key       uint64 // its keyHash
+	wholeRule uint32 // the bit of the wholeValueRule that applies, if any
+	db        int32
+	read      bool
 }
 
 type hitBatch struct {
@@ -48,16 +49,18 @@ type hitBatch struct {
 	bounds []uint32 // of each name
 }
 
+func (b *hitBatch) name(i int) []byte { return b.names[b.bounds[i]:b.bounds[i+1]] }
+
 func newFamilyCounter(options pattern.Options) *familyCounter {
-	return &familyCounter{options: options, filling: hitBatch{bounds: []uint32{0}}, limit: learningHits, table: heavy.New[usage](ExactFamilies)}
+	return &familyCounter{options: options, filling: hitBatch{hits: make([]hit, 0, learningHits), bounds: []uint32{0}}, limit: learningHits, table: heavy.New[usage](ExactFamilies)}
 }
 
-func (c *familyCounter) add(name []byte, h hit) {
+// add reports whether it is time to call handOver.
+func (c *familyCounter) add(name []byte, h hit) (full bool) {
 	b := &c.filling
 	b.hits, b.names = append(b.hits, h), append(b.names, name...)
-	if b.bounds = append(b.bounds, uint32(len(b.names))); len(b.hits) == c.limit || len(b.names) > learningBytes {
-		c.handOver()
-	}
+	b.bounds = append(b.bounds, uint32(len(b.names)))
+	return len(b.hits) == c.limit || len(b.names) > learningBytes
 }
 
 func (c *familyCounter) handOver() {
@@ -98,7 +101,7 @@ func (c *familyCounter) count() {
 func (c *familyCounter) learn(b *hitBatch) {
 	names := make([][]byte, len(b.hits))
 	for i := range names {
-		names[i] = b.names[b.bounds[i]:b.bounds[i+1]]
+		names[i] = b.name(i)
 	}
 	slices.SortFunc(names, bytes.Compare)
 	c.namer = pattern.FromNames(slices.CompactFunc(names, bytes.Equal), c.options).Namer()

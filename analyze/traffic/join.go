@@ -2,12 +2,12 @@ package traffic
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -36,7 +36,7 @@ func (c *Counter) newJoin() *join {
 		if c.options.DumpFilter != "" {
 			j.sizes[string(id)] = nil
 		}
-		if hash := heavy.Hash(id); row.Value.whole.calls > c.whole[hash].calls {
+		if hash := keyHash(int(binary.BigEndian.Uint32(id)), id[dbBytes:]); row.Value.whole.calls > c.whole[hash].calls {
 			j.late[hash] = row.Value.whole
 		}
 	}
@@ -60,7 +60,7 @@ func (c *Counter) Join(scanner *analyze.Scanner) error {
 	)
 	scanner.Select = func(e *parser.Entry) bool {
 		c.id = appendKeyID(c.id[:0], e.DB, e.Key)
-		hash = heavy.Hash(c.id)
+		hash = keyHash(e.DB, e.Key)
 		whole = cmp.Or(j.late[hash], c.whole[hash])
 		size, listed := j.sizes[string(c.id)]
 		wanted = listed && size == nil

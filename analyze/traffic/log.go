@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -48,6 +47,7 @@ type logCounter struct {
 	Log
 	reader  parser.CommandReader
 	call    call
+	recent  [256]*command
 	bursts  *burstFinder
 	flushes *shortlist.List[Event]
 }
@@ -62,9 +62,10 @@ func (c *Counter) ReadLog(part parser.LogPart) error {
 			flushes: shortlist.New(c.options.Top, func(a, b Event) int { return cmp.Compare(b.Position, a.Position) }),
 		}
 		c.families.bursts = c.log.bursts
+		// A snapshot or base comes before any hit, so nothing else is using the deadlines.
 		c.log.reader.OnKey = func(e *parser.Entry) {
 			if e.HasExpiry {
-				c.keepDeadline(e.DB, e.Key, deadlineOf(e.ExpiresMs))
+				c.log.bursts.deadlines.set(keyHash(e.DB, e.Key), deadlineOf(e.ExpiresMs))
 			}
 		}
 	}
@@ -76,9 +77,10 @@ func (c *Counter) ReadLog(part parser.LogPart) error {
 		case !part.Base:
 			c.countLogged()
 		case l.call.effect == setsDeadline:
-			c.keepDeadline(l.call.db, l.call.args.at(1), l.call.deadline)
+			l.bursts.deadlines.set(keyHash(l.call.db, l.call.args.at(1)), l.call.deadline)
 		}
 	}
+	c.countWaiting()
 	if c.micros = c.clock.covered(); c.micros > 0 {
 		c.micros += 1e6 // a timestamp opens a second
 	}
@@ -88,12 +90,6 @@ func (c *Counter) ReadLog(part parser.LogPart) error {
 	return c.Fail(err)
 }
 
-// keepDeadline is for a base or snapshot, which comes before any hit.
-func (c *Counter) keepDeadline(db int, name []byte, deadline uint32) {
-	c.id = appendKeyID(c.id[:0], db, name)
-	c.log.bursts.deadlines.set(heavy.Hash(c.id), deadline)
-}
-
 func (l *logCounter) readCall() error {
 	const longestNumber = 20
 	logged, err := l.reader.Next()
@@ -101,9 +97,7 @@ func (l *logCounter) readCall() error {
 		return err
 	}
 	c, args := &l.call, &l.call.args
-	if string(logged.Name) != string(args.at(0)) || c.command == nil || len(c.command.name) != len(logged.Name) {
-		c.command = knownCommands().byName[string(logged.Name)]
-	}
+	c.command = l.lookUp(logged.Name)
 	c.micros, c.db, c.change = logged.Time*1e6, logged.DB, change{position: logged.Position}
 	args.text, args.ends, args.count = append(args.text[:0], logged.Name...), append(args.ends[:0], int32(len(logged.Name))), 1
 	for ; c.command != nil && l.reader.Err() == nil && args.count <= min(logged.Arguments, c.command.reach); args.count++ {
@@ -126,6 +120,18 @@ func (l *logCounter) readCall() error {
 		c.noteEffect(logged)
 	}
 	return l.reader.Finish()
+}
+
+// lookUp spares most calls the cost of a map.
+func (l *logCounter) lookUp(name []byte) *command {
+	if len(name) == 0 {
+		return nil
+	}
+	recent := &l.recent[byte(len(name))+11*name[0]+67*name[len(name)/2]]
+	if *recent == nil || (*recent).name != string(name) {
+		*recent = knownCommands().byName[string(name)]
+	}
+	return *recent
 }
 
 func (c *call) noteEffect(logged *parser.Command) {

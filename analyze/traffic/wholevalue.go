@@ -90,8 +90,8 @@ type wholeUse struct {
 	rules uint32 // the bit of each rule that applied
 }
 
-func (u wholeUse) with(rule *wholeValueRule) wholeUse {
-	return wholeUse{max(u.calls, u.calls+1), u.rules | rule.bit}
+func (u wholeUse) with(rule uint32) wholeUse {
+	return wholeUse{max(u.calls, u.calls+1), u.rules | rule}
 }
 
 // commandsOn names the commands used that work on a value of the given type.

@@ -118,7 +118,7 @@ func adviseReplay(err error) error {
 		return fmt.Errorf("%w; if you trust this one, pass --allow-scripts", err)
 	case errors.Is(err, replay.ErrRefused):
 		return fmt.Errorf("%w; --until-position stops before it", err)
-	case isDamage && damage.Position != parser.Absent:
+	case isDamage && damage.Position > 0:
 		return fmt.Errorf("%w, and --until-position %d replays that much", err, damage.Position)
 	}
 	return err

@@ -78,7 +78,7 @@ func (r *Replay) treat(command *parser.Command) treatment {
 		}
 	}
 	switch {
-	case what == refused:
+	case what == refused, bytes.ContainsRune(name, '|'):
 		return r.refuse(command, ErrRefused)
 	case what == script && !r.options.AllowScripts:
 		return r.refuse(command, ErrScript)

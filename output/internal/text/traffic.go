@@ -35,10 +35,10 @@ func Traffic(w io.Writer, result *traffic.Result, style view.Style) error {
 		rates = fmt.Sprintf("   %s a second, %s at the peak", rate(p.PerSecond), rate(p.Peak))
 	}
 	p.line("%s%s", p.paint(bold, units.Of(p.Lines.Commands, "command")), rates)
+	p.events()
 	if len(p.Findings) > 0 {
 		p.findings(p.Findings)
 	}
-	p.events()
 	p.keys()
 	p.wholeValues()
 	p.families()

@@ -32,7 +32,8 @@ func (c *chunk) data() []byte { return c.buf[maxCarried:] }
 type feed struct {
 	src         io.Reader
 	crc         uint64
-	wholeChunks bool // wait for a full chunk, so that chunks end where they always do
+	carried     []byte // the unread end of a chunk, on its way to the next
+	wholeChunks bool   // wait for a full chunk, so that chunks end where they always do
 
 	filled chan *chunk // when reading ahead
 	stop   chan struct{}
@@ -115,13 +116,15 @@ func (f *feed) close() {
 // there was one.
 func (r *Reader) nextChunk() bool {
 	for r.err == nil && (r.chunk == nil || r.chunk.err == nil) {
-		next, unread := r.feed.next(), r.file.buf[r.file.pos:]
+		// The chunk goes back first, so that one is enough when reading on demand.
+		unread := append(r.feed.carried[:0], r.file.buf[r.file.pos:]...)
+		if r.feed.carried = unread; r.chunk != nil {
+			r.feed.release(r.chunk)
+		}
+		next := r.feed.next()
 		r.base += int64(r.file.pos)
 		r.file.buf, r.file.pos = next.buf[maxCarried-len(unread):], 0
 		copy(r.file.buf, unread)
-		if r.chunk != nil {
-			r.feed.release(r.chunk)
-		}
 		r.chunk = next
 		if len(next.data()) > 0 {
 			return true

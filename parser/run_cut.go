@@ -31,9 +31,10 @@ func (u *runReader) Cut() int {
 		stop := u.findKeys()
 		if len(u.Keys) > 0 {
 			u.hold()
+			break
 		}
 		// The start of a record that is cut off moves to the next chunk, if it has room.
-		if stop != errWindowEnd || len(r.file.buf)-r.file.pos > maxCarried || !r.nextChunk() || len(u.Keys) > 0 { //nolint:errorlint // Never wrapped.
+		if stop != errWindowEnd || len(r.file.buf)-r.file.pos > maxCarried || !r.nextChunk() { //nolint:errorlint // Never wrapped.
 			break
 		}
 	}

@@ -31,9 +31,10 @@ type Plan struct {
 
 	Steps []Step `json:"savings"` // by Bytes, the most first
 	// Total is what the steps that are InTotal free together, and TotalWithDeletions that with those that delete data.
-	Total              int64    `json:"total"`
-	TotalWithDeletions int64    `json:"total_with_deletions"`
-	Notes              []string `json:"notes"`
+	Total              int64      `json:"total"`
+	TotalWithDeletions int64      `json:"total_with_deletions"`
+	Owners             []OwnerRow `json:"owners,omitempty"`
+	Notes              []string   `json:"notes"`
 }
 
 // Effort is what it takes to carry out a step.
@@ -54,6 +55,7 @@ type Step struct {
 	Subject keyname.Text `json:"subject"` // a family, key, setting or release
 	// Families are those that the Subject stands for, if it is many. For a setting or restart, those that gain most.
 	Families  []keyname.Text `json:"families,omitempty"`
+	Owners    []OwnerShare   `json:"owners,omitempty"` // those that gain most
 	Framework string         `json:"framework,omitempty"`
 	Keys      int64          `json:"keys"`
 
@@ -147,6 +149,10 @@ func newPlan(sum *summary.Summary, options Options) *Plan {
 // leaves out a step to which those before it leave too little.
 func (plan *Plan) add(p *pricer, proposals []*proposal) {
 	slices.SortStableFunc(proposals, func(a, b *proposal) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	owners := newOwnerShares(p)
+	for _, s := range proposals {
+		owners.describe(s)
+	}
 	var total float64
 	for _, deleting := range []bool{false, true} {
 		for _, s := range proposals {
@@ -162,6 +168,7 @@ func (plan *Plan) add(p *pricer, proposals []*proposal) {
 				s.easier.kept = true
 			}
 			if more > 0 {
+				owners.credit(s, more)
 				p.take(s)
 				total += more
 			}
@@ -172,7 +179,7 @@ func (plan *Plan) add(p *pricer, proposals []*proposal) {
 			}
 		}
 	}
-	plan.TotalWithDeletions = round(total)
+	plan.TotalWithDeletions, plan.Owners = round(total), owners.sorted()
 	var running int64
 	for _, s := range proposals {
 		if s.kept || s.apply == nil {

@@ -29,6 +29,7 @@ func Diff(w io.Writer, result *diff.Diff, _ view.Style) error {
 			scope(p.Filter, p.Redacted), p.verdict(), p.headline())
 		p.findingsSection(p.Findings)
 		p.differences()
+		p.ownerChanges()
 		p.Section("families", "Families", "What grew, and what shrank", "Key families, by the change in their memory.", p.families())
 		p.Section("keys", "Keys", "Big keys", "Those that changed most, of the biggest on either side.",
 			changeCard(p, "key-table", "Key", "Elements", view.NotableKeys(p.Keys), func(row diff.KeyChange) (web.HTML, diff.Change, web.Cell) {

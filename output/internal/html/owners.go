@@ -66,3 +66,12 @@ func (p page) ownerTrends(rows []trend.OwnerTrend) {
 	}
 	p.Section("owner-trends", "Owners", "Whose memory grows", "", web.Card("", "", t.HTML(), leftOut(len(shown), len(shown)+more, "changing owner")))
 }
+
+func (p savingsPage) savers() {
+	t, shown := web.NewTable("owner-table", "owners", "<Owner", "Data now?", "Can be freed", "With deletions"), view.Savers(p.Plan, p.Rows)
+	for _, row := range shown {
+		t.Add(p.nameCell(string(row.Owner)), sizeCell(row.RestoreBytes), sizeCell(row.Total), sizeCell(row.TotalWithDeletions))
+	}
+	p.Section("owners", "Owners", "Who can free it", "",
+		web.Card("", "", t.HTML(), leftOut(len(shown), len(view.Savers(p.Plan, len(p.Owners))), "owner")))
+}

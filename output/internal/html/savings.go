@@ -24,6 +24,7 @@ func Savings(w io.Writer, plan *savings.Plan, _ view.Style) error {
 		for _, group := range view.StepGroups(plan) {
 			p.steps(group)
 		}
+		p.savers()
 		p.notes(p.Notes)
 	})
 }
@@ -71,7 +72,7 @@ func (p savingsPage) steps(group view.StepGroup) {
 		}
 		details = append(details, web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3><p>%s</p>%s%s</div>%s</article>`,
 			web.Badge(tone, units.Size(s.Bytes)), s.Measure, title, s.How, web.Caption(fmt.Sprintf("%s: %s", cost, s.Cost)),
-			web.If(s.Covers() != "", web.Caption("In "+s.Covers())), web.Join(commands...)))
+			web.If(s.Covers() != "", web.Caption("In "+s.Covers()))+web.If(s.Owners != nil, web.Caption("Owners: "+view.StepOwners(s.Step))), web.Join(commands...)))
 	}
 	link := map[string]string{"lossless": "Lose nothing", "server": "Whole server", "deleting": "Delete data"}[group.ID]
 	p.Section(group.ID, link, group.Title, group.Caption, web.Card("", "", t.HTML(), leftOut(p.Rows, len(group.Steps), "step")), web.Card("", "", details...))

@@ -31,6 +31,7 @@ func Trend(w io.Writer, trend *trend.Trend, _ view.Style) error {
 			web.If(!p.Complete, web.Banner(web.Bad, "Incomplete", "Damaged inputs are left out, and listed below.")),
 			scope(p.Filter, p.Redacted), p.outlook(), p.headline())
 		p.Section("forecast", "Forecast", "Forecast", "The shard that fills first, or else the fullest.", web.Card("", "", p.forecast()))
+		p.ownerTrends(p.Owners)
 		p.Section("families", "Families", "What grows", "Key families, by the recent change in their memory each day.", p.families())
 		p.Section("nights", "Nights", "Nights", "", p.nights())
 		var reasons []string

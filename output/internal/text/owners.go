@@ -5,6 +5,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -48,6 +49,14 @@ func (p *page) ownerTrends(rows []trend.OwnerTrend) {
 		t.add(view.OwnerName(row.Owner, row.FromNames), cmp.Or(view.Known(row.BytesPerDay, view.SignedSize), "unknown"), units.Size(row.Memory), units.Count(row.Keys))
 	}
 	p.ownerTable(t, more)
+}
+
+func (p *savingsPage) owners() {
+	t, shown := newTable("By owner", "data now", "can be freed", "with deletions"), view.Savers(p.Plan, p.rows())
+	for _, row := range shown {
+		t.add(summary.Mention(row.Owner), units.Size(row.RestoreBytes), units.Size(row.Total), units.Size(row.TotalWithDeletions))
+	}
+	p.ownerTable(t, len(view.Savers(p.Plan, len(p.Owners)))-len(shown))
 }
 
 func (p *page) ownerTable(t *table, more int) {

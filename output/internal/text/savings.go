@@ -26,6 +26,7 @@ func Savings(w io.Writer, plan *savings.Plan, style view.Style) error {
 	for _, group := range groups {
 		p.steps(group)
 	}
+	p.owners()
 	if len(p.Steps) > 0 {
 		p.heading("How, and what gets worse")
 	}
@@ -95,6 +96,9 @@ func (p *savingsPage) details(s view.Step) {
 		keys += ", in " + covers
 	}
 	item("keys", dim, keys)
+	if s.Owners != nil {
+		item("owners", dim, view.StepOwners(s.Step))
+	}
 	item("how", dim, s.How)
 	for _, command := range s.Commands {
 		p.line("%13s%s", "", p.paint(green, command)) // never wrapped, so that it can be pasted

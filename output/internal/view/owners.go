@@ -3,10 +3,13 @@ package view
 import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/savings"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
+	"slices"
+	"strings"
 )
 
 // Owners returns the first n owners, a row that sums any others, and then the rows for the rest.
@@ -53,4 +56,18 @@ func OwnerGrowth(row diff.OwnerChange) string {
 		return "unknown"
 	}
 	return Growth(row.Change)
+}
+
+// StepOwners says whose keys a step frees memory of.
+func StepOwners(step *savings.Step) string {
+	var parts []string
+	for _, share := range step.Owners {
+		parts = append(parts, summary.Mention(share.Owner)+" ("+units.Size(share.Bytes)+")")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Savers returns the first n owners that have anything to free.
+func Savers(plan *savings.Plan, n int) []savings.OwnerRow {
+	return slices.DeleteFunc(slices.Clone(lists.Head(plan.Owners, n)), func(row savings.OwnerRow) bool { return row.TotalWithDeletions == 0 })
 }

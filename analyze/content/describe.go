@@ -31,6 +31,7 @@ type Description struct {
 	entry                     *framework
 	sampled, leftovers        int
 	compressible, holdsNative bool
+	rebuilt                   bool // it holds only sessions and cache entries
 }
 
 // A Describer describes the families of one snapshot. Some keys, such as a list
@@ -118,6 +119,7 @@ func (d *Describer) Describe(s Sample, types [parser.TypeCount]int64) Descriptio
 		return about
 	}
 	about.entry, about.Framework = entry, entry.name
+	about.rebuilt = !slices.ContainsFunc(roles, func(role Role) bool { return role != Cache && role != Session })
 	if role, votes := commonest(roles); nearlyAll(int64(votes), int64(len(s.all()))) {
 		about.Role = role
 	}
@@ -179,15 +181,15 @@ const (
 // Allows reports whether the data and its framework could live with a step.
 // If the framework has its own way to take it, how says so, as a clause.
 func (d Description) Allows(step Step) (ok bool, how string) {
-	f, rebuilt := d.framework(), d.Role == Cache || d.Role == Session
+	f := d.framework()
 	switch {
 	case d.entry == nil && step == Compress:
 		return d.compressible && d.Format != Integer, ""
 	case d.entry == nil:
 		return step == Shorten || step != Cleanup && !d.holdsNative, ""
-	case step == Compress && rebuilt && d.compressible:
+	case step == Compress && d.rebuilt && d.compressible:
 		how = f.compress
-	case step == Expire && rebuilt:
+	case step == Expire && d.rebuilt:
 		return true, f.expiry
 	case step == Cleanup && (d.Role == Job || d.Role == Result):
 		how = f.cleanup

@@ -133,14 +133,14 @@ var errSample = errors.New("a family's sample is malformed")
 
 // UnmarshalText leaves out the formats and frameworks that only a later release knows.
 func (s *Sample) UnmarshalText(text []byte) error {
-	const longest = SampleSize << 10
+	const longest, mostParts = SampleSize << 10, 32
 	if s.list = nil; len(text) > longest {
 		return errSample
 	}
 	for word := range strings.FieldsSeq(string(text)) {
 		parts := strings.Split(word, ",")
 		order, err := strconv.ParseUint(parts[0], 16, 32)
-		if err != nil || len(parts) < 2 {
+		if err != nil || len(parts) < 2 || len(parts) > mostParts {
 			return errSample
 		}
 		var o Observation

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -79,7 +80,8 @@ func mayWantTTL(family *summary.FamilyStats, about content.Description) bool {
 	if about.Owner() == "" {
 		return !about.Format.Native() || family.WithoutTTL.Keys < family.Keys
 	}
-	return slices.Contains([]content.Role{content.Cache, content.Session, content.Lock, content.RateLimit}, about.Role)
+	canExpire, _ := about.Allows(content.Expire)
+	return canExpire || about.Role == content.Lock || about.Role == content.RateLimit
 }
 
 func (j *judge) withoutTTL(name string, family *summary.FamilyStats, about content.Description) Finding {
@@ -91,7 +93,7 @@ func (j *judge) withoutTTL(name string, family *summary.FamilyStats, about conte
 	f := Finding{Subject: keyname.Text(name), Tally: lasting, Stake: lasting.Memory}
 	keys := fmt.Sprintf("%s of %s (%s)", units.Of(lasting.Keys, "key"), summary.Mention(name), units.Size(lasting.Memory))
 	if _, expiry := about.Allows(content.Expire); expiry != "" {
-		f.Message = fmt.Sprintf("%s are %s %s keys that never expire", keys, about.Owner(), about.Role)
+		f.Message = fmt.Sprintf("%s are %s %s keys that never expire", keys, about.Owner(), cmp.Or(about.Role, "cache and session"))
 		f.Advice = "If the cache may forget them, " + expiry + "."
 		if about.Role == content.Session {
 			f.Advice = "If their users may be logged out in the end, " + expiry + "."

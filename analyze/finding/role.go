@@ -41,11 +41,11 @@ func (g group) ownShrinkAdvice() string {
 		return ""
 	case g.isBacklog():
 		return fmt.Sprintf("Check that workers run for it (%s), and add more if they cannot keep up. Each item is a job that has yet to run, so leave them there.", about.Workers())
-	case about.HoldsWork() && (about.Role == content.Job || g.Worst.Elements <= longQueue):
+	case about.HoldsWork() && g.Worst.Elements <= longQueue:
 		return "Its jobs carry much data. Have the application pass them an id, and keep the data elsewhere."
 	case about.Role == content.Schedule:
 		return "These jobs wait for their time, so leave them there. If their number keeps growing, look for jobs that fail and are retried."
-	case canClean:
+	case canClean && about.Role == content.Result:
 		return fmt.Sprintf("It records work that is over. If nobody needs that much history, have %s keep less: %s.", owner, cleanup)
 	case canCompress && compress != "":
 		return fmt.Sprintf("%s reads and writes it whole. Keep less in it, or have it compressed: %s.", owner, compress)
@@ -59,8 +59,8 @@ func (g group) ownShrinkAdvice() string {
 const longQueue = 100
 
 func (g group) isBacklog() bool {
-	// Some frameworks keep all the waiting jobs of a queue in one hash.
-	waiting := g.about.Role == content.Queue || g.about.Role == content.Job && g.Worst.Type == parser.TypeHash
+	// Some frameworks keep all the waiting jobs in one hash, and among many queues the lists of others may join the jobs' family.
+	waiting := g.about.Role == content.Queue || g.about.Role == content.Job && (g.Worst.Type == parser.TypeHash || g.Worst.Type == parser.TypeList)
 	return waiting && g.Worst.Elements > longQueue
 }
 

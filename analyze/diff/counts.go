@@ -150,7 +150,7 @@ type familyCounts struct {
 func newCounter(d *Diff, examples int, each func(*Difference) error) *counter {
 	c := &counter{
 		namer: d.after.families.Namer(), families: map[string]*familyCounts{}, other: familyCounts{name: summary.OtherRow},
-		examples: examples, each: each, infersSame: d.after.families.Exact && d.after.Shapes.TakenBound == 0,
+		examples: examples, each: each, infersSame: d.after.families.Exact && !slices.ContainsFunc(d.Patterns, func(row PatternChange) bool { return row.AfterAtMost > 0 }),
 	}
 	if settings := &d.after.Settings; len(settings.Filter.Families) > 0 && settings.Naming != nil {
 		c.chosen = settings.Naming.Namer()

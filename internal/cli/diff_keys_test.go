@@ -90,7 +90,7 @@ func TestEveryReleaseSavesTheSameValues(t *testing.T) {
 func TestOutcomesAddUpInEachFamily(t *testing.T) {
 	few, _ := namesDump(3, 0)
 	many, _ := namesDump(60, 0)
-	tokens := func(from int) []byte { // more shapes than are counted exactly
+	tokens := func(prefix, colon string, from int) []byte { // more shapes than are counted exactly
 		b, random := testdump.New(), rand.New(rand.NewPCG(1, 2))
 		for i := range 20_000 {
 			name := make([]byte, 14)
@@ -98,7 +98,7 @@ func TestOutcomesAddUpInEachFamily(t *testing.T) {
 				name[j] = "ghijklmnopqrstuvwxyz::"[random.IntN(22)]
 			}
 			if i >= from {
-				b.String(string(name), 1).String(fmt.Sprint("user:", i), 1)
+				b.String(prefix+strings.ReplaceAll(string(name), ":", colon), 1).String(fmt.Sprint("user:", i), 1)
 			}
 		}
 		return b.Bytes()
@@ -106,7 +106,10 @@ func TestOutcomesAddUpInEachFamily(t *testing.T) {
 	for _, c := range []struct {
 		older, newer []byte
 		flags        []string
-	}{{few, many, nil}, {many, few, nil}, {few, many, []string{"--family", "cart:*:items"}}, {tokens(0), tokens(100), nil}} {
+	}{
+		{few, many, nil}, {many, few, nil}, {few, many, []string{"--family", "cart:*:items"}},
+		{tokens("", ":", 0), tokens("", ":", 100), nil}, {tokens("word:", "e", 0), tokens("word:", "e", 100), nil}, {tokens("word:", "e", 19_980), tokens("word:", "e", 0), nil},
+	} {
 		type counts struct{ Same, Added, Removed, Expired, Changed int }
 		var result struct {
 			Compared counts

@@ -56,7 +56,7 @@ func TestDiffOfTheDemo(t *testing.T) {
 	assert.Equal(t, []int64{diff.Totals.MemoryBefore, diff.Totals.MemoryAfter}, []int64{before, after})
 
 	for _, format := range []string{"text", "json"} {
-		assert.Equal(t, stdoutOf(t, "diff", older, newer, "-f", format), stdoutOf(t, "diff", savedReport(t, older), newer, "-f", format))
+		assert.Equal(t, stdoutOf(t, "diff", older, newer, "--sizes-only", "-f", format), stdoutOf(t, "diff", savedReport(t, older), newer, "-f", format))
 	}
 }
 

@@ -2,29 +2,45 @@ package keyjoin
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
+	"sync"
 	"sync/atomic"
-
-	"github.com/rdblens/rdblens/internal/lists"
 )
 
-const prefixBits = 12
+const prefixBits = 8 // a slot's number takes one byte
 
 // A prefixTable shortens names, which are most of the temporary file. Each slot keeps the first name whose first
 // eight bytes hashed to it, and never changes. So a name always has the same id, and no other name has it:
 //
 //	database, number of bytes that it shares with its slot's name, [slot, unless that is 0], the other bytes
-type prefixTable [1 << prefixBits]atomic.Pointer[[]byte]
+type prefixTable struct {
+	slots [1 << prefixBits]prefixSlot
+	mutex sync.Mutex // for filling a slot
+}
+
+// A prefixSlot is one line of the cache.
+type prefixSlot struct {
+	size  atomic.Int64
+	start [56]byte
+}
+
+func (t *prefixTable) fill(slot *prefixSlot, name []byte) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if slot.size.Load() == 0 {
+		slot.size.Store(int64(copy(slot.start[:], name)))
+	}
+}
 
 func (t *prefixTable) appendID(dst []byte, db int, name []byte) []byte {
 	if dst = binary.AppendUvarint(dst, uint64(db)); len(name) >= 8 {
-		slot := binary.LittleEndian.Uint64(name) * 0x9e3779b97f4a7c15 >> (64 - prefixBits)
-		if t[slot].Load() == nil {
-			t[slot].CompareAndSwap(nil, new(append([]byte{}, lists.Head(name, math.MaxUint8)...)))
+		number := binary.LittleEndian.Uint64(name) * 0x9e3779b97f4a7c15 >> (64 - prefixBits)
+		slot := &t.slots[number]
+		if slot.size.Load() == 0 {
+			t.fill(slot, name)
 		}
-		if shared := commonPrefix(name, *t[slot].Load()); shared > 0 {
-			return append(append(dst, byte(shared), byte(slot), byte(slot>>8)), name[shared:]...)
+		if shared := commonPrefix(name, slot.start[:slot.size.Load()]); shared > 0 {
+			return append(append(dst, byte(shared), byte(number)), name[shared:]...)
 		}
 	}
 	return append(append(dst, 0), name...)
@@ -46,6 +62,6 @@ func (t *prefixTable) expand(id []byte, buffer *[]byte) (db int, name []byte) {
 	if id = id[n:]; id[0] == 0 {
 		return int(number), id[1:]
 	}
-	*buffer = append(append((*buffer)[:0], (*t[binary.LittleEndian.Uint16(id[1:])].Load())[:id[0]]...), id[3:]...)
+	*buffer = append(append((*buffer)[:0], t.slots[id[1]].start[:id[0]]...), id[2:]...)
 	return int(number), *buffer
 }

@@ -43,7 +43,7 @@ type Command struct {
 	DB        int
 	Time      int64 // Unix seconds of the last timestamp before it, or 0
 	Position  int64
-	Queued    bool // it is a MULTI, or comes after one whose EXEC has yet to
+	Queued    bool // it is a MULTI, or comes between one and its EXEC
 }
 
 // A Cut is the end of a log that stops within a command or transaction, as a crash leaves it.

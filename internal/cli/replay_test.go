@@ -52,6 +52,7 @@ func TestReplaySaysWhatItNeeds(t *testing.T) {
 		status           int
 	}{
 		{log, "--server " + mockServer(t, "6.0.16", ""), "needs Redis 6.2 or later", 3},
+		{"", "", "no snapshot and no command", 3},
 		{log, "", "too little memory", 3},
 		{string(testdump.New().Aux("used-mem", "1125899906842624").Bytes()) + log, "--server " + mockServer(t, "7.2.0", ""), "which used 1.0 PiB", 3},
 		{string(testdump.New().Bytes()), "", "it is a dump", 3},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
 )
@@ -25,5 +26,9 @@ func freeMemory() int64 {
 	_, rest, _ := strings.Cut(string(text), "MemAvailable:")
 	var kilobytes int64
 	_, _ = fmt.Sscan(rest, &kilobytes)
+	text, _ = os.ReadFile("/sys/fs/cgroup/memory.max") // of a container
+	if limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
+		return min(kilobytes<<10, limit)
+	}
 	return kilobytes << 10
 }

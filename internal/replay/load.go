@@ -197,7 +197,7 @@ func (l *load) tooLittleMemory(free int64) error {
 		text += ", which used " + units.Size(l.snapshot.UsedMemory) + " before the later writes"
 	}
 	if free > 0 {
-		text += "; this machine has " + units.Size(free) + " free"
+		text += "; at most " + units.Size(free) + " is free here"
 	}
 	return errors.New(text)
 }

@@ -218,6 +218,9 @@ func (r *Replay) moment() (Moment, error) {
 
 // Run has the server load the log up to the moment, and save.
 func (r *Replay) Run() (*Dump, error) {
+	if r.Snapshot == nil && !r.sawCommand { // as from a pipe whose source failed
+		return nil, errors.New("it holds no snapshot and no command")
+	}
 	moment, err := r.moment()
 	if err != nil {
 		return nil, err

@@ -96,7 +96,7 @@ func (o operator) compress(step *savings.Step, names []string) (commands [][]any
 	default:
 		for i, reply := range o.each(names, func(name string) []any { return []any{"LRANGE", name, 0, -1} }) {
 			o.do("DEL", names[i])
-			for _, item := range texts(reply) {
+			for _, item := range texts(reply) { // all are long enough
 				add(item, "RPUSH", names[i])
 			}
 		}

@@ -18,11 +18,13 @@ type instance struct {
 }
 
 func newInstance(seed uint64, scale float64) *instance {
-	in := &instance{Rand: rand.New(rand.NewPCG(seed, 1)), scale: scale}
-	for _, write := range []func(){in.smallStrings, in.documents, in.copies, in.collections, in.longNames, in.jobs, in.streams, in.decoys} {
+	return &instance{Rand: rand.New(rand.NewPCG(seed, 1)), scale: scale}
+}
+
+func (in *instance) add(parts ...func()) {
+	for _, write := range parts {
 		write()
 	}
-	return in
 }
 
 func (in *instance) do(args ...any) { in.commands = append(in.commands, args) }
@@ -195,6 +197,26 @@ func (in *instance) streams() {
 		in.do("XGROUP", "CREATE", name, "mail", fmt.Sprint(entries*in.between(5, 8)/10, "-0"))
 		in.do("XREADGROUP", "GROUP", "mail", "worker", "COUNT", entries/10, "STREAMS", name, ">") // and never acknowledged
 	}
+}
+
+// overlaps are families that more than one step applies to, and values past what is kept of them.
+func (in *instance) overlaps() {
+	var pages []string
+	for range in.some(1500) {
+		pages = append(pages, in.json(in.between(4, 12)))
+	}
+	for id := range 4 * len(pages) {
+		in.do("SET", fmt.Sprint("storefront-rendered-catalogue-page:", id), pages[in.IntN(len(pages))], "EXAT", farFuture)
+	}
+	for id := range in.some(8000) {
+		in.do("HSET", fmt.Sprint("ticket:", id), "requester_display_name", in.prose(12), "assigned_support_group", in.prose(8), "opened_timestamp", in.IntN(1e9),
+			"last_public_comment", in.prose(in.between(20, 900)))
+	}
+	for id := range in.some(100) {
+		in.do("SET", fmt.Sprint("export:", id), in.json(in.between(1000, 5000)))
+	}
+	in.fill("HSET", "catalogue", in.some(10_000), func(i int) []any { return []any{i, in.json(in.between(2, 8))} })
+	in.fill("RPUSH", "outbox", in.some(10_000), func(int) []any { return []any{in.json(in.between(4, 8))} })
 }
 
 // untouchable starts the names of keys on which any change to the value breaks a command.

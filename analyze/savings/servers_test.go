@@ -6,11 +6,13 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,8 +30,9 @@ var (
 // serverArgs make a server record idle times, and keep its own statistics from growing.
 var serverArgs = []string{"--maxmemory", "16gb", "--maxmemory-policy", "allkeys-lru", "--latency-tracking", "no"}
 
-func start(t *testing.T, release, dump string) operator {
-	return operator{t, testserver.New(t, release, testserver.Options{Dump: dump, Args: serverArgs})}
+func start(t *testing.T, release string, options testserver.Options) operator {
+	options.Args = append(options.Args, serverArgs...)
+	return operator{t, testserver.New(t, release, options)}
 }
 
 // fall returns by how much commands lower used_memory. One pipeline holds them and
@@ -49,9 +52,8 @@ func (o operator) fall(commands ...[]any) int64 {
 // empty removes all keys, and returns what they took.
 func (o operator) empty() int64 { return o.fall([]any{"FLUSHALL", "SYNC"}) }
 
-// write has the server write the instance, and returns its dump and what it takes before a restart.
-func (o operator) write() (dump []byte, live int64) {
-	in := newInstance(*seed, *scale)
+// write has the server write an instance, and returns its dump and what it takes before a restart.
+func (o operator) write(in *instance) (dump []byte, live int64) {
 	o.run(in.commands)
 	o.each(o.keys("upload:*"), func(name string) []any {
 		const age = "redis.call('RESTORE', KEYS[1], 0, redis.call('DUMP', KEYS[1]), 'REPLACE', 'IDLETIME', ARGV[1])"
@@ -100,48 +102,73 @@ func planOf(t *testing.T, dump []byte) *savings.Plan {
 	return plan
 }
 
+// verify carries out each step of an instance's plan alone, and then all together. It returns their measures.
+func (o operator) verify(in *instance) (measures []string) {
+	t := o.t
+	dump, live := o.write(in)
+	plan, before := planOf(t, dump), o.after(dump)
+	t.Logf("%d keys, %d sampled, %d KiB", plan.Keys, plan.SampledKeys, before>>10)
+	compare := func(name string, predicted, measured int64) {
+		t.Logf("| %-80s | %8d | %8d | %+5.1f%% |", name, predicted>>10, measured>>10, 100*float64(predicted-measured)/float64(measured))
+		assert.InEpsilon(t, measured, predicted, 0.1, name)
+	}
+	var lossless, all []savings.Step
+	for _, step := range plan.Steps {
+		measured := live - before
+		switch measures = append(measures, step.Measure); step.Measure {
+		case "restart":
+		case "upgrade":
+			at := slices.IndexFunc(testserver.Releases, func(name string) bool { return strings.HasPrefix(name, step.Target) })
+			path := filepath.Join(t.TempDir(), "dump.rdb")
+			require.NoError(t, os.WriteFile(path, dump, 0o600))
+			measured = before - start(t, testserver.Releases[at], testserver.Options{Dump: path}).empty()
+		default:
+			measured, all = before-o.after(dump, step), append(all, step)
+		}
+		if step.InTotal {
+			lossless = append(lossless, step)
+		}
+		compare(step.Title+" "+string(step.Subject), step.Bytes, measured)
+		for _, prefix := range untouchable {
+			assert.False(t, strings.HasPrefix(string(step.Subject), prefix), "%s %s", step.Title, step.Subject)
+		}
+	}
+	compare("Total", plan.Total, before-o.after(dump, lossless...))
+	if len(all) > len(lossless) {
+		compare("Total with deletions", plan.TotalWithDeletions, before-o.after(dump, all...))
+	}
+	return measures
+}
+
 func TestPlansComeTrue(t *testing.T) {
 	for _, release := range []string{"redis-7.2.11", "redis-8.8.0", "valkey-9.1.0"} {
 		t.Run(release, func(t *testing.T) {
-			o := start(t, release, "")
-			dump, live := o.write()
-			plan, before := planOf(t, dump), o.after(dump)
-			t.Logf("%d keys, %d sampled, %d bytes", plan.Keys, plan.SampledKeys, before)
-			compare := func(name string, predicted, measured int64) {
-				t.Logf("| %-75s | %8d | %8d | %+5.1f%% |", name, predicted>>10, measured>>10, 100*float64(predicted-measured)/float64(measured))
-				assert.InEpsilon(t, measured, predicted, 0.1, name)
+			in := newInstance(*seed, *scale)
+			in.add(in.smallStrings, in.documents, in.copies, in.collections, in.longNames, in.jobs, in.streams, in.decoys)
+			want := []string{"config", "compress", "dedupe", "bucket", "shorten", "restart", "leftovers", "cold", "trim"}
+			if release == "redis-7.2.11" { // the others have none to move to
+				want = append(want, "upgrade")
 			}
-			var lossless, all []savings.Step
-			missing := map[string]bool{
-				"config": true, "compress": true, "dedupe": true, "bucket": true, "shorten": true, "restart": true,
-				"leftovers": true, "cold": true, "trim": true, "upgrade": release == "redis-7.2.11",
-			}
-			for _, step := range plan.Steps {
-				measured := live - before
-				switch step.Measure {
-				case "restart":
-				case "upgrade":
-					at := slices.IndexFunc(testserver.Releases, func(name string) bool { return strings.HasPrefix(name, step.Target) })
-					path := filepath.Join(t.TempDir(), "dump.rdb")
-					require.NoError(t, os.WriteFile(path, dump, 0o600))
-					measured = before - start(t, testserver.Releases[at], path).empty()
-				default:
-					measured, all = before-o.after(dump, step), append(all, step)
-				}
-				if step.InTotal {
-					lossless = append(lossless, step)
-				}
-				compare(step.Title+" "+string(step.Subject), step.Bytes, measured)
-				missing[step.Measure] = false
-				for _, prefix := range untouchable {
-					assert.False(t, strings.HasPrefix(string(step.Subject), prefix), "%s %s", step.Title, step.Subject)
-				}
-			}
-			compare("Total", plan.Total, before-o.after(dump, lossless...))
-			compare("Total with deletions", plan.TotalWithDeletions, before-o.after(dump, all...))
-			for measure, isMissing := range missing {
-				assert.False(t, isMissing, "no step of %s", measure)
-			}
+			assert.Subset(t, start(t, release, testserver.Options{}).verify(in), want)
 		})
 	}
+}
+
+func TestStepsOnTheSameKeysComeTrue(t *testing.T) {
+	in := newInstance(*seed, *scale)
+	in.add(in.overlaps)
+	assert.Subset(t, start(t, "redis-7.2.11", testserver.Options{}).verify(in), []string{"config", "compress", "dedupe", "shorten"})
+}
+
+func TestPlansComeTrueWithTablesForEachSlot(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0") // a node insists on a port for its bus
+	require.NoError(t, err)
+	port := listener.Addr().(*net.TCPAddr).Port
+	require.NoError(t, listener.Close())
+	o := start(t, "redis-8.8.0", testserver.Options{Args: []string{"--cluster-enabled", "yes", "--bind", "127.0.0.1", "--cluster-port", fmt.Sprint(port)}})
+	o.do("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+	require.Eventually(t, func() bool { return strings.Contains(o.do("CLUSTER", "INFO").(string), "cluster_state:ok") }, time.Minute, 50*time.Millisecond)
+	in := newInstance(*seed, *scale)
+	in.add(in.smallStrings, in.copies, in.decoys)
+	assert.Subset(t, o.verify(in), []string{"bucket", "dedupe", "cold"})
 }

@@ -1,7 +1,6 @@
 package savings
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"math/bits"
@@ -51,14 +50,9 @@ type entries struct{ keys, withTTL int64 }
 // A database counts the keys that a load keeps.
 type database struct {
 	entries
-	slots   []entries   // of a cluster node, while the dump is read
-	bySlots []slotGroup // after that
-}
-
-// A slotGroup is the slots that hold the same numbers of keys.
-type slotGroup struct {
-	entries
-	slots int64
+	slots []entries // of a cluster node, while the dump is read
+	// After that, how many slots have each number of keys, and of keys with a TTL.
+	slotsByKeys, slotsByTTLs map[int64]int64
 }
 
 func (s *shard) database(number int32) *database {
@@ -76,35 +70,48 @@ func (s *shard) database(number int32) *database {
 }
 
 func (d *database) groupSlots() {
-	slots := map[entries]int64{}
-	for _, e := range d.slots {
-		slots[e]++
+	if d.slots != nil {
+		d.slotsByKeys, d.slotsByTTLs = map[int64]int64{}, map[int64]int64{}
 	}
-	delete(slots, entries{})
-	for _, e := range slices.SortedFunc(maps.Keys(slots), func(a, b entries) int {
-		return cmp.Or(cmp.Compare(a.keys, b.keys), cmp.Compare(a.withTTL, b.withTTL))
-	}) {
-		d.bySlots = append(d.bySlots, slotGroup{e, slots[e]})
+	for _, e := range d.slots {
+		d.slotsByKeys[e.keys]++
+		d.slotsByTTLs[e.withTTL]++
 	}
 	d.slots = nil
 }
 
 // tables returns the bytes of the database's key tables, once it has more keys or fewer.
-func (d *database) tables(model *memory.Model, moreKeys, moreWithTTL float64) (bytes float64) {
+func (d *database) tables(model *memory.Model, moreKeys, moreWithTTL float64) float64 {
 	keys, withTTL := max(float64(d.keys)+moreKeys, 0), max(float64(d.withTTL)+moreWithTTL, 0)
-	if !model.TablesBySlot() || d.bySlots == nil {
+	if !model.TablesBySlot() || d.slotsByKeys == nil {
 		return float64(model.KeyTables(round(keys), round(withTTL)))
 	}
-	// Every slot changes alike, but by whole keys, so its figure is the mean over a range of roundings.
-	roundings := [...]float64{0.125, 0.375, 0.625, 0.875}
-	for _, g := range d.bySlots {
-		for _, up := range roundings {
-			slotKeys := int64(float64(g.keys)*keys/float64(d.keys) + up)
-			slotWithTTL := min(int64(float64(g.withTTL)*withTTL/float64(max(d.withTTL, 1))+up), slotKeys)
-			if slotKeys > 0 {
-				bytes += float64(g.slots*model.KeyTables(slotKeys, slotWithTTL)) / float64(len(roundings))
+	return expected(d.slotsByKeys, keys/float64(max(d.keys, 1)), func(n int64) int64 { return model.KeyTables(n, 0) }) +
+		expected(d.slotsByTTLs, withTTL/float64(max(d.withTTL, 1)), func(n int64) int64 { return model.KeyTables(n, n) - model.KeyTables(n, 0) })
+}
+
+// expected returns the bytes of a table for each slot, once the entries are scaled. Which
+// keys come or go has nothing to do with their slots, so the change in each is binomial.
+func expected(slots map[int64]int64, scale float64, table func(entries int64) int64) (bytes float64) {
+	whole, chance := math.Modf(scale)
+	known := map[int64]int64{0: 0}
+	logFactorial := func(n float64) float64 { log, _ := math.Lgamma(n + 1); return log }
+	for _, entries := range slices.Sorted(maps.Keys(slots)) {
+		n := float64(entries)
+		deviation := math.Sqrt(n * chance * (1 - chance))
+		var sum, all float64
+		for more := max(math.Floor(n*chance-4*deviation), 0); more <= min(math.Ceil(n*chance+4*deviation), n); more += math.Ceil(deviation/3 + 0.01) {
+			odds := 1.0
+			if deviation > 0 {
+				odds = math.Exp(logFactorial(n) - logFactorial(more) - logFactorial(n-more) + more*math.Log(chance) + (n-more)*math.Log1p(-chance))
 			}
+			after := int64(whole*n + more)
+			if _, ok := known[after]; !ok {
+				known[after] = table(after)
+			}
+			sum, all = sum+odds*float64(known[after]), all+odds
 		}
+		bytes += float64(slots[entries]) * sum / all
 	}
 	return bytes
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"runtime/debug"
+
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/savings"
@@ -29,6 +31,9 @@ func savingsCommand() *command {
 }
 
 func (c *call) savings() error {
+	// Keys that leave the sample are garbage, which may otherwise grow with the number of cores.
+	const heapLimit = 100 << 20
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(heapLimit, debug.SetMemoryLimit(-1))))
 	planner := savings.NewPlanner()
 	summary, err := c.summarize(c.args, reading{
 		realNames: true,

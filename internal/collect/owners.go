@@ -76,6 +76,7 @@ type ownerCollector struct {
 type ownerPart struct {
 	families *FamilyCollector
 	assigner *owner.Assigner
+	numbers  map[uint64]int
 	now      summary.Time
 
 	fixed   []ownerSums
@@ -85,9 +86,10 @@ type ownerPart struct {
 	// Of the keys whose owners come from their names.
 	names  []byte
 	items  []heavy.Item
-	keys   []int
+	keys   []int32
 	groups heavy.Groups
 	sums   []ownerSums // for each group
+	total  ownerSums
 }
 
 // withOwners returns the collector of families, which also sums owners if the settings have any.
@@ -103,34 +105,53 @@ func withOwners(families *FamilyCollector, settings *summary.Settings, now summa
 }
 
 func (c *ownerCollector) Part() scan.Part {
-	return &ownerPart{families: c.families.Part().(*FamilyCollector), assigner: c.assigner.Clone(), now: c.now, fixed: make([]ownerSums, len(c.fixed))}
+	return &ownerPart{families: c.families.Part().(*FamilyCollector), assigner: c.assigner.Clone(), numbers: c.numbers, now: c.now, fixed: make([]ownerSums, len(c.fixed))}
 }
 
 func (p *ownerPart) Add(b *scan.Batch) {
 	p.families.Add(b)
-	shapes := &p.families.groups
-	p.used, p.names, p.items, p.keys, p.unowned = p.used[:0], p.names[:0], p.items[:0], p.keys[:0], resized(p.unowned, len(shapes.Items))
+	p.used, p.names, p.items, p.keys, p.unowned = p.used[:0], p.names[:0], p.items[:0], p.keys[:0], resized(p.unowned, len(p.families.sums))
 	clear(p.unowned)
-	for i := range b.Keys {
-		k, start := &b.Keys[i], len(p.names)
-		var fixed int
-		if fixed, p.names = p.assigner.Assign(p.names, k.Name); fixed < 0 {
-			p.items, p.keys = append(p.items, heavy.Item{Start: uint32(start), End: uint32(len(p.names))}), append(p.keys, i)
-			continue
-		}
-		if p.fixed[fixed][sumKeys] == 0 {
-			p.used = append(p.used, fixed)
-		}
-		if p.fixed[fixed].addKey(k, p.now); fixed == 0 {
-			p.unowned[shapes.Of[i]].AddKey(k.Memory)
+	// Names of one shape start alike, which spares the assigner most of their bytes.
+	for shape := range p.families.sums {
+		for i := p.families.sums[shape].last; i >= 0; i = p.families.previous[i] {
+			k, start := &b.Keys[i], uint32(len(p.names))
+			var fixed int
+			if fixed, p.names = p.assigner.Assign(p.names, k.Name); fixed < 0 {
+				p.items, p.keys = appendItem(p.items, start, uint32(len(p.names)), 0, 0), append(p.keys, i)
+				continue
+			}
+			if p.sumsOf(fixed).addKey(k, p.now); fixed == 0 {
+				p.unowned[shape].AddKey(k.Memory)
+			}
 		}
 	}
-	p.groups.Sum(p.names, p.items)
+	p.groups.Find(p.names, p.items)
 	p.sums = resized(p.sums, len(p.groups.Items))
 	clear(p.sums)
 	for i, key := range p.keys {
 		p.sums[p.groups.Of[i]].addKey(&b.Keys[key], p.now)
 	}
+	p.total = ownerSums{}
+	kept := 0
+	for i, group := range p.groups.Items {
+		if fixed, spelledOut := p.numbers[group.Hash]; spelledOut {
+			p.sumsOf(fixed).add(&p.sums[i])
+			continue
+		}
+		p.total.add(&p.sums[i])
+		group.Weight = p.sums[i][sumMemory]
+		p.groups.Items[kept], p.sums[kept] = group, p.sums[i]
+		kept++
+	}
+	p.groups.Items = p.groups.Items[:kept]
+}
+
+func (p *ownerPart) sumsOf(fixed int) *ownerSums {
+	if p.fixed[fixed][sumKeys] == 0 {
+		p.used = append(p.used, fixed)
+	}
+	return &p.fixed[fixed]
 }
 
 func (c *ownerCollector) Merge(part scan.Part) {
@@ -144,15 +165,8 @@ func (c *ownerCollector) Merge(part scan.Part) {
 		c.fixed[i].add(&p.fixed[i])
 		p.fixed[i] = ownerSums{}
 	}
-	for i := range p.sums {
-		sums, group := &p.sums[i], &p.groups.Items[i]
-		c.total.add(sums)
-		if fixed, ok := c.numbers[group.Hash]; ok {
-			c.fixed[fixed].add(sums)
-		} else if row := c.fromNames.AddHashed(group.Hash, p.names[group.Start:group.End], sums[sumMemory]); row != nil {
-			row.add(sums)
-		}
-	}
+	c.fromNames.AddAll(p.names, p.groups.Items, func(i int, row *ownerSums) { row.add(&p.sums[i]) })
+	c.total.add(&p.total)
 }
 
 // Finish needs the restore of the keys, without what [disownRest] gives away.

@@ -2,6 +2,7 @@ package glob
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -68,6 +69,9 @@ func (l *List) splitClasses(set *byteSet) {
 // matcherBytes bounds what a Matcher remembers. Past it, the Matcher starts afresh.
 const matcherBytes = 6 << 20
 
+// remembered is how much of a name a Matcher need not read again if the next starts alike.
+const remembered = 128
+
 // A Matcher reads a name once however many globs there are. It is a
 // deterministic automaton whose states, each a set of steps, are built as names
 // reach them. It is not safe for concurrent use.
@@ -81,6 +85,11 @@ type Matcher struct {
 	results []result
 	known   map[string]int32 // by steps
 	size    int
+
+	// The start of the last name, as far as it was read, and the state after each of those bytes.
+	last  [remembered]byte
+	trail [remembered]int32
+	read  int
 }
 
 type state struct {
@@ -100,7 +109,7 @@ func (l *List) Matcher() *Matcher {
 
 func (m *Matcher) reset() {
 	m.next, m.states, m.results = append(m.next[:0], make([]int32, m.classes)...), []state{{}}, nil // row 0 is no state
-	m.known, m.size = map[string]int32{}, 0
+	m.known, m.size, m.read = map[string]int32{}, 0, 0
 	m.start = m.stateOf(m.starts)
 }
 
@@ -109,19 +118,12 @@ func (m *Matcher) First(name []byte) int {
 	if len(name) == 0 {
 		return slices.IndexFunc(m.Globs, func(g *Glob) bool { return g.Match(name) })
 	}
-	at, next := m.start, m.next
-	if at > 0 {
-		for _, b := range name {
-			from := at
-			if at = next[int(at)+int(m.classOf[b])]; at <= 0 {
-				if at == 0 {
-					at = m.build(from, b)
-				}
-				if next = m.next; at < 0 {
-					break
-				}
-			}
-		}
+	at, i := m.start, m.common(name)
+	if i > 0 {
+		at = m.trail[i-1]
+	}
+	if at > 0 && i < len(name) {
+		at = m.walk(at, name, i)
 	}
 	if at > 0 {
 		return int(m.states[at/int32(m.classes)].first)
@@ -131,6 +133,42 @@ func (m *Matcher) First(name []byte) int {
 		return int(r.inDoubt)
 	}
 	return int(r.otherwise)
+}
+
+// common returns how many of the bytes that were last read a name starts with.
+func (m *Matcher) common(name []byte) (n int) {
+	most := min(m.read, len(name))
+	for ; n+8 <= len(name) && n < most; n += 8 {
+		if differ := binary.LittleEndian.Uint64(name[n:]) ^ binary.LittleEndian.Uint64(m.last[n:]); differ != 0 {
+			return min(n+bits.TrailingZeros64(differ)/8, most)
+		}
+	}
+	for n < most && name[n] == m.last[n] {
+		n++
+	}
+	return min(n, most)
+}
+
+// walk reads a name from byte i on, up to a result.
+func (m *Matcher) walk(at int32, name []byte, i int) int32 {
+	next, classOf, whole := m.next, &m.classOf, true
+	for ; i < len(name) && at > 0; i++ {
+		from, b := at, name[i]
+		if at = next[int(at)+int(classOf[b])]; at == 0 {
+			if m.size > matcherBytes {
+				whole = false // the states so far are about to go
+			}
+			at = m.build(from, b)
+			next = m.next
+		}
+		if i < remembered {
+			m.last[i], m.trail[i] = b, at
+		}
+	}
+	if whole {
+		m.read = min(i, remembered)
+	}
+	return at
 }
 
 // build returns the state that a byte leads to.

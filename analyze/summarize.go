@@ -6,14 +6,18 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/collect"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
 )
+
+// A Collector joins the pass of [Summarize] to answer a further question, as that of package savings does.
+type Collector = func(*scan.Scanner) collect.Collector
 
 // Summarize reads a dump in one pass. If the dump is damaged, it returns the
 // error together with a Summary of what was read, which is marked incomplete.
 // The Summary is nil only if the settings cannot be applied.
-func Summarize(src io.Reader, settings summary.Settings, options summary.Options) (*summary.Summary, error) {
-	return collect.Summarize(src, settings, options)
+func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...Collector) (*summary.Summary, error) {
+	return collect.Summarize(src, settings, options, more...)
 }
 
 // Unreadable returns the empty, incomplete Summary of an input that could not

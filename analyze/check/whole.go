@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/collect"
@@ -15,7 +16,7 @@ import (
 // SummarizeWhole, AdmitWhole and JudgeWhole are for a caller that also makes a report of the summary.
 
 // SummarizeWhole is [Checker.Summarize] with the allowed keys left in, and more collectors in the same pass.
-func (c *Checker) SummarizeWhole(src io.Reader, options summary.Options, more ...func(*scan.Scanner) collect.Collector) (*summary.Summary, error) {
+func (c *Checker) SummarizeWhole(src io.Reader, options summary.Options, more ...analyze.Collector) (*summary.Summary, error) {
 	if !c.exemptsFindings() {
 		return c.summarize(src, options, more...)
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -30,7 +31,7 @@ func (p *Planner) Summarize(src io.Reader, settings summary.Settings, options su
 }
 
 // Collector samples the dump with a name, in a pass that has other collectors too.
-func (p *Planner) Collector(name string) func(*scan.Scanner) collect.Collector {
+func (p *Planner) Collector(name string) analyze.Collector {
 	return func(scanner *scan.Scanner) collect.Collector {
 		p.lock.Lock()
 		defer p.lock.Unlock()

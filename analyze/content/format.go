@@ -104,7 +104,7 @@ var php = regexp.MustCompile(`^([\w.-]+\|)?(a:\d+:\{|[OCEs]:\d+:"|i:-?\d+;|d:[-+
 
 // isPHP accepts what serialize writes, alone or after the name of a session's variable.
 func isPHP(text []byte) bool {
-	at := bytes.IndexAny(text, ":;")
+	at := slices.IndexFunc(lists.Head(text, 64), func(b byte) bool { return b == ':' || b == ';' })
 	return (at == 1 || at > 1 && text[at-2] == '|') && php.Match(text)
 }
 
@@ -163,7 +163,7 @@ func isText(text []byte, whole bool) bool {
 }
 
 func numberFormat(text []byte) Format {
-	if len(bytes.TrimLeft(text, "-.0123456789")) > 0 {
+	if text[0] > '9' || len(bytes.TrimLeft(text, "-.0123456789")) > 0 {
 		return ""
 	}
 	if n, err := strconv.ParseInt(string(text), 10, 64); err == nil && strconv.FormatInt(n, 10) == string(text) {

@@ -62,6 +62,7 @@ const settled = 0
 type Sample struct {
 	// Thousands of rows are copied as families are learned, so they share a list, which never changes.
 	list *[]Observation
+	shut uint32 // how many orders can no longer enter, kept here to spare each batch a look at the list
 }
 
 func (s Sample) all() []Observation {
@@ -72,12 +73,7 @@ func (s Sample) all() []Observation {
 }
 
 // Limit returns the last order that can still enter.
-func (s Sample) Limit() uint32 {
-	if len(s.all()) < SampleSize {
-		return math.MaxUint32
-	}
-	return s.all()[SampleSize-1].order
-}
+func (s Sample) Limit() uint32 { return math.MaxUint32 - s.shut }
 
 // Add offers the observation of a key with an order, which is a hash of its name.
 func (s *Sample) Add(order uint32, o Observation) {
@@ -91,7 +87,9 @@ func (s *Sample) Add(order uint32, o Observation) {
 	})
 	if at < SampleSize {
 		longer := slices.Concat(all[:at], []Observation{o}, lists.Head(all, SampleSize-1)[at:])
-		s.list = &longer
+		if s.list = &longer; len(longer) == SampleSize {
+			s.shut = math.MaxUint32 - longer[SampleSize-1].order
+		}
 	}
 }
 
@@ -134,7 +132,7 @@ var errSample = errors.New("a family's sample is malformed")
 // UnmarshalText leaves out the formats and frameworks that only a later release knows.
 func (s *Sample) UnmarshalText(text []byte) error {
 	const longest, mostParts = SampleSize << 10, 32
-	if s.list = nil; len(text) > longest {
+	if *s = (Sample{}); len(text) > longest {
 		return errSample
 	}
 	for word := range strings.FieldsSeq(string(text)) {

@@ -140,7 +140,9 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 		stats := batch.places[i].Stats
 		stats.Add(summary.Tally{Keys: group.Count, Memory: group.Weight})
 		stats.WithoutTTL.Add(sum.withoutTTL)
-		batch.values.merge(&batch.places[i], i, group.Hash, sum.last)
+		if batch.values.wants(i, &stats.Sample) {
+			batch.values.merge(&batch.places[i], group.Hash, sum.last)
+		}
 		for typ := range sum.types {
 			stats.Types[typ] += int64(sum.types[typ])
 		}

@@ -38,6 +38,7 @@ func (s *valueSampler) add(b *scan.Batch, groups *heavy.Groups, sums []shapeGrou
 	}
 	for group := range groups.Items {
 		if known, hash := s.limitOf(groups.Items[group].Hash); known.hash == hash && s.mayEnter(s.first[group], known.limit) {
+			s.first[group] = 0 // so that merge brings the limit up to date
 			for i := range s.upTo(&known.limit, sums[group].last) {
 				s.observed[i] = content.Observe(b.Preview(int(i)))
 			}
@@ -87,19 +88,22 @@ func (s *valueSampler) upTo(limit *uint32, last int32) iter.Seq2[int32, uint32] 
 	}
 }
 
+// wants reports whether a group may have a key for its sample, which it seldom has.
+func (s *valueSampler) wants(group int, sample *content.Sample) bool {
+	return s.mayEnter(s.first[group], sample.Limit())
+}
+
 // merge adds to a sample those keys of a group that come early enough.
-func (s *valueSampler) merge(place *familyPlace, group int, shape uint64, last int32) {
+func (s *valueSampler) merge(place *familyPlace, shape uint64, last int32) {
 	sample := &place.Stats.Sample
 	limit := sample.Limit()
-	if s.mayEnter(s.first[group], limit) {
-		for i, order := range s.upTo(&limit, last) {
-			observation, ready := s.observed[i]
-			if !ready {
-				observation = content.Observe(s.batch.Preview(int(i)))
-			}
-			sample.Add(order, observation)
-			limit = sample.Limit()
+	for i, order := range s.upTo(&limit, last) {
+		observation, ready := s.observed[i]
+		if !ready {
+			observation = content.Observe(s.batch.Preview(int(i)))
 		}
+		sample.Add(order, observation)
+		limit = sample.Limit()
 	}
 	if place.Hash == shape && limit != math.MaxUint32 { // other shapes seldom come again
 		known, hash := s.limitOf(shape)

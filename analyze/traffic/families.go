@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"bytes"
 	"slices"
 	"sync"
 
@@ -99,10 +98,14 @@ func (c *familyCounter) count() {
 }
 
 func (c *familyCounter) learn(b *hitBatch) {
-	names := make([][]byte, len(b.hits))
-	for i := range names {
-		names[i] = b.name(i)
+	var seen heavy.Index
+	seen.Reset(len(b.hits))
+	distinct := make([][]byte, 0, len(b.hits))
+	for i := range b.hits {
+		if hash := heavy.Hash(b.name(i)); seen.Find(hash) < 0 {
+			seen.Add(hash)
+			distinct = append(distinct, b.name(i))
+		}
 	}
-	slices.SortFunc(names, bytes.Compare)
-	c.namer = pattern.FromNames(slices.CompactFunc(names, bytes.Equal), c.options).Namer()
+	c.namer = pattern.FromNames(distinct, c.options).Namer()
 }

@@ -9,7 +9,11 @@ import (
 )
 
 // KeyNotes returns those of the Notes that bear on which keys differ.
-func (d *Diff) KeyNotes() (notes []string) {
+func (d *Diff) KeyNotes() []string {
+	return d.keyNotes(func(s *summary.Summary) []string { return append(s.ShardWarnings(), s.FolderNotes()...) })
+}
+
+func (d *Diff) keyNotes(ofSide func(*summary.Summary) []string) (notes []string) {
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
@@ -27,7 +31,7 @@ func (d *Diff) KeyNotes() (notes []string) {
 		note(c.Repeated > 0, "For %s, one side holds the name more than once. Each copy counts, so a spare one reads as added or removed.", units.Of(c.Repeated, "key"))
 	}
 	for i, s := range []*side{d.before, d.after} {
-		for _, doubt := range s.SourceNotes() {
+		for _, doubt := range ofSide(s.Summary) {
 			notes = append(notes, [...]string{"OLD: ", "NEW: "}[i]+doubt)
 		}
 	}
@@ -35,7 +39,7 @@ func (d *Diff) KeyNotes() (notes []string) {
 }
 
 func (d *Diff) notes() []string {
-	notes := append(append([]string{}, d.KeyNotes()...), d.ownerNotes()...)
+	notes := append(append([]string{}, d.keyNotes((*summary.Summary).SourceNotes)...), d.ownerNotes()...)
 	if d.Complete && !slices.Equal(d.before.Models(), d.after.Models()) {
 		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass --target with the dumps.")
 	}

@@ -179,6 +179,22 @@ func TestDiffNamesTheWayOutOfTooLittleDisk(t *testing.T) {
 	assert.Contains(t, stdoutOf(t, "diff", dump, dump, "--sizes-only"), "not compared")
 }
 
+func TestCheckFailsOnLostKeys(t *testing.T) {
+	night := func(prefixes ...string) string {
+		b := testdump.New()
+		for _, prefix := range prefixes {
+			for i := range 100 {
+				b.TTL(90_000).String(fmt.Sprint(prefix, i), 10)
+			}
+		}
+		return savedReport(t, tempFile(t, "dump.rdb", b.Bytes()))
+	}
+	baseline, tonight := " --baseline "+night("cache:", "session:", "job:"), night("cache:")
+	for flags, breaches := range map[string]int{"": 2, ":warning": 1, ":warning --allow session:*": 0} {
+		assert.Equal(t, breaches, checkOf(t, "--fail-on lost-keys"+flags+baseline, tonight).Count, flags)
+	}
+}
+
 func TestExportMissingFrom(t *testing.T) {
 	was, is := twoNights()
 	older, newer := tempFile(t, "old.rdb", was), tempFile(t, "new.rdb", is)

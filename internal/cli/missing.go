@@ -57,7 +57,7 @@ func (c *call) findMissing(missing *diff.Missing, files []input.File, laterArgs 
 	if err != nil {
 		return err
 	}
-	for _, doubt := range later.SourceNotes() {
+	for _, doubt := range append(later.ShardWarnings(), later.FolderNotes()...) {
 		c.say("warning: --missing-from: %s", doubt)
 	}
 	if was, is := older.SavedAt(), later.SavedAt(); is == 0 {

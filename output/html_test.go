@@ -3,6 +3,7 @@ package output_test
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -142,6 +143,7 @@ func otherPages(t *testing.T) map[string]string {
 		"diff": htmlOf(t, diff), "trend": htmlOf(t, result), "capacity": htmlOf(t, capacity),
 		"no nights": htmlOf(t, new(trend.History).Trend(0)),
 	}
+	maps.Copy(pages, nightPages(t))
 	assertHolds(t, pages["diff"], fmt.Sprintf(`id="growth" value="%d"`, diff.Totals.Growth), "6,000 → 12,000")
 	assertHolds(t, pages["trend"], fmt.Sprintf(`id="full_at" value="%d"`, result.FullAt), "maxmemory 2.0 MiB", "full by ")
 	assertHolds(t, pages["capacity"], fmt.Sprintf(`id="ram" value="%d"`, capacity.Machine.RAM), "5461-10922", "What no split can divide")

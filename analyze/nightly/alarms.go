@@ -39,7 +39,7 @@ type Alarm struct {
 	Since   summary.Time `json:"since,omitempty"`
 	// Loss says that it stands until the data is back, or Options.AcceptLoss is given.
 	Loss     bool         `json:"loss,omitempty"`
-	LastGood summary.Time `json:"last_good,omitempty"` // the last backup that did not show the loss
+	LastGood summary.Time `json:"last_good,omitempty"` // the last backup that had the data
 
 	id string
 }

@@ -171,11 +171,6 @@ func (h *History) thin(tonight *snapshot) {
 			}
 		}
 	}
-	if tonight.Scope.Redacted {
-		for _, n := range all {
-			n.hideNames()
-		}
-	}
 	h.stored.Snapshots, _ = Thin(all, func(n *snapshot) time.Time { return time.Unix(int64(n.At), 0) })
 	if !slices.Contains(h.stored.Snapshots, tonight) { // an old backup
 		h.stored.Snapshots = all
@@ -188,7 +183,9 @@ func (n *snapshot) hideNames() {
 		n.Shapes = nil
 	}
 	for i := range n.Losses {
-		n.Losses[i].hideName()
+		if l := &n.Losses[i]; l.Family != "" && !l.Scope.Redacted {
+			l.Family, l.Scope.Naming = "*", ""
+		}
 	}
 }
 

@@ -18,8 +18,9 @@ const (
 type gauge struct {
 	Week []int64 `json:",omitempty"` // the last seven days
 	// Usual is the most that the figure has held for a whole week. It does not follow a decline, so a slow loss adds up.
-	Usual  int64 `json:",omitempty"`
-	Nights int   `json:",omitempty"`
+	Usual  int64        `json:",omitempty"`
+	Held   summary.Time `json:",omitempty"` // when it was last at Usual or above
+	Nights int          `json:",omitempty"`
 	// Rise and Fall are the mean shares by which it moves in a night. Growth has only one, and so has a loss; churn has both.
 	Rise, Fall float32 `json:",omitempty"`
 }
@@ -33,8 +34,11 @@ func (g *gauge) last() int64 {
 
 func (g *gauge) churn() float64 { return float64(min(g.Rise, g.Fall)) }
 
-func (g *gauge) record(value int64, sameDay bool, settling int) {
+func (g *gauge) record(value int64, at summary.Time, sameDay bool, settling int) {
 	const meanOver, noticeable = 28, 0.005
+	if value >= g.Usual {
+		g.Held = at
+	}
 	last := g.last()
 	if sameDay && g.Nights > 0 {
 		g.Week = append(slices.Clone(g.Week[:len(g.Week)-1]), min(last, value))
@@ -55,9 +59,9 @@ func (g *gauge) record(value int64, sameDay bool, settling int) {
 }
 
 // restart takes a lower value as usual, and keeps what is known of the churn.
-func (g *gauge) restart(value int64) {
-	g.record(value, false, 0)
-	g.Week, g.Usual = []int64{value}, value
+func (g *gauge) restart(value int64, at summary.Time) {
+	g.record(value, at, false, 0)
+	g.Week, g.Usual, g.Held = []int64{value}, value, at
 }
 
 // lower takes some amount off all that the gauge has seen.
@@ -110,16 +114,16 @@ func (l *level) advance(at summary.Time) (sameDay bool) {
 
 func (l *level) record(f figures, at summary.Time, settling int) {
 	sameDay := l.advance(at)
-	l.Keys.record(f.keys, sameDay, settling)
-	l.Lasting.record(f.lasting, sameDay, settling)
-	l.Memory.record(f.memory, sameDay, settling)
+	l.Keys.record(f.keys, at, sameDay, settling)
+	l.Lasting.record(f.lasting, at, sameDay, settling)
+	l.Memory.record(f.memory, at, sameDay, settling)
 }
 
 func (l *level) restart(f figures, at summary.Time) {
 	l.At, l.Dip = at, nil
-	l.Keys.restart(f.keys)
-	l.Lasting.restart(f.lasting)
-	l.Memory.restart(f.memory)
+	l.Keys.restart(f.keys, at)
+	l.Lasting.restart(f.lasting, at)
+	l.Memory.restart(f.memory, at)
 }
 
 // steady reports whether the number of keys has hardly moved for a week.

@@ -31,18 +31,12 @@ type loss struct {
 	Now      int64
 	Worst    int64        // Now, when it was first reported or had halved again
 	Since    summary.Time // the first snapshot that showed it
-	Before   summary.Time // the last that did not
+	Before   summary.Time // the last that had all that was usual
 	Memory   int64        // about how much is missing
 }
 
 // id changes when a loss gets much worse, so that it is reported as new.
 func (l *loss) id() string { return hashOf(l.Alarm, l.Of, l.Since, l.Worst) }
-
-func (l *loss) hideName() {
-	if l.Family != "" && !l.Scope.Redacted {
-		l.Family = "*"
-	}
-}
 
 // comparable reports whether a night under some flags can show that the loss is mended.
 func (l *loss) comparable(tonight scope) bool {

@@ -79,6 +79,16 @@ type Night struct {
 // IsFull reports whether the fullest shard is at its maxmemory.
 func (n *Night) IsFull() bool { return n.MaxMemory > 0 && n.Used >= n.MaxMemory }
 
+// LastGood returns the time of the last backup from before every loss that stands, or 0 if none does.
+func (n *Night) LastGood() (at summary.Time) {
+	for _, alarm := range n.Alarms {
+		if alarm.Loss {
+			at = min(cmp.Or(at, alarm.LastGood), alarm.LastGood)
+		}
+	}
+	return at
+}
+
 // LastsAYear reports whether the present maxmemory has the usual headroom, and is foreseen to last a year.
 func (n *Night) LastsAYear() bool {
 	return n.MaxMemory >= n.Capacity.Machine.MaxMemory && (n.DaysUntilFull == nil || *n.DaysUntilFull > daysInAYear)
@@ -121,6 +131,11 @@ func (h *History) Add(report *analyze.Report, c *check.Check, options Options) (
 	for _, source := range s.Sources {
 		n.SavedAt = max(n.SavedAt, source.SavedAt)
 	}
+	if c.Redacted {
+		for _, earlier := range h.stored.Snapshots {
+			earlier.hideNames()
+		}
+	}
 	if !n.Complete {
 		h.addDamaged(n)
 	} else if err := h.addWhole(n, &options); err != nil {
@@ -144,9 +159,6 @@ func (h *History) addDamaged(n *Night) {
 		last := all[len(all)-1]
 		n.LastWhole = last.At
 		for _, l := range last.Losses {
-			if n.Check.Redacted {
-				l.hideName()
-			}
 			n.Alarms = append(n.Alarms, l.alarm(l.Scope))
 		}
 	}

@@ -82,9 +82,6 @@ func (w *watch) run(s *summary.Summary, earlier []*snapshot) error {
 
 // keep leaves a loss open, and reports whether it is. If not, it was accepted.
 func (w *watch) keep(l loss) (open bool) {
-	if w.tonight.Scope.Redacted {
-		l.hideName()
-	}
 	if w.accepts(&l) {
 		w.accepted, w.tonight.Accepted = append(w.accepted, l), append(w.tonight.Accepted, l.id())
 		return false
@@ -102,7 +99,7 @@ func (w *watch) follow(of string, now func(measure string) int64, find func() *l
 		mended, w.regained = &l, w.regained+l.Memory
 	}
 	if open = find(); open != nil {
-		open.Of, open.Scope, open.Worst, open.Since, open.Before = of, w.tonight.Scope, open.Now, w.tonight.At, w.last.At
+		open.Of, open.Scope, open.Worst, open.Since, open.Before = of, w.tonight.Scope, open.Now, w.tonight.At, cmp.Or(open.Before, w.last.At)
 	}
 	return open, mended
 }
@@ -128,14 +125,22 @@ func below(g *gauge, measure string, now, floor, least int64) *loss {
 	if now >= floor || g.Usual-now < least {
 		return nil
 	}
-	return &loss{Alarm: AlarmLostKeys, Measure: measure, Usual: g.Usual, MendedAt: (g.Usual + floor + 1) / 2, Now: now}
+	return &loss{Alarm: AlarmLostKeys, Measure: measure, Usual: g.Usual, MendedAt: (g.Usual + floor + 1) / 2, Now: now, Before: g.Held}
 }
 
-func (w *watch) fewestLost() int64 {
-	if w.tonight.Scope.Redacted {
-		return 2 * summary.SharedBy // a family of fewer can change its name as it shrinks a little
+// mayBeRenamed reports whether redaction could explain a loss. It hides the names of small
+// families, so one that grows or shrinks a little can move from one name to another.
+func (w *watch) mayBeRenamed(f *family, l *loss) bool {
+	if !w.tonight.Scope.Redacted || w.first {
+		return false
+	} else if l.Measure == inMemory {
+		return 2*(w.last.Totals.WithoutTTLMemory-w.tonight.Totals.WithoutTTLMemory) < w.last.Levels[f.id].Memory.last()-l.Now
 	}
-	return fewestLost
+	members := int64(1)
+	for _, row := range w.last.Shapes.Rows {
+		members += int64(arith.OneIf(summary.WithoutSerial(string(row.Shape)) == f.name))
+	}
+	return l.Usual-l.Now < members*summary.SharedBy
 }
 
 func (w *watch) large() int64 { return max(leastMemory, w.tonight.Totals.Memory/100) }
@@ -277,9 +282,9 @@ func (w *watch) familyLoss(f *family, l *level, work bool) (found *loss) {
 	if work {
 		mayFall = workMayFall
 	}
-	found = below(&l.Lasting, inKeys, f.most.Keys, l.Lasting.floor(mayFall), w.fewestLost())
+	found = below(&l.Lasting, inKeys, f.most.Keys, l.Lasting.floor(mayFall), fewestLost)
 	// Only diff knows which keys were due to expire.
-	if sudden := f.row.Loss; sudden != nil && sudden.Severity == finding.Warning && (!w.tonight.Scope.Redacted || sudden.Keys >= w.fewestLost()) {
+	if sudden := f.row.Loss; sudden != nil && sudden.Severity == finding.Warning {
 		was := *f.row.KeysBefore
 		weeksLeast := slices.Min(append(slices.Clone(l.Keys.Week), was))
 		if found == nil || was > found.Usual {
@@ -289,9 +294,10 @@ func (w *watch) familyLoss(f *family, l *level, work bool) (found *loss) {
 	if found == nil {
 		found = below(&l.Memory, inMemory, f.most.Memory, l.Memory.floor(max(mayFall, memoryMayFall)), w.large())
 	}
-	if found != nil {
-		found.Family, found.Memory = keyname.Bytes(f.name), max(l.Memory.Usual-f.stats.Memory, -f.row.Growth, 0)
+	if found == nil || w.mayBeRenamed(f, found) {
+		return nil
 	}
+	found.Family, found.Memory = keyname.Bytes(f.name), max(l.Memory.Usual-f.stats.Memory, -f.row.Growth, 0)
 	return found
 }
 
@@ -307,16 +313,16 @@ func (w *watch) watchTotal(lasting int64) {
 	judge := func(of string, g *gauge, now int64, find func() *loss) {
 		switch open, _ := w.follow(of, func(string) int64 { return now }, find); {
 		case open == nil:
-			g.record(now, sameDay, 1)
+			g.record(now, w.tonight.At, sameDay, 1)
 		case !w.keep(*open):
-			g.restart(now)
+			g.restart(now, w.tonight.At)
 		}
 	}
 	if w.forgiven > 0 {
 		l.Lasting.lower(w.forgiven)
 	}
 	judge(totalKeys+w.tonight.Scope.Filter, &l.Lasting, lasting, func() *loss {
-		return below(&l.Lasting, inKeys, lasting, l.Lasting.floor(keysMayFall), w.fewestLost())
+		return below(&l.Lasting, inKeys, lasting, l.Lasting.floor(keysMayFall), fewestLost)
 	})
 	judge(totalMemory+w.tonight.Scope.Filter, &l.Memory, memory, func() *loss {
 		usual := &gauge{Usual: max(l.Memory.Usual, l.Memory.last())}

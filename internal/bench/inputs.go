@@ -87,6 +87,9 @@ func (d *dump) expand(command string) (args []string, err error) {
 		case word == "CAPTURE":
 			word = filepath.Join(d.cache, fmt.Sprintf("monitor-%g-%d.txt", d.scale, d.seed))
 			err = cached(word, d.capture)
+		case word == "STATE":
+			word = filepath.Join(d.cache, "state-"+d.name)
+			err = d.yearOfState(word)
 		case word == "CHECK-AOF":
 			word = strings.TrimSuffix(testserver.CheckRDBPath(release), "rdb") + "aof"
 		case word == "AOF":

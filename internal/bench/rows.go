@@ -51,6 +51,7 @@ func commandRows() []row {
 	collections := []string{"mixed", "giant"}
 	rows = append(rows,
 		row{name: "check", command: "RDBLENS check DUMP", mayBreach: true},
+		row{name: "nightly", note: ", with a year of state", command: "RDBLENS nightly DUMP --maxmemory 8gb --state STATE", mayBreach: true},
 		own("diff", "DUMP DUMP"), own("diff --sizes-only", "DUMP DUMP"), own("export --missing-from", "DUMP DUMP"),
 		own("inspect", "DUMP KEY"),
 		row{name: "split --shards 8", command: "RDBLENS split --shards 8 DUMP KEY", only: collections},

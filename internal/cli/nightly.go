@@ -18,6 +18,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/statedir"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
@@ -112,13 +113,11 @@ func (c *call) openState(path string, wait time.Duration) (*statedir.Dir, error)
 	err = errors.Join(
 		dir.Withdraw(statedir.Metrics, func(w io.Writer) error { return output.FailurePrometheus(w, c.command.name, c.style()) }),
 		dir.Withdraw(statedir.Page, output.UnfinishedNightPage))
-	if err == nil {
-		return dir, nil
-	}
-	if dir.Close(); errors.Is(err, statedir.ErrForeign) {
+	if errors.Is(err, statedir.ErrForeign) {
+		dir.Close()
 		return nil, usagef("%w; move it, or give --state a folder of its own", err)
 	}
-	return nil, err
+	return dir, nil // a disk that is full must not hide tonight's alarms, and saveNight will tell of it
 }
 
 // withdrawNight is for a run that failed before it got as far as openState.
@@ -176,8 +175,9 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 
 // nightHints name the flags that end alarms.
 func nightHints(night *nightly.Night) (hints []string) {
-	if slices.ContainsFunc(night.Alarms, func(alarm nightly.Alarm) bool { return alarm.Loss }) {
-		hints = append(hints, "A loss is reported every night until the data is back. If it was meant, run this once with --accept-loss.")
+	if at := night.LastGood(); at != 0 {
+		hints = append(hints, "Keep the backup of "+units.Time(int64(at))+", which is from before the loss.",
+			"A loss is reported every night until the data is back. If it was meant, run this once with --accept-loss.")
 	}
 	if slices.ContainsFunc(night.Alarms, func(alarm nightly.Alarm) bool { return alarm.Alarm == nightly.AlarmFull }) {
 		hints = append(hints, "For a cache that is meant to be full, pass --full-within 0.")
@@ -206,7 +206,7 @@ func (c *call) saveNight(dir *statedir.Dir, history *nightly.History, night *nig
 			}
 		}
 	}
-	if err := cmp.Or(saved, dir.Write(statedir.History, history.Write)); err != nil {
+	if err := errors.Join(saved, dir.Write(statedir.History, history.Write)); err != nil {
 		return errors.Join(told, err)
 	}
 	for _, name := range needless {

@@ -108,7 +108,7 @@ func (p nightPage) alarms() web.HTML {
 			age = "standing"
 		}
 		rows = append(rows, web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s</div></article>`, web.Badge(tone, age), a.Alarm,
-			web.Sentence(view.AlarmText(a)), web.If(!a.New && a.Since != 0, web.Caption("Since "+view.Date(a.Since)+"."))))
+			web.Sentence(a.Message), web.If(!a.New && a.Since != 0, web.Caption("Since "+view.Date(a.Since)+"."))))
 	}
 	rows = append(rows, leftOut(len(rows), len(p.Alarms), "alarm"))
 	for _, hint := range p.Hints {

@@ -48,12 +48,12 @@ func (p nightPage) isGood() web.Answer {
 		return web.Answer{Tone: web.Bad, Text: text, Detail: detail, Section: "alarms"}
 	}
 	spoilt := slices.IndexFunc(p.Alarms, func(a nightly.Alarm) bool { return a.SpoilsBackup() })
-	switch loss := slices.IndexFunc(p.Alarms, func(a nightly.Alarm) bool { return a.Loss }); {
+	switch {
 	case !p.Complete:
 		return no("No", "It is missing or damaged, so do not rely on it."+
 			web.If(p.LastWhole != 0, web.F(" The last one that could be read is from %s.", view.Date(p.LastWhole))))
-	case loss >= 0:
-		return no("No, data is missing", web.F("It can be read, but lacks data that the backup of %s had. Keep that one.", view.Date(p.Alarms[loss].LastGood)))
+	case p.LastGood() != 0:
+		return no("No, data is missing", web.F("It can be read, but lacks data that the backup of %s had. Keep that one.", view.Date(p.LastGood())))
 	case p.raised(check.LimitMaxAge, nightly.AlarmStaleShard):
 		return no("No, it is out of date", "It can be read, but all or part of it may not be recent.")
 	case spoilt >= 0:

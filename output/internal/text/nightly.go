@@ -45,7 +45,7 @@ func (p *page) alarms(heading string, alarms []nightly.Alarm, shown int) {
 		if messages[a.Alarm] == nil {
 			names = append(names, a.Alarm)
 		}
-		message := view.AlarmText(a)
+		message := a.Message
 		if heading == "Standing" && a.Since != 0 {
 			message = strings.TrimSuffix(message, ".") + " (since " + view.Date(a.Since) + ")"
 		}

@@ -11,14 +11,6 @@ import (
 // Date returns the day of a time, in UTC.
 func Date(at summary.Time) string { return time.Unix(int64(at), 0).UTC().Format(time.DateOnly) }
 
-// AlarmText is an alarm's message and, for a loss, the backup that still has the data.
-func AlarmText(a *nightly.Alarm) string {
-	if a.LastGood == 0 {
-		return a.Message
-	}
-	return a.Message + "; keep the backup of " + Minute(a.LastGood)
-}
-
 // CountAlarms says how many alarms are new, such as "1 new alarm, 2 standing".
 func CountAlarms(alarms []nightly.Alarm) string {
 	var fresh int64

@@ -67,7 +67,7 @@ type Night struct {
 	Trend         *trend.Trend       `json:"trend,omitempty"`
 	Growth        *diff.Diff         `json:"growth,omitempty"` // over a week, or as much of one as is known
 	Capacity      *capacity.Capacity `json:"capacity,omitempty"`
-	// InAYear is the machine for the fastest-filling shard after a year at its present pace, if it grows.
+	// InAYear is the machine for the fullest shard after a year at the present pace, if memory grows.
 	InAYear *capacity.Machine `json:"machine_in_a_year,omitempty"`
 	Savings *savings.Plan     `json:"savings,omitempty"` // for the caller to set
 	Report  *analyze.Report   `json:"-"`
@@ -75,9 +75,6 @@ type Night struct {
 	snapshot *snapshot
 	replaced string
 }
-
-// IsFull reports whether the fullest shard is at its maxmemory.
-func (n *Night) IsFull() bool { return n.MaxMemory > 0 && n.Used >= n.MaxMemory }
 
 // LastGood returns the time of the last backup from before every loss that stands, or 0 if none does.
 func (n *Night) LastGood() (at summary.Time) {
@@ -88,13 +85,6 @@ func (n *Night) LastGood() (at summary.Time) {
 	}
 	return at
 }
-
-// LastsAYear reports whether the present maxmemory has the usual headroom, and is foreseen to last a year.
-func (n *Night) LastsAYear() bool {
-	return n.MaxMemory >= n.Capacity.Machine.MaxMemory && (n.DaysUntilFull == nil || *n.DaysUntilFull > daysInAYear)
-}
-
-const daysInAYear = 365
 
 // Time returns when a whole backup was saved or, if it does not say, first seen.
 func (n *Night) Time() time.Time { return time.Unix(int64(n.snapshot.At), 0).UTC() }
@@ -178,10 +168,10 @@ func (h *History) addWhole(n *Night, options *Options) error {
 	if err := w.run(s, earlier); err != nil {
 		return err
 	}
-	if err := n.lookAhead(earlier, options); err != nil {
+	if err := n.forecast(earlier, options.MaxMemory); err != nil {
 		return err
 	}
-	if err := n.lookBack(earlier); err != nil {
+	if err := cmp.Or(n.sizeMachines(), n.lookBack(earlier)); err != nil {
 		return err
 	}
 	for _, l := range n.snapshot.Losses {
@@ -215,70 +205,4 @@ func (w *watch) notes(earlier int, newest *snapshot) (notes []string) {
 		notes = append(notes, fmt.Sprintf("This backup is older than one that was checked before, which was saved at %s.", units.Time(int64(newest.At))))
 	}
 	return notes
-}
-
-// lookBack compares tonight with the same weekday a week ago, or else with the oldest night since.
-func (n *Night) lookBack(earlier []*snapshot) (err error) {
-	tonight, globs := n.snapshot, n.Report.Summary.Settings.Patterns
-	var then *snapshot
-	for _, other := range slices.Backward(earlier) {
-		if other.Shapes != nil && other.Scope.Naming == tonight.Scope.Naming && (then == nil || tonight.At-other.At < week+units.Day/2) {
-			then = other
-		}
-	}
-	if then != nil {
-		n.Growth, err = diff.New(then.families(globs), tonight.families(globs), 1)
-	}
-	return err
-}
-
-// lookAhead works out how full the fullest shard is, when it runs out, and what machine it needs.
-func (n *Night) lookAhead(earlier []*snapshot, options *Options) (err error) {
-	s := n.Report.Summary
-	var nights trend.History
-	for _, other := range append(slices.Clip(earlier), n.snapshot) {
-		if other.Scope.Filter == n.snapshot.Scope.Filter {
-			totals := other.totals()
-			totals.Settings.Sizing = s.Settings.Sizing
-			if err := nights.Add(totals); err != nil {
-				return err
-			}
-		}
-	}
-	n.Trend = nights.Trend(options.MaxMemory)
-	n.Trend.Notes = slices.DeleteFunc(n.Trend.Notes, func(note string) bool { return slices.Contains(n.Report.Notes, note) })
-	if n.MaxMemory = options.MaxMemory; n.MaxMemory == 0 && s.Settings.Sizing.Config != nil {
-		n.MaxMemory = s.Settings.Sizing.Config.MaxMemory
-	}
-	for _, source := range s.Sources {
-		if s.Settings.Sizing.Target != "" || source.UsedMemory == 0 {
-			source.UsedMemory = source.RestoreBytes
-		}
-		n.Used = max(n.Used, source.UsedMemory)
-	}
-	if n.IsFull() {
-		n.DaysUntilFull = new(int64(0))
-	} else if n.Trend.FullAt != 0 {
-		n.DaysUntilFull = new(max(int64(n.Trend.FullAt-n.snapshot.At), 0) / units.Day)
-	}
-	if n.Capacity, err = capacity.New(s, capacity.Options{}); err != nil {
-		return err
-	}
-	if outlook := n.Trend.Outlook; outlook == trend.OutlookNoGrowth || n.Trend.Shard == nil || n.Trend.Shard.BytesPerDay <= 0 {
-		return nil
-	}
-	grown, gain := *s, daysInAYear*n.Trend.Shard.BytesPerDay
-	grown.Sources = slices.Clone(s.Sources)
-	for i := range grown.Sources {
-		if source := &grown.Sources[i]; source.Name == n.Trend.Shard.Name {
-			if source.RestoreBytes += gain; source.UsedMemory > 0 {
-				source.UsedMemory += gain
-			}
-		}
-	}
-	later, err := capacity.New(&grown, capacity.Options{})
-	if err == nil {
-		n.InAYear = &later.Machine
-	}
-	return err
 }

@@ -231,6 +231,16 @@ func TestAnOlderOrMisdatedBackupEndsNoLoss(t *testing.T) {
 	assert.Contains(t, alarmsOf(lost.judge(t, &history, 3)), "lost-keys=order:*")
 }
 
+func TestAShardThatIsGoneForGoodLeavesTheForecast(t *testing.T) {
+	var history nightly.History
+	for night := range 6 {
+		b := backup{keys: keys{"user:": 300}, shards: 3, missing: night / 4, accept: true}
+		n := b.judge(t, &history, night)
+		assert.Equal(t, night == 4, len(n.Trend.Stale) > 0)
+		assert.Equal(t, night != 4, n.OK)
+	}
+}
+
 func TestMemoryRunsOutWithinTwoWeeks(t *testing.T) {
 	const fullOn = 30
 	on := func(night int) *backup { return &backup{keys: keys{"user:": 600 + 10*night}} }

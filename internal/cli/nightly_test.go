@@ -153,14 +153,16 @@ func TestNightlyMakesItsHistoryAgainFromTheReports(t *testing.T) {
 }
 
 func TestNightlyReportsAllowedKeysToo(t *testing.T) {
-	dump, state := tempFile(t, "dump.rdb", dumpWithSecrets(0)), t.TempDir()
-	other := tempFile(t, "other.rdb", numbered(testdump.New(), "order", 3000, 1000).Bytes())
-	flags := []string{dump, other, "--allow=order:1*", "--allow=*zqx*", "--fail-on=no-ttl,big-key"}
-	alarms := nightlyIn(state, flags...).stdout
-	_, breaches, _ := strings.Cut(rdblensWith(nil, append([]string{"check", "--max-age=0"}, flags...)...).stdout, "\n")
-	assert.Contains(t, breaches, "1,889 keys of order:*")
-	assert.Contains(t, alarms, breaches)
-	assert.Equal(t, stdoutOf(t, dump, other, "-f=json"), string(contentsOf(t, reportsIn(t, state)[0])))
+	shard := func(first int) string {
+		b := testdump.New()
+		for i := range 1500 {
+			b.Text(fmt.Sprint("order:", first+i), "paid")
+		}
+		return tempFile(t, "dump.rdb", b.Bytes())
+	}
+	state, one, other := t.TempDir(), shard(0), shard(1500)
+	assert.Contains(t, nightlyIn(state, one, other, "--allow=order:*7", "--fail-on=no-ttl").stdout, "2,700 keys of order:*")
+	assert.Equal(t, stdoutOf(t, one, other, "-f=json"), string(contentsOf(t, reportsIn(t, state)[0])))
 }
 
 func TestNightlyRedactsAllThatItWrites(t *testing.T) {

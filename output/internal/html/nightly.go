@@ -27,13 +27,13 @@ func Night(w io.Writer, night *nightly.Night, _ view.Style) error {
 		if p.SavedAt == 0 {
 			title = "Backup of unknown date"
 		}
-		p.Head(nightKind, title, p.about(r.Sources), web.StaleNotice(int64(p.SavedAt)), p.topAlarms(), p.answers(), scope(r.Filter, r.Redacted))
+		p.Head(nightKind, title, web.If(p.Complete, p.about(r.Sources)), web.StaleNotice(int64(p.SavedAt)), p.topAlarms(), p.answers(), scope(r.Filter, r.Redacted))
 		p.Section("alarms", "Alarms", "Alarms", view.CountAlarms(p.Alarms), p.alarms())
-		notes := slices.Concat(p.Notes, r.Notes)
-		if p.Complete {
-			p.details()
-			notes = slices.Concat(notes, reportPage{p.page, r}.marks(), p.Trend.Notes, p.Capacity.Notes)
+		if !p.Complete {
+			return
 		}
+		p.details()
+		notes := slices.Concat(p.Notes, r.Notes, reportPage{p.page, r}.marks(), p.Trend.Notes, p.Capacity.Notes)
 		if p.Savings != nil {
 			notes = append(notes, p.Savings.Notes...)
 		}
@@ -82,10 +82,8 @@ func (p nightPage) topAlarms() web.HTML {
 	var texts []string
 	tone := web.Warning
 	for i := range p.Alarms {
-		if a := &p.Alarms[i]; a.Alarm != nightly.AlarmDamaged { // that has a banner already
-			if texts = append(texts, web.Clip(a.Message, 300)); a.SpoilsBackup() {
-				tone = web.Bad
-			}
+		if texts = append(texts, web.Clip(p.Alarms[i].Message, 300)); p.Alarms[i].SpoilsBackup() {
+			tone = web.Bad
 		}
 	}
 	return web.If(len(texts) > 0, web.Banner(tone, view.CountAlarms(p.Alarms), web.List(lists.Head(texts, shown))+

@@ -76,7 +76,7 @@ func (p nightPage) howFull() web.Answer {
 	a.Text, a.Tone = fmt.Sprintf("%d%% full", 100*p.Used/p.MaxMemory), web.Good
 	a.Detail = web.F("%s uses %s of %s. ", who, units.Size(p.Used), units.Size(p.MaxMemory))
 	switch days := p.DaysUntilFull; {
-	case days != nil && (*days == 0 || p.Trend.Outlook == trend.OutlookFull):
+	case p.IsFull() || p.Trend.Outlook == trend.OutlookFull:
 		a.Tone, a.Detail = web.Bad, a.Detail+"It has no room left, so it refuses new data or drops old."
 	case days != nil:
 		a.Text += ", " + units.Of(*days, "day") + " left"
@@ -103,6 +103,9 @@ func (p nightPage) whatGrew() web.Answer {
 		a.Text = view.SignedSize(d.Totals.Growth) + " in " + units.Of(days, "day")
 	}
 	a.Detail = web.F("The data went from %s to %s.", units.Size(d.Old.Totals.Memory), units.Size(d.New.Totals.Memory))
+	if d.Totals.Growth == 0 {
+		a.Text, a.Detail = "Nothing", web.F("The data takes %s, as it did on %s.", units.Size(d.New.Totals.Memory), view.Date(d.Old.SavedAt))
+	}
 	if rows := d.Patterns; len(rows) > 0 {
 		first, last := &rows[0], &rows[len(rows)-1]
 		a.Detail += web.If(first.Growth > 0, web.F(" %s grew most, by %s.", shortName(first.Pattern), units.Size(first.Growth)))
@@ -129,13 +132,12 @@ func (p nightPage) whoOwns() web.Answer {
 		return a
 	}
 	a := web.Answer{Text: web.Clip(keyname.Display(string(named[0].Owner)), 24) + ", " + share(named[0].Memory), Section: "owners"}
-	a.Detail = web.F("That is %s.", units.Size(named[0].Memory))
-	for _, row := range named[1:min(len(named), 3)] {
-		a.Detail += web.F(" %s has %s.", shortName(row.Owner), share(row.Memory))
+	a.Detail = web.F("That is %s", units.Size(named[0].Memory))
+	for i, row := range named[1:min(len(named), 3)] {
+		a.Detail += web.F("%s %s (%s)", []string{", ahead of", " and"}[i], shortName(row.Owner), share(row.Memory))
 	}
-	if unowned := r.Owners[len(r.Owners)-1]; unowned.Keys > 0 {
-		a.Detail += web.F(" %s has no owner.", share(unowned.Memory))
-	}
+	unowned := r.Owners[len(r.Owners)-1]
+	a.Detail += "." + web.If(unowned.Keys > 0, web.F(" Nobody owns %s.", share(unowned.Memory)))
 	if p.raised(check.LimitMaxOwnerMemory) {
 		a.Tone, a.Detail = web.Warning, a.Detail+" A budget is exceeded."
 	}
@@ -154,7 +156,7 @@ func (p nightPage) whatToSave() web.Answer {
 	if at := slices.IndexFunc(plan.Steps, func(s savings.Step) bool { return s.InTotal }); at >= 0 {
 		effort := map[savings.Effort]string{savings.Code: "a change to the application", savings.Setting: "a change of settings", savings.Command: "a command", savings.Restart: "a restart"}
 		a.Text = units.Size(plan.Total) + ", or " + units.Percent(plan.Total, plan.RestoreBytes)
-		a.Detail = web.F("No data is lost. The largest step frees %s, and takes %s.", units.Size(plan.Steps[at].Bytes), effort[plan.Steps[at].Effort])
+		a.Detail = web.F("That deletes nothing. The largest step frees %s, and takes %s.", units.Size(plan.Steps[at].Bytes), effort[plan.Steps[at].Effort])
 	}
 	a.Detail += web.If(plan.TotalWithDeletions > plan.Total, web.F(" Deleting old data too would free %s in all.", units.Size(plan.TotalWithDeletions)))
 	return a
@@ -167,11 +169,10 @@ func (p nightPage) whatToBuy() web.Answer {
 	}
 	a := web.Answer{Text: units.Size(now.RAM) + " of RAM", Section: "machine"}
 	a.Detail = web.F("%s needs that for today's data, with room to spare.", machines)
-	if later := p.InAYear; later != nil && later.RAM > now.RAM {
+	if later := p.InAYear; later != nil {
 		a.Text = units.Size(later.RAM) + " of RAM"
-		a.Detail = web.F("%s needs that to last a year at this pace, with a limit of %s. Today's data needs %s.", machines, units.Size(later.MaxMemory), units.Size(now.RAM))
-	} else if later != nil {
-		a.Detail = web.F("%s needs that to last a year at this pace, with a limit of %s.", machines, units.Size(later.MaxMemory))
+		a.Detail = web.F("%s needs that to last a year at this pace, with its limit set to %s.", machines, units.Size(later.MaxMemory)) +
+			web.If(later.RAM > now.RAM, web.F(" Today's data needs %s.", units.Size(now.RAM)))
 	}
 	if p.LastsAYear() {
 		a.Tone, a.Text = web.Good, "Nothing this year"

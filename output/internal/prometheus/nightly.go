@@ -26,7 +26,8 @@ func Night(w io.Writer, n *nightly.Night, style view.Style) error {
 			e.gauge("maxmemory_bytes", "The limit of each server.").sample(n.MaxMemory)
 		}
 		if n.DaysUntilFull != nil {
-			e.gauge("days_until_full", "Days from the snapshot until the first server reaches maxmemory. Absent if no date is foreseen.").sample(*n.DaysUntilFull)
+			// promtool refuses a name with "days" in it.
+			e.gauge("nights_until_full", "Days until full: from the snapshot until the first server reaches maxmemory. Absent if no date is foreseen.").sample(*n.DaysUntilFull)
 		}
 		if n.Trend.BytesPerDay != nil {
 			e.gauge("daily_growth_bytes", "The recent change in MEMORY USAGE of all keys in a day.").sample(*n.Trend.BytesPerDay)

@@ -23,6 +23,7 @@ type Family struct {
 	Complete bool             `json:"complete"`
 	Sources  []summary.Source `json:"sources"`
 	Filter   string           `json:"filter"`
+	Notes    []string         `json:"notes"` // doubts about the sources
 	content.Description
 	Totals    summary.Totals        `json:"totals"`
 	Encodings []summary.EncodingRow `json:"encodings"` // largest first
@@ -71,7 +72,7 @@ func (s *FamilySearch) Summarize(src io.Reader, options summary.Options) (*summa
 // beside them, so it also takes the families of the whole snapshot.
 func (s *FamilySearch) Result(sum *summary.Summary, whole *pattern.Families[summary.FamilyStats], top int) *Family {
 	f := &Family{
-		Complete: sum.Complete(), Filter: s.settings.Filter.String(), Totals: sum.Totals,
+		Complete: sum.Complete(), Filter: s.settings.Filter.String(), Notes: append([]string{}, sum.SourceNotes()...), Totals: sum.Totals,
 		Encodings: slices.Clone(sum.Encodings), Distributions: sum.Distributions, Largest: sum.Biggest(top),
 	}
 	slices.SortStableFunc(f.Encodings, func(a, b summary.EncodingRow) int { return cmp.Compare(b.Memory, a.Memory) })

@@ -31,6 +31,7 @@ func Family(w io.Writer, family *inspect.Family, style view.Style) error {
 	p.histogram("Time to live", d.TTL, units.Span)
 	p.histogram("Idle time", d.Idle, units.Span)
 	p.largest()
+	p.notes(p.Notes)
 	return p.writeTo(w)
 }
 

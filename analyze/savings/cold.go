@@ -19,7 +19,10 @@ func coldSteps(p *pricer, s *subject) []*proposal {
 		return nil
 	}
 	for _, age := range coldAges {
-		keys := where(s.keys, func(k *key) bool { return k.Idle >= age && !k.isNative() && !(p.SharedIntegers && k.IsSmallInteger()) })
+		keys := where(s.keys, func(k *key) bool {
+			sharesIdleTime := p.SharedIntegers && k.IsSmallInteger()
+			return k.Idle >= age && !sharesIdleTime && !k.isNative()
+		})
 		if bytesOf(keys) < p.least {
 			continue
 		}

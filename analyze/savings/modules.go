@@ -11,10 +11,10 @@ import (
 // Each of these makes a module's value again, in a tighter form.
 var (
 	quantize = rebuilding[*module.VectorSet]("quantize", Step{
- DeletesData: true,
-		Title: "Quantize the vectors of",
-		How:   "Add each element to a new set with VADD and Q8 in place of NOQUANT, keeping its attributes, and RENAME that over the old one. Change the application's VADD too.",
-		Cost:  "Each component keeps 8 bits, so searches miss a few neighbours and VEMB no longer returns the exact vector. Keep the originals elsewhere.",
+		DeletesData: true,
+		Title:       "Quantize the vectors of",
+		How:         "Add each element to a new set with VADD and Q8 in place of NOQUANT, keeping its attributes, and RENAME that over the old one. Change the application's VADD too.",
+		Cost:        "Each component keeps 8 bits, so searches miss a few neighbours and VEMB no longer returns the exact vector. Keep the originals elsewhere.",
 	})
 	resizeFilter = rebuilding[*module.Filter]("resize-filter", Step{
 		Title: "Reserve less for the filters of",

@@ -157,3 +157,15 @@ func TestRedactComesAfterAllow(t *testing.T) {
 		stdoutOf(t, "check", input, "--redact", "--max-age", "0", "--fail-on", "big-key", "--allow", "chart:*", "--allow", "show:*", "--allow", "plays:log")
 	}
 }
+
+func TestRedactLeavesNoSecretInAPlan(t *testing.T) {
+	dump := dumpWithSecrets(0)
+	for _, path := range []string{tempFile(t, "dump.rdb", dump), tempFile(t, "cut.rdb", dump[:len(dump)-1000])} {
+		for _, format := range []string{"text", "json", "html"} {
+			args := []string{"savings", path, "-f", format, "--redact"}
+			result := rdblensWith(nil, args...)
+			require.NotEqual(t, 2, result.status, result.stderr)
+			assertNoSecret(t, result, args)
+		}
+	}
+}

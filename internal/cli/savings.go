@@ -2,6 +2,7 @@ package cli
 
 import (
 	"runtime/debug"
+	"sync"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
@@ -35,9 +36,12 @@ func (c *call) savings() error {
 	const heapLimit = 100 << 20
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(heapLimit, debug.SetMemoryLimit(-1))))
 	planner := savings.NewPlanner()
+	var oneDump sync.Mutex // which keeps every core busy, and leaves the memory to the sample
 	summary, err := c.summarize(c.args, reading{
 		realNames: true,
 		dump: func(stream input.Stream, how analyze.Options) (*analyze.Summary, error) {
+			oneDump.Lock()
+			defer oneDump.Unlock()
 			return planner.Summarize(stream, c.settings, how)
 		},
 		admit: func(input.Stream, *analyze.Summary) error { return savings.ErrNotSampled },

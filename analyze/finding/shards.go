@@ -19,7 +19,7 @@ var doubleCount = rule{name: RuleDoubleCount, find: func(j *judge) (findings []F
 	return findings
 }}
 
-var missingSlots = rule{name: RuleMissingSlots, find: func(j *judge) []Finding {
+var missingSlots = acrossSlots(RuleMissingSlots, func(j *judge) []Finding {
 	evidence, expected := j.MissingSlots()
 	f := Finding{Severity: Notice, Subject: "slots", Message: evidence, Advice: "For figures of the whole cluster, give one dump of each shard."}
 	if evidence == "" {
@@ -29,4 +29,4 @@ var missingSlots = rule{name: RuleMissingSlots, find: func(j *judge) []Finding {
 		f.Advice = "Compare the dumps with CLUSTER SHARDS. After a failover or resharding, a backup job may be saving the wrong nodes."
 	}
 	return []Finding{f}
-}}
+})

@@ -13,7 +13,23 @@ import (
 
 const retagAdvice = "A slot cannot be divided between nodes. Use a narrower tag, or none where no command needs two of these keys at once."
 
-var slotSkew = rule{name: RuleSlotSkew, find: findSlotSkew}
+// acrossSlots returns a rule that compares slots or shards, and so would find the skew that a filter by slot has made.
+func acrossSlots(name string, find func(*judge) []Finding) rule {
+	lacks := func(s *summary.Summary) string {
+		if len(s.Settings.Filter.Slots) > 0 {
+			return "only some slots pass the filter"
+		}
+		return ""
+	}
+	return rule{name: name, lacks: lacks, find: func(j *judge) []Finding {
+		if lacks(j.Summary) != "" {
+			return nil
+		}
+		return find(j)
+	}}
+}
+
+var slotSkew = acrossSlots(RuleSlotSkew, findSlotSkew)
 
 func findSlotSkew(j *judge) (findings []Finding) {
 	const fewestKeys, percent = 100, 5
@@ -49,7 +65,7 @@ func describeTag(tag summary.NamedRow) string {
 	return fmt.Sprintf("%s tagged %s (%s)", units.Of(tag.Keys, "key"), summary.Mention("{"+tag.Name+"}"), units.Size(tag.Memory))
 }
 
-var shardSkew = rule{name: RuleShardSkew, find: findShardSkew}
+var shardSkew = acrossSlots(RuleShardSkew, findShardSkew)
 
 func findShardSkew(j *judge) (findings []Finding) {
 	const percentOfTypical, fewestKeys, fewestBytes = 150, 100, 1 << 20

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -100,7 +101,7 @@ func TestPartialParquetCannotPassAsWhole(t *testing.T) {
 	path := tempFile(t, "keys.parquet", []byte("earlier"))
 	assert.Equal(t, 3, rdblensWith(dump, "keys", "-", "-o", path).status)
 	assert.Equal(t, "earlier", string(contentsOf(t, path)))
-	file, err := openParquet(contentsOf(t, path+".partial"))
+	file, err := openParquet(contentsOf(t, filepath.Join(filepath.Dir(path), "_keys.parquet.partial")))
 	require.NoError(t, err)
 	assert.EqualValues(t, len(fixtures.Answers("demo.rdb").Keys), file.NumRows())
 	complete, _ := file.Lookup("rdblens.complete")

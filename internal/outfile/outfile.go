@@ -20,10 +20,14 @@ const PartialSuffix = ".partial"
 // PartialName returns the name under which an incomplete result for path is
 // kept. A page or text keeps its extension, so that it opens with a click. Data
 // does not, so that a glob such as *.parquet never takes it for a whole result.
+// Spark and pyarrow read every file of a folder that does not start with _ or a dot.
 func PartialName(path string) string {
 	switch ext := filepath.Ext(path); strings.ToLower(ext) {
 	case ".html", ".htm", ".txt":
 		return strings.TrimSuffix(path, ext) + PartialSuffix + ext
+	case ".parquet":
+		dir, name := filepath.Split(path)
+		return dir + "_" + name + PartialSuffix
 	}
 	return path + PartialSuffix
 }

@@ -14,7 +14,7 @@ func (d *Diff) redactor() *redact.Redactor {
 	for _, row := range d.Patterns {
 		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.mostKeys()})
 	}
-	return redact.New(d.after.Settings.Separator, patterns, d.after.families.OfName)
+	return redact.New(d.after.Settings.AllSeparators(), patterns, d.after.families.OfName)
 }
 
 // Redact does to a comparison what [redact.Summary] does to a summary. It comes

@@ -15,13 +15,13 @@ const segmentEnds = ":/|{},; "
 
 // A Redactor makes up names that hold only text which many keys share.
 type Redactor struct {
-	separator string
-	root      *sharedText
-	words     map[string]bool // the segments that survive somewhere
-	familyOf  func(name []byte) string
-	madeUp    map[string]string      // by real name
-	Real      map[string]string      // by made-up name
-	tags      map[keyname.Bytes]bool // made up
+	separators summary.Separators
+	root       *sharedText
+	words      map[string]bool // the segments that survive somewhere
+	familyOf   func(name []byte) string
+	madeUp     map[string]string      // by real name
+	Real       map[string]string      // by made-up name
+	tags       map[keyname.Bytes]bool // made up
 }
 
 // sharedText is a tree of the starts of names that many keys share. Each step
@@ -35,9 +35,9 @@ type Weighted struct {
 }
 
 // New learns which text the families share. Only KeyName and Key call familyOf.
-func New(separator string, families []Weighted, familyOf func([]byte) string) *Redactor {
+func New(separators summary.Separators, families []Weighted, familyOf func([]byte) string) *Redactor {
 	r := &Redactor{
-		separator: separator, words: map[string]bool{}, familyOf: familyOf, madeUp: map[string]string{}, Real: map[string]string{},
+		separators: separators, words: map[string]bool{}, familyOf: familyOf, madeUp: map[string]string{}, Real: map[string]string{},
 		tags: map[keyname.Bytes]bool{},
 	}
 	r.root = r.grow(families, 0)
@@ -47,10 +47,14 @@ func New(separator string, families []Weighted, familyOf func([]byte) string) *R
 // cut splits off the first segment of a text, and what ends it.
 func (r *Redactor) cut(text string) (segment, end, rest string) {
 	for i := range len(text) {
-		if r.separator != "" && strings.HasPrefix(text[i:], r.separator) {
-			return text[:i], r.separator, text[i+len(r.separator):]
-		} else if strings.IndexByte(segmentEnds, text[i]) >= 0 {
-			return text[:i], text[i : i+1], text[i+1:]
+		length := arith.OneIf(strings.IndexByte(segmentEnds, text[i]) >= 0)
+		for _, separator := range r.separators {
+			if strings.HasPrefix(text[i:], separator) {
+				length = max(length, len(separator))
+			}
+		}
+		if length > 0 {
+			return text[:i], text[i : i+length], text[i+length:]
 		}
 	}
 	return text, "", ""

@@ -31,7 +31,7 @@ func Names(s *summary.Summary) *Redactor {
 	for i := range families.Rows {
 		patterns = append(patterns, Weighted{families.Rows[i].Pattern, families.Rows[i].Stats.Keys})
 	}
-	r := New(s.Settings.Separator, patterns, families.OfName)
+	r := New(s.Settings.AllSeparators(), patterns, families.OfName)
 
 	s.Shapes = pattern.Snapshot[summary.FamilyStats]{Version: s.Shapes.Version, Rows: []pattern.Row[summary.FamilyStats]{}, Other: families.Other, Bound: families.Bound}
 	for _, family := range families.Rows {

@@ -120,7 +120,7 @@ func (planner *Planner) Plan(sum *summary.Summary, options Options) (*Plan, erro
 		for i := range p.families.Rows {
 			patterns = append(patterns, redact.Weighted{Pattern: p.families.Rows[i].Pattern, Keys: p.families.Rows[i].Stats.Keys})
 		}
-		p.redactor = redact.New(sum.Settings.Separator, patterns, nil)
+		p.redactor = redact.New(sum.Settings.AllSeparators(), patterns, nil)
 	}
 	plan.add(p, p.proposals())
 	plan.SampledKeys, plan.Notes = int64(len(p.keys)), slices.Concat(plan.Notes, p.notes, plan.limitsOfPrices(p))

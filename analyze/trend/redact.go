@@ -15,7 +15,7 @@ func (t *Trend) Redact() {
 	for _, row := range t.Patterns {
 		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.Keys})
 	}
-	r := redact.New(t.settings.Separator, patterns, nil)
+	r := redact.New(t.settings.AllSeparators(), patterns, nil)
 	for i, row := range t.Patterns {
 		t.Patterns[i].Pattern = keyname.Text(r.Family(string(row.Pattern)))
 	}

@@ -34,7 +34,7 @@ func patternSeries(r *analyze.Report, n int) []group {
 	}
 	label := summary.WithoutSerial // a serial number would mean another family tomorrow
 	if !r.Redacted {
-		label = redact.New(r.Summary.Settings.Separator, patterns, nil).Stem
+		label = redact.New(r.Summary.Settings.AllSeparators(), patterns, nil).Stem
 	}
 	var all []group
 	for _, row := range r.Patterns {

@@ -64,6 +64,7 @@ type PatternRow struct {
 	WithoutTTL    int64            `json:"without_ttl"`
 	AverageIdle   *int64           `json:"average_idle_s,omitempty"` // nil if unknown
 	Types         map[string]int64 `json:"types"`                    // keys of each
+	ModuleType    string           `json:"module_type,omitempty"`    // if all its module values have one
 	AverageMemory int64            `json:"average_memory"`
 	LargestKey    keyname.Text     `json:"largest_key"` // cut after 256 bytes
 	LargestMemory int64            `json:"largest_memory"`
@@ -158,7 +159,7 @@ func patternRows(families *pattern.Families[summary.FamilyStats], describer *sum
 
 func row(f *summary.FamilyStats, name string, bound RowError) PatternRow {
 	row := PatternRow{
-		Pattern: keyname.Text(name), Tally: f.Tally, WithoutTTL: f.WithoutTTL.Keys, AverageIdle: f.Idle.Average(), Types: map[string]int64{},
+		Pattern: keyname.Text(name), Tally: f.Tally, WithoutTTL: f.WithoutTTL.Keys, AverageIdle: f.Idle.Average(), Types: map[string]int64{}, ModuleType: f.ModuleType,
 		AverageMemory: arith.Average(f.Memory, f.Keys), LargestKey: keyname.Text(f.LargestName), LargestMemory: f.LargestMemory, RowError: bound,
 	}
 	if len(f.LargestName) > summary.LongestExample {

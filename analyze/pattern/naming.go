@@ -17,6 +17,7 @@ type Naming struct {
 	known map[string]item // the family of each shape that was learned from, and of each family
 	rules []Rule
 	name  func(string) string // commonShape, or else the shape itself
+	first *Naming             // that has the first say, or nil
 }
 
 func newNaming(keys map[string]int64, globs []string, name func(string) string, l learner) *Naming {
@@ -47,6 +48,12 @@ func newNaming(keys map[string]int64, globs []string, name func(string) string, 
 
 // Of returns the family of a shape, or of a family of another Naming. For a folded shape, that family may have no row.
 func (n *Naming) Of(shape string) string { return n.ofString(shape).shape }
+
+// After has n name only the keys that are in no family of first, which may be nil. It returns n, and must precede any use.
+func (n *Naming) After(first *Naming) *Naming {
+	n.first = first
+	return n
+}
 
 // Namer returns a new Namer.
 func (n *Naming) Namer() *Namer { return &Namer{naming: n, shaper: shape.New(n.globs)} }
@@ -109,6 +116,12 @@ func (n *Namer) Each(names []byte, bounds []uint32) iter.Seq2[int, []byte] {
 
 // OfShape is [Naming.Of] with a result that is valid until the next call.
 func (n *Namer) OfShape(shape []byte) []byte {
+	if first := n.naming.first; first != nil {
+		n.buffer, _ = first.of(append(n.buffer[:0], shape...))
+		if _, exists := first.known[string(n.buffer)]; exists {
+			return n.buffer
+		}
+	}
 	n.buffer, _ = n.naming.of(append(n.buffer[:0], shape...))
 	return n.buffer
 }

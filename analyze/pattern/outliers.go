@@ -16,9 +16,10 @@ import (
 // happens to begin with a word. Outliers are too few to be learned, so they join
 // a host: a large family that has a * where they have something unlike a real word.
 const (
-	minHostKeys = 32
-	maxHosts    = 256
-	manyLabels  = 8 // from so many on, values like x7 beside ids are ids too
+	minHostKeys      = 32
+	minTokenHostKeys = 4 // for the outliers that are plainly random
+	maxHosts         = 256
+	manyLabels       = 8 // from so many on, values like x7 beside ids are ids too
 )
 
 // adoptOutliers rewrites the shapes of outliers to those of their families.
@@ -29,7 +30,7 @@ func adoptOutliers(items []item) {
 	}
 	var hosts []value
 	for shape, count := range keys {
-		if count >= minHostKeys && hasID(shape) {
+		if count >= minTokenHostKeys && hasID(shape) {
 			hosts = append(hosts, value{shape, count})
 		}
 	}
@@ -50,7 +51,9 @@ func adoptOutliers(items []item) {
 				continue
 			}
 			find := outliersAt
-			if strings.HasPrefix(host.text[at:], shape.BinaryID) {
+			if host.keys < minHostKeys {
+				find = tokensAt
+			} else if strings.HasPrefix(host.text[at:], shape.BinaryID) {
 				find = binaryOutliersAt
 			}
 			for _, outlier := range find(host, at, shapes, keys) {
@@ -104,6 +107,15 @@ func outliersAt(host value, at int, shapes []string, keys map[string]int64) (out
 		}
 	}
 	return outliers
+}
+
+// tokensAt is outliersAt for a small host, which takes only single keys that look like base64.
+func tokensAt(host value, at int, shapes []string, keys map[string]int64) []string {
+	return slices.DeleteFunc(outliersAt(value{host.text, minHostKeys}, at, shapes, keys), func(text string) bool {
+		id := strings.TrimSuffix(text[at:], host.text[at+1:])
+		return keys[text] > 1 || !hasWord(host.text) || id == strings.ToLower(id) || !hasID(id) && len(id) < 16 ||
+			slices.ContainsFunc(tokensOf(id), func(token string) bool { return len(token) > 3 && isWord(token) && hasID(id) })
+	})
 }
 
 // binaryOutliersAt is outliersAt for a binary id. By chance, one may have separators and letters at

@@ -22,8 +22,9 @@ type FamilyStats struct {
 	Unowned       Tally                   `json:"unowned,omitzero"`
 	TimeLeft      TimeLeft                `json:"time_left,omitempty"`
 	Idle          Idle                    `json:"idle,omitzero"`
-	IntegerIdle   Idle                    `json:"-"`     // of small integers, until it is known whether they share their times
-	Types         [parser.TypeCount]int64 `json:"types"` // keys of each parser.Type
+	IntegerIdle   Idle                    `json:"-"`                     // of small integers, until it is known whether they share their times
+	Types         [parser.TypeCount]int64 `json:"types"`                 // keys of each parser.Type
+	ModuleType    string                  `json:"module_type,omitempty"` // that all its module values have, if that is known
 	LargestMemory int64                   `json:"largest_memory"`
 	LargestName   ExampleName             `json:"largest_name"`
 	Flags         []Flagged               `json:"flags,omitempty"` // ordered by Flag
@@ -67,6 +68,9 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 	f.Unowned.Add(other.Unowned)
 	f.Idle.Add(other.Idle)
 	f.IntegerIdle.Add(other.IntegerIdle)
+	if other.Types[parser.TypeModule] > 0 {
+		f.NoteModule(other.ModuleType, f.Types[parser.TypeModule] == 0)
+	}
 	for typ, keys := range other.Types {
 		f.Types[typ] += keys
 	}
@@ -77,6 +81,15 @@ func (f *FamilyStats) Merge(other *FamilyStats) {
 	f.OfferLargest(other.LargestMemory, other.LargestName)
 	for i := range other.Flags {
 		f.AddFlagged(&other.Flags[i])
+	}
+}
+
+// NoteModule takes in the type of a module value, which may be the family's first.
+func (f *FamilyStats) NoteModule(typeName string, first bool) {
+	if first {
+		f.ModuleType = typeName
+	} else if f.ModuleType != typeName {
+		f.ModuleType = ""
 	}
 }
 

@@ -274,6 +274,9 @@ func (v *validator) shapes() {
 		v.within(f.WithoutTTL, f.Tally)
 		v.retention(&Retention{Idle: f.Idle}, f.Keys)
 		v.upTo(f.Memory, f.LargestMemory)
+		if f.ModuleType != "" {
+			v.plain(f.ModuleType)
+		}
 		v.upTo(timeLeftBuckets, int64(len(f.TimeLeft)))
 		rest(v, Tally{Keys: f.Keys - f.WithoutTTL.Keys}, f.TimeLeft, func(keys *int64) Tally { return Tally{Keys: *keys} })
 		left, lasting = left.Less(f.Tally), lasting.Less(f.WithoutTTL)

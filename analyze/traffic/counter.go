@@ -32,6 +32,8 @@ type Options struct {
 	Top      int     // the length of each list
 	MaxRate  float64 // hits a second over which a key is hot; 0 for no limit
 	Patterns pattern.Options
+	// Naming, if set, is that of the dumps. Keys that are in one of their families go by its name.
+	Naming *pattern.Naming
 	// Select, if set, limits the lists of keys and families to the keys that it accepts.
 	Select func(db int, name []byte) bool
 	// NameUnknown lists unknown commands by name. One may be the secret alias of a renamed command.
@@ -108,7 +110,7 @@ func NewCounter(options Options) *Counter {
 		connections: heavy.New[struct{}](ExactClients),
 		hosts:       heavy.New[struct{}](ExactClients),
 		keys:        heavy.New[keyUsage](ExactKeys),
-		families:    newFamilyCounter(options.Patterns),
+		families:    newFamilyCounter(options.Patterns, options.Naming),
 		whole:       map[uint64]wholeUse{},
 	}
 }

@@ -22,6 +22,7 @@ const (
 // its first batch, and then keeps to those.
 type familyCounter struct {
 	options pattern.Options
+	ofDumps *pattern.Naming // or nil
 	filling hitBatch
 	limit   int // of hits in a batch
 
@@ -50,8 +51,8 @@ type hitBatch struct {
 
 func (b *hitBatch) name(i int) []byte { return b.names[b.bounds[i]:b.bounds[i+1]] }
 
-func newFamilyCounter(options pattern.Options) *familyCounter {
-	return &familyCounter{options: options, filling: hitBatch{hits: make([]hit, 0, learningHits), bounds: []uint32{0}}, limit: learningHits, table: heavy.New[usage](ExactFamilies)}
+func newFamilyCounter(options pattern.Options, ofDumps *pattern.Naming) *familyCounter {
+	return &familyCounter{options: options, ofDumps: ofDumps, filling: hitBatch{hits: make([]hit, 0, learningHits), bounds: []uint32{0}}, limit: learningHits, table: heavy.New[usage](ExactFamilies)}
 }
 
 // add reports whether it is time to call handOver.
@@ -107,5 +108,5 @@ func (c *familyCounter) learn(b *hitBatch) {
 			distinct = append(distinct, b.name(i))
 		}
 	}
-	c.namer = pattern.FromNames(distinct, c.options).Namer()
+	c.namer = pattern.FromNames(distinct, c.options).After(c.ofDumps).Namer()
 }

@@ -21,6 +21,7 @@ import (
 type firstPass struct {
 	done     bool
 	families *pattern.Families[summary.FamilyStats] // of the first snapshot
+	warnings []string                               // of shards that the last snapshot has twice, or lacks
 	spool    spill.File
 	spooled  map[string]input.File
 }
@@ -97,13 +98,17 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string) (_ lear
 		}
 		first.progress = c.progress
 		table := pattern.NewTable[summary.FamilyStats](c.settings.PatternOptions())
+		shards := analyze.Merger{AllowDuplicates: true}
 		if err := first.eachSummary(files, how, func(sum *analyze.Summary) error {
 			if whole = whole && sum.Complete() && sum.Settings.Filter.Families == nil; sum.Settings.Filter.Families == nil && !sum.Redacted {
 				table.Absorb(sum.Shapes)
 			}
-			return nil
+			return shards.Add(&analyze.Summary{Settings: first.settings, Sources: sum.Sources, Slots: sum.Slots})
 		}); err != nil {
 			return nil, false, err
+		}
+		if all := shards.Summary(); all != nil {
+			c.firstPass.warnings = all.ShardWarnings()
 		}
 		shapes = append(shapes, table.Snapshot())
 	}

@@ -78,8 +78,10 @@ func (c *call) traffic(options traffic.Options) error {
 	}
 	if len(c.settings.Filter.Families) > 0 && len(dumpArgs) == 0 {
 		return usagef("a capture cannot tell which keys are in a --family; name a dump after it, or use --match")
-	} else if err := c.learnFamilies(dumpArgs); err != nil {
-		return err
+	} else if len(dumpArgs) > 0 {
+		if err := c.learnNaming(dumpArgs); err != nil {
+			return err
+		}
 	}
 	capture, err := c.findLog(name)
 	var dumps []input.File
@@ -89,7 +91,7 @@ func (c *call) traffic(options traffic.Options) error {
 	if err != nil {
 		return err
 	}
-	options.Name, options.Top, options.Patterns = name, c.top, c.settings.PatternOptions()
+	options.Name, options.Top, options.Patterns, options.Naming = name, c.top, c.settings.PatternOptions(), c.settings.Naming
 	options.Select, options.WithDumps, options.DumpFilter = scan.ByName(&c.settings), len(dumpArgs) > 0, byValue
 	// The tables hold no pointers, so collecting often is cheap, and it halves the peak while they grow.
 	defer debug.SetGCPercent(debug.SetGCPercent(15))
@@ -116,6 +118,7 @@ func (c *call) traffic(options traffic.Options) error {
 		return err
 	}
 	result := counter.Result(sources)
+	result.Notes = append(result.Notes, c.firstPass.warnings...)
 	if c.format != "text" || c.outputPath != "" { // where the notes may go unseen
 		if result.Lines.Unreadable > 0 {
 			c.remark("%s: %s", keyname.Display(name), result.Lines.DescribeUnreadable())

@@ -143,6 +143,9 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 		if batch.values.wants(i, &stats.Sample) {
 			batch.values.merge(&batch.places[i], group.Hash, sum.last)
 		}
+		if sum.types[parser.TypeModule] > 0 {
+			batch.noteModules(stats, sum.last)
+		}
 		for typ := range sum.types {
 			stats.Types[typ] += int64(sum.types[typ])
 		}
@@ -158,6 +161,17 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 	batch.idle.merge(batch.places)
 	c.prefixes.merge(&batch.prefixes)
 	batch.keys = nil
+}
+
+// noteModules must come before the group that ends in last is counted in the Types of its row.
+func (c *FamilyCollector) noteModules(stats *summary.FamilyStats, last int32) {
+	first := stats.Types[parser.TypeModule] == 0
+	for i := last; i >= 0; i = c.previous[i] {
+		if k := &c.keys[i]; k.Type == parser.TypeModule {
+			stats.NoteModule(k.TypeName(), first)
+			first = false
+		}
+	}
 }
 
 // statsOf returns the row of a key of the batch, while that is being merged.

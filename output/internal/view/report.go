@@ -41,7 +41,7 @@ func ExpiryFacts(r *analyze.Report) []string {
 // TypeOf names the type of a family's keys.
 func TypeOf(row *analyze.PatternRow) string {
 	if names := slices.Collect(maps.Keys(row.Types)); len(names) == 1 {
-		return names[0]
+		return cmp.Or(row.ModuleType, names[0])
 	}
 	return "mixed"
 }

@@ -19,6 +19,7 @@ const (
 	LimitExpectSources  = "expect-sources"
 	LimitMinKeys        = "min-keys"
 	LimitMaxAge         = "max-age"
+	LimitMaxSpread      = "max-spread"
 	LimitUnverified     = "allow-unverified"
 	LimitTarget         = "target"
 	LimitMaxShrink      = "max-shrink"
@@ -36,6 +37,7 @@ const (
 type Limits struct {
 	MinKeys           int64 // that a restore gives; and unless it is 0, no source may give none
 	MaxAge            time.Duration
+	MaxSpread         time.Duration // between the save of any dump and that of the newest
 	AllowUnverified   bool
 	SnapshotOnly      bool // the later writes of an append-only file may be left out
 	AllowMissingSlots bool
@@ -50,7 +52,7 @@ type Limits struct {
 	Allow             []string // globs of keys that breach no limit on single keys and count towards no finding
 }
 
-// DefaultLimits returns the limits that the command uses when given no flags.
+// DefaultLimits returns the limits that check and nightly share when given no flags.
 func DefaultLimits() Limits { return Limits{MinKeys: 1, MaxAge: 36 * time.Hour} }
 
 // FailsOn reports whether a finding of some rule and severity is a breach.
@@ -159,7 +161,9 @@ func (c *Checker) Judge(s, baseline *summary.Summary, now time.Time) (*Check, er
 	if err := c.judgeFindings(check, s, changes); err != nil {
 		return nil, err
 	}
-	check.Notes = append(check.Notes, s.FolderNotes()...)
+	check.Notes = append(check.Notes, slices.DeleteFunc(s.FolderNotes(), func(note string) bool {
+		return slices.ContainsFunc(check.Breaches, func(b Breach) bool { return b.Message+"." == note })
+	})...)
 	check.OK = check.Complete && check.BreachCount == 0
 	return check, nil
 }

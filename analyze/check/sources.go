@@ -75,6 +75,15 @@ func (c *Checker) judgeSources(check *Check, s *summary.Summary, now time.Time) 
 		slices.SortStableFunc(breaches, func(a, b Breach) int { return cmp.Compare(b.Value, a.Value) })
 		check.recordAll(LimitMaxAge, breaches)
 	}
+	if most := c.limits.MaxSpread; most > 0 && len(s.Sources) > 1 {
+		var breaches []Breach
+		for _, dump := range s.Stale(most) {
+			if tooOld := c.limits.MaxAge > 0 && now.Unix()-int64(dump.SavedAt) > int64(c.limits.MaxAge/time.Second); !tooOld {
+				breaches = append(breaches, newBreach(dump.Name, dump.Behind, int64(most/time.Second), "%s", dump.Evidence))
+			}
+		}
+		check.recordAll(LimitMaxSpread, breaches)
+	}
 	if !c.limits.AllowUnverified {
 		check.recordAll(LimitUnverified, each(c.unverified))
 	}

@@ -58,21 +58,15 @@ func (s *Summary) DumpNotes() []string {
 
 // FolderNotes say what was passed over in directories and archives, and whether a dump is much older than the rest.
 func (s *Summary) FolderNotes() (notes []string) {
-	const shown, longestBackup = 20, 6 * 60 * 60
+	const shown = 20
 	var skipped []string
 	var count int64
-	var oldest, newest *SourceSummary
 	for i := range s.Sources {
 		source := &s.Sources[i]
 		for _, file := range lists.Head(source.Skipped, shown-len(skipped)) {
 			skipped = append(skipped, fmt.Sprintf("%s (%s)", keyname.Display(file.Name), keyname.Printable(file.Reason)))
 		}
-		if count += source.SkippedCount; source.SavedAt != 0 && (oldest == nil || source.SavedAt < oldest.SavedAt) {
-			oldest = source
-		}
-		if newest == nil || source.SavedAt > newest.SavedAt {
-			newest = source
-		}
+		count += source.SkippedCount
 	}
 	if more := count - int64(len(skipped)); more > 0 {
 		skipped = append(skipped, "and "+units.Count(more)+" more")
@@ -80,9 +74,8 @@ func (s *Summary) FolderNotes() (notes []string) {
 	if count > 0 {
 		notes = append(notes, "Skipped "+strings.Join(skipped, "; ")+".")
 	}
-	if oldest != nil && newest.SavedAt-oldest.SavedAt > longestBackup {
-		notes = append(notes, fmt.Sprintf("%s was saved %s before %s, so it may be stale.",
-			keyname.Display(oldest.Name), units.Span(int64(newest.SavedAt-oldest.SavedAt)), keyname.Display(newest.Name)))
+	for _, oldest := range lists.Head(s.Stale(LongestBackup), 1) {
+		notes = append(notes, oldest.Evidence+".")
 	}
 	return notes
 }

@@ -1,10 +1,12 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -83,12 +85,40 @@ func (s Slots) gaps() (gaps []SlotRange) {
 	return gaps
 }
 
-// slotGaps leaves out the gaps that a filter by slot makes.
+// slotGaps leaves out the gaps that a filter by slot makes, or the numbering of a standalone server's names.
 func (s *Summary) slotGaps() []SlotRange {
 	if len(s.Settings.Filter.Slots) > 0 {
 		return nil
 	}
-	return s.Slots.gaps()
+	gaps := s.Slots.gaps()
+	if gaps == nil || len(s.Sources) > 1 || s.Sources[0].Cluster {
+		return gaps
+	}
+	// A node's names can fall in any of its slots. Those that can reach far fewer say nothing of where it ends.
+	covered := keyname.Slots
+	for _, gap := range gaps {
+		covered -= gap.Last - gap.First + 1
+	}
+	if 3*s.Slots.reach() < 2*covered {
+		return nil
+	}
+	return gaps
+}
+
+// reach returns how many slots the XORs of these give. CRC-16 is linear, so names that
+// differ only in a few digits keep to such a set, which may lie all in one half of the slots.
+func (s Slots) reach() int {
+	var basis []int
+	for _, row := range s {
+		rest := row.Slot ^ s[0].Slot
+		for _, vector := range basis {
+			rest = min(rest, rest^vector)
+		}
+		if rest != 0 {
+			basis = append(basis, rest)
+		}
+	}
+	return 1 << len(basis)
 }
 
 // MissingSlots describes the cluster slots that are in no dump, or returns "".
@@ -113,6 +143,33 @@ func (s *Summary) MissingSlots() (evidence string, expected bool) {
 		return fmt.Sprintf("the dump is one shard of a cluster: it has no key in slots %s (%s of all)", list, share), true
 	}
 	return fmt.Sprintf("no dump has a key in slots %s (%s of all), so a shard of the cluster is missing", list, share), false
+}
+
+// LongestBackup is how long the shards of one backup may take to save, one after another.
+const LongestBackup = 6 * time.Hour
+
+// Stale returns the dumps that were saved more than some time before the newest, the oldest first.
+func (s *Summary) Stale(limit time.Duration) (stale []StaleDump) {
+	if len(s.Sources) == 0 {
+		return nil
+	}
+	newest := slices.MaxFunc(s.Sources, func(a, b SourceSummary) int { return cmp.Compare(a.SavedAt, b.SavedAt) })
+	for _, source := range s.Sources {
+		if behind := int64(newest.SavedAt - source.SavedAt); source.SavedAt != 0 && behind > int64(limit/time.Second) {
+			evidence := fmt.Sprintf("%s was saved %s before %s, so it may be stale", keyname.Display(source.Name), units.Span(behind), keyname.Display(newest.Name))
+			stale = append(stale, StaleDump{source.Name, source.SavedAt, behind, evidence})
+		}
+	}
+	slices.SortStableFunc(stale, func(a, b StaleDump) int { return cmp.Compare(b.Behind, a.Behind) })
+	return stale
+}
+
+// A StaleDump is one that the others of its snapshot have left behind.
+type StaleDump struct {
+	Name     string
+	SavedAt  Time
+	Behind   int64  // seconds
+	Evidence string // a sentence without its full stop
 }
 
 // ShardWarnings say that a shard is there twice, or not at all.

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -77,8 +78,9 @@ func TestShardsThatAreMissingOrThereTwice(t *testing.T) {
 	assert.Zero(t, checkOf(t, "", one).status)
 	assert.Equal(t, 1, checkOf(t, "--fail-on missing-slots", one).status)
 
+	capture := tempFile(t, "capture.txt", []byte(`1700000000.000001 [0 127.0.0.1:5000] "GET" "k:1"`+"\n"))
 	doubtful := backupFolder(t, map[string][]byte{"a.rdb": low, "a.rdb.bak": nodeDump("k", 0, 5400), "b.rdb": middle})
-	for _, args := range [][]string{{"report"}, {"capacity"}, {"diff", one}, {"capacity", "-f", "json"}, {"capacity", "-f", "html"}} {
+	for _, args := range [][]string{{"report"}, {"capacity"}, {"diff", one}, {"capacity", "-f", "json"}, {"capacity", "-f", "html"}, {"savings"}, {"traffic", capture}} {
 		result := strings.Join(strings.Fields(stdoutOf(t, append(args, doubtful)...)), " ")
 		assert.Contains(t, result, "count the same data twice", args)
 		assert.Contains(t, result, "to 16383", args)
@@ -179,4 +181,61 @@ func TestAReportOfManyDatabasesOpens(t *testing.T) {
 		b.DB(db).String("k", 1)
 	}
 	assert.Contains(t, stdoutOf(t, savedReport(t, tempFile(t, "dump.rdb", b.Bytes()))), "1,100 keys")
+}
+
+func TestAShardThatTheOthersLeftBehind(t *testing.T) {
+	folder := func(hours int) string {
+		older := testdump.New().Aux("ctime", fmt.Sprint(testdump.SavedAt-hours*3600)).String("a", 1)
+		return backupFolder(t, map[string][]byte{"0.rdb": older.Bytes(), "1.rdb": testdump.New().String("b", 1).Bytes()})
+	}
+	stale := folder(24)
+	for _, input := range []string{stale, savedReport(t, stale)} {
+		assert.Equal(t, []string{"max-spread 0.rdb 86400"}, checkOf(t, "", input).lines())
+	}
+	assert.Equal(t, 1, strings.Count(rdblensWith(nil, "check", stale).stdout, "may be stale"))
+	assert.Zero(t, checkOf(t, "", folder(6)).status)
+	assert.Zero(t, checkOf(t, "--max-spread 1d", stale).status)
+	assert.Zero(t, checkOf(t, "--max-spread 0", stale).status)
+}
+
+func TestAReportThatOutlivedTheDumpBesideIt(t *testing.T) {
+	for name, test := range map[string]struct {
+		hours        int
+		flags, later string // the dump's name by now
+		elsewhere    bool
+		want         int
+	}{
+		"yesterday's, alone":   {hours: 24, want: 3},
+		"tonight's, alone":     {hours: 1},
+		"beside its dump":      {hours: 24, later: "dump.rdb"},
+		"compressed since":     {hours: 24, later: "dump.rdb.gz"},
+		"in another folder":    {hours: 24, elsewhere: true},
+		"of any age, as asked": {hours: 24, flags: "--max-age 0"},
+	} {
+		dump := tempFile(t, "dump.rdb", testdump.New().Aux("ctime", fmt.Sprint(testdump.SavedAt-test.hours*3600)).String("a", 1).Bytes())
+		report := dump + ".json"
+		if test.elsewhere {
+			report = filepath.Join(t.TempDir(), "saved.json")
+		}
+		stdoutOf(t, "report", dump, "-o", report)
+		require.NoError(t, os.Rename(dump, filepath.Join(filepath.Dir(dump), cmp.Or(test.later, "other"))))
+		assert.Equal(t, test.want, checkOf(t, test.flags, report).status, name)
+	}
+}
+
+// CRC-16 puts each of these runs of names in one half of the slots.
+func TestNumberedNamesAreNoMissingShard(t *testing.T) {
+	for _, prefix := range []string{"user", "cart"} {
+		b := testdump.New()
+		for i := range 200 {
+			b.String(fmt.Sprintf("%s:%d:last_login", prefix, 100+i), 1)
+		}
+		assert.Empty(t, checkOf(t, "", backupFolder(t, map[string][]byte{"dump.rdb": b.Bytes()})).lines(), prefix)
+	}
+}
+
+func TestFewerLaterShardsAreNotTakenForLossInSilence(t *testing.T) {
+	low := nodeDump("k", 0, 8000)
+	both := backupFolder(t, map[string][]byte{"0.rdb": low, "1.rdb": nodeDump("k", 8001, 16383)})
+	assert.Contains(t, rdblensWith(nil, "export", both, "--missing-from", tempFile(t, "0.rdb", low)).stderr, "1 dump against 2")
 }

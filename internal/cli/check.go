@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -21,10 +24,11 @@ import (
 // clock is read for --max-age alone.
 var clock = time.Now
 
-// hints name the flags that lift the limits which have none of their own name.
+// hints say how to lift the limits that a sound backup may breach.
 var hints = map[string]string{
 	finding.RuleMissingSlots: "To check a part of a cluster on purpose, pass --allow-missing-slots.",
 	finding.RuleDoubleCount:  "If the dumps are meant to be alike, pass --allow-duplicates.",
+	check.LimitMaxSpread:     "If the dumps are saved so far apart on purpose, raise --max-spread.",
 }
 
 func checkCommand() *command {
@@ -40,7 +44,9 @@ func checkCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			limits, baseline := check.DefaultLimits(), []string{}
+			limits.MaxSpread = summary.LongestBackup
 			c.addLimitFlags(&limits)
+			c.flags.Var(ageValue(&limits.MaxSpread), check.LimitMaxSpread, "the longest that any dump may have been saved before the newest")
 			c.flags.Var(listValue("INPUT", &baseline), "baseline", "an earlier dump or report to compare with; repeatable for its shards")
 			c.addTopFlag()
 			c.flags.Lookup("top").Usage = "breaches to list of each limit; by default 5 in text and 100 in JSON"
@@ -108,6 +114,32 @@ func failIfInFolder(stream input.Stream, saved *analyze.Summary) {
 	}
 }
 
+// failIfLeftBehind is for a report that a glob such as backups/* has named, after the dump beside it has
+// gone. A report of the last hours passes, since a script may well delete its copy of the dump.
+func failIfLeftBehind(stream input.Stream, saved *analyze.Summary) {
+	const sameNight = 12 * time.Hour
+	folder, report := filepath.Split(stream.Name)
+	here, err := os.Stat(folder + ".")
+	if err != nil || stream.Name == input.Stdin {
+		return
+	}
+	files, _ := os.ReadDir(folder + ".") // one that cannot be listed shows nothing to be gone
+	for _, source := range saved.Sources {
+		// A bare name may be from any machine.
+		dir, name := filepath.Split(source.Name)
+		if there, err := os.Stat(dir); err != nil || !os.SameFile(here, there) || clock().Sub(time.Unix(int64(source.SavedAt), 0)) < sameNight {
+			continue
+		}
+		name, _, _ = strings.Cut(name, ":") // of an archive
+		isDump := func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), name) && file.Name() != report }
+		if len(files) > 0 && !slices.ContainsFunc(files, isDump) {
+			saved.Fail(fmt.Errorf("%s is gone, and only its saved report is left; to check that, pass --max-age 0, or keep reports in another folder",
+				keyname.Display(source.Name)))
+			return
+		}
+	}
+}
+
 func limitHints(result *check.Check) (found []string) {
 	for _, limit := range result.Limits {
 		if hint := hints[limit.Limit]; hint != "" && limit.Breaches > 0 {
@@ -144,13 +176,15 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 			return err
 		}
 	}
-	summary, err := c.summarize(c.args, reading{
+	sum, err := c.summarize(c.args, reading{
 		dump: func(stream input.Stream, options analyze.Options) (*analyze.Summary, error) {
 			return checker.Summarize(stream, options)
 		},
 		answerable: []string{"separator", "depth", check.LimitMaxKeyMemory, check.LimitMaxElements},
 		admit: func(stream input.Stream, saved *analyze.Summary) error {
-			failIfInFolder(stream, saved)
+			if failIfInFolder(stream, saved); limits.MaxAge > 0 && saved.Complete() {
+				failIfLeftBehind(stream, saved)
+			}
 			return checker.Admit(saved)
 		},
 		realNames: true,
@@ -158,7 +192,7 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := checker.Judge(summary, baseline, clock())
+	result, err := checker.Judge(sum, baseline, clock())
 	if err != nil {
 		return usagef("%w", err)
 	}

@@ -60,6 +60,9 @@ func (c *call) findMissing(missing *diff.Missing, files []input.File, laterArgs 
 	for _, doubt := range append(later.ShardWarnings(), later.FolderNotes()...) {
 		c.say("warning: --missing-from: %s", doubt)
 	}
+	if was, is := len(older.Sources), len(later.Sources); is < was {
+		c.say("warning: --missing-from: %s against %d, so all keys of a shard that is left out count as missing", units.Of(int64(is), "dump"), was)
+	}
 	if was, is := older.SavedAt(), later.SavedAt(); is == 0 {
 		c.say("warning: --missing-from: the dump does not record when it was saved, so keys that expired since count as missing")
 	} else if was > is {

@@ -1,6 +1,8 @@
 package savings
 
 import (
+	"math"
+
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/internal/lists"
@@ -105,39 +107,53 @@ func (p *pricer) collectionSize(k *key, c *change) int64 {
 	if c.codec == uncompressed && c.fields == nil {
 		return size
 	}
-	sizer := p.sizerUnder(k.shard.models, limits)
-	rewritten := k.rewrite(sizer, c)
-	if k.keptElements < k.Elements { // the rest is like the start
-		before := k.rewrite(sizer, &change{})
-		if k.Type == parser.TypeList {
-			return min(size, round(float64(k.loaded)*float64(rewritten)/float64(before)))
-		}
-		rewritten = k.loaded - round(float64(before-rewritten)*float64(k.Elements)/float64(k.keptElements))
+	if k.keptElements == k.Elements {
+		rewritten, _, _ := k.rewrite(p.sizerUnder(k.shard.models, limits), c, 0, math.MaxInt64)
+		return min(size, rewritten)
 	}
-	return min(size, rewritten)
+	// The other short elements are like the kept ones, and so are the other long ones.
+	unpacked := p.sizerUnder(k.shard.models, &redisconf.Limits{})
+	if k.longElements == 0 { // the key's own size is then a better scale than their number
+		before, _, _ := k.rewrite(unpacked, &change{}, 0, math.MaxInt64)
+		after, _, _ := k.rewrite(unpacked, c, 0, math.MaxInt64)
+		return min(size, round(float64(k.loaded)*float64(after)/float64(before)))
+	}
+	saving := func(shortest, longest int64) (bytes, elements, length float64) {
+		before, _, _ := k.rewrite(unpacked, &change{}, shortest, longest)
+		after, count, sum := k.rewrite(unpacked, c, shortest, longest)
+		return float64(before - after), float64(max(count, 1)), float64(max(sum, 1))
+	}
+	onShort, keptShort, _ := saving(0, longElement-1)
+	onLong, _, keptLong := saving(longElement, math.MaxInt64)
+	return min(size, max(k.loaded-round(onShort*float64(k.Elements-k.longElements)/keptShort+onLong*float64(k.longBytes)/keptLong), 0))
 }
 
-// rewrite sizes the kept elements of a hash or list, with a change to each.
-func (k *key) rewrite(sizer *memory.Sizer, c *change) int64 {
+// rewrite sizes a hash or list of the kept elements whose payloads have some lengths,
+// with a change to each. It also returns their number, and the sum of those lengths.
+func (k *key) rewrite(sizer *memory.Sizer, c *change, shortest, longest int64) (bytes, count, sum int64) {
 	e := k.entry(k.nameLen)
 	if e.Elements, e.Layout = k.keptElements, parser.LayoutHashTable; k.Type == parser.TypeList {
 		e.Layout = parser.LayoutListTable
 	}
-	visitor, i := sizer.Begin(&e), 0
+	visitor, i := sizer.Begin(&e), -1
 	visitor.Table(k.Elements)
 	for element := range k.elements() {
+		payload := payloadOf(k.Type, element)
+		if i++; payload.Len < shortest || payload.Len > longest {
+			continue
+		}
+		count, sum = count+1, sum+payload.Len
 		if short, ok := c.fields[string(element.Name.Bytes)]; ok {
 			element.Name.Len = int64(len(short))
 		}
 		if c.codec != uncompressed {
-			k.payload(element).Len = int64(k.frames[c.codec-1][i])
+			payload.Len = int64(k.frames[c.codec-1][i])
 		}
 		visitor.Element(element)
-		i++
 	}
 	var size memory.Size
 	sizer.Finish(&e, &size)
-	return size.Allocated
+	return size.Allocated, count, sum
 }
 
 // blankName stands in for any name, since the model asks only for its length.

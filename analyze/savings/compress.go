@@ -73,7 +73,7 @@ func (k *key) isCompressible() bool {
 		return k.Elements >= shortestString && !k.isNative() && k.stringFormat() != content.Binary
 	}
 	for e := range k.elements() {
-		if k.payload(e).Len >= shortestElement {
+		if payloadOf(k.Type, e).Len >= shortestElement {
 			return true
 		}
 	}

@@ -13,25 +13,33 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// appendText writes a text's length, whether it is an integer, and then that or the start of its bytes.
-func appendText(dst []byte, text *parser.Text) []byte {
-	if text.IsInt {
-		return binary.AppendVarint(binary.AppendUvarint(dst, uint64(text.Len)<<1|1), text.Int)
+// The flags under the length of a kept text.
+const (
+	isInteger = 1 << iota
+	isUnread
+	flagBits = iota
+)
+
+// appendText writes a text's length and flags, and then its integer or the start of its bytes.
+func appendText(dst []byte, text *parser.Text, read parser.Detail) []byte {
+	switch head := uint64(text.Len) << flagBits; {
+	case text.IsInt:
+		return binary.AppendVarint(binary.AppendUvarint(dst, head|isInteger), text.Int)
+	case text.Len > int64(read):
+		return binary.AppendUvarint(dst, head|isUnread)
+	default:
+		return append(binary.AppendUvarint(dst, head), lists.Head(text.Bytes, keptOfEach)...)
 	}
-	if dst = binary.AppendUvarint(dst, uint64(text.Len)<<1); text.Len > longestRead {
-		return dst
-	}
-	return append(dst, lists.Head(text.Bytes, keptOfEach)...)
 }
 
 func cutText(data []byte, text *parser.Text) (rest []byte) {
 	head, n := binary.Uvarint(data)
-	*text, data = parser.Text{Len: int64(head >> 1), IsInt: head&1 == 1}, data[n:]
+	*text, data = parser.Text{Len: int64(head >> flagBits), IsInt: head&isInteger != 0}, data[n:]
 	switch {
 	case text.IsInt:
 		text.Int, n = binary.Varint(data)
 		return data[n:]
-	case text.Len <= longestRead:
+	case head&isUnread == 0:
 		text.Bytes = lists.Head(data, int(min(text.Len, keptOfEach)))
 	}
 	return data[len(text.Bytes):]
@@ -52,9 +60,9 @@ func (k *key) elements() iter.Seq[*parser.Element] {
 	}
 }
 
-// payload returns the part of an element that holds data.
-func (k *key) payload(e *parser.Element) *parser.Text {
-	if k.Type == parser.TypeHash {
+// payloadOf returns the part of an element that holds data.
+func payloadOf(typ parser.Type, e *parser.Element) *parser.Text {
+	if typ == parser.TypeHash {
 		return &e.Value
 	}
 	return &e.Name

@@ -216,6 +216,12 @@ func (in *instance) overlaps() {
 		in.do("SET", fmt.Sprint("export:", id), in.json(in.between(1000, 5000)))
 	}
 	in.fill("HSET", "catalogue", in.some(10_000), func(i int) []any { return []any{i, in.json(in.between(2, 8))} })
+	in.fill("HSET", "manuals", in.some(20_000), func(i int) []any {
+		if i%2000 == 7 {
+			return []any{i, in.prose(in.between(100_000, 1_500_000))}
+		}
+		return []any{i, in.prose(20)}
+	})
 	in.fill("RPUSH", "outbox", in.some(10_000), func(int) []any { return []any{in.json(in.between(4, 8))} })
 }
 

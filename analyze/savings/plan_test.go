@@ -112,6 +112,9 @@ func TestWhichSteps(t *testing.T) {
 		{"HyperLogLogs", 50, func(b *builder, i int) { b.Idle(9e6).Text(name("uv:", i), "HYLL"+strings.Repeat("\x00", 12300)) }, "", nil},
 		{"documents", 60, func(b *builder, i int) { b.Text(name("doc:", i), document(i)) }, "", []string{"compress doc:*"}},
 		{"a huge value", 1, func(b *builder, _ int) { b.Text("log", strings.Repeat("a line of text\n", 200_000)) }, "", []string{"compress log"}},
+		{"a huge field after many small ones", 1, func(b *builder, _ int) {
+			b.Fields("notes", append(ids(60_000), "text", strings.Repeat("a line of text\n", 200_000))...)
+		}, "", []string{"compress notes"}},
 		{"equal values", 300, func(b *builder, i int) { b.Text(name("img:", i), image(i%10, 1000)) }, "", []string{"dedupe img:*"}},
 		{"equal huge values", 2, func(b *builder, i int) { b.Text(name("img:", i), image(0, 3<<20)) }, "", []string{"dedupe img:*"}},
 		{"values that differ at the end", 20, func(b *builder, i int) { b.Text(name("img:", i), image(0, 200_000)+fmt.Sprint(i)) }, "", nil},

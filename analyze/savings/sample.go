@@ -45,15 +45,16 @@ type pricing struct {
 
 // A value is what is kept of what a key holds.
 type value struct {
-	// data is the start of a string, or the first elements of a hash or list as appendText writes them.
-	data         []byte
-	keptElements int64
-	number       int64
-	sizes        []int64         // of a collection, on each of its shard's models
-	packing      *memory.Packing // of a table that higher limits would pack
-	firstKept    parser.StreamID // of a stream: the first entry that some group still needs
-	acknowledged int64           // bytes of a stream's nodes that every group is done with
-	rebuild      rebuild
+	// data is the start of a string, or some elements of a hash or list as appendText writes them.
+	data                    []byte
+	keptElements            int64
+	longElements, longBytes int64 // all those from longElement up, kept or not
+	number                  int64
+	sizes                   []int64         // of a collection, on each of its shard's models
+	packing                 *memory.Packing // of a table that higher limits would pack
+	firstKept               parser.StreamID // of a stream: the first entry that some group still needs
+	acknowledged            int64           // bytes of a stream's nodes that every group is done with
+	rebuild                 rebuild
 }
 
 func (k *key) cost() int64 {

@@ -32,7 +32,9 @@ var serverArgs = []string{"--maxmemory", "16gb", "--maxmemory-policy", "allkeys-
 
 func start(t *testing.T, release string, options testserver.Options) operator {
 	options.Args = append(options.Args, serverArgs...)
-	return operator{t, testserver.New(t, release, options)}
+	o := operator{t, testserver.New(t, release, options)}
+	o.do("DEBUG", "REPLYBUFFER", "RESIZING", 0) // or a reply may take 20 KB more
+	return o
 }
 
 // fall returns by how much commands lower used_memory. One pipeline holds them and

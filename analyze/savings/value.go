@@ -8,13 +8,18 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
 
 const (
-	longestRead = 1 << 20       // an element has to be held whole to be cut
-	keptOfEach  = keptBytes / 4 // element
+	// An element has to be held whole to be cut. Only one worker at a time watches a value.
+	longestReread, longestWatched = 1 << 20, 16 << 20
+
+	keptOfEach = keptBytes / 4 // element
+	// From this length, elements are kept apart from the first ones, since a few may hold most of a key's bytes.
+	longElement = 16 << 10
 	// mostExpansion bounds what is kept of a value by its size in the dump, and so what one batch can offer.
 	mostExpansion = 8
 )
@@ -27,16 +32,18 @@ type valueReader struct {
 	// configured is set if a configuration was given, whose limits a packed value may be past.
 	configured bool
 
-	reader   *parser.Reader
-	typ      parser.Type
-	layout   parser.Layout
-	sized    []int // the sizers that see the value
-	data     []byte
-	room     int // for data
-	elements int64
-	stream   streamReader
-	module   moduleReader
-	hasher   hasher
+	typ                     parser.Type
+	layout                  parser.Layout
+	sized                   []int // the sizers that see the value
+	data                    []byte
+	detail                  parser.Detail
+	keptLong                int // of the bytes of data, which have room of their own
+	longElements, longBytes int64
+	room                    int // for data
+	elements                int64
+	stream                  streamReader
+	module                  moduleReader
+	hasher                  hasher
 }
 
 // read reads the value of key i of a batch again, unless it was watched.
@@ -46,7 +53,7 @@ func (v *valueReader) read(b *scan.Batch, i int) {
 	if !ok {
 		return
 	}
-	v.room = int(min(mostExpansion*b.Keys[i].Disk+4<<10, keptBytes))
+	v.room, v.detail = int(min(mostExpansion*b.Keys[i].Disk+4<<10, keptBytes)), longestReread
 	others := v.begin(r, e, b.Keys[i].Details().Backlog.Groups > 0)
 	if _ = r.ReadValue(nil); others { // by themselves, most need only the lengths of elements
 		r, e, _ = b.Reread(i)
@@ -57,7 +64,7 @@ func (v *valueReader) read(b *scan.Batch, i int) {
 
 // watch prepares for a value that goes by only once.
 func (v *valueReader) watch(r *parser.Reader, e *parser.Entry) {
-	if v.room = keptBytes; v.begin(r, e, true) {
+	if v.room, v.detail = keptBytes, longestWatched; v.begin(r, e, true) {
 		v.sizeOnOthers(r, e)
 	} else if e.Type == parser.TypeString {
 		r.Watch(&v.hasher)
@@ -66,7 +73,8 @@ func (v *valueReader) watch(r *parser.Reader, e *parser.Entry) {
 
 // begin reports whether the value may have another size on another server.
 func (v *valueReader) begin(r *parser.Reader, e *parser.Entry, mayHaveGroups bool) (differs bool) {
-	v.reader, v.typ, v.layout, v.data, v.elements, v.sized = r, e.Type, e.Layout, v.data[:0], 0, v.sized[:0]
+	v.keptLong, v.longElements, v.longBytes = 0, 0, 0
+	v.typ, v.layout, v.data, v.elements, v.sized = e.Type, e.Layout, v.data[:0], 0, v.sized[:0]
 	v.module.found = rebuild{}
 	switch v.stream.begin(v.model, e); {
 	case e.Type == parser.TypeString, e.Type == parser.TypeList, e.Type == parser.TypeHash && !e.Layout.HasFieldTTLs():
@@ -110,6 +118,7 @@ func (v *valueReader) finish(k *key) {
 	e := k.entry(k.nameLen)
 	e.Layout, e.Elements = v.layout, k.Elements
 	k.data, k.keptElements, k.acknowledged = append([]byte(nil), v.data...), v.elements, v.stream.acknowledged()
+	k.longElements, k.longBytes = v.longElements, v.longBytes
 	k.firstKept, k.rebuild = v.stream.firstKept, v.module.found
 	if k.Encoding == memory.Int {
 		k.number, _ = strconv.ParseInt(string(k.data), 10, 64)
@@ -135,26 +144,39 @@ func (v *valueReader) Write(piece []byte) (int, error) {
 	return len(piece), nil
 }
 
-func (v *valueReader) full() bool { return len(v.data) >= v.room }
+func (v *valueReader) full() bool { return len(v.data)-v.keptLong >= v.room }
 
-func (v *valueReader) Table(int64) parser.Detail { return longestRead }
+func (v *valueReader) Table(int64) parser.Detail { return v.detail }
 
-func (v *valueReader) Block(*parser.Block) parser.Detail {
-	if v.full() {
+func (v *valueReader) Block(block *parser.Block) parser.Detail {
+	if v.full() && block.Size < longElement {
 		return parser.NoElements
 	}
-	return longestRead
+	return v.detail
 }
 
 func (v *valueReader) Element(e *parser.Element) {
-	if v.full() {
-		v.reader.OnlyLengths()
+	payload, start := payloadOf(v.typ, e), len(v.data)
+	long := payload.Len >= longElement
+	if long {
+		v.longElements, v.longBytes = v.longElements+1, v.longBytes+payload.Len
+	}
+	if long && v.keptLong >= v.room || !long && v.full() {
 		return
 	}
-	if v.data = appendText(v.data, &e.Name); v.typ == parser.TypeHash {
-		v.data = appendText(v.data, &e.Value)
+	if v.data = appendText(v.data, &e.Name, v.detail); v.typ == parser.TypeHash {
+		v.data = appendText(v.data, &e.Value, v.detail)
 	}
-	v.elements++
+	if v.elements++; long {
+		v.keptLong += len(v.data) - start
+	}
+}
+
+// Batch passes over short elements once there is no room for them.
+func (v *valueReader) Batch(batch records.Elements[parser.Visitor, parser.Text]) {
+	for i := 0; i < batch.Len() && !v.full(); i++ {
+		batch.Visit(i, v)
+	}
 }
 
 // hash returns a hash of the whole string that is key i of a batch.

@@ -29,7 +29,7 @@ func (k *key) payloads() iter.Seq2[*parser.Text, bool] {
 			yield(&parser.Text{Len: k.Elements, Bytes: k.data}, len(k.data) > 0)
 		}
 		for e := range k.elements() {
-			if text := k.payload(e); !yield(text, len(text.Bytes) >= shortestElement) {
+			if text := payloadOf(k.Type, e); !yield(text, len(text.Bytes) >= shortestElement) {
 				return
 			}
 		}
@@ -70,6 +70,8 @@ func measureFrames(keys []*key, c codec, with *trained) {
 				length = float64(k.frames[zstdAlone-1][len(frames)])
 			}
 			switch class := &classes[bits.Len64(uint64(text.Len))]; {
+			case text.Len >= longElement && text.Bytes == nil: // too long to read, but zstd does no worse than the dump
+				length = min(length, float64(k.Disk))
 			case !long || err != nil:
 			case len(class.ratios) < mostValues && class.bytes < mostBytes && (with == nil || position < with.unseen):
 				frame = encoder.EncodeAll(text.Bytes, frame[:0])

@@ -82,7 +82,7 @@ func TestBrowserShowsTheFiguresOfTheJSONWithScriptsOff(t *testing.T) {
 	rows := func(id, fields string) []row {
 		return shown[row](b, "#"+id+" tbody tr", "((name, v) => ({"+fields+"}))(e.cells[0].textContent.trim(), i => +e.cells[i].dataset.v)")
 	}
-	assert.Equal(t, want.Patterns, rows("family-table", "Pattern: name, Keys: v(2), Memory: v(3)"))
+	assert.Equal(t, want.Patterns, rows("family-table", "Pattern: name, Keys: v(3), Memory: v(4)"))
 	assert.Equal(t, want.Types, rows("type-table", "Type: name, Keys: v(1), Memory: v(3)"))
 	keys := rows("key-table", "Key: name, Type: e.cells[1].textContent, Memory: v(4)")
 	for _, top := range want.Top {

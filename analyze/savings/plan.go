@@ -146,7 +146,7 @@ func newPlan(sum *summary.Summary, options Options) *Plan {
 }
 
 // add ranks the steps and takes them in turn, those that delete data last. It
-// leaves out a step to which those before it leave too little.
+// leaves out a change to code to which those before it leave too little.
 func (plan *Plan) add(p *pricer, proposals []*proposal) {
 	slices.SortStableFunc(proposals, func(a, b *proposal) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	owners := newOwnerShares(p)
@@ -159,9 +159,9 @@ func (plan *Plan) add(p *pricer, proposals []*proposal) {
 			if s.apply == nil || s.DeletesData != deleting {
 				continue
 			}
-			// Deleting is another way to the same bytes, and often the easier one.
+			// A setting or a deletion is an easier way to the same bytes, so a change to code never hides it.
 			more := p.price(s).bytes
-			if s.kept = s.kept || deleting || more >= p.least; !s.kept {
+			if s.kept = s.kept || deleting || s.Effort != Code || more >= p.least; !s.kept {
 				continue
 			}
 			if s.easier != nil {

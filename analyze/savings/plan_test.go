@@ -174,6 +174,15 @@ func TestSweepStopsWhereItNoLongerPays(t *testing.T) {
 	assert.Equal(t, map[string]int64{"zset-max-listpack-entries": 256}, plan.Steps[0].Settings)
 }
 
+func TestCodeDoesNotHideASetting(t *testing.T) {
+	plan := run{}.plan(t, dumpOf(60, func(b *builder, i int) { b.Fields(fmt.Sprint("h:", i), "a", strings.Repeat("a street, ", 9), "b", "1") }))
+	var measures []string
+	for _, step := range plan.Steps {
+		measures = append(measures, step.Measure)
+	}
+	assert.Equal(t, []string{"compress", "config"}, measures)
+}
+
 func shop(shard int) []byte {
 	return dumpOf(12_000, func(b *builder, i int) {
 		id := 100_000*shard + i

@@ -91,6 +91,9 @@ func New(s *summary.Summary, options Options) (*Capacity, error) {
 		if c.Shards = c.Even; c.KeysOutsideDB0 > 0 {
 			c.Notes = append(c.Notes, fmt.Sprintf("The shards count %s outside database 0, which only a Valkey 9 cluster can hold.",
 				units.Of(c.KeysOutsideDB0, "key")))
+			if c.Loads && c.LoadReason == "" {
+				c.LoadReason = "not into a Redis cluster, which has only database 0"
+			}
 		}
 	}
 	if c.Machine = newMachine(s, c.Sharding); c.Machine.allocatorNote != "" {

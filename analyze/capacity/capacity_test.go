@@ -135,6 +135,17 @@ func TestShardsOfARealCluster(t *testing.T) {
 	assert.Equal(t, c.HeavySlots[0].Memory, c.FullestBalanced)
 }
 
+func TestShardsQualifyTheVerdictOnOtherDatabases(t *testing.T) {
+	dump := testdump.New().Release("7.4.7").Text("a", "1").DB(2).Text("b", "1").Bytes()
+	sum, err := analyze.Summarize(bytes.NewReader(dump), summary.DefaultSettings(), summary.Options{})
+	require.NoError(t, err)
+	for shards, reason := range map[int]string{0: "", 3: "not into a Redis cluster, which has only database 0"} {
+		c, err := New(sum, Options{Shards: shards})
+		require.NoError(t, err)
+		assert.Equal(t, reason, c.LoadReason)
+	}
+}
+
 func TestMachineCoversItsItems(t *testing.T) {
 	c := capacityOf(t, summary.DefaultSettings(), Options{}, "demo.rdb")
 	m := c.Machine

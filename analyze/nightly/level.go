@@ -85,11 +85,12 @@ func (g *gauge) floor(share float64) int64 {
 type level struct {
 	At summary.Time // of the day's first snapshot
 
-	Keys          gauge
+	Keys          gauge // whose Usual falls by the keys that are due to expire
 	Lasting       gauge // keys without a TTL
 	Memory        gauge // of those; or of all keys, for the whole backup
 	LastNightKeys int64
-	InTotal       int64 // the keys that it added to the level of the whole backup
+	TimeLeft      summary.TimeLeft `json:",omitempty"` // of last night's keys
+	InTotal       int64            // the keys that it added to the level of the whole backup
 
 	Queue bool `json:",omitempty"` // it is sure to hold work in hand, which is deleted when done
 	// Dip is a loss of under half that mended. The same fall a week later is a weekly cycle.
@@ -124,6 +125,11 @@ func (l *level) restart(f figures, at summary.Time) {
 	l.Keys.restart(f.keys, at)
 	l.Lasting.restart(f.lasting, at)
 	l.Memory.restart(f.memory, at)
+}
+
+// expire lowers the usual number of keys by those of last night that may have been due since.
+func (l *level) expire(lasting, elapsed int64) {
+	l.Keys.Usual = max(l.Keys.Usual-(l.LastNightKeys-lasting-l.TimeLeft.Outlasting(elapsed)), 0)
 }
 
 // steady reports whether the number of keys has hardly moved for a week.

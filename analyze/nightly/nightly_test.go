@@ -23,7 +23,7 @@ const day = 86400
 
 // A backup is one night's keys, and the flags that they are read with.
 type backup struct {
-	keys    map[string]int // by prefix; sessions and pages have a TTL
+	keys    map[string]int // by prefix; sessions, pages and licences have a TTL
 	size    int            // of the values of user:
 	shards  int
 	missing int // shards, from the end
@@ -46,7 +46,7 @@ func (b *backup) dumps(night int) (dumps [][]byte) {
 		for _, prefix := range slices.Sorted(maps.Keys(b.keys)) {
 			for i := shard; i < b.keys[prefix]; i += shards {
 				id, size := 1000+i, 100
-				if life := map[string]int{"session:": 14 * day, "page:": 3600}[prefix]; life > 0 {
+				if life := map[string]int{"session:": 14 * day, "page:": 3600, "licence:": 2000 * day}[prefix]; life > 0 {
 					id += 100_000 * at
 					dump.TTL(int64(at*day + 10 + life*i/b.keys[prefix]))
 				} else if prefix == "user:" {
@@ -147,6 +147,13 @@ func TestAlarms(t *testing.T) {
 		"a sixth of a steady family": {week, with(keys{"user:": 840}, "+lost-keys=user:*"), with(keys{"user:": 100}, "+lost-keys=user:*")},
 		"a slow loss": {
 			week, with(keys{"user:": 970}, ""), with(keys{"user:": 940}, ""), with(keys{"user:": 910}, ""), with(keys{"user:": 880}, "+lost-keys=user:*"),
+		},
+		"a slow loss of keys with a long TTL": {
+			{backup{keys: shop(keys{"licence:": 1000})}, 9, ""}, with(keys{"licence:": 930}, ""), with(keys{"licence:": 860}, ""), with(keys{"licence:": 720}, "+lost-keys=licence:*"),
+		},
+		"sessions expire, and no new ones come": {week, with(keys{"session:": 275}, ""), with(keys{"session:": 250}, ""), with(keys{"session:": 225}, ""), with(keys{"session:": 200}, "")},
+		"a weekend that mended is a cycle the week after": {
+			{whole, 4, ""}, with(keys{"order:": 260}, "+lost-keys=order:*"), {whole, 6, ""}, with(keys{"order:": 260}, ""), {whole, 6, ""}, with(keys{"order:": 260}, ""),
 		},
 		"a slow loss from the first night":  {{whole, 1, ""}, with(keys{"user:": 900}, ""), with(keys{"user:": 800}, ""), with(keys{"user:": 700}, "+lost-keys=user:*")},
 		"a loss spread over small families": {{backup{keys: tenants(15)}, 1, ""}, {backup{keys: tenants(8)}, 1, "+lost-keys=total"}},

@@ -18,7 +18,7 @@ import (
 
 const (
 	// The shares by which a steady figure may fall below what is usual.
-	keysMayFall, memoryMayFall, workMayFall = 0.10, 0.40, 0.50
+	keysMayFall, expiringMayFall, memoryMayFall, workMayFall = 0.10, 0.20, 0.40, 0.50
 
 	fewestWatched = 20 // keys of a family, unless it is large
 	fewestLost    = 50
@@ -247,7 +247,8 @@ func (w *watch) levelOf(f *family) (l *level, known bool) {
 
 func (w *watch) watchFamily(f *family, l *level, watched, work bool) (lost bool) {
 	now, at := figures{f.stats.Keys, f.stats.WithoutTTL.Keys, f.stats.WithoutTTL.Memory}, w.tonight.At
-	l.LastNightKeys = now.keys
+	l.expire(f.row.WithoutTTLBefore, int64(at-w.last.At))
+	l.LastNightKeys, l.TimeLeft = now.keys, f.stats.TimeLeft
 	open, mended := w.follow(f.id, func(measure string) int64 {
 		if measure == inMemory {
 			return f.most.Memory
@@ -283,7 +284,10 @@ func (w *watch) familyLoss(f *family, l *level, work bool) (found *loss) {
 		mayFall = workMayFall
 	}
 	found = below(&l.Lasting, inKeys, f.most.Keys, l.Lasting.floor(mayFall), fewestLost)
-	// Only diff knows which keys were due to expire.
+	if found == nil && l.Keys.Nights >= matureNights { // keys with a TTL follow the week's traffic, and users log out
+		found = below(&l.Keys, inKeys, f.most.Keys, l.Keys.floor(max(mayFall, expiringMayFall)), fewestLost)
+	}
+	// A family that is all but gone needs no history, and may be small.
 	if sudden := f.row.Loss; sudden != nil && sudden.Severity == finding.Warning {
 		was := *f.row.KeysBefore
 		weeksLeast := slices.Min(append(slices.Clone(l.Keys.Week), was))

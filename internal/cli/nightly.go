@@ -142,7 +142,7 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 	}
 	planner := savings.NewPlanner()
 	sum, err := c.summarize(c.args, reading{
-		realNames: true,
+		realNames: true, answerable: []string{check.LimitMaxKeyMemory, check.LimitMaxElements},
 		dump: func(stream input.Stream, how analyze.Options) (*analyze.Summary, error) {
 			return checker.SummarizeWhole(stream, how, planner.Collector(how.Name))
 		},

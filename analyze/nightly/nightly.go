@@ -138,7 +138,7 @@ func (h *History) Add(report *analyze.Report, c *check.Check, options Options) (
 
 // Replay adds the whole summary of an earlier night, and raises nothing.
 func (h *History) Replay(s *summary.Summary, options Options) error {
-	w := &watch{Options: &options, tonight: newSnapshot(s, &options), accepts: func(*loss) bool { return false }}
+	w := &watch{Options: &options, tonight: newSnapshot(s, &options), ownFamilies: s.Families().Rows, accepts: func(*loss) bool { return false }}
 	earlier, _ := h.place(w.tonight)
 	defer h.thin(w.tonight)
 	return w.run(s, earlier)
@@ -161,7 +161,7 @@ func (h *History) addWhole(n *Night, options *Options) error {
 	earlier, replaced := h.place(n.snapshot)
 	before := cmp.Or(replaced, &snapshot{})
 	n.replaced = before.Report
-	w := &watch{Options: options, tonight: n.snapshot, accepts: func(l *loss) bool {
+	w := &watch{Options: options, tonight: n.snapshot, ownFamilies: n.Report.Families.Rows, accepts: func(l *loss) bool {
 		_, reported := h.stored.Raised[l.id()]
 		return options.AcceptLoss && reported || slices.Contains(before.Accepted, l.id())
 	}}

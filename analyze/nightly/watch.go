@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/keyname"
@@ -34,6 +35,7 @@ type watch struct {
 	tonight, last *snapshot
 	first         bool // no earlier night can be compared
 	change        *diff.Diff
+	ownFamilies   []pattern.Family[summary.FamilyStats] // tonight's, as its report names them
 	accepts       func(*loss) bool
 
 	open     map[string]loss // last night's, yet to be judged
@@ -186,7 +188,7 @@ func (w *watch) families() (families []family) {
 // queues returns the names of the families that are sure to hold work in hand.
 func (w *watch) queues(s *summary.Summary) map[string]bool {
 	queues, describer, naming := map[string]bool{}, s.Describer(), w.change.NewFamilies()
-	rows := s.Families().Rows
+	rows := w.ownFamilies
 	for i := range rows {
 		stats, name := &rows[i].Stats, rows[i].Pattern
 		if s.Redacted {

@@ -122,9 +122,9 @@ func escape(name, alsoInHex string) string {
 	return out.String()
 }
 
-// Unescape undoes [Escape]. It reports false if text holds an escape that
+// unescape undoes [Escape]. It reports false if text holds an escape that
 // redis-cli would not write.
-func Unescape(text string) (string, bool) {
+func unescape(text string) (string, bool) {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, `\`)
@@ -160,7 +160,7 @@ func Candidates(arg string) []string {
 	if quoted {
 		text = arg[1 : len(arg)-1]
 	}
-	name, ok := Unescape(text)
+	name, ok := unescape(text)
 	switch {
 	case !ok || name == arg:
 		return []string{arg}

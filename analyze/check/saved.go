@@ -99,7 +99,7 @@ func (l keyLimit) listedOffenders(s *summary.Summary) (listed []summary.Key, all
 		list := lists[typ.Type]
 		past := slices.DeleteFunc(slices.Clone(list), func(k summary.Key) bool { return l.figure(&k) <= l.most })
 		listed = append(listed, past...)
-		if kind, _ := summary.ParseType(typ.Type); kind == parser.TypeModule && l.name != LimitMaxKeyMemory {
+		if parsed, _ := summary.ParseType(typ.Type); parsed == parser.TypeModule && l.name != LimitMaxKeyMemory {
 			if module.HasTinyElements(typ.Type) || typ.Rough == typ.Keys {
 				continue // it has no length
 			}

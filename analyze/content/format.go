@@ -76,7 +76,7 @@ func (v *Value) Format() Format {
 			}
 		}
 	}
-	format := FormatOf(text, length)
+	format := formatOf(text, length)
 	if v.Type != parser.TypeString && format.Native() { // no command takes an element for one
 		return Binary
 	}
@@ -108,8 +108,8 @@ func isPHP(text []byte) bool {
 	return (at == 1 || at > 1 && text[at-2] == '|') && php.Match(text)
 }
 
-// FormatOf returns the format of a string, given its start and its whole length.
-func FormatOf(text []byte, length int64) Format {
+// formatOf returns the format of a string, given its start and its whole length.
+func formatOf(text []byte, length int64) Format {
 	if text = lists.Head(text, formatBytes); length == 0 {
 		return Empty
 	} else if len(text) == 0 {

@@ -12,8 +12,8 @@ import (
 	"github.com/rdblens/rdblens/internal/lists"
 )
 
-// SampleSize is the most keys that a [Sample] holds.
-const SampleSize = 16
+// sampleSize is the most keys that a [Sample] holds.
+const sampleSize = 16
 
 // An Observation is what one value shows. It holds nothing of the value itself, and never changes.
 type Observation struct {
@@ -85,10 +85,10 @@ func (s *Sample) Add(order uint32, o Observation) {
 		}
 		return strings.Compare(a.String(), b.String())
 	})
-	if at < SampleSize {
-		longer := slices.Concat(all[:at], []Observation{o}, lists.Head(all, SampleSize-1)[at:])
-		if s.list = &longer; len(longer) == SampleSize {
-			s.shut = math.MaxUint32 - longer[SampleSize-1].order
+	if at < sampleSize {
+		longer := slices.Concat(all[:at], []Observation{o}, lists.Head(all, sampleSize-1)[at:])
+		if s.list = &longer; len(longer) == sampleSize {
+			s.shut = math.MaxUint32 - longer[sampleSize-1].order
 		}
 	}
 }
@@ -131,7 +131,7 @@ var errSample = errors.New("a family's sample is malformed")
 
 // UnmarshalText leaves out the formats and frameworks that only a later release knows.
 func (s *Sample) UnmarshalText(text []byte) error {
-	const longest, mostParts = SampleSize << 10, 32
+	const longest, mostParts = sampleSize << 10, 32
 	if *s = (Sample{}); len(text) > longest {
 		return errSample
 	}

@@ -85,7 +85,7 @@ var hotKey = rule{
 }
 
 func (j *judge) hitsAt(counter int64) int64 {
-	return int64(summary.EstimateHits(int(counter), j.Settings.LfuLogFactor()))
+	return int64(summary.EstimateHits(int(counter), j.Settings.LFULogFactor()))
 }
 
 // hits returns the hits of the median key, and of all keys.

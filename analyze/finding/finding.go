@@ -56,7 +56,7 @@ func All(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) (a
 	for _, r := range rules {
 		all = append(all, j.apply(r)...)
 	}
-	Sort(all)
+	sortFindings(all)
 	return all
 }
 
@@ -119,8 +119,8 @@ func (f *Finding) add(other *Finding) {
 	f.Stake += min(other.Stake, math.MaxInt64-f.Stake)
 }
 
-// Sort puts what has most at stake first.
-func Sort(findings []Finding) {
+// sortFindings puts what has most at stake first.
+func sortFindings(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(b.Stake, a.Stake), strings.Compare(b.Severity, a.Severity),
 			strings.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))

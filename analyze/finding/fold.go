@@ -41,7 +41,7 @@ func Listed(s *summary.Summary, families *pattern.Families[summary.FamilyStats])
 		}
 		listed = append(append(listed, findings[:alone]...), fold(findings[alone:]))
 	}
-	Sort(listed)
+	sortFindings(listed)
 	return listed
 }
 

@@ -105,7 +105,7 @@ func (c *collector) Element(e *parser.Element) {
 }
 
 func (c *collector) sampleField(e *parser.Element) {
-	c.fieldNames.take(bytes.Clone(e.Name.Bytes[:min(len(e.Name.Bytes), NameShown)]))
+	c.fieldNames.take(bytes.Clone(e.Name.Bytes[:min(len(e.Name.Bytes), nameShown)]))
 }
 
 func (c *collector) noteScores(lowest, highest float64) {
@@ -135,7 +135,7 @@ func (c *collector) describe(e *parser.Element, place, size int64) Element {
 	name := &Excerpt{Text: keyname.Text("#" + strconv.FormatInt(place+1, 10))}
 	switch c.typ {
 	case parser.TypeHash:
-		name, element.Value = excerpt(e.Name.Bytes, NameShown), c.show(e.Value.Bytes)
+		name, element.Value = excerpt(e.Name.Bytes, nameShown), c.show(e.Value.Bytes)
 	case parser.TypeList:
 		name.Text, element.Value = keyname.Text(strconv.FormatInt(place, 10)), c.show(e.Name.Bytes)
 	case parser.TypeArray:
@@ -155,7 +155,7 @@ func (c *collector) show(value []byte) *Excerpt {
 	if !c.options.Values {
 		return nil
 	}
-	return excerpt(value, ValueShown)
+	return excerpt(value, valueShown)
 }
 
 func (c *collector) StreamEntry(id parser.StreamID, _ int64) {
@@ -170,7 +170,7 @@ func (c *collector) addToEntry(size int64, value []byte) {
 	entry.bytes += size
 	if c.options.Values && int64(len(value)) > entry.longest {
 		entry.longest = int64(len(value))
-		entry.value = append(entry.value[:0], value[:min(len(value), ValueShown+1)]...)
+		entry.value = append(entry.value[:0], value[:min(len(value), valueShown+1)]...)
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 
 // The most bytes that are shown of a name and of a value.
 const (
-	NameShown  = 256
-	ValueShown = 80
+	nameShown  = 256
+	valueShown = 80
 )
 
 // Contents describes the inside of a value. Parts that do not apply to its type are nil or empty.

@@ -75,7 +75,7 @@ func (c *groupCollector) Group(g *parser.Group) {
 	c.closeGroup()
 	c.count++
 	c.pending += g.Pending
-	c.group = &Group{Name: excerpt(g.Name, NameShown).Text, LastDelivered: g.LastDelivered.String(), Pending: g.Pending}
+	c.group = &Group{Name: excerpt(g.Name, nameShown).Text, LastDelivered: g.LastDelivered.String(), Pending: g.Pending}
 	if lag := g.Lag; lag != parser.Absent {
 		c.group.Lag = &lag
 	}
@@ -93,7 +93,7 @@ func (c *groupCollector) Pending(p *parser.Pending) {
 }
 
 func (c *groupCollector) Consumer(consumer *parser.Consumer) {
-	c.consumer = excerpt(consumer.Name, NameShown).Text
+	c.consumer = excerpt(consumer.Name, nameShown).Text
 	c.group.ConsumerCount++
 	c.consumers.Add(Consumer{Name: c.consumer, Pending: consumer.Pending, SeenMs: consumer.SeenMs})
 }

@@ -109,13 +109,13 @@ func (c *corpus) value(length int) string {
 	return c.text(length)
 }
 
-func (c *corpus) name(kind string) string {
+func (c *corpus) name(prefix string) string {
 	c.keys++
 	padding := c.IntN(30)
 	if c.IntN(10) == 0 {
 		padding = c.near(60, 90, 116, 244)
 	}
-	return fmt.Sprintf("%s:%d:%s", kind, c.keys, c.text(padding))
+	return fmt.Sprintf("%s:%d:%s", prefix, c.keys, c.text(padding))
 }
 
 // values returns a maker of the values of one key: all short, or a few or most too long to pack.

@@ -115,14 +115,14 @@ func (n *number) loaded() float64 {
 
 // A numberType is that of the items of an array that RedisJSON packs.
 type numberType struct {
-	kind  numberKind
+	class numberClass
 	width int // bytes
 }
 
-type numberKind uint8
+type numberClass uint8
 
 const (
-	anyValue numberKind = iota // the array is not packed
+	anyValue numberClass = iota // the array is not packed
 	signed
 	unsigned
 	float
@@ -153,13 +153,13 @@ func narrowestType(n *number) numberType {
 
 func (t numberType) holds(n *number) bool {
 	switch {
-	case t.kind == anyValue:
+	case t.class == anyValue:
 		return true
-	case n.isFloat != (t.kind >= float):
+	case n.isFloat != (t.class >= float):
 		return false
-	case t.kind == signed:
+	case t.class == signed:
 		return n.within(8 * t.width)
-	case t.kind == unsigned:
+	case t.class == unsigned:
 		return !n.negative && n.magnitude>>(8*t.width) == 0
 	case t.width == 8:
 		return true
@@ -169,7 +169,7 @@ func (t numberType) holds(n *number) bool {
 	switch {
 	case float64(float32(x)) != x:
 		return false
-	case t.kind == brainFloat:
+	case t.class == brainFloat:
 		return single&0xffff == 0
 	case t.width == 2:
 		const largest, smallest = 65504, 0x1p-24
@@ -180,15 +180,15 @@ func (t numberType) holds(n *number) bool {
 
 // widened returns the type that holds the numbers of two different ones.
 func (t numberType) widened(other numberType) numberType {
-	if t.kind > other.kind {
+	if t.class > other.class {
 		t, other = other, t
 	}
 	switch {
-	case t.kind >= float:
+	case t.class >= float:
 		return numberType{float, max(t.width, other.width, 4)}
-	case t.kind == other.kind:
-		return numberType{t.kind, max(t.width, other.width)}
-	case t.kind == signed && other.kind == unsigned && other.width < 8:
+	case t.class == other.class:
+		return numberType{t.class, max(t.width, other.width)}
+	case t.class == signed && other.class == unsigned && other.width < 8:
 		return numberType{signed, max(t.width, 2*other.width)}
 	}
 	return unpacked

@@ -112,11 +112,11 @@ func (w *documentWalker) cborPacked(typ numberType) {
 func (w *documentWalker) cborNumber(typ numberType, bits uint64) {
 	n := &w.number
 	switch unused := 64 - 8*typ.width; {
-	case typ.kind == unsigned:
+	case typ.class == unsigned:
 		*n = number{magnitude: bits}
-	case typ.kind == signed:
+	case typ.class == signed:
 		n.setInt(int64(bits) << unused >> unused)
-	case typ.kind == brainFloat:
+	case typ.class == brainFloat:
 		*n = number{isFloat: true, float: float64(math.Float32frombits(uint32(bits) << 16))}
 	case typ.width == 2:
 		*n = number{isFloat: true, float: halfFloat(bits)}

@@ -91,7 +91,7 @@ func (z *documentSizer) begin(d *Decoder, doc *Document) {
 // push adds a value to the open container. It is nil unless it is a number.
 func (z *documentSizer) push(n *number) {
 	c := z.top
-	if !c.isObject && (c.count == 0 || c.items.kind != anyValue) && z.layout == redisJSON84 {
+	if !c.isObject && (c.count == 0 || c.items.class != anyValue) && z.layout == redisJSON84 {
 		c.fit(n)
 	}
 	if c.count++; c.count > c.capacity {

@@ -16,8 +16,8 @@ import (
 // Unowned is the owner of the keys that no rule matches.
 const Unowned = "(unowned)"
 
-// MaxRules is the most rules that there may be.
-const MaxRules = 50_000
+// maxRules is the most rules that there may be.
+const maxRules = 50_000
 
 // A Rule gives the keys that match a glob to an owner, in whose name $1 stands
 // for what the first * matched, $2 for the second, and so on.
@@ -66,8 +66,8 @@ func (r *Rule) validate() error {
 
 // Validate returns an error for a rule that makes no sense.
 func (r Rules) Validate() error {
-	if len(r) > MaxRules {
-		return fmt.Errorf("there are more than %d rules", MaxRules)
+	if len(r) > maxRules {
+		return fmt.Errorf("there are more than %d rules", maxRules)
 	}
 	for i := range r {
 		if err := r[i].validate(); err != nil {

@@ -132,8 +132,8 @@ func (f *Filter) String() string {
 	return strings.Join(words, " ")
 }
 
-// Validate returns an error for a field that makes no sense.
-func (f *Filter) Validate() error {
+// validate returns an error for a field that makes no sense.
+func (f *Filter) validate() error {
 	for _, flag := range FilterFlags {
 		values := flag.values(f)
 		if len(values) > mostNamed {

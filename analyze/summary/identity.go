@@ -26,8 +26,8 @@ func (s *SourceSummary) SameDataAs(other *SourceSummary) (reason string) {
 	return ""
 }
 
-// RefuseDuplicate returns an error if two sources are certainly the same data.
-func (s *SourceSummary) RefuseDuplicate(other *SourceSummary) error {
+// refuseDuplicate returns an error if two sources are certainly the same data.
+func (s *SourceSummary) refuseDuplicate(other *SourceSummary) error {
 	reason := s.SameDataAs(other)
 	if reason == "" {
 		return nil

@@ -9,7 +9,7 @@ const (
 	defaultLogFactor = 10
 )
 
-func (s *Settings) LfuLogFactor() int64 {
+func (s *Settings) LFULogFactor() int64 {
 	if config := s.Sizing.Config; config != nil {
 		return min(config.LFULogFactor, math.MaxInt32)
 	}

@@ -81,7 +81,7 @@ func (m *Merger) admit(next *Summary) error {
 	}
 	for i := range m.sum.Sources {
 		for j := range next.Sources {
-			if err := m.sum.Sources[i].RefuseDuplicate(&next.Sources[j]); err != nil {
+			if err := m.sum.Sources[i].refuseDuplicate(&next.Sources[j]); err != nil {
 				return err
 			}
 		}

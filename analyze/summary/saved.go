@@ -22,8 +22,8 @@ const ReportFormat = 1
 // The limits past which a saved report is refused. One made with the default
 // settings takes a few megabytes at most.
 const (
-	MaxSavedBytes   = 512 << 20 // of the whole report
-	MaxSummaryBytes = 60 << 20  // of its summary, or of any other single item
+	maxSavedBytes   = 512 << 20 // of the whole report
+	maxSummaryBytes = 60 << 20  // of its summary, or of any other single item
 	MaxSummaryItems = 600_000   // in all the summary's lists together
 )
 
@@ -82,10 +82,10 @@ type savedReader struct {
 func (r *savedReader) Read(p []byte) (int, error) {
 	const chunk = 1 << 20
 	switch {
-	case r.read > MaxSavedBytes:
-		return 0, fmt.Errorf("%w: it is larger than %s", errSavedLimit, units.Size(MaxSavedBytes))
-	case r.read-r.itemStart > MaxSummaryBytes:
-		return 0, fmt.Errorf("%w: its summary or another item is larger than %s", errSavedLimit, units.Size(MaxSummaryBytes))
+	case r.read > maxSavedBytes:
+		return 0, fmt.Errorf("%w: it is larger than %s", errSavedLimit, units.Size(maxSavedBytes))
+	case r.read-r.itemStart > maxSummaryBytes:
+		return 0, fmt.Errorf("%w: its summary or another item is larger than %s", errSavedLimit, units.Size(maxSummaryBytes))
 	}
 	// Full reads keep the decoder from scanning a run of blanks again and again.
 	n, err := io.ReadFull(r.src, lists.Head(p, chunk))

@@ -33,8 +33,8 @@ type Settings struct {
 	MaxElements  int64 `json:"max_elements"`
 }
 
-// MaxDepth is the most levels of prefixes that can be counted.
-const MaxDepth = 32
+// maxDepth is the most levels of prefixes that can be counted.
+const maxDepth = 32
 
 // DefaultSettings returns the settings that the command uses when given no flags.
 func DefaultSettings() Settings {
@@ -44,14 +44,14 @@ func DefaultSettings() Settings {
 // Validate returns an error for a setting that makes no sense.
 func (s *Settings) Validate() error {
 	switch {
-	case s.Depth < 0 || s.Depth > MaxDepth:
-		return fmt.Errorf("--depth must be from 0 to %d", MaxDepth)
+	case s.Depth < 0 || s.Depth > maxDepth:
+		return fmt.Errorf("--depth must be from 0 to %d", maxDepth)
 	case s.Separator == "" && s.Depth > 0, slices.Contains(s.MoreSeparators, ""):
 		return errors.New("--separator cannot be empty")
 	case len(s.Filter.Owners) > 0 && s.Owners == nil:
 		return errors.New("--owner needs --owners FILE")
 	}
-	return cmp.Or(s.Filter.Validate(), s.Owners.Validate())
+	return cmp.Or(s.Filter.validate(), s.Owners.Validate())
 }
 
 // IsBig reports whether a key is over MaxKeyMemory or is a collection over MaxElements.

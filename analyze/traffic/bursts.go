@@ -10,12 +10,12 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// A burst is a stretch of a log in which one database's deletes get BurstKeys
+// A burst is a stretch of a log in which one database's deletes get burstKeys
 // ahead of its other writes. A write offsets only a delete in its own family. So
 // locks, queues and steady eviction make no burst, and a busy server hides none.
 // It ends once it has stopped gaining, or has lost half of its gain.
 const (
-	BurstKeys = 100
+	burstKeys = 100
 
 	pauseSeconds = 2
 	pauseHits    = 1000 // stands in for time in a log without timestamps
@@ -68,7 +68,7 @@ type burst struct {
 	deleteCounts
 	families map[uint64]*familyDeletes
 
-	// These are set once it has reached BurstKeys.
+	// These are set once it has reached burstKeys.
 	peak       deleteCounts
 	start, end moment
 	mainFamily familyDeletes
@@ -158,7 +158,7 @@ func (b *burst) offset(family *familyDeletes) {
 		return
 	}
 	b.net--
-	if family.net--; family.net == 0 && (b.peak.net == 0 || family.keys < BurstKeys) {
+	if family.net--; family.net == 0 && (b.peak.net == 0 || family.keys < burstKeys) {
 		b.forget(family)
 	}
 }
@@ -184,7 +184,7 @@ func (b *burst) count(family *familyDeletes, h *hit, now moment) {
 	}
 	family.last, family.effect = now, h.effect
 	family.add(one, 1)
-	if b.add(one, 1); b.peak.net == 0 && b.net >= BurstKeys {
+	if b.add(one, 1); b.peak.net == 0 && b.net >= burstKeys {
 		b.start = now
 		for _, other := range b.families {
 			if now.pausedSince(other.last) {
@@ -194,7 +194,7 @@ func (b *burst) count(family *familyDeletes, h *hit, now moment) {
 			}
 		}
 	}
-	if b.net >= BurstKeys && b.net > b.peak.net {
+	if b.net >= burstKeys && b.net > b.peak.net {
 		if b.peak, b.end = b.deleteCounts, now; family.keys > b.mainFamily.keys {
 			b.mainFamily = *family
 		}

@@ -20,8 +20,8 @@ import (
 
 // The limits of one line, past which it is counted as unreadable. Values have none.
 const (
-	MaxLineKeyBytes  = 16 << 20 // of key names
-	MaxLineArguments = 1 << 21  // of a command that takes any number of keys
+	maxLineKeyBytes  = 16 << 20 // of key names
+	maxLineArguments = 1 << 21  // of a command that takes any number of keys
 )
 
 const (
@@ -200,11 +200,11 @@ func (r *captureReader) readArguments() bool {
 				c.command = c.command.subcommands[string(upperCase(args.at(1)))]
 			}
 		case c.command.mayBeKey(args):
-			ok = r.readArgument(MaxLineKeyBytes + 1 - len(args.text))
+			ok = r.readArgument(maxLineKeyBytes + 1 - len(args.text))
 		default:
 			ok = r.readArgument(longestWord)
 		}
-		if !ok || len(args.text) > MaxLineKeyBytes || len(args.ends) > MaxLineArguments {
+		if !ok || len(args.text) > maxLineKeyBytes || len(args.ends) > maxLineArguments {
 			return false
 		}
 	}

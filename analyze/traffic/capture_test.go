@@ -143,7 +143,7 @@ func TestLongValuesAreNotHeld(t *testing.T) {
 }
 
 func TestKeyPastTheLimitIsUnreadable(t *testing.T) {
-	r := newCaptureReader(longLine(`"GET" "`, MaxLineKeyBytes, "\"\n"+monitorLine(0, 0, "GET a")))
+	r := newCaptureReader(longLine(`"GET" "`, maxLineKeyBytes, "\"\n"+monitorLine(0, 0, "GET a")))
 	assert.Equal(t, unreadableLine, r.next())
 	assert.Equal(t, commandLine, r.next())
 }

@@ -105,12 +105,12 @@ func (l *logCounter) readCall() error {
 		if c.command.firstIsKey && args.count > 1 && c.command.effect == otherWrite {
 			break
 		} else if c.command.firstIsKey && args.count == 1 || !c.command.firstIsKey && c.command.mayBeKey(args) {
-			keep = MaxLineKeyBytes + 1 - len(args.text)
+			keep = maxLineKeyBytes + 1 - len(args.text)
 		}
 		args.text = l.reader.AppendArgument(args.text, keep)
-		if args.ends = append(args.ends, int32(len(args.text))); len(args.text) > MaxLineKeyBytes || len(args.ends) > MaxLineArguments {
+		if args.ends = append(args.ends, int32(len(args.text))); len(args.text) > maxLineKeyBytes || len(args.ends) > maxLineArguments {
 			return cmp.Or(l.reader.Finish(), fmt.Errorf("%w: the keys of the command at position %d take over %d bytes or %d arguments",
-				parser.ErrLimit, logged.Position, MaxLineKeyBytes, MaxLineArguments))
+				parser.ErrLimit, logged.Position, maxLineKeyBytes, maxLineArguments))
 		}
 		if args.count == 1 && c.command.subcommands != nil {
 			c.command = c.command.subcommands[string(upperCase(args.at(1)))]

@@ -123,8 +123,8 @@ func (d *dump) biggestKey(types ...string) (string, error) {
 	if err := json.Unmarshal(out, &saved); err != nil {
 		return "", err
 	}
-	for _, kind := range types {
-		if keys := saved.Top[kind]; len(keys) > 0 {
+	for _, typ := range types {
+		if keys := saved.Top[typ]; len(keys) > 0 {
 			return keys[0].Key, nil
 		}
 	}

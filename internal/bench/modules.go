@@ -123,13 +123,13 @@ func appendDocument(b []byte, random *rand.Rand) []byte {
 	word := func() string { return words[random.IntN(len(words))] }
 	b = fmt.Appendf(b, `{"id":"%016x","created_at":%d,"customer":{"email":"user%d@example.com","verified":%t,"referrer":null},`,
 		random.Uint64(), 1_700_000_000+random.IntN(1e8), random.IntN(1e6), random.IntN(2) == 0)
-	switch kind := random.IntN(10); {
-	case kind == 0:
+	switch roll := random.IntN(10); {
+	case roll == 0:
 		b = append(b, `"embedding":[`...)
 		for range 128 {
 			b = append(strconv.AppendFloat(b, float64(float32(random.NormFloat64())), 'f', -1, 64), ',')
 		}
-	case kind < 5:
+	case roll < 5:
 		b = append(b, `"events":[`...)
 		for range 1 + random.IntN(20) {
 			b = fmt.Appendf(b, `[%d,"%s",%d],`, random.IntN(1e9), word(), random.IntN(300))

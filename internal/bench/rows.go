@@ -59,8 +59,8 @@ func commandRows() []row {
 	once := coreWorkloads[:1] // the log is the same for every workload
 	rows = append(rows, row{name: "redis-check-aof", note: ", append-only file", command: "CHECK-AOF AOF", only: once},
 		row{name: "traffic", note: ", append-only file", command: "RDBLENS traffic AOF", only: once})
-	for _, kind := range []string{"hash", "stream", "list"} {
-		rows = append(rows, row{name: "inspect", note: ", " + kind, command: "RDBLENS inspect DUMP KEY." + kind, only: collections})
+	for _, typ := range []string{"hash", "stream", "list"} {
+		rows = append(rows, row{name: "inspect", note: ", " + typ, command: "RDBLENS inspect DUMP KEY." + typ, only: collections})
 	}
 	for _, extension := range []string{"gz", "zst", "lz4"} {
 		alone := compressors[extension] + " -dc"

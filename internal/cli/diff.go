@@ -144,7 +144,7 @@ func (c *call) isSavedReport(arg string) (saved bool) {
 	files, err := input.Choice{Prefer: input.Dump}.Find([]string{arg}, c.stdin)
 	if err == nil && len(files) > 0 && arg != input.Stdin && files[0].Size >= 0 {
 		_ = files[0].Each(input.Options{SingleThreaded: true}, func(stream input.Stream) error {
-			saved = stream.Kind == input.Report
+			saved = stream.Content == input.Report
 			return errAbandoned
 		})
 	}

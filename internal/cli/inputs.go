@@ -14,8 +14,8 @@ import (
 )
 
 // findInputs expands arguments into files, and adds them to the progress bar. A
-// directory with both dumps and saved reports stands for the preferred kind.
-func (c *call) findInputs(prefer input.Kind, args []string) ([]input.File, error) {
+// directory with both dumps and saved reports stands for the preferred of the two.
+func (c *call) findInputs(prefer input.Content, args []string) ([]input.File, error) {
 	files, err := input.Choice{Prefer: prefer, SnapshotOnly: c.snapshotOnly}.Find(args, c.stdin)
 	if errors.Is(err, input.ErrStdinTwice) {
 		return nil, usagef("%w", err)

@@ -94,7 +94,7 @@ func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []s
 func (c *call) readStream(stream input.Stream, how reading) (*analyze.Summary, error) {
 	if stream.Err != nil {
 		return analyze.Unreadable(stream.Name, stream.Err, c.settings), nil //nolint:nilerr // Damage is in the summary.
-	} else if stream.Kind == input.Report {
+	} else if stream.Content == input.Report {
 		return c.readSaved(stream, how)
 	}
 	if how.dump == nil {

@@ -42,7 +42,7 @@ func (p *Plan) choose(files []input.File, selects func(*parser.Entry) bool, choo
 
 func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry) bool, choose chooser) error {
 	d := &dump{name: stream.Name, fileSize: in.file.Size, cut: math.MaxInt64}
-	if stream.Kind == input.Report {
+	if stream.Content == input.Report {
 		return d.blame(ErrReport)
 	}
 	if in.file.Name == input.Stdin || in.file.Size < 0 {
@@ -84,7 +84,7 @@ func (p *Plan) checkLaterWrites(d *dump, later input.LaterWrites) error {
 
 // failed names the dump in err, or returns nil if that is damage to be salvaged.
 func (p *Plan) failed(d *dump, err error) error {
-	if _, damaged := errors.AsType[*parser.Error](err); !damaged || errors.Is(err, ErrChanged) {
+	if _, damaged := errors.AsType[*parser.Error](err); !damaged || errors.Is(err, errChanged) {
 		return d.blame(err)
 	}
 	if p.options.Salvage {

@@ -308,7 +308,7 @@ func TestNoChangedByteIsWritten(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(path, madeUp(redis72, stringKey("key", "second")), 0o600))
 		var out bytes.Buffer
-		assert.ErrorIs(t, plan.Write(&out), ErrChanged)
+		assert.ErrorIs(t, plan.Write(&out), errChanged)
 		assert.NotContains(t, out.String(), "second")
 		plan.Close()
 	}
@@ -361,7 +361,7 @@ func TestWorkersWriteWhatOneThreadDoes(t *testing.T) {
 	changed := madeUp(redis72, records...)
 	changed[len(changed)/2]++
 	require.NoError(t, os.WriteFile(path, changed, 0o600))
-	assert.ErrorIs(t, plan.Write(io.Discard), ErrChanged)
+	assert.ErrorIs(t, plan.Write(io.Discard), errChanged)
 
 	// Damage that only expanding shows is found wherever it falls, and the first is named.
 	for i := 39_000; i > 0; i -= 6000 {

@@ -13,8 +13,8 @@ import (
 
 const blockBytes = 256 << 10
 
-// ErrChanged is the cause of a failure to read a dump a second time.
-var ErrChanged = errors.New("the file changed while it was being read; work on a copy")
+// errChanged is the cause of a failure to read a dump a second time.
+var errChanged = errors.New("the file changed while it was being read; work on a copy")
 
 // A recording is what the first pass saw of a dump.
 type recording struct {
@@ -48,7 +48,7 @@ func (rec *recording) verify(src io.Reader) *blockReader {
 		if n, err := fill(src, buf); n < len(buf) && !errors.Is(err, io.EOF) {
 			return nil, err
 		} else if xxh3.Hash(buf[:n]) != hashes[0] {
-			return nil, ErrChanged
+			return nil, errChanged
 		}
 		hashes, left = hashes[1:], left-int64(len(buf))
 		return buf, nil

@@ -46,7 +46,7 @@ func (p *Plan) reread(showProgress bool, visit func(*dump, io.Reader) error) err
 			return errEnough
 		})
 		if err == nil {
-			return &input.Error{Name: in.file.Name, Err: ErrChanged}
+			return &input.Error{Name: in.file.Name, Err: errChanged}
 		} else if !errors.Is(err, errEnough) {
 			return err
 		}
@@ -99,8 +99,8 @@ func (d *dump) blame(err error) error {
 	if err == nil {
 		return nil
 	}
-	if errors.Is(err, ErrChanged) {
-		err = ErrChanged // where the parser stood says nothing
+	if errors.Is(err, errChanged) {
+		err = errChanged // where the parser stood says nothing
 	}
 	return &input.Error{Name: d.name, Err: err}
 }

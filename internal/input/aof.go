@@ -91,7 +91,7 @@ func keepNewer(aof *entry, folders map[string][]*entry) {
 	} else if bareName(aof.path) != defaultAOFName {
 		return
 	}
-	dumps := slices.DeleteFunc(chosen(folders[folder]), func(e *entry) bool { return e.kind != Dump || e.isAOF() })
+	dumps := slices.DeleteFunc(chosen(folders[folder]), func(e *entry) bool { return e.content != Dump || e.isAOF() })
 	if len(dumps) != 1 || dumps[0].savedAt == 0 && aof.savedAt != 0 { // a damaged dump stays, to be reported
 		return
 	}

@@ -44,7 +44,7 @@ func (a *archive) itemOf(m *member) item {
 func (a *archive) readOnce(m *member, body *layerReader) {
 	it := a.itemOf(m)
 	err := m.examine(a.walker, it, body, func(s Stream) error {
-		if m.kind == Dump && !m.isAOF() {
+		if m.content == Dump && !m.isAOF() {
 			m.visited = append(m.visited, s.Name)
 			return a.emit(s)
 		}
@@ -110,7 +110,7 @@ func (a *archive) read(m *member) {
 			}
 		}
 	case m.err != nil:
-		_ = a.emit(Stream{Reader: failingReader{m.err}, Name: it.name, Kind: Dump, Err: m.err}) // the walker keeps the error
+		_ = a.emit(Stream{Reader: failingReader{m.err}, Name: it.name, Content: Dump, Err: m.err}) // the walker keeps the error
 	case m.open != nil:
 		body, err := m.open()
 		if err == nil {

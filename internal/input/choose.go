@@ -38,7 +38,7 @@ func (c Choice) choose(entries []*entry) {
 			e.skip = laterWritesSkipped
 		}
 	}
-	keepOneKind(entries, cmp.Or(c.Prefer, Dump))
+	keepPreferred(entries, cmp.Or(c.Prefer, Dump))
 	findLostShards(entries, c.Prefer != Report)
 }
 
@@ -46,17 +46,17 @@ func chosen(entries []*entry) []*entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !e.chosen() })
 }
 
-// keepOneKind skips the other kind if there is any of the preferred one: the
+// keepPreferred skips the other content if there is any of the preferred one: the
 // reports in a folder of dumps are most likely about those dumps.
-func keepOneKind(entries []*entry, prefer Kind) {
+func keepPreferred(entries []*entry, prefer Content) {
 	reason := "a saved report, beside dumps"
 	if prefer == Report {
 		reason = "a dump, beside saved reports"
 	}
 	entries = chosen(entries)
-	if slices.ContainsFunc(entries, func(e *entry) bool { return e.kind == prefer }) {
+	if slices.ContainsFunc(entries, func(e *entry) bool { return e.content == prefer }) {
 		for _, e := range entries {
-			if e.kind != prefer {
+			if e.content != prefer {
 				e.skip = reason
 			}
 		}

@@ -94,15 +94,15 @@ func openZstd(in *bufio.Reader, opts Options) (io.Reader, error) {
 	head, _ := in.Peek(zstd.HeaderMaxSize)
 	window := windowOf(head)
 	// The fast mode keeps two windows, which is too much for the largest ones.
-	slow := window > MaxWindow/2
+	slow := window > maxWindow/2
 	if err := reserveWindow(window, zstdCommand); err != nil {
 		return nil, err
 	}
 	decoder, err := zstd.NewReader(in,
 		zstd.WithDecoderConcurrency(concurrency),
 		zstd.WithDecoderLowmem(slow),
-		zstd.WithDecoderMaxWindow(MaxWindow),
-		zstd.WithDecoderMaxMemory(MaxWindow))
+		zstd.WithDecoderMaxWindow(maxWindow),
+		zstd.WithDecoderMaxMemory(maxWindow))
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (r zstdReader) Read(p []byte) (int, error) {
 	switch {
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		err = &layerError{fmt.Errorf("zstd data is corrupt or needs a window over the limit of %d MiB; "+
-			"use a pipe: %s FILE | rdblens -", MaxWindow>>20, zstdCommand)}
+			"use a pipe: %s FILE | rdblens -", maxWindow>>20, zstdCommand)}
 	case errors.Is(err, zstd.ErrUnknownDictionary):
 		err = &layerError{errors.New("zstd data needs a dictionary; use a pipe: zstd -dc -D DICTIONARY FILE | rdblens -")}
 	}

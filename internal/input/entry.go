@@ -16,7 +16,7 @@ type entry struct {
 	size     int64
 	modified time.Time
 
-	kind        Kind
+	content     Content
 	savedAt     int64 // by a dump's own header
 	manifest    *manifest
 	laterWrites LaterWrites
@@ -29,7 +29,7 @@ type entry struct {
 func (e *entry) chosen() bool { return e.skip == "" && !e.isFolder }
 
 // fail makes the entry a damaged dump.
-func (e *entry) fail(cause error) { e.kind, e.skip, e.isFolder, e.err = Dump, "", false, cause }
+func (e *entry) fail(cause error) { e.content, e.skip, e.isFolder, e.err = Dump, "", false, cause }
 
 // examine finds out what the entry holds, and passes each dump or report in it
 // to take. It returns only an error that came after one of those.
@@ -42,12 +42,12 @@ func (e *entry) examine(w *walker, it item, r io.Reader, take func(Stream) error
 	}
 	it.wanted = promisesData(e.path)
 	err := w.unwrap(it, r, func(s Stream) error {
-		if e.kind, e.savedAt = s.Kind, s.savedAt; namedLikeDump(e.path) {
-			e.kind = Dump
+		if e.content, e.savedAt = s.Content, s.savedAt; namedLikeDump(e.path) {
+			e.content = Dump
 		}
 		return take(s)
 	})
-	if e.kind != Unknown {
+	if e.content != Unknown {
 		return err
 	}
 	e.reject(err)

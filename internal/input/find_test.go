@@ -51,7 +51,7 @@ func TestReportsStandInWhereThereIsNoDump(t *testing.T) {
 		"1.json": report, "2.json.gz": gz(report), "3.json": utf16, "other.json": `{"format": "yaml"}`,
 	}, func(t *testing.T, o outcome) {
 		assert.Equal(t, map[string]string{"1.json": report, "2.json.gz": report, "3.json": utf16}, o.content)
-		assert.Equal(t, Report, o.streams["3.json"].Kind)
+		assert.Equal(t, Report, o.streams["3.json"].Content)
 		assert.Equal(t, []string{"other.json"}, names(o.skipped))
 	})
 }

@@ -25,8 +25,8 @@ var (
 	ErrStdinTwice = errors.New("standard input (-) can be named only once")
 	// ErrNoDump is wrapped by the error for a directory or archive with nothing to read.
 	ErrNoDump = errors.New("no dump found")
-	// ErrCut is wrapped by the error for compressed or archived data that ends too soon.
-	ErrCut = errors.New("cut short")
+	// errCut is wrapped by the error for compressed or archived data that ends too soon.
+	errCut = errors.New("cut short")
 )
 
 // Error is a failure to read an input.
@@ -38,12 +38,12 @@ type Error struct {
 func (e *Error) Error() string { return e.Name + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// Kind tells dumps from saved reports.
-type Kind uint8
+// Content tells dumps from saved reports.
+type Content uint8
 
-// The kinds of input. Unknown is that of a file which holds neither.
+// The contents of an input. Unknown is that of a file which holds neither.
 const (
-	Unknown Kind = iota
+	Unknown Content = iota
 	Dump
 	Report
 )
@@ -68,9 +68,9 @@ type Stream struct {
 	io.Reader
 	// Name is that of the file, or "ARCHIVE:MEMBER" for a member of an archive.
 	Name string
-	// Kind is Report for anything that starts as a JSON object, and otherwise
+	// Content is Report for anything that starts as a JSON object, and otherwise
 	// Dump: it is for the parser to say that the bytes are no dump at all.
-	Kind Kind
+	Content Content
 	// LaterWrites is what the manifest says, if this is the base of an append-only file.
 	LaterWrites LaterWrites
 	// InFolder is set if it was found in a directory or archive, and not named.
@@ -98,7 +98,7 @@ type Options struct {
 // A Choice says what to read of a directory or archive. The zero value suits most callers.
 type Choice struct {
 	// Prefer is Report if saved reports stand for a directory that holds dumps too.
-	Prefer Kind
+	Prefer Content
 	// SnapshotOnly skips an append-only file that has writes newer than the dump
 	// beside it, which is otherwise damage.
 	SnapshotOnly bool

@@ -54,7 +54,7 @@ func TestWhatTheRealProgramsWrite(t *testing.T) {
 				if strings.HasPrefix(command, "tar --format=ustar") && n == len(wrapped)-1 {
 					continue // only padding is lost
 				}
-				assert.ErrorIs(t, stdinFile(strings.NewReader(wrapped[:n])).Each(Options{}, ignore), ErrCut)
+				assert.ErrorIs(t, stdinFile(strings.NewReader(wrapped[:n])).Each(Options{}, ignore), errCut)
 			}
 		})
 	}

@@ -67,7 +67,7 @@ func blame(format string, err error) error {
 		return layerErr
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return &layerError{fmt.Errorf("%s data is %w", format, ErrCut)}
+		return &layerError{fmt.Errorf("%s data is %w", format, errCut)}
 	}
 	return &layerError{fmt.Errorf("%s data is corrupt (%w)", format, err)}
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// MaxLayers is how many compressions and archives may surround a dump. A
+// maxLayers is how many compressions and archives may surround a dump. A
 // gzipped tar of gzipped dumps has three.
-const MaxLayers = 8
+const maxLayers = 8
 
 // doubtful marks the errors of a file that may be a dump, or what is left of one.
 type doubtful struct{ error }
@@ -22,7 +22,7 @@ type doubtful struct{ error }
 func (d doubtful) Unwrap() error { return d.error }
 
 var (
-	errTooDeep = fmt.Errorf("more than %d layers of compression and archives", MaxLayers)
+	errTooDeep = fmt.Errorf("more than %d layers of compression and archives", maxLayers)
 	errForeign = errors.New("not a dump")
 	errEmpty   = doubtful{errors.New("it is empty")}
 	errZeros   = doubtful{errors.New("it starts with zeros, like a file that was never written")}
@@ -77,7 +77,7 @@ func (w *walker) counting(file io.ReaderAt) io.ReaderAt { return &rawReaderAt{fi
 
 // unwrap removes layers from r until it finds dumps or reports to pass to emit.
 func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
-	if it.layers > MaxLayers {
+	if it.layers > maxLayers {
 		return errTooDeep
 	}
 	w.wrapped = w.wrapped || it.layers > 0
@@ -87,7 +87,7 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 	}
 	in, a := peek(r), &archive{walker: w, item: it, emit: emit}
 	defer a.spool.Close()
-	stream := Stream{Reader: in, Name: it.name, Kind: Dump, LaterWrites: it.laterWrites, InFolder: it.inFolder}
+	stream := Stream{Reader: in, Name: it.name, Content: Dump, LaterWrites: it.laterWrites, InFolder: it.inFolder}
 	object, report := jsonOpening(in.head)
 	switch codec, compressed := codecFor(in.head); {
 	case isTar(in.head): // first, since it starts with a member's name, which could be any magic
@@ -101,7 +101,7 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 		_, _ = header.NextKey() // the time comes before any key, and damage is for the caller to find
 		stream.savedAt = header.Info().SavedAt
 	case report, object && it.wanted:
-		stream.Kind = Report
+		stream.Content = Report
 	case in.failure() != nil:
 		return in.failure()
 	case hasTarMagic(in.head):

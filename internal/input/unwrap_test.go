@@ -46,7 +46,7 @@ func TestWrappersGiveThePlainBytes(t *testing.T) {
 			err := file.Each(Options{BytesRead: &count, SingleThreaded: single}, func(s Stream) error {
 				content, err := io.ReadAll(s)
 				got = append(got, string(content))
-				assert.Equal(t, Dump, s.Kind, name)
+				assert.Equal(t, Dump, s.Content, name)
 				return err
 			})
 			require.NoError(t, err, name)
@@ -68,7 +68,7 @@ func TestEveryCutIsAnErrorEvenIfTheDumpIsNotRead(t *testing.T) {
 	} {
 		for n := c.from; n < len(c.whole); n++ {
 			err := stdinFile(strings.NewReader(c.whole[:n])).Each(Options{}, ignore)
-			require.ErrorIs(t, err, ErrCut, "%s cut at %d of %d", name, n, len(c.whole))
+			require.ErrorIs(t, err, errCut, "%s cut at %d of %d", name, n, len(c.whole))
 			require.NotErrorIs(t, err, io.ErrUnexpectedEOF)
 		}
 	}
@@ -83,7 +83,7 @@ func spoilEnd(text string) string {
 func TestDamageAndRefusalsAreNamed(t *testing.T) {
 	archive := files{"a.rdb": dump}.tar()
 	deep := dump
-	for range MaxLayers + 1 {
+	for range maxLayers + 1 {
 		deep = gz(deep)
 	}
 	for content, want := range map[string]string{
@@ -110,14 +110,14 @@ func TestDamageAndRefusalsAreNamed(t *testing.T) {
 }
 
 func TestKindOfANamedInput(t *testing.T) {
-	for content, want := range map[string]Kind{
+	for content, want := range map[string]Content{
 		report: Report, gz(report): Report, "\xef\xbb\xbf\r\n {}": Report,
 		"\xff\xfe \x00{\x00": Report, "\xfe\xff\x00{": Report,
 		"": Dump, "some text": Dump, "VCS notes": Dump, gz(""): Dump,
 	} {
 		o := readStdin(t, content)
 		assert.Empty(t, o.failed)
-		assert.Equal(t, want, o.streams[Stdin].Kind, "%q", content)
+		assert.Equal(t, want, o.streams[Stdin].Content, "%q", content)
 	}
 }
 

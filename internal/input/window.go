@@ -13,9 +13,9 @@ import (
 
 // A window is the past output that a zstd or xz decoder keeps in memory.
 const (
-	// MaxWindow is the largest that is decoded. It is that of `zstd --long` and
+	// maxWindow is the largest that is decoded. It is that of `zstd --long` and
 	// `--ultra -22`, the zstd program's own default limit, and twice that of `xz -9`.
-	MaxWindow = 128 << 20
+	maxWindow = 128 << 20
 	// largeWindow is the most that any level up to `zstd -19` and `xz -6` takes.
 	largeWindow = 8 << 20
 )
@@ -72,8 +72,8 @@ func reserveWindow(window int64, command string) error {
 	switch {
 	case window <= largeWindow:
 		return nil
-	case window > MaxWindow:
-		problem = fmt.Sprintf("over the limit of %d MiB", MaxWindow>>20)
+	case window > maxWindow:
+		problem = fmt.Sprintf("over the limit of %d MiB", maxWindow>>20)
 	case window > largestReserved.Load() && !canAllocate(window+restOfProgram):
 		problem = fmt.Sprintf("of %d MiB, for which this process may not have the memory", window>>20)
 	default:

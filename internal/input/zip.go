@@ -22,7 +22,7 @@ func (a *archive) readZip(in io.Reader, file *io.SectionReader) error {
 	source := &rawReaderAt{source: file}
 	reader, err := zip.NewReader(source, file.Size())
 	if errors.Is(err, zip.ErrFormat) {
-		return &layerError{fmt.Errorf("zip data is %w or corrupt", ErrCut)}
+		return &layerError{fmt.Errorf("zip data is %w or corrupt", errCut)}
 	} else if reader == nil { // an insecure path comes with a reader, and names are never used as paths
 		return blame("zip", err)
 	}

@@ -50,8 +50,8 @@ type dump struct {
 // Close removes the temporary file.
 func (s *Store) Close() { s.buckets.Close() }
 
-// Err returns the failure, if any, to keep the keys.
-func (s *Store) Err() error {
+// failure returns the failure, if any, to keep the keys.
+func (s *Store) failure() error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.buckets.Err()
@@ -67,7 +67,7 @@ func (s *Store) Summarize(side int, src io.Reader, settings summary.Settings, op
 	sum, err := collect.Summarize(src, settings, options, func(scanner *scan.Scanner) collect.Collector {
 		return &collector{s, scanner, number}
 	})
-	if failure := s.Err(); failure != nil {
+	if failure := s.failure(); failure != nil {
 		return nil, failure
 	}
 	if sum != nil {

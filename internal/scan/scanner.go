@@ -47,7 +47,7 @@ func NewScanner(src io.Reader, settings summary.Settings, options parser.Options
 	options.OnModuleData = s.noteIndexes
 	s.reader = parser.NewReaderOptions(src, options)
 	for counter := range s.hits {
-		s.hits[counter] = summary.EstimateHits(counter, settings.LfuLogFactor())
+		s.hits[counter] = summary.EstimateHits(counter, settings.LFULogFactor())
 	}
 	return s, nil
 }

@@ -33,10 +33,10 @@ func (d *Dir) SaveReport(at time.Time, produce func(io.Writer) error) (string, e
 		return "", err
 	}
 	name := reportName(at, content.Bytes())
-	if _, err := os.Lstat(d.Path(Reports, name)); err == nil {
+	if _, err := os.Lstat(d.Path(reportsFolder, name)); err == nil {
 		return name, nil // the same backup, under the same flags
 	}
-	return name, d.Write(filepath.Join(Reports, name), func(w io.Writer) error {
+	return name, d.Write(filepath.Join(reportsFolder, name), func(w io.Writer) error {
 		_, err := content.WriteTo(w)
 		return err
 	})
@@ -44,10 +44,10 @@ func (d *Dir) SaveReport(at time.Time, produce func(io.Writer) error) (string, e
 
 // JSONFiles returns the paths of all JSON files among the reports, in the order of their names.
 func (d *Dir) JSONFiles() (paths []string) {
-	entries, _ := os.ReadDir(d.Path(Reports)) // what cannot be listed is left alone
+	entries, _ := os.ReadDir(d.Path(reportsFolder)) // what cannot be listed is left alone
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) == ".json" && entry.Type().IsRegular() {
-			paths = append(paths, d.Path(Reports, entry.Name()))
+			paths = append(paths, d.Path(reportsFolder, entry.Name()))
 		}
 	}
 	return paths
@@ -72,9 +72,9 @@ func parseName(name string) (Report, bool) {
 // RemoveReport removes a report, unless someone has changed it.
 func (d *Dir) RemoveReport(name string) error {
 	report, _ := parseName(name)
-	content, err := os.ReadFile(d.Path(Reports, name))
+	content, err := os.ReadFile(d.Path(reportsFolder, name))
 	if err == nil && reportName(report.At, content) == name {
-		err = os.Remove(d.Path(Reports, name))
+		err = os.Remove(d.Path(reportsFolder, name))
 	}
 	if errors.Is(err, os.ErrNotExist) {
 		return nil

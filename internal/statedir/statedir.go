@@ -21,10 +21,10 @@ import (
 
 // The files of the folder.
 const (
-	Page    = "index.html"
-	Metrics = "rdblens.prom"
-	History = "rdblens-history.json.gz"
-	Reports = "reports"
+	Page          = "index.html"
+	Metrics       = "rdblens.prom"
+	History       = "rdblens-history.json.gz"
+	reportsFolder = "reports"
 
 	lockFile = ".rdblens-lock"
 )
@@ -54,7 +54,7 @@ func Exists(path string) bool {
 // Open makes the folder if need be, and waits some time for any other run to
 // let go of it. The system does that for a run that is killed.
 func Open(path string, wait time.Duration) (*Dir, error) {
-	if err := os.MkdirAll(filepath.Join(path, Reports), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(path, reportsFolder), 0o777); err != nil {
 		return nil, err
 	}
 	d := &Dir{path, flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))}
@@ -79,7 +79,7 @@ var temporaryName = regexp.MustCompile(`^\.rdblens-[A-Z2-7]{26}\.partial$`)
 
 // removeTemporaryFiles clears away what a killed run was writing.
 func (d *Dir) removeTemporaryFiles() {
-	for _, folder := range []string{".", Reports} {
+	for _, folder := range []string{".", reportsFolder} {
 		entries, _ := os.ReadDir(d.Path(folder))
 		for _, entry := range entries {
 			if temporaryName.MatchString(entry.Name()) {

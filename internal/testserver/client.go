@@ -113,8 +113,8 @@ func (c *Client) Receive() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind, text := line[0], strings.TrimSuffix(line[1:], "\r\n")
-	switch kind {
+	marker, text := line[0], strings.TrimSuffix(line[1:], "\r\n")
+	switch marker {
 	case '+':
 		return text, nil
 	case '-':
@@ -122,13 +122,13 @@ func (c *Client) Receive() (any, error) {
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
 	switch {
-	case err != nil || !strings.ContainsRune(":$*", rune(kind)):
+	case err != nil || !strings.ContainsRune(":$*", rune(marker)):
 		return nil, fmt.Errorf("unexpected reply %q", line)
-	case kind == ':':
+	case marker == ':':
 		return n, nil
 	case n < 0:
 		return nil, nil
-	case kind == '$':
+	case marker == '$':
 		body := make([]byte, n+2)
 		_, err := io.ReadFull(c.in, body)
 		return string(body[:n]), err

@@ -96,8 +96,8 @@ func (p *capacityPage) releases() {
 		p.line("  %s", p.paint(dim, view.ReleaseLegend))
 	}
 	for i, reason := range reasons {
-		lead := fmt.Sprintf("  (%d) ", i+1)
-		p.wrapped(p.paint(dim, lead), len(lead), dim, reason)
+		prefix := fmt.Sprintf("  (%d) ", i+1)
+		p.wrapped(p.paint(dim, prefix), len(prefix), dim, reason)
 	}
 	if unchecked {
 		p.line("  %s", p.paint(dim, "* its model was never checked against a server"))

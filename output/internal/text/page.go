@@ -51,14 +51,14 @@ func (p *page) line(format string, args ...any) {
 
 func (p *page) heading(title string) { p.line("\n%s", p.paint(bold, title)) }
 
-// wrapped writes a paragraph after a lead of leadWidth columns, and indents its further lines as far.
-func (p *page) wrapped(lead string, leadWidth int, c color, text string) {
-	for _, line := range wrap(text, pageWidth-leadWidth) {
+// wrapped writes a paragraph after a prefix of prefixWidth columns, and indents its further lines as far.
+func (p *page) wrapped(prefix string, prefixWidth int, c color, text string) {
+	for _, line := range wrap(text, pageWidth-prefixWidth) {
 		if c != "" {
 			line = p.paint(c, line)
 		}
-		p.line("%s%s", lead, line)
-		lead = strings.Repeat(" ", leadWidth)
+		p.line("%s%s", prefix, line)
+		prefix = strings.Repeat(" ", prefixWidth)
 	}
 }
 

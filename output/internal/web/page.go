@@ -18,8 +18,8 @@ var (
 	script string
 )
 
-// MaxBytes is the size that no page reaches.
-const MaxBytes = 1_000_000
+// maxPageBytes is the size that no page reaches.
+const maxPageBytes = 1_000_000
 
 const (
 	mostRows    = 200
@@ -31,12 +31,12 @@ type Page struct {
 	// Rows is the most rows that a list should have. Other limits scale with it.
 	Rows int
 
-	title, kind  string
-	head         HTML
-	nav, body    []HTML
-	classes      map[string]int
-	rules        strings.Builder
-	spareForCopy int // bytes left for the unseen ends of long names
+	title, caption string
+	head           HTML
+	nav, body      []HTML
+	classes        map[string]int
+	rules          strings.Builder
+	spareForCopy   int // bytes left for the unseen ends of long names
 }
 
 // Write writes the page that build fills. If that would be too large, it is
@@ -45,16 +45,16 @@ func Write(w io.Writer, build func(*Page)) error {
 	for rows := mostRows; ; rows = rows * 2 / 3 {
 		p := &Page{Rows: rows, classes: map[string]int{}, spareForCopy: 1000 * rows}
 		build(p)
-		if document := p.document(); len(document) < MaxBytes || rows == 1 {
+		if document := p.document(); len(document) < maxPageBytes || rows == 1 {
 			_, err := io.WriteString(w, string(document))
 			return err
 		}
 	}
 }
 
-// Head opens the page: what kind it is, what it is about, and the headline parts.
-func (p *Page) Head(kind, title string, parts ...HTML) {
-	p.kind, p.title, p.head = kind, Clip(title, longestName), Join(parts...)
+// Head opens the page: what it is, what it is about, and the headline parts.
+func (p *Page) Head(caption, title string, parts ...HTML) {
+	p.caption, p.title, p.head = caption, Clip(title, longestName), Join(parts...)
 }
 
 // Section adds a section and a link to it, unless it is empty.
@@ -117,7 +117,7 @@ func (p *Page) document() HTML {
 <script type="module">%[9]s</script>
 </body>
 </html>
-`, hash(style), hash(code), p.title, HTML(style), Join(p.nav...), p.kind, p.head, Join(p.body...), HTML(code))
+`, hash(style), hash(code), p.title, HTML(style), Join(p.nav...), p.caption, p.head, Join(p.body...), HTML(code))
 }
 
 // unixLines undoes a checkout with CRLF: a browser drops carriage returns before it checks a hash.

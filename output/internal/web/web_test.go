@@ -52,6 +52,6 @@ func TestWriteTakesFewerRowsUntilThePageFits(t *testing.T) {
 	require.NoError(t, Write(&out, func(p *Page) {
 		p.Section("s", "s", "s", "", HTML(strings.Repeat("x", 20_000*p.Rows)))
 	}))
-	assert.Less(t, out.Len(), MaxBytes)
-	assert.Greater(t, out.Len(), MaxBytes/2)
+	assert.Less(t, out.Len(), maxPageBytes)
+	assert.Greater(t, out.Len(), maxPageBytes/2)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -56,7 +57,7 @@ func unownedRows(s *summary.Summary, families *pattern.Families[summary.FamilySt
 		rows = append(rows, UnownedRow{Pattern: summary.OtherRow, Tally: families.Other.Unowned})
 	}
 	slices.SortStableFunc(rows, func(a, b UnownedRow) int { return cmp.Compare(b.Memory, a.Memory) })
-	rows = rows[:min(n, len(rows))]
+	rows = lists.Head(rows, n)
 	for i, row := range rows {
 		if !s.Redacted && row.Pattern != summary.OtherRow {
 			rows[i].Glob = keyname.Text(owner.FormatGlob(pattern.AsGlob(string(row.Pattern), s.Settings.PatternOptions())))

@@ -3,7 +3,6 @@ package analyze_test
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -47,8 +46,7 @@ func reopened(t *testing.T, s *summary.Summary) *summary.Summary {
 
 func TestOwnersAddUpOnRealDumps(t *testing.T) {
 	for _, name := range []string{"demo.rdb", "odd-keys.rdb", "cluster/shard0.rdb", "types/redis-8.8.0.rdb", "frameworks/default.rdb"} {
-		dump, err := os.ReadFile(fixtures.Path(name))
-		require.NoError(t, err)
+		dump := fixtures.Read(name)
 		s := ownedBy(t, "l* list\n*:* $1", dump)
 		var sum summary.OwnerSums
 		for _, row := range testreport.Report(t, reopened(t, s)).Owners {

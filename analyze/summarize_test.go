@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -51,8 +50,7 @@ func randomShards(seed uint64, shards int) (dumps [][]byte) {
 }
 
 func TestTotalsAndTopListsAreTheServers(t *testing.T) {
-	dump, err := os.ReadFile(fixtures.Path("lru.rdb"))
-	require.NoError(t, err)
+	dump := fixtures.Read("lru.rdb")
 	report, truth := testreport.Report(t, testreport.Summary(t, dump)), fixtures.Answers("lru.rdb").Keys
 	slices.SortFunc(truth, func(a, b fixtures.Key) int {
 		return cmp.Or(cmp.Compare(b.Memory, a.Memory), strings.Compare(a.Name, b.Name))

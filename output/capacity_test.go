@@ -3,7 +3,6 @@ package output_test
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"strings"
 	"testing"
 
@@ -19,8 +18,7 @@ import (
 // writeCapacity writes the capacity of the first share of a fixture, with every section.
 func writeCapacity(t *testing.T, format, fixture, target string, share float64) string {
 	t.Helper()
-	dump, err := os.ReadFile(fixtures.Path(fixture))
-	require.NoError(t, err)
+	dump := fixtures.Read(fixture)
 	settings := analyze.DefaultSettings()
 	settings.Sizing.Target = target
 	summary, err := analyze.Summarize(bytes.NewReader(dump[:int(share*float64(len(dump)))]), settings, analyze.Options{Name: fixture, Compare: true})

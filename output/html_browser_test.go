@@ -27,7 +27,7 @@ import (
 )
 
 func fixturePage(t *testing.T, name string) (string, *analyze.Report) {
-	report := reportOfDump(t, name, fixtureBytes(t, name), 100)
+	report := reportOfDump(t, name, fixtures.Read(name), 100)
 	return htmlOf(t, report), report
 }
 

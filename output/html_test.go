@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"os"
 	"strings"
 	"testing"
 
@@ -31,13 +30,6 @@ func reportOfDump(t testing.TB, name string, dump []byte, top int) *analyze.Repo
 	return report
 }
 
-func fixtureBytes(t testing.TB, name string) []byte {
-	t.Helper()
-	dump, err := os.ReadFile(fixtures.Path(name))
-	require.NoError(t, err)
-	return dump
-}
-
 func htmlOf[Result any](t testing.TB, result Result) string {
 	t.Helper()
 	page := written(t, "html", result)
@@ -55,7 +47,7 @@ func assertHolds(t *testing.T, page string, parts ...string) {
 }
 
 func TestHTMLSaysWhatWasRead(t *testing.T) {
-	demo := fixtureBytes(t, "demo.rdb")
+	demo := fixtures.Read("demo.rdb")
 	for name, c := range map[string]struct {
 		dump        []byte
 		want, wrong string
@@ -75,7 +67,7 @@ func TestHTMLSaysWhatWasRead(t *testing.T) {
 }
 
 func TestHTMLMarksWhatIsNotExact(t *testing.T) {
-	report := reportOfDump(t, "demo.rdb", fixtureBytes(t, "demo.rdb"), 100)
+	report := reportOfDump(t, "demo.rdb", fixtures.Read("demo.rdb"), 100)
 	report.Filter, report.Totals.Rough, report.Patterns[0].Error = "--match '<a>'", 1, 2048
 	report.Patterns = append(report.Patterns, analyze.PatternRow{Pattern: summary.OtherRow, RowError: analyze.RowError{Folded: true, Error: 99}})
 	assertHolds(t, htmlOf(t, report), "--match &#39;&lt;a&gt;&#39;", ">~3.9 MiB<", ">+1.8 MiB<",
@@ -83,7 +75,7 @@ func TestHTMLMarksWhatIsNotExact(t *testing.T) {
 }
 
 func TestHTMLIsTheSameFromASavedReport(t *testing.T) {
-	report := reportOfDump(t, "demo.rdb", fixtureBytes(t, "demo.rdb"), 100)
+	report := reportOfDump(t, "demo.rdb", fixtures.Read("demo.rdb"), 100)
 	var saved bytes.Buffer
 	require.NoError(t, output.Write(&saved, "json", report, output.Style{}))
 	summary, err := analyze.ReadSaved(&saved)
@@ -157,7 +149,7 @@ func TestHTMLOfOtherResults(t *testing.T) {
 }
 
 func BenchmarkReportHTML(b *testing.B) {
-	report := reportOfDump(b, "demo.rdb", fixtureBytes(b, "demo.rdb"), 100)
+	report := reportOfDump(b, "demo.rdb", fixtures.Read("demo.rdb"), 100)
 	for b.Loop() {
 		require.NoError(b, output.Write(new(bytes.Buffer), "html", report, output.Style{}))
 	}

@@ -3,7 +3,6 @@ package output_test
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -15,8 +14,7 @@ import (
 
 func TestStreamedReportEqualsTheMarshalledOne(t *testing.T) {
 	for _, name := range []string{"demo.rdb", "odd-keys.rdb", "lru.rdb"} {
-		dump, err := os.ReadFile(fixtures.Path(name))
-		require.NoError(t, err)
+		dump := fixtures.Read(name)
 		summary, err := analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{Name: name})
 		require.NoError(t, err)
 		report, err := analyze.NewReport(summary, 5)

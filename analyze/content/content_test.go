@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
 
@@ -204,8 +203,7 @@ func TestRealFrameworks(t *testing.T) {
 		"connect-redis session": 20, "rate-limiter-flexible rate-limit": 20, "asynq job": 20, "asynq queue": 1, "asynq schedule": 1,
 	}
 	for _, name := range []string{"default", "prefixed"} {
-		dump, err := os.ReadFile(fixtures.Path("frameworks/" + name + ".rdb"))
-		require.NoError(t, err)
+		dump := fixtures.Read("frameworks/" + name + ".rdb")
 		sum := summarize(t, dump, analyze.Options{})
 		for range 2 {
 			got := map[string]int64{}

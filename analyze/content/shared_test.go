@@ -3,12 +3,10 @@
 package content_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/fixtures"
@@ -16,8 +14,7 @@ import (
 
 // The right answers are those of the README beside the dump.
 func TestAnInstanceSharedByFrameworks(t *testing.T) {
-	dump, err := os.ReadFile(fixtures.Path("../../shared/apps/apps.rdb"))
-	require.NoError(t, err)
+	dump := fixtures.Read("../../shared/apps/apps.rdb")
 	got := map[string]string{}
 	for _, row := range patterns(t, summarize(t, dump, analyze.Options{})) {
 		got[string(row.Pattern)] = strings.TrimSpace(string(row.Format) + " " + label(row.Description))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -234,8 +233,7 @@ func TestSettingsThatAreOnByDefaultAreNotAdvised(t *testing.T) {
 
 // No advice may break a value, and any that deletes must say so.
 func TestAdviceOnRealDumpsIsSafe(t *testing.T) {
-	dump, err := os.ReadFile(fixtures.Path("demo.rdb"))
-	require.NoError(t, err)
+	dump := fixtures.Read("demo.rdb")
 	for _, f := range testreport.Report(t, testreport.Summary(t, dump)).Findings {
 		assert.NotRegexp(t, `LTRIM|ZREMRANGE|EXPIRE `, f.Advice)
 		if regexp.MustCompile(`UNLINK|XTRIM|give .* TTL`).MatchString(f.Advice) {

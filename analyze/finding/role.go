@@ -2,7 +2,6 @@ package finding
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -93,7 +92,7 @@ func (j *judge) leftovers(name string, family *summary.FamilyStats, about conten
 	f.Tally, f.Subject = family.WithoutTTL, keyname.Text(name)
 	what := "%s results"
 	if about.Role == content.Job { // those that wait have no TTL either, and must have none
-		f.Keys = min(f.Keys, int64(math.Round(about.Leftovers()*float64(family.Keys))))
+		f.Keys = min(f.Keys, arith.Round(about.Leftovers()*float64(family.Keys)))
 		f.Memory, what = min(f.Memory, f.Keys*family.WithoutTTL.Average()), "finished %s jobs"
 	}
 	_, cleanup := about.Allows(content.Cleanup)

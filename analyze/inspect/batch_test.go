@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -64,7 +65,7 @@ func TestBatchesChangeNothing(t *testing.T) {
 		texts[i] = strings.Repeat("x", random.IntN(70)) + strconv.Itoa(i)
 	}
 	for i, dump := range [][]byte{
-		fixture(t, "demo.rdb"), fixture(t, "types/redis-6.2.6.rdb"), fixture(t, "types/redis-8.8.0.rdb"),
+		fixtures.Read("demo.rdb"), fixtures.Read("types/redis-6.2.6.rdb"), fixtures.Read("types/redis-8.8.0.rdb"),
 		dumpOf(record(0, parser.LayoutHashTable, "hash", texts...), record(0, parser.LayoutSetTable, "set", texts...), streamOf(texts)),
 	} {
 		singly := contentsOfAll(t, dump, func(c *collector) parser.Visitor { return struct{ parser.Visitor }{c} })

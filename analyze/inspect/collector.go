@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -105,7 +106,7 @@ func (c *collector) Element(e *parser.Element) {
 }
 
 func (c *collector) sampleField(e *parser.Element) {
-	c.fieldNames.take(bytes.Clone(e.Name.Bytes[:min(len(e.Name.Bytes), nameShown)]))
+	c.fieldNames.take(bytes.Clone(lists.Head(e.Name.Bytes, nameShown)))
 }
 
 func (c *collector) noteScores(lowest, highest float64) {
@@ -170,7 +171,7 @@ func (c *collector) addToEntry(size int64, value []byte) {
 	entry.bytes += size
 	if c.options.Values && int64(len(value)) > entry.longest {
 		entry.longest = int64(len(value))
-		entry.value = append(entry.value[:0], value[:min(len(value), valueShown+1)]...)
+		entry.value = append(entry.value[:0], lists.Head(value, valueShown+1)...)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -156,6 +157,6 @@ func (e *estimate) add(size int64, samples ...[]byte) {
 	}
 	e.Sampled += int64(plain)
 	e.Bytes += size
-	e.Compressed += int64(math.Round(float64(size) * float64(packed) / float64(plain)))
+	e.Compressed += arith.Round(float64(size) * float64(packed) / float64(plain))
 	e.Saving = e.Bytes - e.Compressed
 }

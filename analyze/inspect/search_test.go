@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
 
@@ -30,12 +29,6 @@ func search(t *testing.T, typed string, options Options, dumps ...[]byte) *Resul
 		sources = append(sources, scanner.Describe(name, s.Scan(scanner, name)))
 	}
 	return s.Result(sources)
-}
-
-func fixture(t *testing.T, name string) []byte {
-	data, err := os.ReadFile(fixtures.Path(name))
-	require.NoError(t, err)
-	return data
 }
 
 func appendLength(dst []byte, n int) []byte {
@@ -72,7 +65,7 @@ func toJSON(t *testing.T, result *Result) string {
 
 func TestEveryTypeAddsUp(t *testing.T) {
 	for _, name := range []string{"types/redis-6.2.6.rdb", "types/redis-8.8.0.rdb", "types/valkey-9.1.0.rdb", "odd-keys.rdb"} {
-		dump := fixture(t, name)
+		dump := fixtures.Read(name)
 		for _, truth := range fixtures.Answers(name).Keys {
 			result := search(t, keyname.Display(truth.Name), Options{DBs: []int{truth.DB}, Top: 3}, dump)
 			require.NotNil(t, result.Key, truth.Name)
@@ -180,7 +173,7 @@ func TestMissingKeyGetsSuggestions(t *testing.T) {
 }
 
 func TestDamageAfterTheKeyStillShows(t *testing.T) {
-	dump := fixture(t, "demo.rdb")
+	dump := fixtures.Read("demo.rdb")
 	dump[len(dump)-1] ^= 1
 	result := search(t, "plays:log", Options{Top: 1}, dump)
 	assert.False(t, result.Complete)

@@ -4,7 +4,6 @@ package inspect
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -20,8 +19,7 @@ func TestContentsEqualTheServers(t *testing.T) {
 	for _, release := range testserver.Releases {
 		t.Run(release, func(t *testing.T) {
 			name := "types/" + release + ".rdb"
-			dump, err := os.ReadFile(fixtures.Path(name))
-			require.NoError(t, err)
+			dump := fixtures.Read(name)
 			server := asker{t, testserver.New(t, release, testserver.Options{Dump: fixtures.Path(name)})}
 			for _, key := range fixtures.Answers(name).Keys {
 				server.ask("SELECT", key.DB)

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/rdblens/rdblens/internal/arith"
 )
 
 // Valkey indexes the fields of a hash by deadline. Up to 127 are one vector of
@@ -144,7 +146,7 @@ func (d *deadlineIndex) cost(r *release) cost {
 	}
 	vectors.add(tree.finish())
 	unplaced := float64(float64(vectors.real)*float64(d.unplaced)) / float64(max(d.stored, vectorEntries))
-	return tables.plus(vectors).plus(exact(round(unplaced)))
+	return tables.plus(vectors).plus(exact(arith.Round(unplaced)))
 }
 
 func (r *release) vector(n int64) cost {

@@ -1,5 +1,7 @@
 package memory
 
+import "github.com/rdblens/rdblens/internal/arith"
+
 // A growth replays, with counters alone, how a table is resized while a value
 // loads. A resize moves one old slot with each later insert, so a load can end
 // with both arrays allocated. They stay until commands touch the key.
@@ -20,7 +22,7 @@ func (g *growth) reserve(n int64) {
 	if g.count > 0 {
 		g.oldCount, g.oldSlots, g.moves = g.count, g.slots, g.slots
 		if !g.buckets { // Redis passes over empty slots
-			g.moves = round(expectedOccupied(g.slots, g.count))
+			g.moves = arith.Round(expectedOccupied(g.slots, g.count))
 		}
 		if g.twoMoves {
 			g.moves = (g.moves + 1) / 2
@@ -56,7 +58,7 @@ func (g *growth) cost(bare bool) cost {
 	// Buckets that have not moved yet overflow in the old array, not the new.
 	overflow := expectedOverflow(g.oldSlots, g.oldCount) - expectedOverflow(g.slots, g.count)
 	unmoved := float64(overflow*float64(g.movesLeft)) / float64(g.moves)
-	return c.plus(exact(bucketSize*g.oldSlots + round(bucketSize*unmoved)))
+	return c.plus(exact(bucketSize*g.oldSlots + arith.Round(bucketSize*unmoved)))
 }
 
 // A growthCache remembers recent costs, since many tables of a dump are alike.

@@ -165,12 +165,7 @@ func argsOf(t *testing.T, server, config string) (args []string) {
 
 func usedMemory(t *testing.T, s *testserver.Server) int64 {
 	t.Helper()
-	_, err := s.Info() // the first call allocates its own statistics
-	require.NoError(t, err)
-	time.Sleep(300 * time.Millisecond) // for the server's timer to finish resizing tables
-	info, err := s.Info()
-	require.NoError(t, err)
-	used, err := strconv.ParseInt(info["used_memory"], 10, 64)
+	used, err := s.UsedMemory()
 	require.NoError(t, err)
 	return used
 }

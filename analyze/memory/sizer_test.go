@@ -212,8 +212,7 @@ func measureAll(dump []byte, opts Options, each func(*Size)) error {
 }
 
 func TestMeasureDoesNotAllocatePerKey(t *testing.T) {
-	dump, err := os.ReadFile(fixtures.Path("demo.rdb"))
-	require.NoError(t, err)
+	dump := fixtures.Read("demo.rdb")
 	keys := 0
 	allocations := testing.AllocsPerRun(1, func() {
 		keys = 0
@@ -225,8 +224,7 @@ func TestMeasureDoesNotAllocatePerKey(t *testing.T) {
 
 func FuzzMeasure(f *testing.F) {
 	for i, name := range typeFixtures() {
-		dump, err := os.ReadFile(fixtures.Path(name))
-		require.NoError(f, err)
+		dump := fixtures.Read(name)
 		f.Add(dump, uint8(3*i))
 	}
 	targets := append(Targets(), "")

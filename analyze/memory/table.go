@@ -1,6 +1,6 @@
 package memory
 
-import "math"
+import "github.com/rdblens/rdblens/internal/arith"
 
 // Redis chains entries from an array of pointers. Valkey packs seven to a bucket
 // of one cache line, and chains further buckets from one that overflows.
@@ -23,11 +23,11 @@ func (r *release) slotsFor(n int64) int64 {
 // entries are stored in the array itself unless they collide.
 func (r *release) array(slots, n int64, bare bool) cost {
 	if r.buckets {
-		return exact(bucketSize*slots + round(bucketSize*expectedOverflow(slots, n)))
+		return exact(bucketSize*slots + arith.Round(bucketSize*expectedOverflow(slots, n)))
 	}
 	c := exact(pointerSize * slots).plus(r.sizeOf(dictEntrySize).times(n))
 	if bare {
-		c = exact(pointerSize*slots + round(bareEntrySize*float64(float64(n)-expectedOccupied(slots, n)))).reportedAs(c.reported)
+		c = exact(pointerSize*slots + arith.Round(bareEntrySize*float64(float64(n)-expectedOccupied(slots, n)))).reportedAs(c.reported)
 	}
 	return c
 }
@@ -72,5 +72,3 @@ func chanceOfEmpty(slots, n int64) float64 {
 	}
 	return chance
 }
-
-func round(x float64) int64 { return int64(math.Round(x)) }

@@ -3,6 +3,7 @@ package module
 import (
 	"math"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -203,7 +204,7 @@ func appendStart(dst []byte, in *parser.ModuleData, limit int) []byte {
 		if len(piece) == 0 {
 			break
 		}
-		dst = append(dst, piece[:min(len(piece), limit-len(dst))]...)
+		dst = append(dst, lists.Head(piece, limit-len(dst))...)
 	}
 	return dst
 }

@@ -3,6 +3,7 @@ package module
 import (
 	"encoding/binary"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -118,7 +119,7 @@ func (m message) field(id uint64) messageField {
 }
 
 func (f messageField) text() keyname.Bytes {
-	return keyname.Bytes(f.bytes[:min(len(f.bytes), longestName)])
+	return keyname.Bytes(lists.Head(f.bytes, longestName))
 }
 
 func (m message) number(id uint64) int64       { return int64(min(m.field(id).number, 1<<32-1)) }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 // A Path stands for the values of a document that one JSONPath selects.
@@ -97,7 +99,7 @@ func (f *pathFinder) packed(typ numberType, count int64) bool {
 
 func (f *pathFinder) text(part []byte, isName, isLast bool) {
 	if isName {
-		f.name = append(f.name, part[:min(len(part), longestPathStep-len(f.name))]...)
+		f.name = append(f.name, lists.Head(part, longestPathStep-len(f.name))...)
 	} else if isLast {
 		defer f.leave(f.enter())
 	}
@@ -116,7 +118,7 @@ func (f *pathFinder) literal(word string) {
 
 func (f *pathFinder) heaviest() (paths []Path) {
 	slices.SortStableFunc(f.nodes, func(a, b *pathNode) int { return cmp.Compare(b.bytes, a.bytes) })
-	for _, node := range f.nodes[:min(len(f.nodes), listedPaths)] {
+	for _, node := range lists.Head(f.nodes, listedPaths) {
 		if node.bytes > 0 {
 			paths = append(paths, Path{node.path(), node.values, node.bytes})
 		}

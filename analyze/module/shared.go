@@ -5,6 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 // Shared is what a server keeps once for many values: the strings and member
@@ -66,7 +68,7 @@ func (s *Shared) addSeries(key, labels []byte) {
 	})
 	// Databases can have series of one name, so the labels go into the hash too.
 	if hash := xxh3.HashSeed(key, xxh3.Hash(labels)); s.series.wants(hash, 1) {
-		series := labelled{bytes.Clone(key[:min(len(key), longestLabels)]), bytes.Clone(labels)}
+		series := labelled{bytes.Clone(lists.Head(key, longestLabels)), bytes.Clone(labels)}
 		s.series.add(weighted[labelled]{series, hash, 1}, sketchedSeries)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -116,7 +117,7 @@ func (p *pricer) collectionSize(k *key, c *change) int64 {
 	if k.longElements == 0 { // the key's own size is then a better scale than their number
 		before, _, _ := k.rewrite(unpacked, &change{}, 0, math.MaxInt64)
 		after, _, _ := k.rewrite(unpacked, c, 0, math.MaxInt64)
-		return min(size, round(float64(k.loaded)*float64(after)/float64(before)))
+		return min(size, arith.Round(float64(k.loaded)*float64(after)/float64(before)))
 	}
 	saving := func(shortest, longest int64) (bytes, elements, length float64) {
 		before, _, _ := k.rewrite(unpacked, &change{}, shortest, longest)
@@ -125,7 +126,7 @@ func (p *pricer) collectionSize(k *key, c *change) int64 {
 	}
 	onShort, keptShort, _ := saving(0, longElement-1)
 	onLong, _, keptLong := saving(longElement, math.MaxInt64)
-	return min(size, max(k.loaded-round(onShort*float64(k.Elements-k.longElements)/keptShort+onLong*float64(k.longBytes)/keptLong), 0))
+	return min(size, max(k.loaded-arith.Round(onShort*float64(k.Elements-k.longElements)/keptShort+onLong*float64(k.longBytes)/keptLong), 0))
 }
 
 // rewrite sizes a hash or list of the kept elements whose payloads have some lengths,

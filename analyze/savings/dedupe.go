@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -26,8 +27,8 @@ func dedupeSteps(p *pricer, s *subject) []*proposal {
 	}
 	keys = where(keys, func(k *key) bool { return !k.isNative() })
 	step := &proposal{keys: keys, apply: func(_ *key, c *change) { c.dedupe = true }}
-	step.Title, step.Keys = "Store equal values once in", round(countOf(keys))
-	step.DistinctValues = max(round(countOf(where(keys, func(k *key) bool { return !p.hasLaterCopy(k) }))), 1)
+	step.Title, step.Keys = "Store equal values once in", arith.Round(countOf(keys))
+	step.DistinctValues = max(arith.Round(countOf(where(keys, func(k *key) bool { return !p.hasLaterCopy(k) }))), 1)
 	step.How = fmt.Sprintf("Store each distinct value under a key named by its %d-byte hash, and put only that hash in each key.", referenceBytes)
 	if s.about.Framework != "" {
 		step.How += " If the value does not depend on a part of the cache key, leaving that part out is simpler and frees more."

@@ -1,6 +1,10 @@
 package savings
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rdblens/rdblens/internal/arith"
+)
 
 // A measure is one way to save memory.
 type measure struct {
@@ -41,7 +45,7 @@ func (p *pricer) proposals() (all []*proposal) {
 				s.Measure, s.Effort, s.DeletesData, s.InTotal = m.name, m.effort, m.deletesData, !m.apart && !m.deletesData
 				if s.apply != nil {
 					price := p.price(s)
-					s.Bytes, s.Keys = round(price.bytes), max(s.Keys, round(price.keys))
+					s.Bytes, s.Keys = arith.Round(price.bytes), max(s.Keys, arith.Round(price.keys))
 				}
 				if s.easier != nil && float64(s.Bytes-s.easier.Bytes) < p.least || float64(s.Bytes) < least {
 					continue

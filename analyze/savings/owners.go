@@ -8,6 +8,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -70,7 +72,7 @@ func (s *ownerShares) split(step *proposal, bytes float64) map[int]int64 {
 	shares := map[int]int64{}
 	for row, weight := range weights {
 		if weight > 0 {
-			shares[row] = round(bytes * weight / all)
+			shares[row] = arith.Round(bytes * weight / all)
 		}
 	}
 	return shares
@@ -83,7 +85,7 @@ func (s *ownerShares) describe(step *proposal) {
 	}
 	shares := s.split(step, float64(step.Bytes))
 	rows := slices.SortedFunc(maps.Keys(shares), func(a, b int) int { return cmp.Or(cmp.Compare(shares[b], shares[a]), a-b) })
-	for _, row := range rows[:min(len(rows), mostNamed)] {
+	for _, row := range lists.Head(rows, mostNamed) {
 		step.Owners = append(step.Owners, OwnerShare{s.rows[row].Owner, shares[row]})
 	}
 }

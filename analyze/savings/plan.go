@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -173,13 +174,13 @@ func (plan *Plan) add(p *pricer, proposals []*proposal) {
 				total += more
 			}
 			if deleting {
-				s.WithDeletions = round(total)
+				s.WithDeletions = arith.Round(total)
 			} else {
-				s.RunningTotal, plan.Total = round(total), round(total)
+				s.RunningTotal, plan.Total = arith.Round(total), arith.Round(total)
 			}
 		}
 	}
-	plan.TotalWithDeletions, plan.Owners = round(total), owners.sorted()
+	plan.TotalWithDeletions, plan.Owners = arith.Round(total), owners.sorted()
 	var running int64
 	for _, s := range proposals {
 		if s.kept || s.apply == nil {

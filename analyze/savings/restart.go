@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -24,7 +25,7 @@ func restartSteps(p *pricer) []*proposal {
 		bytes += k.weight * float64(saving(k))
 	}
 	step := Step{
-		Title: "Restart", Subject: "the server", Keys: round(countOf(shrunk)), Bytes: round(bytes),
+		Title: "Restart", Subject: "the server", Keys: arith.Round(countOf(shrunk)), Bytes: arith.Round(bytes),
 		How:  "Fail over to a replica that has just made a full sync, or save and restart. A load packs the tables that have shrunk.",
 		Cost: "Clients reconnect, and without a replica they wait for the load. The memory comes back as keys grow and shrink again.",
 	}

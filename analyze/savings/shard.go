@@ -84,7 +84,7 @@ func (d *database) groupSlots() {
 func (d *database) tables(model *memory.Model, moreKeys, moreWithTTL float64) float64 {
 	keys, withTTL := max(float64(d.keys)+moreKeys, 0), max(float64(d.withTTL)+moreWithTTL, 0)
 	if !model.TablesBySlot() || d.slotsByKeys == nil {
-		return float64(model.KeyTables(round(keys), round(withTTL)))
+		return float64(model.KeyTables(arith.Round(keys), arith.Round(withTTL)))
 	}
 	return expected(d.slotsByKeys, keys/float64(max(d.keys, 1)), func(n int64) int64 { return model.KeyTables(n, 0) }) +
 		expected(d.slotsByTTLs, withTTL/float64(max(d.withTTL, 1)), func(n int64) int64 { return model.KeyTables(n, n) - model.KeyTables(n, 0) })
@@ -115,5 +115,3 @@ func expected(slots map[int64]int64, scale float64, table func(entries int64) in
 	}
 	return bytes
 }
-
-func round(x float64) int64 { return int64(math.Round(x)) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -125,5 +126,5 @@ func (s *streamReader) acknowledged() int64 {
 	s.sizer.Finish(&e, &whole)
 	s.sizer.Begin(&e)
 	s.sizer.Finish(&e, &empty)
-	return round(float64(whole.Allocated-empty.Allocated) * float64(done) / float64(s.last.bytes))
+	return arith.Round(float64(whole.Allocated-empty.Allocated) * float64(done) / float64(s.last.bytes))
 }

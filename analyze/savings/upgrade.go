@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -13,10 +14,10 @@ var upgrade = measure{name: "upgrade", effort: Restart, apart: true, forServer: 
 
 func upgradeSteps(p *pricer) []*proposal {
 	const leastGain = 0.05 // of memory, for all the testing that a new release takes
-	best := Step{Bytes: round(leastGain * float64(p.Restore.Bytes))}
+	best := Step{Bytes: arith.Round(leastGain * float64(p.Restore.Bytes))}
 	for _, release := range memory.Targets() {
-		if bytes, loads := p.savingOn(release); loads && round(bytes) >= best.Bytes {
-			best = Step{Target: release, Bytes: round(bytes)}
+		if bytes, loads := p.savingOn(release); loads && arith.Round(bytes) >= best.Bytes {
+			best = Step{Target: release, Bytes: arith.Round(bytes)}
 		}
 	}
 	if best.Target == "" {

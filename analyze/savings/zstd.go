@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -81,7 +82,7 @@ func measureFrames(keys []*key, c codec, with *trained) {
 				length *= class.ratios[class.next%len(class.ratios)]
 				class.next++
 			}
-			frames = append(frames, int32(round(length)))
+			frames = append(frames, int32(arith.Round(length)))
 		}
 		k.frames[c-1] = frames
 	}

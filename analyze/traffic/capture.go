@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 // A server writes each command as
@@ -155,7 +157,7 @@ func (r *captureReader) abandonLine(begun bool) lineType {
 
 func (r *captureReader) readHeader() bool {
 	r.has(longestHeader)
-	head := r.unread[:min(len(r.unread), longestHeader)]
+	head := lists.Head(r.unread, longestHeader)
 	seconds, rest := leadingNumber(head, 12)
 	if len(rest) == len(head) || len(rest) == 0 || rest[0] != '.' {
 		return false

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -42,12 +41,6 @@ func keyRows(result *Result) (rows []string) {
 	return rows
 }
 
-func fixture(t testing.TB, name string) []byte {
-	data, err := os.ReadFile(fixtures.Path(name))
-	require.NoError(t, err)
-	return data
-}
-
 // spread repeats a command, evenly from one time in milliseconds up to another.
 func spread(words string, calls, fromMs, toMs int64) string {
 	var text strings.Builder
@@ -58,7 +51,7 @@ func spread(words string, calls, fromMs, toMs int64) string {
 }
 
 func TestCapturesAsPeopleSaveThem(t *testing.T) {
-	clean := string(fixture(t, "demo-monitor.txt"))
+	clean := string(fixtures.Read("demo-monitor.txt"))
 	want := resultOf(t, clean, Options{Top: 20})
 	require.EqualValues(t, strings.Count(clean, "\n")-1, want.Lines.Commands)
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
@@ -92,7 +85,7 @@ func TestBadLinesAreCountedAndNeverShown(t *testing.T) {
 }
 
 func TestInputThatIsNoCapture(t *testing.T) {
-	for _, text := range []string{"", "OK\n", "NOAUTH Authentication required.\n", string(fixture(t, "lru.rdb"))} {
+	for _, text := range []string{"", "OK\n", "NOAUTH Authentication required.\n", string(fixtures.Read("lru.rdb"))} {
 		assert.ErrorIs(t, NewCounter(Options{}).Read(strings.NewReader(text)), ErrNoCommands)
 	}
 }
@@ -132,7 +125,7 @@ func TestAScriptCountsByTheCommandsThatItRuns(t *testing.T) {
 
 func TestOnlyAKeyThatIsNeverWrittenMayMiss(t *testing.T) {
 	for other, misses := range map[string]bool{"LLEN q": true, "LPUSH q 1": false} {
-		result := resultOf(t, spread("LLEN q", 5, 0, 10)+spread(other, 5, 10, 20), Options{MaxRate: 1}, fixture(t, "lru.rdb"))
+		result := resultOf(t, spread("LLEN q", 5, 0, 10)+spread(other, 5, 10, 20), Options{MaxRate: 1}, fixtures.Read("lru.rdb"))
 		assert.Equal(t, misses, strings.Contains(result.Findings[0].Message, "misses"), other)
 	}
 }
@@ -178,7 +171,7 @@ func TestFloodOfKeysKeepsItsBound(t *testing.T) {
 			capture.WriteString(monitorLine(i, 0, "GET late"))
 		}
 	}
-	result := resultOf(t, capture.String(), Options{Top: 1}, fixture(t, "demo.rdb"))
+	result := resultOf(t, capture.String(), Options{Top: 1}, fixtures.Read("demo.rdb"))
 	late := result.Keys[0]
 	assert.EqualValues(t, "late", late.Key)
 	assert.True(t, late.Hits <= 1000 && 1000 <= late.Hits+late.Missed && late.Missed <= result.Bounds.KeyHits, late)
@@ -208,7 +201,7 @@ func TestWholeValueCalls(t *testing.T) {
 func TestJoin(t *testing.T) {
 	capture := spread("ZSCORE chart:episodes m", 50, 0, 1000) + spread("HGETALL show:1042:notes", 3, 1000, 2000) +
 		spread("GET plays:log", 2, 2000, 3000) + monitorLine(3e6, 1, "HGETALL show:1042:notes")
-	dump := fixture(t, "demo.rdb")
+	dump := fixtures.Read("demo.rdb")
 	result := resultOf(t, capture, Options{Top: 10}, dump, dump)
 	assert.True(t, result.Complete)
 	for _, truth := range fixtures.Answers("demo.rdb").Keys {
@@ -227,7 +220,7 @@ func TestJoin(t *testing.T) {
 }
 
 func TestNoAllocationPerLine(t *testing.T) {
-	counter, capture := NewCounter(Options{WithDumps: true}), bytes.Repeat(fixture(t, "demo-monitor.txt")[3:], 10)
+	counter, capture := NewCounter(Options{WithDumps: true}), bytes.Repeat(fixtures.Read("demo-monitor.txt")[3:], 10)
 	require.NoError(t, counter.Read(bytes.NewReader(capture)))
 	counter.families.finish() // the families are learned once
 	allocations := testing.AllocsPerRun(3, func() { require.NoError(t, counter.Read(bytes.NewReader(capture))) })

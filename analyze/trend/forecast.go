@@ -200,7 +200,7 @@ func (t *Trend) judge(s *ShardTrend) (outlook, message string) {
 		uses = "%s needs about %s to restore"
 	}
 	uses = fmt.Sprintf(uses, keyname.Display(s.Name), units.Size(s.Bytes))
-	gains := fmt.Sprintf("%s and has gained %s a day since %s", uses, units.Size(s.BytesPerDay), date(s.Since))
+	gains := fmt.Sprintf("%s and has gained %s a day since %s", uses, units.Size(s.BytesPerDay), units.Date(s.Since))
 	switch {
 	case s.full:
 		return OutlookFull, fmt.Sprintf("Already full: %s, and reaches %s.", uses, limit)
@@ -211,9 +211,9 @@ func (t *Trend) judge(s *ShardTrend) (outlook, message string) {
 	case s.FullAt == 0:
 		return OutlookNoGrowth, fmt.Sprintf("No date: %s, which takes over a century to reach %s.", gains, limit)
 	case s.FullAt < t.lastSave:
-		return OutlookFilling, fmt.Sprintf("Was due to reach %s on %s, before the last night: %s.", limit, date(s.FullAt), gains)
+		return OutlookFilling, fmt.Sprintf("Was due to reach %s on %s, before the last night: %s.", limit, units.Date(s.FullAt), gains)
 	}
-	return OutlookFilling, fmt.Sprintf("Reaches %s on %s, %s after the last night: %s.", limit, date(s.FullAt), units.Span(int64(s.FullAt-t.lastSave)), gains)
+	return OutlookFilling, fmt.Sprintf("Reaches %s on %s, %s after the last night: %s.", limit, units.Date(s.FullAt), units.Span(int64(s.FullAt-t.lastSave)), gains)
 }
 
 func (t *Trend) staleWarning() string {
@@ -224,10 +224,8 @@ func (t *Trend) staleWarning() string {
 	if len(t.Stale) > 1 {
 		others = fmt.Sprintf(", and so are %d more", len(t.Stale)-1)
 	}
-	return fmt.Sprintf(" It may be fuller than this, since a shard is stale%s: %s was last saved on %s.", others, keyname.Display(t.Stale[0].Name), date(t.Stale[0].SavedAt))
+	return fmt.Sprintf(" It may be fuller than this, since a shard is stale%s: %s was last saved on %s.", others, keyname.Display(t.Stale[0].Name), units.Date(t.Stale[0].SavedAt))
 }
-
-func date(at summary.Time) string { return time.Unix(int64(at), 0).UTC().Format(time.DateOnly) }
 
 // A Chart is all that it takes to draw the forecast.
 type Chart struct {

@@ -59,7 +59,7 @@ func (s series) between() (slopes, gaps []float64) {
 // steady reports whether there are enough points to tell an odd one, or none of them is odd.
 func (s series) steady() bool {
 	slopes, _ := s.between()
-	typical := median(slopes)
+	typical := arith.Median(slopes)
 	return len(s) >= steadyNights || !slices.ContainsFunc(slopes, func(slope float64) bool { return math.Abs(slope-typical) > math.Abs(typical)/2 })
 }
 
@@ -68,7 +68,7 @@ func (s series) steady() bool {
 func (s series) peaks(period summary.Time) (peaks series) {
 	const many = 6
 	_, gaps := s.last(steadyNights).between()
-	end := s.end().At + min(summary.Time(median(gaps)), period)/2 // between saves, so that a late one stays in its period
+	end := s.end().At + min(summary.Time(arith.Median(gaps)), period)/2 // between saves, so that a late one stays in its period
 	byPeriod := map[summary.Time]series{}
 	for _, p := range s {
 		byPeriod[(end-p.At)/period] = append(byPeriod[(end-p.At)/period], p)
@@ -100,7 +100,7 @@ type line struct {
 // count by each day's peak, but singly in the first days, or when growth has just taken off.
 func (s series) fit() line {
 	_, gaps := s.last(2 * steadyNights).between()
-	phases := min(math.Round(units.Day/median(gaps)), 24)
+	phases := min(math.Round(units.Day/arith.Median(gaps)), 24)
 	if phases < 2 {
 		return s.fitCycle(week, 7)
 	}
@@ -176,7 +176,7 @@ func (l *line) read(r *regression, s series) {
 	}
 	last := len(s) - 1
 	l.level += (float64(s[last].Bytes) - odd[last] - l.level) * r.carry[last] // the noise that lasts
-	l.level += median([]float64{0, odd[last-1], odd[last]})                   // two nights that agree are no longer odd
+	l.level += arith.Median([]float64{0, odd[last-1], odd[last]})             // two nights that agree are no longer odd
 	l.lastOdd = odd[last] != 0 && odd[last-1] == 0
 	l.perDay += steps.burstGrowth(l.at)
 	l.smoothCycle(support)
@@ -187,7 +187,7 @@ func (l *line) smoothCycle(support []int) {
 	fitted, n := slices.Clone(l.cycle), len(l.cycle)
 	for phase, points := range support {
 		if points <= 1 {
-			l.cycle[phase] = median([]float64{fitted[(phase+n-1)%n], fitted[phase], fitted[(phase+1)%n]})
+			l.cycle[phase] = arith.Median([]float64{fitted[(phase+n-1)%n], fitted[phase], fitted[(phase+1)%n]})
 		}
 	}
 	now := l.cycle[0]
@@ -212,7 +212,7 @@ func (s series) burstGrowth(now summary.Time) float64 {
 		return 0
 	}
 	first, n := s[len(sizes)-1].At, float64(len(sizes))
-	return median(sizes) * min((n-1)/days(first, s[0].At), n/days(first, now))
+	return arith.Median(sizes) * min((n-1)/days(first, s[0].At), n/days(first, now))
 }
 
 func (l *line) phaseAt(at summary.Time) int {
@@ -247,11 +247,6 @@ func (l *line) daysTo(limit, perDay float64) float64 {
 	return soonest
 }
 
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
 func rounded(bytes float64) int64 {
-	return int64(math.Round(min(max(bytes, -diff.Unbounded), diff.Unbounded)))
+	return arith.Round(min(max(bytes, -diff.Unbounded), diff.Unbounded))
 }

@@ -1,11 +1,13 @@
-// Package arith has the integer arithmetic that several packages share.
+// Package arith has the arithmetic that several packages share.
 package arith
 
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
+// OneIf turns a condition into a number, which compiles without a branch.
 func OneIf(condition bool) int {
 	if condition {
 		return 1
@@ -18,7 +20,17 @@ func AtLeast(part, whole int64, percent float64) bool {
 	return float64(part)*100 >= float64(whole)*percent
 }
 
+// Average divides to the nearest whole number. A count of 0 is taken as 1.
 func Average(sum, count int64) int64 { return (sum + count/2) / max(count, 1) }
+
+// Round returns the nearest whole number.
+func Round(x float64) int64 { return int64(math.Round(x)) }
+
+// Median returns the middle value, or the mean of the middle two. There must be at least one.
+func Median[T ~int64 | ~float64](values []T) T {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
 
 // Product multiplies without overflowing.
 func Product(a, b int64) int64 {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rdblens/rdblens/internal/arith"
 )
 
 // A result is the runs of one row on one workload.
@@ -21,7 +23,7 @@ type result struct {
 }
 
 func (r *result) succeeded() bool       { return r != nil && r.err == nil }
-func (r *result) median() time.Duration { return median(r.wall) }
+func (r *result) median() time.Duration { return arith.Median(r.wall) }
 
 // result returns that of the row with a name and note, or nil.
 func (d *dump) result(name string) *result {
@@ -97,9 +99,4 @@ func inheritedPeak() int64 {
 		return 0
 	}
 	return peakMemory(cmd.ProcessState)
-}
-
-func median(times []time.Duration) time.Duration {
-	sorted := slices.Sorted(slices.Values(times))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/crc64"
 	"github.com/rdblens/rdblens/internal/testserver"
 	"github.com/rdblens/rdblens/parser"
@@ -61,8 +62,8 @@ func (c config) moduleTable() (string, error) {
 			return "", err
 		}
 		rows = append(rows, []string{
-			w.name + ", " + formatBytes(file.Size()), fmt.Sprint(count, " ", w.about), w.against, formatTime(median(baselines)), formatTime(own.median()),
-			fmt.Sprintf("%.1fx", median(baselines).Seconds()/own.median().Seconds()), formatTime(median(own.cpu)), formatPeak(own.peak, inheritedPeak()),
+			w.name + ", " + formatBytes(file.Size()), fmt.Sprint(count, " ", w.about), w.against, formatTime(arith.Median(baselines)), formatTime(own.median()),
+			fmt.Sprintf("%.1fx", arith.Median(baselines).Seconds()/own.median().Seconds()), formatTime(arith.Median(own.cpu)), formatPeak(own.peak, inheritedPeak()),
 		})
 	}
 	return markdown(3, []string{"Workload", "Values", "Baseline", "Its time", "`rdblens report`", "Speed", "CPU", "Peak RSS"}, rows), nil

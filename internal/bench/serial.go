@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/scan"
 )
@@ -48,7 +49,7 @@ func (d *dump) measureSerial() error {
 		total, cutting = append(total, elapsed), append(cutting, scanner.Times().Cutting)
 		merging, finishing = append(merging, merges), append(finishing, elapsed-scanner.Times().Running)
 	}
-	d.serial = serialTimes{median(total), median(cutting), median(merging), median(finishing)}
+	d.serial = serialTimes{arith.Median(total), arith.Median(cutting), arith.Median(merging), arith.Median(finishing)}
 	return nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rdblens/rdblens/internal/arith"
 )
 
 // tables returns those of docs/performance.md, less any that has no rows.
@@ -37,7 +39,7 @@ func reportTable(dumps []*dump) string {
 		if base, own := d.result(checkRDB), d.result(report); base.succeeded() && own.succeeded() {
 			rows = append(rows, []string{
 				d.name + ", " + formatBytes(d.size), d.about, formatTime(base.median()), formatTime(own.median()),
-				fmt.Sprintf("%.1fx", base.median().Seconds()/own.median().Seconds()), formatTime(median(own.cpu)), formatPeak(own.peak, own.floor),
+				fmt.Sprintf("%.1fx", base.median().Seconds()/own.median().Seconds()), formatTime(arith.Median(own.cpu)), formatPeak(own.peak, own.floor),
 			})
 		}
 	}

@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -28,8 +27,7 @@ func FuzzCommands(f *testing.F) {
 		f.Add(uint8(i), uint(1000+i*777), []byte{0xe6})
 		f.Add(uint8(i+len(commands)), uint(i*1500), []byte{0x7f})
 	}
-	saved, err := os.ReadFile(fixtures.Path("types/redis-8.8.0.rdb"))
-	require.NoError(f, err)
+	saved := fixtures.Read("types/redis-8.8.0.rdb")
 	dumps := [][]byte{made.Bytes(), saved}
 	f.Fuzz(func(t *testing.T, choice uint8, at uint, damage []byte) {
 		dump := slices.Clone(dumps[int(choice)/len(commands)%len(dumps)])

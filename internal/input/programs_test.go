@@ -28,8 +28,7 @@ func shell(t *testing.T, command string) string {
 }
 
 func TestWhatTheRealProgramsWrite(t *testing.T) {
-	demo, err := os.ReadFile(fixtures.Path("demo.rdb"))
-	require.NoError(t, err)
+	demo := fixtures.Read("demo.rdb")
 	inParts := func(program string) string {
 		return "head -c 9999 demo.rdb | " + program + "; tail -c +10000 demo.rdb | " + program
 	}

@@ -30,4 +30,5 @@ func Merge[List ~[]Row, Row any, ID cmp.Ordered](a, b List, id func(*Row) ID, ad
 	return merged
 }
 
+// Head returns the first n items, or all if there are fewer.
 func Head[T any](list []T, n int) []T { return list[:min(n, len(list))] }

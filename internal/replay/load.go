@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/internal/access"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -119,7 +120,7 @@ func (l *load) wait(freeAtStart int64) error {
 func (l *load) Write(p []byte) (int, error) {
 	const longest = 1024
 	for piece := range bytes.Lines(p) {
-		if l.line = append(l.line, piece[:min(len(piece), longest-len(l.line))]...); piece[len(piece)-1] == '\n' {
+		if l.line = append(l.line, lists.Head(piece, longest-len(l.line))...); piece[len(piece)-1] == '\n' {
 			l.note(strings.TrimSpace(string(l.line)))
 			l.line = l.line[:0]
 		}

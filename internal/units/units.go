@@ -8,7 +8,6 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
-	"time"
 )
 
 var sizeUnits = map[string]int64{
@@ -87,26 +86,4 @@ func Percent(part, whole int64) string {
 		return ">99.9%"
 	}
 	return strconv.FormatFloat(share, 'f', 1, 64) + "%"
-}
-
-// Span writes a number of seconds in the largest unit that it holds twice.
-func Span(seconds int64) string {
-	for _, unit := range []struct {
-		name    string
-		seconds int64
-	}{{"year", 31557600}, {"day", 86400}, {"hour", 3600}, {"minute", 60}} {
-		if seconds >= 2*unit.seconds {
-			return Of(int64(math.Round(float64(seconds)/float64(unit.seconds))), unit.name)
-		}
-	}
-	return Of(seconds, "second")
-}
-
-// Time writes a Unix time to the second, in UTC, or its year alone if that is past 9999.
-func Time(unixSeconds int64) string {
-	t := time.Unix(unixSeconds, 0).UTC()
-	if t.Year() > 9999 {
-		return "year " + Count(int64(t.Year()))
-	}
-	return t.Format("2006-01-02 15:04:05 UTC")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/nightly"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
@@ -23,7 +24,7 @@ func Night(w io.Writer, night *nightly.Night, _ view.Style) error {
 	return web.Write(w, func(blank *web.Page) {
 		p, r := nightPage{page{blank}, night}, night.Report
 		p.Rows = max(p.Rows/4, 1) // it has the tables of five pages
-		title := "Backup of " + view.Date(p.SavedAt)
+		title := "Backup of " + units.Date(p.SavedAt)
 		if p.SavedAt == 0 {
 			title = "Backup of unknown date"
 		}
@@ -106,7 +107,7 @@ func (p nightPage) alarms() web.HTML {
 			age = "standing"
 		}
 		rows = append(rows, web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s</div></article>`, web.Badge(tone, age), a.Alarm,
-			web.Sentence(a.Message), web.If(!a.New && a.Since != 0, web.Caption("Since "+view.Date(a.Since)+"."))))
+			web.Sentence(a.Message), web.If(!a.New && a.Since != 0, web.Caption("Since "+units.Date(a.Since)+"."))))
 	}
 	rows = append(rows, leftOut(len(rows), len(p.Alarms), "alarm"))
 	for _, hint := range p.Hints {

@@ -51,9 +51,9 @@ func (p nightPage) isGood() web.Answer {
 	switch {
 	case !p.Complete:
 		return no("No", "It is missing or damaged, so do not rely on it."+
-			web.If(p.LastWhole != 0, web.F(" The last one that could be read is from %s.", view.Date(p.LastWhole))))
+			web.If(p.LastWhole != 0, web.F(" The last one that could be read is from %s.", units.Date(p.LastWhole))))
 	case p.LastGood() != 0:
-		return no("No, data is missing", web.F("It can be read, but lacks data that the backup of %s had. Keep that one.", view.Date(p.LastGood())))
+		return no("No, data is missing", web.F("It can be read, but lacks data that the backup of %s had. Keep that one.", units.Date(p.LastGood())))
 	case p.raised(check.LimitMaxAge, nightly.AlarmStaleShard):
 		return no("No, it is out of date", "It can be read, but all or part of it may not be recent.")
 	case spoilt >= 0:
@@ -80,7 +80,7 @@ func (p nightPage) howFull() web.Answer {
 		a.Tone, a.Detail = web.Bad, a.Detail+"It has no room left, so it refuses new data or drops old."
 	case days != nil:
 		a.Text += ", " + units.Of(*days, "day") + " left"
-		if a.Detail += web.F("At this pace it runs out on %s.", view.Date(p.Trend.FullAt)); p.raised(nightly.AlarmFull) {
+		if a.Detail += web.F("At this pace it runs out on %s.", units.Date(p.Trend.FullAt)); p.raised(nightly.AlarmFull) {
 			a.Tone = web.Bad
 		} else if *days <= 90 {
 			a.Tone = web.Warning
@@ -104,7 +104,7 @@ func (p nightPage) whatGrew() web.Answer {
 	}
 	a.Detail = web.F("The data went from %s to %s.", units.Size(d.Old.Totals.Memory), units.Size(d.New.Totals.Memory))
 	if d.Totals.Growth == 0 {
-		a.Text, a.Detail = "Nothing", web.F("The data takes %s, as it did on %s.", units.Size(d.New.Totals.Memory), view.Date(d.Old.SavedAt))
+		a.Text, a.Detail = "Nothing", web.F("The data takes %s, as it did on %s.", units.Size(d.New.Totals.Memory), units.Date(d.Old.SavedAt))
 	}
 	if rows := d.Patterns; len(rows) > 0 {
 		first, last := &rows[0], &rows[len(rows)-1]

@@ -31,7 +31,7 @@ func shortSpan(seconds int64) string {
 	for _, unit := range []struct {
 		name    string
 		seconds int64
-	}{{"y", 31557600}, {"d", 86400}, {"h", 3600}, {"min", 60}} {
+	}{{"y", units.Year}, {"d", units.Day}, {"h", units.Hour}, {"min", units.Minute}} {
 		if seconds >= unit.seconds {
 			return fmt.Sprint(seconds/unit.seconds, " ", unit.name)
 		}

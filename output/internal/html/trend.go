@@ -25,7 +25,7 @@ func Trend(w io.Writer, trend *trend.Trend, _ view.Style) error {
 		p := trendPage{page{blank}, trend}
 		var span web.HTML
 		if len(p.Nights) > 1 {
-			span = web.F(`<p class="about">%s to %s</p>`, view.Date(p.Nights[0].SavedAt), view.Date(p.Nights[len(p.Nights)-1].SavedAt))
+			span = web.F(`<p class="about">%s to %s</p>`, units.Date(p.Nights[0].SavedAt), units.Date(p.Nights[len(p.Nights)-1].SavedAt))
 		}
 		p.Head("Growth trend", units.Of(int64(len(p.Nights)), "night"), span,
 			web.If(!p.Complete, web.Banner(web.Bad, "Incomplete", "Damaged inputs are left out, and listed below.")),
@@ -57,7 +57,7 @@ func (p trendPage) outlook() web.HTML {
 func (p trendPage) headline() web.HTML {
 	var stats []web.Stat
 	if p.FullAt != 0 {
-		stats = append(stats, web.Stat{ID: "full_at", Label: "Full by", Text: view.Date(p.FullAt), Value: int64(p.FullAt), Remark: "at a maxmemory of " + units.Size(p.MaxMemory)})
+		stats = append(stats, web.Stat{ID: "full_at", Label: "Full by", Text: units.Date(p.FullAt), Value: int64(p.FullAt), Remark: "at a maxmemory of " + units.Size(p.MaxMemory)})
 	}
 	if perDay := p.BytesPerDay; perDay != nil {
 		stats = append(stats, web.Stat{ID: "bytes_per_day", Label: "Growth a day", Text: view.SignedSize(*perDay), Value: *perDay, Remark: "by MEMORY USAGE"})
@@ -82,7 +82,7 @@ func (p trendPage) forecast() web.HTML {
 	x := func(at analyze.Time) float64 { return web.Fraction(int64(at-c.From), int64(c.Until-c.From)) }
 	y := func(bytes int64) float64 { return web.Fraction(bytes, top) }
 	for at := c.From; at <= c.Until; at += ((c.Until-c.From)/units.Day/labels + 1) * units.Day {
-		plot.X = append(plot.X, web.Tick{At: x(at), Label: view.Date(at)})
+		plot.X = append(plot.X, web.Tick{At: x(at), Label: units.Date(at)})
 	}
 	legend := []web.HTML{web.Swatch("first", figureNames[c.Figure])}
 	if p.MaxMemory > 0 {
@@ -93,7 +93,7 @@ func (p trendPage) forecast() web.HTML {
 		from, to := c.Forecast[i-1], c.Forecast[i]
 		if plot.Line(x(from.At), y(from.Bytes), x(to.At), y(to.Bytes), "second dashed"); to.At == p.FullAt {
 			plot.Dot(x(to.At), y(to.Bytes), "bad", p.Message)
-			plot.Note(x(to.At), y(to.Bytes), "full by "+view.Date(to.At))
+			plot.Note(x(to.At), y(to.Bytes), "full by "+units.Date(to.At))
 		}
 	}
 	if len(c.Forecast) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/nightly"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
@@ -47,7 +48,7 @@ func (p *page) alarms(heading string, alarms []nightly.Alarm, shown int) {
 		}
 		message := a.Message
 		if heading == "Standing" && a.Since != 0 {
-			message = strings.TrimSuffix(message, ".") + " (since " + view.Date(a.Since) + ")"
+			message = strings.TrimSuffix(message, ".") + " (since " + units.Date(a.Since) + ")"
 		}
 		messages[a.Alarm] = append(messages[a.Alarm], message)
 	}

@@ -3,13 +3,13 @@ package text
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/traffic"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -90,7 +90,7 @@ func rate(perSecond float64) string {
 	case perSecond < 10:
 		return strconv.FormatFloat(perSecond, 'g', 2, 64)
 	}
-	return units.Count(int64(math.Round(perSecond)))
+	return units.Count(arith.Round(perSecond))
 }
 
 func (p *trafficPage) usageCells(u *traffic.Usage) []string {

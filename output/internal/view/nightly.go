@@ -1,15 +1,9 @@
 package view
 
 import (
-	"time"
-
 	"github.com/rdblens/rdblens/analyze/nightly"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 )
-
-// Date returns the day of a time, in UTC.
-func Date(at summary.Time) string { return time.Unix(int64(at), 0).UTC().Format(time.DateOnly) }
 
 // CountAlarms says how many alarms are new, such as "1 new alarm, 2 standing".
 func CountAlarms(alarms []nightly.Alarm) string {

@@ -24,7 +24,7 @@ func ExpiryFacts(r *analyze.Report) []string {
 	for _, horizon := range []struct {
 		name    string
 		seconds int64
-	}{{"an hour", 3600}, {"a day", 86400}} {
+	}{{"an hour", units.Hour}, {"a day", units.Day}} {
 		before := due
 		for _, point := range r.Expiry {
 			if point.Within <= horizon.seconds {

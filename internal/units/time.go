@@ -7,6 +7,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rdblens/rdblens/internal/arith"
+)
+
+// Spans of time, in seconds.
+const (
+	Minute = 60
+	Hour   = 60 * Minute
+	Day    = 24 * Hour
+	Year   = 365*Day + Day/4
 )
 
 // ParseAge takes what [time.ParseDuration] does, after an optional number of days.
@@ -33,4 +43,31 @@ func Age(seconds int64) string {
 		}
 	}
 	return fmt.Sprint(seconds, "s")
+}
+
+// Span writes a number of seconds in the largest unit that it holds twice.
+func Span(seconds int64) string {
+	for _, unit := range []struct {
+		name    string
+		seconds int64
+	}{{"year", Year}, {"day", Day}, {"hour", Hour}, {"minute", Minute}} {
+		if seconds >= 2*unit.seconds {
+			return Of(arith.Round(float64(seconds)/float64(unit.seconds)), unit.name)
+		}
+	}
+	return Of(seconds, "second")
+}
+
+// Time writes a Unix time to the second, in UTC, or its year alone if that is past 9999.
+func Time(unixSeconds int64) string {
+	t := time.Unix(unixSeconds, 0).UTC()
+	if t.Year() > 9999 {
+		return "year " + Count(int64(t.Year()))
+	}
+	return t.Format("2006-01-02 15:04:05 UTC")
+}
+
+// Date writes the day of a Unix time, in UTC.
+func Date[T ~int64](unixSeconds T) string {
+	return time.Unix(int64(unixSeconds), 0).UTC().Format(time.DateOnly)
 }

@@ -45,6 +45,9 @@ const (
 	ReasonValue     = "value"
 	ReasonFieldTTLs = "field_ttls"
 	ReasonGroups    = "groups"
+	// ReasonDeliveryCounts stands apart from ReasonGroups because a server neither
+	// logs nor replicates the count that rises when a consumer rereads its pending entries.
+	ReasonDeliveryCounts = "delivery_counts"
 )
 
 // Counts are keys by their [Outcome], with some that differ.
@@ -74,6 +77,7 @@ func (c *Counts) Differing() int64 {
 // Compared is the result of comparing all keys.
 type Compared struct {
 	// Identical says that both sides are whole, and that every key is the same or has expired.
+	// A filter that passes no key proves nothing, so it gives false.
 	Identical      bool  `json:"identical"`
 	TTLToleranceMs int64 `json:"ttl_tolerance_ms"`
 	// Repeated counts the keys of names that one side holds more than once.
@@ -246,7 +250,7 @@ func (d *Diff) setCompared(counters []*counter, tolerance time.Duration) {
 	for outcome := range Unknown {
 		all.Examples = append(all.Examples, d.examplesOf(outcome, max(counters[0].examples, 2*leastExamples))...)
 	}
-	all.Identical = d.Complete && all.Differing() == 0
+	all.Identical = d.Complete && all.Differing() == 0 && (d.Filter == "" || all.Same+all.Expired > 0)
 	d.Compared, d.SizesOnly = all, false
 	d.Notes = d.notes()
 }

@@ -68,7 +68,8 @@ func keyAt(keys []keyjoin.Key, i int) *keyjoin.Key {
 func (m *matcher) matchRepeated(was, is []keyjoin.Key) (leftBefore, leftAfter []keyjoin.Key, err error) {
 	byValue := func(a, b keyjoin.Key) int {
 		x, y := &a.Digest, &b.Digest
-		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(x.Value.Hi, y.Value.Hi), cmp.Compare(x.Value.Lo, y.Value.Lo), cmp.Compare(x.State.Hi, y.State.Hi))
+		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(x.Value.Hi, y.Value.Hi), cmp.Compare(x.Value.Lo, y.Value.Lo),
+			cmp.Compare(x.State.Hi, y.State.Hi), cmp.Compare(x.State.Lo, y.State.Lo))
 	}
 	for _, keys := range [][]keyjoin.Key{was, is} {
 		slices.SortFunc(keys, func(a, b keyjoin.Key) int { return cmp.Or(byValue(a, b), cmp.Compare(a.ExpiresMs, b.ExpiresMs)) })
@@ -131,8 +132,10 @@ func (m *matcher) compare(a, b *keyjoin.Key) (_ Outcome, reason string, _ error)
 		return NotCompared, "", nil
 	case a.Digest.Value != b.Digest.Value:
 		return Changed, ReasonValue, nil
-	case a.Digest.State != b.Digest.State && a.Type == parser.TypeStream:
+	case a.Digest.State.Hi != b.Digest.State.Hi && a.Type == parser.TypeStream:
 		return Changed, ReasonGroups, nil
+	case a.Digest.State != b.Digest.State && a.Type == parser.TypeStream:
+		return Changed, ReasonDeliveryCounts, nil
 	case a.Digest.State != b.Digest.State:
 		return Changed, ReasonFieldTTLs, nil
 	case a.HasExpiry != b.HasExpiry, uint64(max(a.ExpiresMs, b.ExpiresMs)-min(a.ExpiresMs, b.ExpiresMs)) > m.toleranceMs:

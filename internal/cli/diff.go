@@ -113,6 +113,8 @@ func (c *diffCall) diff() error {
 	switch {
 	case err != nil || !c.exitCode || !result.Complete || result.Compared.Identical:
 		return err
+	case result.Compared.Differing() == 0:
+		return usagef("no key on either side passes the filters, so --exit-code has nothing to vouch for")
 	case c.outputPath == "":
 		return negativef("")
 	}

@@ -57,9 +57,11 @@ func TestDiffKeyByKey(t *testing.T) {
 	for flags, status := range map[string]int{
 		"": 1, "--match same --match due --match n*": 0, "--match fresh": 1, "--match near --ttl-tolerance 500ms": 1,
 		"--match far --ttl-tolerance 1m": 0, "--match kept --ttl-tolerance 1d": 1, "--db 1 -f csv": 1, "--sizes-only": 2,
+		"--match typo": 2, "--db 9 -f csv": 2,
 	} {
 		assert.Equal(t, status, rdblensWith(is, append([]string{"diff", older, "-", "--exit-code"}, strings.Fields(flags)...)...).status, flags)
 	}
+	assert.Contains(t, stdoutOf(t, "diff", older, newer, "--match", "typo"), "no key on either side passes the filters")
 	saved := savedReport(t, newer)
 	assert.Equal(t, 2, rdblensWith(nil, "diff", older, saved, "--exit-code").status, "a report cannot be a gate")
 	assert.Equal(t, 2, rdblensWith(contentsOf(t, saved), "diff", older, "-", "--exit-code").status)

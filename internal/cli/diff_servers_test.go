@@ -98,9 +98,10 @@ func (p *planter) value(name, typ string) (writes [][]any, ordered bool, edits m
 		"value": {{"XDEL", name, "1-1"}, {"XADD", name, "999-1", "f", ""}, {"XSETID", name, "999-1"}},
 		"groups": {
 			{"XACK", name, "g", "1-1"}, {"XGROUP", "CREATE", name, "h", 0}, {"XGROUP", "SETID", name, "g", 0},
-			{"XCLAIM", name, "g", "bob", 0, "1-1", "JUSTID"}, {"XCLAIM", name, "g", "ann", 0, "1-1"},
+			{"XCLAIM", name, "g", "bob", 0, "1-1", "JUSTID"},
 		},
-		"": {{"XCLAIM", name, "g", "ann", 0, "1-1", "IDLE", 5000, "JUSTID"}, {"XGROUP", "CREATECONSUMER", name, "g", "idle"}},
+		"delivery_counts": {{"XCLAIM", name, "g", "ann", 0, "1-1"}, {"XREADGROUP", "GROUP", "g", "ann", "STREAMS", name, 0}},
+		"":                {{"XCLAIM", name, "g", "ann", 0, "1-1", "IDLE", 5000, "JUSTID"}, {"XGROUP", "CREATECONSUMER", name, "g", "idle"}},
 	}
 }
 
@@ -141,7 +142,7 @@ func (p *planter) key(i int) plantedKey {
 			was, is, k.want = brief, nil, "expired"
 		}
 	case plant < 14:
-		reason := []string{"value", "groups", "field_ttls", ""}[p.IntN(4)]
+		reason := []string{"value", "groups", "delivery_counts", "field_ttls", ""}[p.IntN(5)]
 		if choices := edits[reason]; choices != nil {
 			if is = append(is, choices[p.IntN(len(choices))]); reason != "" {
 				k.want = "changed " + reason

@@ -58,7 +58,9 @@ const (
 // A Digest stands for a value. It leaves out the type, which must be compared too.
 type Digest struct {
 	Value Sum
-	State Sum // of a hash's field deadlines, or a stream's consumer groups; zero without any
+	// State covers a hash's field deadlines, and is zero without any. Of a
+	// stream, Hi covers the consumer groups and Lo their delivery counts.
+	State Sum
 	Basis Basis
 }
 
@@ -99,12 +101,14 @@ type Hasher struct {
 	whole  bool  // the string came in one piece
 	text   sequence
 
-	registers []byte // of a HyperLogLog
+	deliveries sequence // of a stream's pending entries
+	registers  []byte   // of a HyperLogLog
 }
 
 // Begin readies the Hasher for a key's value.
 func (h *Hasher) Begin(e *parser.Entry) {
 	h.digest, h.typ, h.whole = Digest{}, e.Type, false
+	h.deliveries.reset()
 	if h.text.reset(); e.Type == parser.TypeModule {
 		h.digest.Basis = Nothing // unless the parser can show its items
 	}
@@ -118,7 +122,7 @@ func (h *Hasher) Finish(e *parser.Entry) *Digest {
 	case h.typ == parser.TypeString && !h.whole, h.typ == parser.TypeList:
 		d.Value = h.text.sum()
 	case h.typ == parser.TypeStream && e.Backlog.Groups > 0:
-		d.State = h.text.sum()
+		d.State = Sum{Hi: h.text.sum().Hi, Lo: h.deliveries.sum().Lo}
 	case h.typ == parser.TypeArray && e.HasCursor:
 		h.text.number(e.Cursor)
 		d.Value.add(h.text.sum())
@@ -192,7 +196,7 @@ func (h *Hasher) Group(g *parser.Group) {
 
 func (h *Hasher) Pending(p *parser.Pending) {
 	h.id('p', p.ID)
-	h.text.number(p.Deliveries)
+	h.deliveries.number(p.Deliveries)
 }
 
 func (h *Hasher) Consumer(c *parser.Consumer) {

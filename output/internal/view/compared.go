@@ -35,6 +35,8 @@ func Verdict(d *diff.Diff) (title, detail string) {
 		return "Incomplete", "of the keys that could be read, " + cmp.Or(detail, "there are none")
 	case c.Differing() > c.NotCompared:
 		return "Different", detail
+	case detail == "" && d.Filter != "":
+		return "Nothing to compare", "no key on either side passes the filters"
 	case !c.Identical:
 		return "Not proven the same", detail
 	case c.Same+c.Expired == 0:
@@ -94,6 +96,8 @@ func Difference(e *diff.Difference) string {
 		return "was " + keyname.Printable(e.TypeBefore)
 	case e.Reason == diff.ReasonGroups:
 		return "consumer groups"
+	case e.Reason == diff.ReasonDeliveryCounts:
+		return "only delivery counts, which logs and replicas can miss"
 	case e.Reason == diff.ReasonFieldTTLs:
 		return "field TTLs"
 	case e.Reason == diff.ReasonValue && e.ElementsBefore != nil && e.ElementsAfter != nil && *e.ElementsBefore != *e.ElementsAfter:

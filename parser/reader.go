@@ -33,6 +33,7 @@ type Reader struct {
 	lastKey      []byte
 	keyBuffers   [2][]byte // the current key and the last good one, in turn
 	fullRun      int       // the bytes that nearly fill a run, going by the last
+	prefetched   int64     // offset up to which the input is in cache
 	keysRead     uint
 
 	options    Options

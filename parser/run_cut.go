@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"runtime"
 	"slices"
 
 	"github.com/rdblens/rdblens/internal/records"
@@ -63,7 +64,8 @@ func (u *runReader) hold() {
 func (u *runReader) findKeys() (stop error) {
 	r := u.dump
 	r.skimming, r.visitor = true, NopVisitor{}
-	for buf, limit := r.file.buf, r.runLimit(); stop == nil; {
+	buf, limit := r.file.buf, r.runLimit()
+	for r.prefetch(limit); stop == nil; {
 		if u.findUsualKeys(limit); len(u.Keys) == records.MaxKeys || u.bigName >= maxBigNames && len(u.Keys) > 0 || r.file.pos >= limit && limit < len(buf) {
 			break
 		}
@@ -74,6 +76,22 @@ func (u *runReader) findKeys() (stop error) {
 	}
 	r.skimming, r.content.start, r.content.head = false, 0, stringHead{}
 	return stop
+}
+
+// prefetch loads the window up to a limit, since another core may have read it, and stepping
+// from record to record would wait for each miss in turn. Long records are mostly stepped over.
+func (r *Reader) prefetch(limit int) {
+	const cacheLine, longRecord = 64, 512
+	if r.fullRun > longRecord*records.MaxKeys {
+		return
+	}
+	var sum byte
+	data := r.file.buf[:min(limit, len(r.file.buf))]
+	for i := int(max(r.prefetched-r.base, int64(r.file.pos))); i < len(data); i += cacheLine {
+		sum += data[i]
+	}
+	r.prefetched = max(r.prefetched, r.base+int64(len(data)))
+	runtime.KeepAlive(sum)
 }
 
 // runLimit shares what is left of the window evenly among as few runs as will hold

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -59,6 +60,18 @@ func (t *Table[S, P]) Reserve(n int) {
 		t.makeRoom()
 	}
 	t.state.Rows = slices.Grow(t.state.Rows, n)
+}
+
+// Prefetch loads what [Table.Add] will first need for some shapes, so that the cache misses overlap.
+func (t *Table[S, P]) Prefetch(shapes []heavy.Item) {
+	t.index.Prefetch(shapes)
+	if t.taken != nil {
+		var sum int64
+		for i := range shapes {
+			sum += t.taken[shapes[i].Hash%takenCells].votes
+		}
+		runtime.KeepAlive(sum)
+	}
 }
 
 // Add returns the place to which the caller must add some keys of one shape,

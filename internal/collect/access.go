@@ -129,7 +129,7 @@ func (c *accessCollector) Finish(s *summary.Summary) {
 
 // sharingEvidence tells whether keys with one value have one counter or idle time.
 type sharingEvidence struct {
-	byValue   map[int]usage
+	byValue   []usage
 	disproved bool
 }
 
@@ -142,10 +142,10 @@ func (e *sharingEvidence) add(value int, k *summary.Key) {
 		figure, drift = k.Idle, 120
 	}
 	if e.byValue == nil {
-		e.byValue = map[int]usage{}
+		e.byValue = make([]usage, 10_000) // a small integer has four digits at most
 	}
-	u, seen := e.byValue[value]
-	if !seen {
+	u := e.byValue[value]
+	if u.keys == 0 {
 		u.least = figure
 	}
 	e.byValue[value] = usage{u.keys + 1, min(u.least, figure), max(u.most, figure)}

@@ -123,36 +123,29 @@ func (c *FamilyCollector) sumGroups(b *scan.Batch) {
 	}
 }
 
-// Merge adds the batch that a part has summed.
+// Merge adds the batch that a part has summed. The rows are seldom in this core's
+// cache, so each step has a short loop of its own, in which the misses overlap.
 func (c *FamilyCollector) Merge(part scan.Part) {
 	batch := part.(*FamilyCollector)
-	c.shapes.Reserve(len(batch.groups.Items))
+	groups, sums := batch.groups.Items, batch.sums
 	clear(batch.places) // or those past the new end would keep moved rows alive
-	batch.places = resized(batch.places, len(batch.groups.Items))
+	batch.places = c.place(batch.places[:0], batch.shaper.Text, groups)
 	for i := range batch.places {
-		group, sum := &batch.groups.Items[i], &batch.sums[i]
-		text := batch.shaper.Text[group.Start:group.End]
-		if c.namer != nil { // its own keys may be too few to learn a chosen family from
-			text = c.namer.OfShape(text)
-			group.Hash = heavy.Hash(text)
-		}
-		batch.places[i] = c.shapes.Add(text, group.Hash, group.Count, group.Weight)
-		stats := batch.places[i].Stats
-		stats.Add(summary.Tally{Keys: group.Count, Memory: group.Weight})
+		stats, sum := batch.places[i].Stats, &sums[i]
+		stats.Add(summary.Tally{Keys: groups[i].Count, Memory: groups[i].Weight})
 		stats.WithoutTTL.Add(sum.withoutTTL)
-		if batch.values.wants(i, &stats.Sample) {
-			batch.values.merge(&batch.places[i], group.Hash, sum.last)
+		if stats.Types[parser.TypeString] += int64(sum.types[parser.TypeString]); int64(sum.types[parser.TypeString]) < groups[i].Count {
+			for typ := int(parser.TypeString) + 1; typ < parser.TypeCount; typ++ {
+				stats.Types[typ] += int64(sum.types[typ])
+			}
 		}
-		if sum.types[parser.TypeModule] > 0 {
-			batch.noteModules(stats, sum.last)
-		}
-		for typ := range sum.types {
-			stats.Types[typ] += int64(sum.types[typ])
-		}
-		if sum.largestMemory >= stats.LargestMemory {
+	}
+	for i := range batch.places {
+		if stats, sum := batch.places[i].Stats, &sums[i]; sum.largestMemory >= stats.LargestMemory {
 			stats.OfferLargest(sum.largestMemory, lists.Head(batch.keys[sum.largest].Name, summary.LongestExample+1))
 		}
 	}
+	batch.values.merge(batch.places, groups, sums)
 	for _, i := range batch.suspect {
 		batch.tester.Test(&batch.keys[i], batch.statsOf(int(i)))
 		c.oversize.AddKey(&batch.keys[i], c.settings)
@@ -163,15 +156,20 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 	batch.keys = nil
 }
 
-// noteModules must come before the group that ends in last is counted in the Types of its row.
-func (c *FamilyCollector) noteModules(stats *summary.FamilyStats, last int32) {
-	first := stats.Types[parser.TypeModule] == 0
-	for i := last; i >= 0; i = c.previous[i] {
-		if k := &c.keys[i]; k.Type == parser.TypeModule {
-			stats.NoteModule(k.TypeName(), first)
-			first = false
+// place appends the place of each group.
+func (c *FamilyCollector) place(places []familyPlace, text []byte, groups []heavy.Item) []familyPlace {
+	c.shapes.Reserve(len(groups))
+	c.shapes.Prefetch(groups)
+	for i := range groups {
+		group := &groups[i]
+		shape := text[group.Start:group.End]
+		if c.namer != nil { // its own keys may be too few to learn a chosen family from
+			shape = c.namer.OfShape(shape)
+			group.Hash = heavy.Hash(shape)
 		}
+		places = append(places, c.shapes.Add(shape, group.Hash, group.Count, group.Weight))
 	}
+	return places
 }
 
 // statsOf returns the row of a key of the batch, while that is being merged.

@@ -1,8 +1,6 @@
 package collect
 
 import (
-	"bytes"
-
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -22,6 +20,7 @@ type slotCollector struct {
 // merge after each batch, and their order does not matter.
 type slotPart struct {
 	slots   [keyname.Slots]summary.Tally
+	recent  [keyname.Slots]uint32 // memory<<8 | keys, until either overflows: small enough to stay in cache
 	sampler nameSampler
 	known   bool // to the whole
 
@@ -36,20 +35,31 @@ func NewSlotCollector() Collector { return &slotCollector{tags: newNameCounter(E
 func (c *slotCollector) Part() scan.Part { return &slotPart{sampler: newNameSampler()} }
 
 func (p *slotPart) Add(b *scan.Batch) {
-	slots, tagged := b.Slots()
+	slots, tags := b.Slots()
+	keys := b.Keys[:len(slots)]
 	for i, slot := range slots {
-		k := &b.Keys[i]
-		if p.slots[slot%keyname.Slots].AddKey(k.Memory); p.sampler.mayTake(slot) {
-			p.sampler.offer(nameHash(slot, k))
+		recent := &p.recent[slot%keyname.Slots]
+		if sum := uint64(*recent) + uint64(min(keys[i].Memory, 1<<32))<<8 + 1; sum>>32 == 0 && uint8(sum) != 0 {
+			*recent = uint32(sum)
+		} else {
+			p.empty(int(slot)).AddKey(keys[i].Memory)
+		}
+		if p.sampler.mayTake(slot) {
+			p.sampler.offer(nameHash(slot, &keys[i]))
 		}
 	}
 	p.names, p.items = b.Names, p.items[:0]
-	for _, i := range tagged {
-		k := &b.Keys[i]
-		start := b.Bounds[i] + 1 + uint32(bytes.IndexByte(k.Name, '{'))
-		p.items = append(p.items, heavy.Item{Weight: k.Memory, Count: 1, Start: start, End: start + uint32(bytes.IndexByte(b.Names[start:], '}'))})
+	for _, tag := range tags {
+		p.items = appendItem(p.items, tag.Start, tag.End, keys[tag.Key].Memory, 1)
 	}
 	p.tags.sum(p.names, p.items, nil)
+}
+
+// empty moves a slot's recent keys to its tally, and returns that.
+func (p *slotPart) empty(slot int) *summary.Tally {
+	p.slots[slot].Add(summary.Tally{Keys: int64(uint8(p.recent[slot])), Memory: int64(p.recent[slot] >> 8)})
+	p.recent[slot] = 0
+	return &p.slots[slot]
 }
 
 func (c *slotCollector) Merge(part scan.Part) {
@@ -66,7 +76,7 @@ func (c *slotCollector) Finish(s *summary.Summary) {
 	for slot := range keyname.Slots {
 		var tally summary.Tally
 		for _, p := range c.parts {
-			tally.Add(p.slots[slot])
+			tally.Add(*p.empty(slot))
 		}
 		if tally.Keys > 0 {
 			s.Slots = append(s.Slots, summary.SlotRow{Slot: slot, Tally: tally})

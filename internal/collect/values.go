@@ -7,7 +7,9 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -20,6 +22,7 @@ type valueSampler struct {
 	previous []int32  // leads from each key to the one before it in its group
 	ranks    []uint16 // of each key
 	first    []uint16 // the lowest rank in each group
+	entering []int32  // the groups that have a key for their sample
 
 	// Merging is serial, so the keys that a shape's last known limit lets in are observed ahead of it.
 	limits   [1 << 12]shapeLimit
@@ -55,16 +58,16 @@ func (*valueSampler) mayEnter(rank uint16, limit uint32) bool {
 }
 
 func (s *valueSampler) rank(groups *heavy.Groups) {
-	slots, tagged := s.batch.Slots()
+	slots, tags := s.batch.Slots()
 	s.ranks, s.first = resized(s.ranks, len(slots)), resized(s.first, len(groups.Items))
 	ranks, first, groupOf := s.ranks[:len(slots)], s.first, groups.Of[:len(slots)]
 	for i := range first {
 		first[i] = math.MaxUint16
 	}
-	if len(tagged) > 0 { // such keys may all be in one slot
+	if len(tags) > 0 { // such keys may all be in one slot
 		copy(ranks, slots)
-		for _, i := range tagged {
-			ranks[i] = uint16(xxh3.Hash(s.batch.Keys[i].Name) >> 48)
+		for _, tag := range tags {
+			ranks[tag.Key] = uint16(xxh3.Hash(s.batch.Keys[tag.Key].Name) >> 48)
 		}
 		slots = ranks
 	}
@@ -93,20 +96,26 @@ func (s *valueSampler) wants(group int, sample *content.Sample) bool {
 	return s.mayEnter(s.first[group], sample.Limit())
 }
 
-// merge adds to a sample those keys of a group that come early enough.
-func (s *valueSampler) merge(place *familyPlace, shape uint64, last int32) {
-	sample := &place.Stats.Sample
-	limit := sample.Limit()
-	for i, order := range s.upTo(&limit, last) {
-		observation, ready := s.observed[i]
-		if !ready {
-			observation = content.Observe(s.batch.Preview(int(i)))
-		}
-		sample.Add(order, observation)
-		limit = sample.Limit()
+// merge adds to the samples those keys that come early enough.
+func (s *valueSampler) merge(places []familyPlace, groups []heavy.Item, sums []shapeGroup) {
+	s.entering = resized(s.entering, len(places))
+	for group := range places {
+		s.entering[group] = int32(arith.OneIf(s.mayEnter(s.first[group], places[group].Stats.Sample.Limit())))
 	}
-	if place.Hash == shape && limit != math.MaxUint32 { // other shapes seldom come again
-		known, hash := s.limitOf(shape)
-		*known = shapeLimit{hash, limit}
+	for _, group := range lists.Marked(s.entering) {
+		sample := &places[group].Stats.Sample
+		limit := sample.Limit()
+		for i, order := range s.upTo(&limit, sums[group].last) {
+			observation, ready := s.observed[i]
+			if !ready {
+				observation = content.Observe(s.batch.Preview(int(i)))
+			}
+			sample.Add(order, observation)
+			limit = sample.Limit()
+		}
+		if shape := groups[group].Hash; places[group].Hash == shape && limit != math.MaxUint32 { // other shapes seldom come again
+			known, hash := s.limitOf(shape)
+			*known = shapeLimit{hash, limit}
+		}
 	}
 }

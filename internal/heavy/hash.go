@@ -52,14 +52,21 @@ func hashAll(text []byte, items []Item) {
 	text = text[:cap(text)]
 	for i := range items {
 		item := &items[i]
-		start, size := uint(item.Start), uint(item.End-item.Start)
-		if size > blockBytes || start+blockBytes > uint(len(text)) {
+		at, size := uint(item.Start), uint(item.End-item.Start)
+		if uint(item.End)+blockBytes > uint(len(text)) {
 			item.Hash = Hash(text[item.Start:item.End])
 			continue
 		}
-		// This is Hash for one block, without the cost of a call.
-		le, block, keep, hash := binary.LittleEndian, (*[blockBytes]byte)(text[start:start+blockBytes]), &blockMasks[size], seed(size)
-		item.Hash = fold(le.Uint64(block[0:])&keep[0]^0x9e3779b97f4a7c15, le.Uint64(block[8:])&keep[1]^hash) +
-			fold(le.Uint64(block[16:])&keep[2]^0xd6e8feb86659fd93, le.Uint64(block[24:])&keep[3]^hash)
+		// This is Hash, without the cost of calls.
+		le, hash := binary.LittleEndian, seed(size)
+		for ; ; at, size = at+blockBytes, size-blockBytes {
+			block, keep := (*[blockBytes]byte)(text[at:at+blockBytes]), &blockMasks[min(size, blockBytes)]
+			hash = fold(le.Uint64(block[0:])&keep[0]^0x9e3779b97f4a7c15, le.Uint64(block[8:])&keep[1]^hash) +
+				fold(le.Uint64(block[16:])&keep[2]^0xd6e8feb86659fd93, le.Uint64(block[24:])&keep[3]^hash)
+			if size <= blockBytes {
+				break
+			}
+		}
+		item.Hash = hash
 	}
 }

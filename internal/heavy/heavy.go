@@ -10,6 +10,8 @@ package heavy
 import (
 	"iter"
 	"slices"
+
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 const nameBytesPerRow = 96
@@ -75,17 +77,16 @@ func (t *Table[V]) Sift(items []Item) []int32 {
 		}
 		return t.passed
 	}
-	passed, cells, bound, count, taken := t.passed, t.sketch.cells, t.sketch.bound, 0, int64(0)
+	passed, cells, bound, taken := t.passed[:len(items)], t.sketch.cells, t.sketch.bound, int64(0)
 	for i := range items {
 		cell, weight := cellOf(cells, items[i].Hash), items[i].Weight
 		over := (bound - *cell - weight) >> 63
 		*cell += weight &^ over
 		taken += weight &^ over
-		passed[count] = int32(i)
-		count -= int(over)
+		passed[i] = int32(-over)
 	}
 	t.sketch.took(taken)
-	return passed[:count]
+	return lists.Marked(passed)
 }
 
 func (t *Table[V]) add(hash uint64, name []byte, weight, count int64) *Row[V] {

@@ -3,6 +3,7 @@ package heavy
 import (
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 )
 
@@ -28,6 +29,17 @@ func emptySlots(slots []uint32, n int) []uint32 {
 }
 
 func home(hash uint64, slots int) int { return int(hash * scatter >> 32 * uint64(slots) >> 32) }
+
+// Prefetch loads the slots of some items, so that the cache misses overlap.
+func (x *Index) Prefetch(items []Item) {
+	if len(x.slots) > 0 {
+		var sum uint32
+		for i := range items {
+			sum += x.slots[home(items[i].Hash, len(x.slots))]
+		}
+		runtime.KeepAlive(sum)
+	}
+}
 
 // Find returns the number of a hash, or -1.
 func (x *Index) Find(hash uint64) int {

@@ -25,12 +25,13 @@ type Batch struct {
 	// Sizer has sized the keys, and holds what their module values share.
 	Sizer *memory.Sizer
 
-	worker        *worker
-	slots, tagged []uint16
-	ownNames      []byte
-	ownBounds     []uint32
-	whole         *Batch // that it was selected from, or nil
-	places        []int  // of its keys there
+	worker    *worker
+	slots     []uint16
+	tags      []Tag
+	ownNames  []byte
+	ownBounds []uint32
+	whole     *Batch // that it was selected from, or nil
+	places    []int  // of its keys there
 }
 
 // Reset empties the batch.
@@ -64,27 +65,40 @@ func (b *Batch) Select(whole *Batch, keep func(*summary.Key) bool) {
 	}
 }
 
-// Slots returns the cluster slot of each key, and the positions of the keys that have a hash tag.
-func (b *Batch) Slots() (slots, tagged []uint16) {
+// A Tag is the hash tag of a key, Names[Start:End].
+type Tag struct{ Key, Start, End uint32 }
+
+// Slots returns the cluster slot of each key, and the tags of the keys that have one.
+func (b *Batch) Slots() ([]uint16, []Tag) {
 	if len(b.slots) == len(b.Keys) {
-		return b.slots, b.tagged
+		return b.slots, b.tags
 	}
-	b.slots, b.tagged = slices.Grow(b.slots, len(b.Keys))[:len(b.Keys)], b.tagged[:0]
+	b.slots = slices.Grow(b.slots, len(b.Keys))[:len(b.Keys)]
 	crc16.SumAll(b.slots, b.Names, b.Bounds)
-	for next := 0; ; {
-		brace := bytes.IndexByte(b.Names[b.Bounds[next]:], '{')
-		if brace < 0 {
-			break
-		}
-		for at := b.Bounds[next] + uint32(brace); b.Bounds[next] <= at; {
-			next++
-		}
-		if tag := keyname.Tag(b.Keys[next-1].Name); tag != nil {
-			b.slots[next-1], b.tagged = crc16.Sum(tag), append(b.tagged, uint16(next-1))
-		}
+	b.findTags()
+	for _, tag := range b.tags {
+		b.slots[tag.Key] = crc16.Sum(b.Names[tag.Start:tag.End])
 	}
 	for i := range b.slots {
 		b.slots[i] %= keyname.Slots
 	}
-	return b.slots, b.tagged
+	return b.slots, b.tags
+}
+
+// findTags is [keyname.Tag] for all the names at once.
+func (b *Batch) findTags() {
+	b.tags = b.tags[:0]
+	for next := uint32(0); ; {
+		brace := bytes.IndexByte(b.Names[b.Bounds[next]:], '{')
+		if brace < 0 {
+			return
+		}
+		start := b.Bounds[next] + uint32(brace) + 1
+		for b.Bounds[next] < start {
+			next++
+		}
+		if size := bytes.IndexByte(b.Names[start:b.Bounds[next]], '}'); size > 0 {
+			b.tags = append(b.tags, Tag{next - 1, start, start + uint32(size)})
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -157,7 +158,7 @@ func (w *worker) sizedString(form uint64) *sizedString {
 
 // fillStrings fills in the strings whose size is known, and returns the positions of all other keys.
 func (w *worker) fillStrings(run *records.Run, keys []summary.Key) (unread []uint16) {
-	names, bounds, db, count := run.Names, run.Bounds[:len(keys)+1], int32(run.DB), uint(0)
+	names, bounds, db, unread := run.Names, run.Bounds[:len(keys)+1], int32(run.DB), w.unread[:len(keys)]
 	for i := range run.Keys[:len(keys)] {
 		k, record := &keys[i], &run.Keys[i]
 		k.Name = names[bounds[i]:bounds[i+1]]
@@ -169,8 +170,7 @@ func (w *worker) fillStrings(run *records.Run, keys []summary.Key) (unread []uin
 		known := w.sizedString(form)
 		k.Memory, k.Allocated, k.Padding = int64(known.memory), int64(known.allocated), known.padding
 		k.Encoding, k.Rough, k.FieldTTLs = known.encoding, false, false
-		w.unread[count%BatchKeys] = uint16(i)
-		count += uint(arith.OneIf(known.form != form))
+		unread[i] = uint16(arith.OneIf(known.form != form))
 	}
-	return w.unread[:count]
+	return lists.Marked(unread)
 }

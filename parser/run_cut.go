@@ -158,8 +158,10 @@ func (u *runReader) findUsualKeys(limit int) {
 			}
 		}
 		k.Code, k.NameAt = byte(word), uint32(pos+at+1)
+		// Nor can whether a name's length takes a second byte.
 		name := 1 + uint(byte(word>>8))
-		if name > shortString {
+		name += (uint(bits.ReverseBytes16(uint16(word>>8))) - (1<<14 - 2) - name) & uint(int64(word<<49)>>63)
+		if word&0x8000 != 0 {
 			if name = u.nameExtent(word >> 8); name == 0 {
 				break
 			}
@@ -186,11 +188,8 @@ func (u *runReader) findUsualKeys(limit int) {
 	u.Keys, r.file.pos = u.Keys[:records.MaxKeys-len(keys)], int(pos)
 }
 
-// nameExtent returns the bytes in the file of the name that word starts, or 0 to leave it to findRecord.
+// nameExtent returns the bytes in the file of the number or compressed name that word starts, or 0 to leave it to findRecord.
 func (u *runReader) nameExtent(word uint64) uint {
-	if size, head := shortNumber(word); head > 0 {
-		return head + size
-	}
 	extent, size := lzfExtent(word)
 	if form := &stringForms[byte(word)]; form.intMask != 0 {
 		extent, size = uint(form.size), longestInt

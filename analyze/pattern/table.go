@@ -34,10 +34,17 @@ type Table[S any, P Stats[S]] struct {
 	state Snapshot[S] // with rows in no order
 	index heavy.Index // of state.Rows
 
+	targets       []target // of each rule
 	rewritten     []byte
 	folded        *heavy.Sketch // of the shapes in state.Other
 	taken         []takenCell   // by hash, what rules took of shapes that they might spare
 	heaviestTaken int64
+}
+
+// A target is what a rule makes of a shape that ends with its After.
+type target struct {
+	shape []byte
+	hash  uint64
 }
 
 // A Place is where the keys of a shape are counted.
@@ -94,8 +101,12 @@ func (t *Table[S, P]) Add(shape []byte, hash uint64, keys, weight int64) Place[S
 				break
 			}
 		}
-		t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[end:]...)
-		shape, hash, row.Learned = t.rewritten, heavy.Hash(t.rewritten), true
+		if row.Learned = true; end+len(rule.After) == len(shape) {
+			shape, hash = t.targets[i].shape, t.targets[i].hash
+		} else {
+			t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[end:]...)
+			shape, hash = t.rewritten, heavy.Hash(t.rewritten)
+		}
 		if at := t.index.Find(hash); at >= 0 {
 			return t.place(at, hash)
 		}
@@ -119,6 +130,11 @@ func (t *Table[S, P]) place(at int, hash uint64) Place[S] {
 }
 
 func (t *Table[S, P]) reindex() {
+	t.targets = t.targets[:0]
+	for _, rule := range t.state.Rules {
+		shape := []byte(rule.Before + "*" + rule.After)
+		t.targets = append(t.targets, target{shape, heavy.Hash(shape)})
+	}
 	t.index.Reset(len(t.state.Rows))
 	for i := range t.state.Rows {
 		t.index.Add(heavy.Hash([]byte(t.state.Rows[i].Shape)))

@@ -1,6 +1,8 @@
 package pattern
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -22,6 +24,15 @@ var separators = [256]bool{':': true, '|': true, '{': true, '}': true}
 func isOneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
 
 func segmentEnd(shape string, from int) int {
+	const ones, lowBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	for ; from+8 <= len(shape); from += 8 {
+		word := binary.LittleEndian.Uint64([]byte(shape[from : from+8]))
+		low := word & lowBits
+		colons, braces := ^(low ^ ones*':' + lowBits), (low+ones*(0x80-'{'))&^(low+ones*(0x80-'~'))
+		if found := (colons | braces) &^ (word | lowBits); found != 0 {
+			return from + bits.TrailingZeros64(found)/8
+		}
+	}
 	for from < len(shape) && !isSeparator(shape[from]) {
 		from++
 	}

@@ -49,23 +49,24 @@ func Hash(name []byte) uint64 {
 
 // hashAll sets the Hash of each item to that of its part of text.
 func hashAll(text []byte, items []Item) {
-	text = text[:cap(text)]
+	text, long := text[:cap(text)], uint(0)
 	for i := range items {
 		item := &items[i]
 		at, size := uint(item.Start), uint(item.End-item.Start)
-		if uint(item.End)+blockBytes > uint(len(text)) {
+		if size > 2*blockBytes || at+2*blockBytes > uint(len(text)) {
 			item.Hash = Hash(text[item.Start:item.End])
 			continue
 		}
-		// This is Hash, without the cost of calls.
-		le, hash := binary.LittleEndian, seed(size)
-		for ; ; at, size = at+blockBytes, size-blockBytes {
-			block, keep := (*[blockBytes]byte)(text[at:at+blockBytes]), &blockMasks[min(size, blockBytes)]
-			hash = fold(le.Uint64(block[0:])&keep[0]^0x9e3779b97f4a7c15, le.Uint64(block[8:])&keep[1]^hash) +
-				fold(le.Uint64(block[16:])&keep[2]^0xd6e8feb86659fd93, le.Uint64(block[24:])&keep[3]^hash)
-			if size <= blockBytes {
-				break
-			}
+		// This is Hash for two blocks, without the cost of calls.
+		le, hash, first := binary.LittleEndian, seed(size), min(size, blockBytes)
+		blocks, keep := (*[2 * blockBytes]byte)(text[at:at+2*blockBytes]), &blockMasks[first]
+		hash = fold(le.Uint64(blocks[0:])&keep[0]^0x9e3779b97f4a7c15, le.Uint64(blocks[8:])&keep[1]^hash) +
+			fold(le.Uint64(blocks[16:])&keep[2]^0xd6e8feb86659fd93, le.Uint64(blocks[24:])&keep[3]^hash)
+		if long |= size - first; long != 0 { // after one long name, which comes next cannot be predicted
+			keep = &blockMasks[size-first]
+			both := fold(le.Uint64(blocks[32:])&keep[0]^0x9e3779b97f4a7c15, le.Uint64(blocks[40:])&keep[1]^hash) +
+				fold(le.Uint64(blocks[48:])&keep[2]^0xd6e8feb86659fd93, le.Uint64(blocks[56:])&keep[3]^hash)
+			hash ^= (hash ^ both) & uint64(int64(first-size)>>63)
 		}
 		item.Hash = hash
 	}

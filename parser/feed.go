@@ -11,7 +11,7 @@ import (
 
 const (
 	chunkSize   = 512 << 10
-	chunksAhead = 4
+	chunksAhead = 2
 	maxCarried  = 256 << 10 // bytes of a record that can move to the next chunk
 )
 

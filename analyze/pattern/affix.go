@@ -112,6 +112,7 @@ func fixedAffixes(p position, values []value, shared [][]value, s side) (fixed [
 func (l *learner) learnStems(p position, values []value) (others []value) {
 	stem := func(v value) string { return stemOf(strings.TrimSuffix(v.text, "*")) }
 	var shared [][]value
+	others = make([]value, 0, len(values))
 	for _, group := range groupBy(values, stem) {
 		if len(group) >= manySiblings && isWord(stem(group[0])) {
 			shared = append(shared, group)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -374,7 +375,7 @@ func sortedKeys(values []value) []int64 {
 }
 
 // groupBy returns the elements that share each key, in the order of the keys.
-func groupBy[T any](elements []T, key func(T) string) (groups [][]T) {
+func groupBy[T any](elements []T, key func(T) string) [][]T {
 	type keyed struct {
 		key     string
 		element T
@@ -384,7 +385,11 @@ func groupBy[T any](elements []T, key func(T) string) (groups [][]T) {
 		sorted[i] = keyed{key(element), element}
 	}
 	slices.SortFunc(sorted, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
-	flat, start := make([]T, len(sorted)), 0
+	distinct := 1
+	for i := 1; i < len(sorted); i++ {
+		distinct += arith.OneIf(sorted[i].key != sorted[i-1].key)
+	}
+	flat, groups, start := make([]T, len(sorted)), make([][]T, 0, distinct), 0
 	for i := range sorted {
 		flat[i] = sorted[i].element
 		if i+1 == len(sorted) || sorted[i+1].key != sorted[i].key {

@@ -167,7 +167,8 @@ func mergeRows[S any, P Stats[S]](s *Snapshot[S]) {
 		into.Taken += row.Taken
 		into.Learned = into.Learned || row.Learned
 	}
-	s.Rows = merged
+	clear(s.Rows)
+	s.Rows = append(s.Rows[:0], merged...) // a table is about to fill its buffer again
 }
 
 func convert[To, From ~string](texts []From) (converted []To) {

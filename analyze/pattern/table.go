@@ -66,6 +66,9 @@ func (t *Table[S, P]) Reserve(n int) {
 	if len(t.state.Rows) > ExactShapes {
 		t.makeRoom()
 	}
+	if rows := t.state.Rows; len(rows)+n > cap(rows) && len(rows) > ExactShapes/8 {
+		n += ExactShapes - len(rows) // in one stride, since each buffer that is left behind costs page faults
+	}
 	t.state.Rows = slices.Grow(t.state.Rows, n)
 }
 

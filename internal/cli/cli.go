@@ -85,7 +85,7 @@ type call struct {
 // Main runs the program in this process and returns its exit status.
 func Main() int {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40) // little is allocated, so collecting early costs nothing and lowers the peak
+		paceGC()
 	}
 	handleSignals()
 	defer exiting.Lock() // a signal that is being handled decides the status
@@ -94,6 +94,18 @@ func Main() int {
 			runtime.GOMAXPROCS(threads)
 		}
 	}}).run()
+}
+
+// paceGC has the first collection wait until the buffers and tables stand, at 24 MB. From then
+// on little is allocated, so collecting early costs little and lowers the peak.
+func paceGC() {
+	const first, later = 600, 40
+	debug.SetGCPercent(first)
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		if was := debug.SetGCPercent(later); was != first { // a command has made its own choice
+			debug.SetGCPercent(was)
+		}
+	}, struct{}{})
 }
 
 // Run runs the program on the given streams and returns its exit status.

@@ -135,6 +135,9 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 		stats.Add(summary.Tally{Keys: groups[i].Count, Memory: groups[i].Weight})
 		stats.WithoutTTL.Add(sum.withoutTTL)
 		if stats.Types[parser.TypeString] += int64(sum.types[parser.TypeString]); int64(sum.types[parser.TypeString]) < groups[i].Count {
+			if sum.types[parser.TypeModule] > 0 {
+				batch.noteModules(stats, sum.last)
+			}
 			for typ := int(parser.TypeString) + 1; typ < parser.TypeCount; typ++ {
 				stats.Types[typ] += int64(sum.types[typ])
 			}
@@ -170,6 +173,17 @@ func (c *FamilyCollector) place(places []familyPlace, text []byte, groups []heav
 		places = append(places, c.shapes.Add(shape, group.Hash, group.Count, group.Weight))
 	}
 	return places
+}
+
+// noteModules must come before the group that ends in last is counted in the Types of its row.
+func (c *FamilyCollector) noteModules(stats *summary.FamilyStats, last int32) {
+	first := stats.Types[parser.TypeModule] == 0
+	for i := last; i >= 0; i = c.previous[i] {
+		if k := &c.keys[i]; k.Type == parser.TypeModule {
+			stats.NoteModule(k.TypeName(), first)
+			first = false
+		}
+	}
 }
 
 // statsOf returns the row of a key of the batch, while that is being merged.

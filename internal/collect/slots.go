@@ -71,7 +71,7 @@ func (c *slotCollector) Merge(part scan.Part) {
 
 func (c *slotCollector) Finish(s *summary.Summary) {
 	const behindSkew = 3
-	s.Slots = summary.Slots{}
+	s.Slots = make(summary.Slots, 0, min(s.Totals.Keys, keyname.Slots))
 	s.Tags, _ = c.tags.ranked()
 	for slot := range keyname.Slots {
 		var tally summary.Tally

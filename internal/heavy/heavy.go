@@ -109,9 +109,10 @@ func (t *Table[V]) add(hash uint64, name []byte, weight, count int64) *Row[V] {
 	}
 	if len(t.rows) == cap(t.rows) {
 		// Long strides, since each buffer that is left behind costs page faults.
-		const stride, usualName = 16, 24
-		rows := min(max(stride*len(t.rows), 128), t.limit)
+		const stride = 16
+		rows, usualName := min(max(stride*len(t.rows), 128), t.limit), min(len(t.names)/max(len(t.rows), 1)+2, nameBytesPerRow)
 		t.rows, t.names = append(make([]Row[V], 0, rows), t.rows...), slices.Grow(t.names, usualName*(rows-len(t.rows)))
+		t.index.grow(rows)
 	}
 	return t.put(hash, name, row)
 }

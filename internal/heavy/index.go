@@ -20,9 +20,11 @@ type Index struct {
 // Reset empties the index, and gives it room for n hashes.
 func (x *Index) Reset(n int) { x.hashes, x.slots = x.hashes[:0], emptySlots(x.slots, n) }
 
-// emptySlots returns so many that n hashes seldom collide, since each collision is a mispredicted branch.
+// slotsPerHash is so many that hashes seldom collide, since each collision is a mispredicted branch.
+const slotsPerHash = 4
+
 func emptySlots(slots []uint32, n int) []uint32 {
-	size := 1 << bits.Len(uint(max(4*n, 256)-1))
+	size := 1 << bits.Len(uint(max(slotsPerHash*n, 256)-1))
 	slots = slices.Grow(slots[:0], size)[:size]
 	clear(slots)
 	return slots
@@ -53,13 +55,19 @@ func (x *Index) Find(hash uint64) int {
 	}
 }
 
+// grow gives the index room for n hashes in all.
+func (x *Index) grow(n int) {
+	hashes := x.hashes
+	x.hashes, x.slots = make([]uint64, 0, n), emptySlots(nil, n)
+	for _, hash := range hashes {
+		x.Add(hash)
+	}
+}
+
 // Add gives the next number to a hash that has none.
 func (x *Index) Add(hash uint64) {
-	if hashes := x.hashes; 4*len(hashes) >= len(x.slots) {
-		x.Reset(2 * len(hashes))
-		for _, old := range hashes {
-			x.Add(old)
-		}
+	if slotsPerHash*len(x.hashes) >= len(x.slots) {
+		x.grow(2 * len(x.hashes))
 	}
 	i := home(hash, len(x.slots))
 	for x.slots[i] != 0 {

@@ -9,8 +9,9 @@ import (
 )
 
 const (
+	// ExactDeadlines is how many pairs of family and second are counted exactly.
 	ExactDeadlines = 16384
-	// keyWeight is the bytes that one key counts for, so that both many keys and much memory make a second heavy.
+	// KeyWeight is the bytes that one key counts for, so that both many keys and much memory make a second heavy.
 	KeyWeight = 1024
 )
 

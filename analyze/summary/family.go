@@ -46,8 +46,10 @@ type Flagged struct {
 // ExampleName is a name in a buffer that can be reused.
 type ExampleName []byte
 
+// MarshalJSON implements [encoding/json.Marshaler].
 func (n ExampleName) MarshalJSON() ([]byte, error) { return keyname.Bytes(n).MarshalJSON() }
 
+// UnmarshalJSON implements [encoding/json.Unmarshaler].
 func (n *ExampleName) UnmarshalJSON(data []byte) error {
 	var name keyname.Bytes
 	err := name.UnmarshalJSON(data)
@@ -95,7 +97,7 @@ func (f *FamilyStats) NoteModule(typeName string, first bool) {
 
 // AddFlagged adds keys to those that have the same flag, and keeps no reference to them.
 func (f *FamilyStats) AddFlagged(more *Flagged) {
-	sum := f.SumsOf(more.Flag)
+	sum := f.sumsOf(more.Flag)
 	sum.add(more.Tally, more.Stake, more.Score, &more.Worst)
 	if sum.Needs = max(sum.Needs, more.Needs); len(more.Counters) > 0 {
 		sum.Counters = sum.Counters.plus(more.Counters)
@@ -111,12 +113,13 @@ func (f *FamilyStats) OfferLargest(memory int64, name []byte) {
 
 // FlagKey counts one key towards a fault, and returns the fault's sums.
 func (f *FamilyStats) FlagKey(flag string, k *Key, stake int64) *Flagged {
-	sum := f.SumsOf(flag)
+	sum := f.sumsOf(flag)
 	sum.add(Tally{1, k.Memory}, stake, stake, k)
 	return sum
 }
 
-func (f *FamilyStats) SumsOf(flag string) *Flagged {
+// sumsOf is Flagged, but starts the sums of a flag that has none.
+func (f *FamilyStats) sumsOf(flag string) *Flagged {
 	if sum := f.Flagged(flag); sum != nil {
 		return sum
 	}
@@ -137,17 +140,14 @@ func (f *FamilyStats) Flagged(flag string) *Flagged {
 
 func (f *Flagged) add(keys Tally, stake, score int64, worst *Key) {
 	f.AddKeys(keys, stake)
-	f.OfferWorst(score, worst)
+	if score > f.Score || score == f.Score && CompareNames(worst, &f.Worst) < 0 {
+		f.Score = score
+		f.Worst.CopyCut(worst, LongestExample)
+	}
 }
 
+// AddKeys counts keys that are known not to be the worst.
 func (f *Flagged) AddKeys(keys Tally, stake int64) {
 	f.Add(keys)
 	f.Stake += min(stake, math.MaxInt64-f.Stake)
-}
-
-func (f *Flagged) OfferWorst(score int64, k *Key) {
-	if score > f.Score || score == f.Score && CompareNames(k, &f.Worst) < 0 {
-		f.Score = score
-		f.Worst.CopyCut(k, LongestExample)
-	}
 }

@@ -15,6 +15,7 @@ type Tally struct {
 	Memory int64 `json:"memory"`
 }
 
+// AddKey counts one key.
 func (t *Tally) AddKey(memory int64) {
 	t.Keys++
 	t.Memory += memory
@@ -52,7 +53,7 @@ func (h *Histogram) AddKey(figure, memory int64) {
 	if !found {
 		*h = slices.Insert(*h, at, Bucket{From: figure, Below: figure + 1})
 	}
-	(*h)[at].Tally.AddKey(memory)
+	(*h)[at].AddKey(memory)
 }
 
 // Total returns the sum of the buckets.

@@ -9,6 +9,7 @@ const (
 	defaultLogFactor = 10
 )
 
+// LFULogFactor returns the lfu-log-factor of the configuration, or the server's default.
 func (s *Settings) LFULogFactor() int64 {
 	if config := s.Sizing.Config; config != nil {
 		return min(config.LFULogFactor, math.MaxInt32)

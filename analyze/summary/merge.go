@@ -129,6 +129,7 @@ func (s *Summary) EachKey(visit func(*Key)) {
 	})
 }
 
+// EachFamily visits the figures of each shape, and then those of the folded rest.
 func (s *Summary) EachFamily(visit func(*FamilyStats)) {
 	for i := range s.Shapes.Rows {
 		visit(&s.Shapes.Rows[i].Stats)
@@ -167,6 +168,7 @@ func (s *Summary) add(next *Summary) {
 	s.Slots, s.Tags = s.Slots.Plus(next.Slots), s.Tags.plus(next.Tags)
 }
 
+// MergeByType joins two sets of top lists, and keeps the best of each type.
 func MergeByType(rank Ranking, keep int, a, b map[string][]Key) map[string][]Key {
 	merged := map[string][]Key{}
 	for _, lists := range []map[string][]Key{a, b} {
@@ -177,11 +179,13 @@ func MergeByType(rank Ranking, keep int, a, b map[string][]Key) map[string][]Key
 	return merged
 }
 
+// MergeEncodings adds up two lists, in the order of type and encoding.
 func MergeEncodings(a, b []EncodingRow) []EncodingRow {
 	return lists.Merge(a, b, func(row *EncodingRow) string { return row.Type + " " + row.Encoding.String() },
 		func(to, from *EncodingRow) { to.AddSums(&from.Sums) })
 }
 
+// MergeDatabases adds up two lists, in the order of their numbers.
 func MergeDatabases(a, b []DatabaseRow) []DatabaseRow {
 	return lists.Merge(a, b, func(row *DatabaseRow) int { return row.DB }, (*DatabaseRow).add)
 }

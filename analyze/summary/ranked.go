@@ -52,6 +52,7 @@ func (r Ranked) Trimmed(n int) Ranked {
 	return r
 }
 
+// Sorted puts the rows in place with the most memory first, and ties by name.
 func (r Ranked) Sorted() Ranked {
 	slices.SortFunc(r.Rows, func(a, b NamedRow) int {
 		if a.Memory != b.Memory {

@@ -19,14 +19,19 @@ func Distinct(lists ...[]Key) []Key {
 // A Ranking scores keys for a list, highest first.
 type Ranking func(*Key) int64
 
+// ByMemory ranks keys by their memory.
 func ByMemory(k *Key) int64 { return k.Memory }
 
+// ByElements ranks keys by their length.
 func ByElements(k *Key) int64 { return k.Elements }
 
+// ByFreq ranks keys by their LFU counter.
 func ByFreq(k *Key) int64 { return int64(k.Freq) }
 
+// ByIdle ranks keys by their idle time.
 func ByIdle(k *Key) int64 { return int64(k.Idle) }
 
+// ByTraffic ranks keys by memory times estimated hits.
 func ByTraffic(k *Key) int64 { return arith.Product(k.Memory, int64(k.Hits)) }
 
 // Best returns the n highest keys of all the lists, in order.

@@ -65,6 +65,7 @@ func (s *Summary) comparableIfRedacted(other *Summary) error {
 // SharedBy is how many keys must share a segment, and all that is shown before it, for it to survive redaction.
 const SharedBy = 50
 
+// SerialMark stands between the stem of a made-up name and its number.
 const SerialMark = "#"
 
 // WithoutSerial returns the stem of a made-up name.

@@ -11,11 +11,13 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
+// Between returns the rows from slot first to slot last, both included.
 func (s Slots) Between(first, last int) Slots {
 	from := func(slot int) int { return sort.Search(len(s), func(i int) bool { return s[i].Slot >= slot }) }
 	return s[from(first):from(last+1)]
 }
 
+// SlotOfTag returns the cluster slot of the keys that have a hash tag.
 func SlotOfTag(tag keyname.Bytes) int {
 	slot, _ := keyname.Slot([]byte("{" + tag + "}"))
 	return slot

@@ -28,6 +28,7 @@ type Oversize struct {
 	Elements int64 `json:"elements"`
 }
 
+// AddKey counts a key under each limit that it is past.
 func (o *Oversize) AddKey(k *Key, settings *Settings) {
 	o.Memory += int64(arith.OneIf(over(k.Memory, settings.MaxKeyMemory)))
 	o.Elements += int64(arith.OneIf(over(CollectionLength(k), settings.MaxElements)))
@@ -38,6 +39,7 @@ func (o *Oversize) add(other Oversize) {
 	o.Elements += other.Elements
 }
 
+// Tally returns the count and memory of all keys.
 func (s *Summary) Tally() Tally { return Tally{s.Totals.Keys, s.Totals.Memory} }
 
 // Models returns the releases that a summary's keys are sized for.
@@ -198,6 +200,7 @@ type Sums struct {
 	Rough    int64 `json:"rough,omitempty"` // keys whose memory is a rough figure
 }
 
+// AddSums adds all the figures of other.
 func (s *Sums) AddSums(other *Sums) {
 	s.Add(other.Tally)
 	s.Elements += other.Elements

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,8 +10,6 @@ import (
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/lists"
-	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -70,13 +67,6 @@ type PatternChange struct {
 // A TypeChange compares the keys of one type.
 type TypeChange struct {
 	Type string `json:"type"`
-	Change
-}
-
-// A PrefixChange compares the keys that start alike.
-type PrefixChange struct {
-	Prefix keyname.Text `json:"prefix"`
-	Depth  int          `json:"depth"`
 	Change
 }
 
@@ -208,17 +198,6 @@ func (s *side) family(name string) (all extent, withoutTTL int64) {
 	return s.extent(summary.Tally{}, most), 0
 }
 
-// losingTTL reports whether a family whose keys mostly expired has gained keys
-// that do not, beyond what its growth explains.
-func losingTTL(keysBefore, lastingBefore, keysAfter, lastingAfter int64) bool {
-	const fewestKeys, rise, riseFromNone = 10, 0.05, 0.01
-	if keysBefore == 0 || 2*lastingBefore > keysBefore || lastingAfter-lastingBefore < fewestKeys {
-		return false
-	}
-	was, is := float64(lastingBefore)/float64(keysBefore), float64(lastingAfter)/float64(keysAfter)
-	return is-was >= rise || was < riseFromNone && is-was >= riseFromNone
-}
-
 func typeChanges(before, after *side) []TypeChange {
 	rows, was, is := []TypeChange{}, before.byType(), after.byType()
 	for _, typ := range namesOfBoth(was, is) {
@@ -233,81 +212,4 @@ func (s *side) byType() map[string]summary.Tally {
 		tallies[row.Type] = row.Tally
 	}
 	return tallies
-}
-
-func prefixChanges(before, after *side) (rows []PrefixChange) {
-	was, is := before.prefixes(), after.prefixes()
-	for _, name := range namesOfBoth(was.listed, is.listed) {
-		if before.Shapes.Version != after.Shapes.Version && !was.separators.InEveryVersion(name) {
-			continue
-		}
-		depth := max(len(was.separators.Prefixes(name)), 1)
-		rows = append(rows, PrefixChange{keyname.Text(name), depth, newChange(was.extentOf(name), is.extentOf(name))})
-	}
-	return rows
-}
-
-type prefixIndex struct {
-	*side
-	separators summary.Separators
-	listed     map[string]extent
-	unlisted   []int64 // by level, the most that a prefix with no row can hold
-}
-
-func (s *side) prefixes() *prefixIndex {
-	x := &prefixIndex{side: s, separators: s.Settings.AllSeparators(), listed: map[string]extent{}}
-	for _, level := range s.Prefixes {
-		folded := level.Folded().Memory
-		for _, row := range level.Rows {
-			x.listed[string(row.Name)] = s.extent(row.Tally, min(row.Missed, folded))
-		}
-		x.unlisted = append(x.unlisted, min(level.Bound, folded))
-	}
-	return x
-}
-
-// extentOf bounds an unlisted prefix by its level and by each prefix above it.
-func (x *prefixIndex) extentOf(prefix string) extent {
-	if known, listed := x.listed[prefix]; listed {
-		return known
-	}
-	most, above := int64(Unbounded), x.separators.Prefixes(prefix)
-	if above == nil {
-		above = []string{prefix} // of names with no separator
-	}
-	for level, name := range lists.Head(above, len(x.unlisted)) {
-		bound := cmp.Or(x.listed[name], extent{slack: x.unlisted[level]})
-		most = min(most, bound.Memory+bound.slack)
-	}
-	return x.extent(summary.Tally{}, most)
-}
-
-// RuleLosingTTL is the rule of a [Diff]'s finding that a family has begun to lose its TTLs.
-const RuleLosingTTL = "losing-ttl"
-
-// Rules lists the rules that need two snapshots.
-var Rules = []string{RuleLostKeys, RuleLosingTTL}
-
-func (d *Diff) findings() []finding.Finding {
-	findings := []finding.Finding{}
-	for i := range d.Patterns {
-		if row := &d.Patterns[i]; row.Loss != nil {
-			findings = append(findings, lossFinding(row))
-		}
-	}
-	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
-		return cmp.Or(strings.Compare(b.Severity, a.Severity), cmp.Compare(b.Stake, a.Stake)) // warnings first
-	})
-	for _, row := range d.Patterns {
-		if row.LosingTTL {
-			findings = append(findings, finding.Finding{
-				Rule: RuleLosingTTL, Severity: finding.Warning, Subject: row.Pattern,
-				Message: fmt.Sprintf("%s has begun to lose its TTLs: %s of %s have none (%s), up from %s (%s)", row.Pattern,
-					units.Count(row.WithoutTTLAfter), units.Of(*row.KeysAfter, "key"), units.Percent(row.WithoutTTLAfter, *row.KeysAfter),
-					units.Count(row.WithoutTTLBefore), units.Percent(row.WithoutTTLBefore, *row.KeysBefore)),
-				Advice: "Look for a recent change that writes these keys without EX, or overwrites them with SET but no KEEPTTL.",
-			})
-		}
-	}
-	return findings
 }

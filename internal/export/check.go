@@ -103,29 +103,6 @@ func (p *Plan) checkWith(workers int, repeated map[uint64]bool) error {
 	return cmp.Or(errs...)
 }
 
-// expandedBy returns a key's worker. Only a plain value, which can show nothing but damage, leaves the first.
-func expandedBy(e *parser.Entry, workers int) int {
-	if e.Type == parser.TypeZSet || e.Type > parser.TypeHash || e.Layout.HasFieldTTLs() {
-		return 0
-	}
-	return int(e.Offset / stretchBytes % int64(workers))
-}
-
-// An expander has the parser decode all of a value.
-type expander struct{ parser.NopVisitor }
-
-func (expander) String(int64) io.Writer { return io.Discard }
-
-// Table asks for the bytes, since compressed ones are otherwise not expanded.
-func (expander) Table(int64) parser.Detail { return parser.AllBytes }
-
-func (expander) Block(block *parser.Block) parser.Detail {
-	if block.Format == parser.Bare {
-		return parser.AllBytes
-	}
-	return parser.NoBytes
-}
-
 func (c *checker) checkDump(d *dump, src io.Reader) error {
 	p := c.plan
 	c.dump, c.last.end = d, -1

@@ -34,7 +34,7 @@ func TestCapacityText(t *testing.T) {
 	text := writeCapacity(t, "text", "demo.rdb", "valkey-9.1", 1)
 	for _, want := range []string{
 		"to restore on Valkey 9.1", "Would not load: the dump has RDB version 14", "Redis 8.2 *",
-		"slots 0-409 ", "key show:1042:notes", "tag {studio}", "in redis.conf: maxmemory ",
+		"slots 0-409 ", "key show:1042:notes", "tag {studio}", "for redis.conf: maxmemory ",
 	} {
 		assert.Contains(t, text, want)
 	}

@@ -44,7 +44,7 @@ func (p capacityPage) headline() web.HTML {
 	keys := view.Memory(p.Totals.Memory, p.rough) + " by MEMORY USAGE" + view.ButAllocated(p.Totals.Memory, p.Totals.Allocated)
 	return web.Stats(restoreStat(p.Bytes, p.rough, p.Complete, p.Models),
 		web.Stat{ID: "maxmemory", Label: "maxmemory" + scope, Text: view.Memory(m.MaxMemory, p.rough), Value: m.MaxMemory,
-			Remark: fmt.Sprintf("in redis.conf: maxmemory %dmb", m.MaxMemory>>20)},
+			Remark: fmt.Sprintf("for redis.conf: maxmemory %dmb", m.MaxMemory>>20)},
 		web.Stat{ID: "ram", Label: "RAM" + scope, Text: view.Memory(m.RAM, p.rough), Value: m.RAM, Remark: "rounded up to a GiB"},
 		web.Stat{ID: "total_keys", Label: "Keys", Text: units.Count(p.Totals.Keys), Value: p.Totals.Keys, Remark: keys})
 }

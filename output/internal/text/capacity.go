@@ -161,7 +161,7 @@ func (p *capacityPage) machine() {
 		}
 	}
 	add(m.Within)
-	t.add("maxmemory", p.size(m.MaxMemory), fmt.Sprintf("in redis.conf: maxmemory %dmb", m.MaxMemory>>20))
+	t.add("maxmemory", p.size(m.MaxMemory), fmt.Sprintf("for redis.conf: maxmemory %dmb", m.MaxMemory>>20))
 	add(m.Beyond)
 	t.add("RAM", p.size(m.RAM), "rounded up to a GiB")
 	p.table(t)

@@ -105,10 +105,10 @@ type ExpiryPoint struct {
 	summary.Tally
 }
 
-// NewReport ranks a summary, with top keys in each list.
+// NewReport ranks a summary, with top keys in each list. It fails if the summary kept fewer.
 func NewReport(s *summary.Summary, top int) (*Report, error) {
 	if top > s.Kept && s.Totals.Keys > int64(s.Kept) {
-		return nil, fmt.Errorf("the saved report keeps %d keys in each list; for --top %d, give the dump instead", s.Kept, top)
+		return nil, fmt.Errorf("the saved report keeps %d keys in each list", s.Kept)
 	}
 	r := &Report{
 		Format: summary.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,

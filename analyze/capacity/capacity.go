@@ -50,7 +50,7 @@ type Capacity struct {
 }
 
 // ErrNoComparison refuses to compare releases for a Summary that was made without [Options.Compare].
-var ErrNoComparison = errors.New("a saved report has sizes for one release only; --compare needs the dump")
+var ErrNoComparison = errors.New("a saved report has sizes for one release only")
 
 // New works out the capacity that a summary calls for.
 func New(s *summary.Summary, options Options) (*Capacity, error) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/capacity"
@@ -49,9 +50,11 @@ func (c *call) capacity(options capacity.Options) error {
 	options.Top = c.top
 	// A saved report has the bundled allocator's sizes whether or not that was named.
 	summary.Settings.Sizing.Allocator = cmp.Or(c.settings.Sizing.Allocator, summary.Settings.Sizing.Allocator)
-	capacity, err := capacity.New(summary, options)
-	if err != nil {
+	needed, err := capacity.New(summary, options)
+	if errors.Is(err, capacity.ErrNoComparison) {
+		return usagef("%w; --compare needs the dump", err)
+	} else if err != nil {
 		return usagef("%w", err)
 	}
-	return write(c, capacity, c.style())
+	return write(c, needed, c.style())
 }

@@ -51,7 +51,7 @@ func (c *call) report(all bool, table string, maxMemory int64) error {
 	}
 	report, err := analyze.NewReport(summary, c.top)
 	if err != nil {
-		return usagef("%w", err)
+		return usagef("%w; for --top %d, give the dump instead", err, c.top)
 	}
 	report.SetMaxMemory(maxMemory)
 	style := c.style()

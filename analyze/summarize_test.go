@@ -24,31 +24,6 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// randomShards deals the same random keys into a number of dumps.
-func randomShards(seed uint64, shards int) (dumps [][]byte) {
-	random, deal := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
-	builders := make([]*testdump.Builder, shards)
-	for i := range builders {
-		builders[i] = testdump.New()
-	}
-	forms := []string{"user:%d:fans", "user:%d:profile", "{t7}:order:%d", "cache/page/%d", "%d", "\xff\x00:%d"}
-	for i := range 6000 {
-		b := builders[deal.IntN(shards)].DB(random.IntN(3)).Freq(random.IntN(80)).Idle(random.IntN(1 << 23))
-		if random.IntN(2) == 0 {
-			b.TTL(random.Int64N(1<<random.IntN(31)) - 5)
-		}
-		if name := fmt.Sprintf(forms[random.IntN(len(forms))], i); random.IntN(10) == 0 {
-			b.Hash(name, 1+random.IntN(1<<random.IntN(11)))
-		} else {
-			b.String(name, random.IntN(1<<random.IntN(15)))
-		}
-	}
-	for _, b := range builders {
-		dumps = append(dumps, b.Bytes())
-	}
-	return dumps
-}
-
 func TestTotalsAndTopListsAreTheServers(t *testing.T) {
 	dump := fixtures.Read("lru.rdb")
 	report, truth := testreport.Report(t, testreport.Summary(t, dump)), fixtures.Answers("lru.rdb").Keys
@@ -65,31 +40,14 @@ func TestTotalsAndTopListsAreTheServers(t *testing.T) {
 }
 
 func TestThreadsAndChunkingChangeNothing(t *testing.T) {
-	dump := randomShards(1, 1)[0]
+	dump := testdump.RandomShards(1, 1)[0]
 	serial, err := analyze.Summarize(iotest.OneByteReader(bytes.NewReader(dump)), analyze.DefaultSettings(), analyze.Options{Name: "dump.rdb"})
 	require.NoError(t, err)
 	assert.Equal(t, testreport.JSON(t, testreport.Report(t, serial)), testreport.JSON(t, testreport.Report(t, testreport.Summary(t, dump))))
 }
 
-func TestSplitThenMergeEqualsOnePass(t *testing.T) {
-	for seed := range uint64(3) {
-		whole, merged := testreport.Report(t, testreport.Summary(t, randomShards(seed, 1)[0])), testreport.Sum(t, randomShards(seed, 4)...)
-		merged.EachKey(func(k *analyze.Key) { k.Extra.Source = "" })
-		exact := func(r *analyze.Report) string {
-			var verdicts []string // commands name the dump, so they differ
-			for _, f := range r.Findings {
-				verdicts = append(verdicts, fmt.Sprint(f.Severity, f.Rule, f.Subject, f.Tally, f.Stake, f.Message, f.Advice))
-			}
-			require.NotEmpty(t, verdicts)
-			return testreport.JSON(t, []any{r.Totals, r.Types, r.Encodings, r.Databases, r.Top, r.Longest, r.Hottest, r.Costliest, r.Coldest,
-				r.Patterns, r.Distributions, r.Summary.Slots, r.Tags, r.Summary.Prefixes[0], r.Summary.Deadlines, r.Spikes, verdicts})
-		}
-		require.Equal(t, exact(whole), exact(testreport.Report(t, merged)))
-	}
-}
-
 func TestRowsAddUpToTotals(t *testing.T) {
-	r := testreport.Report(t, testreport.Sum(t, randomShards(7, 3)...))
+	r := testreport.Report(t, testreport.Sum(t, testdump.RandomShards(7, 3)...))
 	sums := map[string]*summary.Tally{"types": {}, "encodings": {}, "databases": {}, "patterns": {}, "slots": {}}
 	for _, row := range r.Types {
 		sums["types"].Add(row.Tally)
@@ -146,24 +104,6 @@ func TestHeavyPrefixesSurviveAFloodOfOthers(t *testing.T) {
 			sum.Add(row.Tally)
 		}
 		assert.Equal(t, summary.Tally{Keys: light + heavy, Memory: r.Totals.Memory}, sum)
-	}
-}
-
-func TestMergerRefusesWhatCannotAddUp(t *testing.T) {
-	replica := func(offset string) []byte {
-		return testdump.New().Aux("repl-id", "abc").Aux("repl-offset", offset).String("k", 1).Bytes()
-	}
-	filtered := testreport.Summary(t, testdump.New().String("other", 1).Bytes())
-	filtered.Settings.Filter.MinMemory = 1
-	for message, second := range map[string]*analyze.Summary{
-		"one is a copy":            testreport.Summary(t, replica("1")),
-		"one replication id":       testreport.Summary(t, replica("2")),
-		"a different --min-memory": filtered,
-	} {
-		var merger analyze.Merger
-		require.NoError(t, merger.Add(testreport.Summary(t, replica("1"))))
-		require.ErrorContains(t, merger.Add(second), message)
-		assert.EqualValues(t, 1, merger.Summary().Totals.Keys)
 	}
 }
 

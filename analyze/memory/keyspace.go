@@ -3,6 +3,7 @@ package memory
 import (
 	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/internal/arith"
 )
 
 const (
@@ -41,15 +42,8 @@ type entries struct{ keys, withTTL, withFieldTTLs int64 }
 
 func (e *entries) count(key *Resident, keys int64) {
 	e.keys += keys
-	e.withTTL += keys * bit(key.HasTTL)
-	e.withFieldTTLs += keys * bit(key.FieldTTLs)
-}
-
-func bit(set bool) int64 {
-	if set {
-		return 1
-	}
-	return 0
+	e.withTTL += keys * int64(arith.OneIf(key.HasTTL))
+	e.withFieldTTLs += keys * int64(arith.OneIf(key.FieldTTLs))
 }
 
 type database struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -69,7 +70,7 @@ func TestPendingIDsMergeFromDisk(t *testing.T) {
 	}
 	require.Positive(t, runs.file.Size())
 	require.NoError(t, runs.drain(func(id parser.StreamID) { got = append(got, id) }))
-	slices.SortFunc(want, func(a, b parser.StreamID) int { return int(bit(b.Less(a)) - bit(a.Less(b))) })
+	slices.SortFunc(want, func(a, b parser.StreamID) int { return arith.OneIf(b.Less(a)) - arith.OneIf(a.Less(b)) })
 	assert.True(t, slices.Equal(want, got))
 	assert.Less(t, cap(runs.buffer), 2*idsInMemory)
 }

@@ -21,7 +21,7 @@ func (s *Summary) DumpNotes() []string {
 	var texts []string
 	names := map[string][]string{}
 	for i := range s.Sources {
-		for _, text := range s.Sources[i].Notes() {
+		for _, text := range s.Sources[i].ownNotes() {
 			if names[text] == nil {
 				texts = append(texts, text)
 			}
@@ -83,8 +83,8 @@ func (s *Summary) FolderNotes() (notes []string) {
 // AOFNote warns that a dump is only the start of an append-only file.
 const AOFNote = "This is the snapshot that opens an append-only file: later writes are not included; see rdblens replay."
 
-// Notes returns what a reader should know of a dump.
-func (s *Source) Notes() (notes []string) {
+// ownNotes returns what a reader should know of a dump.
+func (s *Source) ownNotes() (notes []string) {
 	if s.Model.Name == "" {
 		return nil
 	}

@@ -12,10 +12,10 @@ import (
 
 // The number of distinct names up to which each list is exact.
 const (
-	ExactKeys        = 75_000
-	ExactFamilies    = 10_000
-	ExactClients     = 20_000
-	ExactWholeValues = 400_000
+	exactKeys        = 75_000
+	exactFamilies    = 10_000
+	exactClients     = 20_000
+	exactWholeValues = 400_000
 	exactUnknown     = 1000
 	keysAtOnce       = 1024
 	linesListed      = 5
@@ -107,9 +107,9 @@ func NewCounter(options Options) *Counter {
 		lines:       Lines{FirstUnreadable: []int64{}},
 		calls:       make([]int64, len(knownCommands().all)),
 		unknown:     heavy.New[struct{}](exactUnknown),
-		connections: heavy.New[struct{}](ExactClients),
-		hosts:       heavy.New[struct{}](ExactClients),
-		keys:        heavy.New[keyUsage](ExactKeys),
+		connections: heavy.New[struct{}](exactClients),
+		hosts:       heavy.New[struct{}](exactClients),
+		keys:        heavy.New[keyUsage](exactKeys),
 		families:    newFamilyCounter(options.Patterns, options.Naming),
 		whole:       map[uint64]wholeUse{},
 	}
@@ -192,7 +192,7 @@ func (c *Counter) countKey(cmd *call, use keyUse, name []byte, tick int64) {
 	h := hit{tick: tick, read: use.read, key: keyHash(cmd.db, name), db: int32(cmd.db), change: cmd.change}
 	if rule := cmd.command.wholeValue; c.options.WithDumps && rule != nil && rule.covers(&cmd.args, use) {
 		h.wholeRule = rule.bit
-		if known, ok := c.whole[h.key]; ok || len(c.whole) < ExactWholeValues {
+		if known, ok := c.whole[h.key]; ok || len(c.whole) < exactWholeValues {
 			c.whole[h.key] = known.with(rule.bit)
 		} else {
 			c.wholeDropped++

@@ -164,10 +164,10 @@ func TestClientsAreGroupedByHost(t *testing.T) {
 
 func TestFloodOfKeysKeepsItsBound(t *testing.T) {
 	var capture strings.Builder
-	const flood = 2 * ExactKeys
+	const flood = 2 * exactKeys
 	capture.WriteString(monitorLine(0, 0, "HGETALL show:1042:notes"))
 	for i := range int64(flood) {
-		if capture.WriteString(monitorLine(i, 0, fmt.Sprint("GET item:", i))); i > ExactKeys && i%75 == 1 {
+		if capture.WriteString(monitorLine(i, 0, fmt.Sprint("GET item:", i))); i > exactKeys && i%75 == 1 {
 			capture.WriteString(monitorLine(i, 0, "GET late"))
 		}
 	}

@@ -52,7 +52,7 @@ type hitBatch struct {
 func (b *hitBatch) name(i int) []byte { return b.names[b.bounds[i]:b.bounds[i+1]] }
 
 func newFamilyCounter(options pattern.Options, ofDumps *pattern.Naming) *familyCounter {
-	return &familyCounter{options: options, ofDumps: ofDumps, filling: hitBatch{hits: make([]hit, 0, learningHits), bounds: []uint32{0}}, limit: learningHits, table: heavy.New[usage](ExactFamilies)}
+	return &familyCounter{options: options, ofDumps: ofDumps, filling: hitBatch{hits: make([]hit, 0, learningHits), bounds: []uint32{0}}, limit: learningHits, table: heavy.New[usage](exactFamilies)}
 }
 
 // add reports whether it is time to call handOver.

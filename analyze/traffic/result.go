@@ -61,7 +61,7 @@ type Bounds struct {
 	UnknownCalls int64 `json:"unknown_command_calls"`
 	// ConnectionCalls is the most calls of a connection that was not counted as one.
 	ConnectionCalls int64 `json:"connection_calls"`
-	// WholeValueCalls bounds the calls in WholeValues, once over ExactWholeValues keys were taken whole.
+	// WholeValueCalls bounds the calls in WholeValues, once too many keys were taken whole to count each.
 	WholeValueCalls int64 `json:"whole_value_calls"`
 }
 

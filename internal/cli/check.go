@@ -76,7 +76,7 @@ func (c *call) addLimitFlags(l *check.Limits) {
 }
 
 func percentValue(target *float64) flagValue {
-	return flagValue{kind: "PERCENT", set: func(text string) (err error) {
+	return flagValue{placeholder: "PERCENT", set: func(text string) (err error) {
 		*target, err = strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, "%")), 64)
 		if err != nil || !(*target >= 0) || math.IsInf(*target, 0) {
 			return errors.New("want a percentage from 0 up, such as 20 or 2.5%")

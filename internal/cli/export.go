@@ -55,7 +55,7 @@ func (c *call) addLoadFlags() *export.Options {
 		}
 		return nil
 	}}, "deadlines", "keep them, drop them, or shift each to the time that it had left at the save")
-	c.flags.Var(flagValue{kind: "N", set: func(text string) error {
+	c.flags.Var(flagValue{placeholder: "N", set: func(text string) error {
 		options.ToDB = new(int)
 		if countValue(options.ToDB, 0).Set(text) != nil || *options.ToDB > parser.MaxDB {
 			return fmt.Errorf("want a whole number from 0 to %d", parser.MaxDB)

@@ -20,17 +20,17 @@ import (
 
 // A flagValue is a flag that hands its text to a function.
 type flagValue struct {
-	kind    string // the placeholder in help
-	initial string
-	set     func(string) error
+	placeholder string // stands for the value in help
+	initial     string
+	set         func(string) error
 }
 
-func (v flagValue) Type() string          { return v.kind }
+func (v flagValue) Type() string          { return v.placeholder }
 func (v flagValue) String() string        { return v.initial }
 func (v flagValue) Set(text string) error { return v.set(text) }
 
 func sizeValue(target *int64) flagValue {
-	value := flagValue{kind: "SIZE", set: func(text string) (err error) {
+	value := flagValue{placeholder: "SIZE", set: func(text string) (err error) {
 		*target, err = units.ParseSize(text)
 		return err
 	}}
@@ -42,7 +42,7 @@ func sizeValue(target *int64) flagValue {
 
 // countValue takes a decimal number from least up.
 func countValue[N int | int64](target *N, least N) flagValue {
-	value := flagValue{kind: "N", set: func(text string) error {
+	value := flagValue{placeholder: "N", set: func(text string) error {
 		n, err := strconv.ParseInt(text, 10, 64)
 		if err != nil || n < int64(least) {
 			return fmt.Errorf("want a whole number from %d up", least)
@@ -56,24 +56,24 @@ func countValue[N int | int64](target *N, least N) flagValue {
 	return value
 }
 
-func textValue[Text ~string](kind string, target *Text) flagValue {
-	return flagValue{kind, string(*target), func(text string) error {
+func textValue[Text ~string](placeholder string, target *Text) flagValue {
+	return flagValue{placeholder, string(*target), func(text string) error {
 		*target = Text(text)
 		return nil
 	}}
 }
 
 // listValue collects each use of a flag. Commas are not special, since names may hold them.
-func listValue[Text ~string](kind string, target *[]Text) flagValue {
-	return flagValue{kind: kind, set: func(text string) error {
+func listValue[Text ~string](placeholder string, target *[]Text) flagValue {
+	return flagValue{placeholder: placeholder, set: func(text string) error {
 		*target = append(*target, Text(text))
 		return nil
 	}}
 }
 
 // commaValue calls add for each item of a comma-separated list.
-func commaValue(kind string, add func(string) error) flagValue {
-	return flagValue{kind: kind, set: func(text string) error {
+func commaValue(placeholder string, add func(string) error) flagValue {
+	return flagValue{placeholder: placeholder, set: func(text string) error {
 		for item := range strings.SplitSeq(text, ",") {
 			if err := add(strings.TrimSpace(item)); err != nil {
 				return err
@@ -101,19 +101,19 @@ func (c *call) addTopFlag() {
 
 func (c *call) addFilterFlags() {
 	for _, flag := range summary.FilterFlags {
-		c.flags.Var(flagValue{kind: flag.Placeholder, set: func(text string) error { return flag.Set(&c.settings.Filter, text) }}, flag.Name, flag.Usage)
+		c.flags.Var(flagValue{placeholder: flag.Placeholder, set: func(text string) error { return flag.Set(&c.settings.Filter, text) }}, flag.Name, flag.Usage)
 	}
 	c.flags.Var(listValue("GLOB", &c.settings.Patterns), "pattern", "name a key family of your own; repeatable")
 	c.flags.String(ownersFlag, "", "give keys to teams or tenants, by a glob and an owner on each line of `FILE`")
 }
 
 func (c *call) addSizingFlags() {
-	c.flags.Var(flagValue{kind: "SERVER", set: func(text string) (err error) {
+	c.flags.Var(flagValue{placeholder: "SERVER", set: func(text string) (err error) {
 		c.settings.Sizing.Target, err = memory.ParseTarget(text)
 		return err
 	}}, "target", "size keys for another server, such as redis-7.2 or valkey-9.1")
 	c.flags.Var(textValue("FILE", &c.configPath), "config", "size keys under this redis.conf or valkey.conf")
-	c.flags.Var(flagValue{kind: "NAME", set: func(text string) (err error) {
+	c.flags.Var(flagValue{placeholder: "NAME", set: func(text string) (err error) {
 		c.settings.Sizing.Allocator, err = memory.ParseAllocator(text)
 		return err
 	}}, "allocator", "size keys for bundled-jemalloc (the default), or system-jemalloc as in Debian's packages")

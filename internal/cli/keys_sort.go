@@ -38,7 +38,7 @@ var keyOrders = map[string]keyOrder{
 func keyOrderNames() []string { return slices.Sorted(maps.Keys(keyOrders)) }
 
 func orderValue(name *string) flagValue {
-	return flagValue{kind: "FIELD", set: func(text string) error {
+	return flagValue{placeholder: "FIELD", set: func(text string) error {
 		if *name = strings.ToLower(text); keyOrders[*name].score == nil {
 			return fmt.Errorf("want one of %s", strings.Join(keyOrderNames(), ", "))
 		}

@@ -19,7 +19,7 @@ func (c *call) writesMetrics() bool {
 }
 
 func (c *call) addLabelFlag() {
-	c.flags.Var(flagValue{kind: "NAME=VALUE", set: func(text string) error {
+	c.flags.Var(flagValue{placeholder: "NAME=VALUE", set: func(text string) error {
 		err := output.CheckLabels(append(c.labels, text))
 		if err == nil {
 			c.labels = append(c.labels, text)

@@ -56,7 +56,7 @@ func (c *call) ownerNamed(typed string) (string, error) {
 }
 
 func budgetValue(budgets *check.Budgets) flagValue {
-	return flagValue{kind: "[OWNER=]SIZE", set: func(text string) (err error) {
+	return flagValue{placeholder: "[OWNER=]SIZE", set: func(text string) (err error) {
 		at := strings.LastIndexByte(text, '=')
 		name := strings.TrimSpace(text[:max(at, 0)])
 		if name == "*" {

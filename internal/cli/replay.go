@@ -27,11 +27,11 @@ func replayCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			var options replay.Options
-			c.flags.Var(flagValue{kind: "TIME", set: func(text string) (err error) {
+			c.flags.Var(flagValue{placeholder: "TIME", set: func(text string) (err error) {
 				options.Time, err = parseMoment(text)
 				return err
 			}}, "until", "stop after this second: Unix seconds, or a date and time with its zone")
-			c.flags.Var(flagValue{kind: "N", set: func(text string) error {
+			c.flags.Var(flagValue{placeholder: "N", set: func(text string) error {
 				options.Position = new(int64)
 				return countValue(options.Position, 0).Set(text)
 			}}, "until-position", "stop just before the command at this position, as traffic gives it")

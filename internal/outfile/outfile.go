@@ -14,8 +14,8 @@ import (
 	"strings"
 )
 
-// PartialSuffix marks the name of an incomplete result.
-const PartialSuffix = ".partial"
+// partialSuffix marks the name of an incomplete result.
+const partialSuffix = ".partial"
 
 // PartialName returns the name under which an incomplete result for path is
 // kept. A page or text keeps its extension, so that it opens with a click. Data
@@ -24,12 +24,12 @@ const PartialSuffix = ".partial"
 func PartialName(path string) string {
 	switch ext := filepath.Ext(path); strings.ToLower(ext) {
 	case ".html", ".htm", ".txt":
-		return strings.TrimSuffix(path, ext) + PartialSuffix + ext
+		return strings.TrimSuffix(path, ext) + partialSuffix + ext
 	case ".parquet":
 		dir, name := filepath.Split(path)
-		return dir + "_" + name + PartialSuffix
+		return dir + "_" + name + partialSuffix
 	}
-	return path + PartialSuffix
+	return path + partialSuffix
 }
 
 // File is an output being written. End it with Commit, CommitPartial or Discard.

@@ -36,7 +36,7 @@ func TestSymlinkIsFollowed(t *testing.T) {
 	require.NoError(t, os.Symlink(relative, link))
 
 	require.NoError(t, start(t, link, 0o666).CommitPartial())
-	assert.FileExists(t, link+PartialSuffix)
+	assert.FileExists(t, link+partialSuffix)
 	require.NoError(t, start(t, link, 0o666).Commit())
 	assert.Equal(t, map[string]string{"not-yet": "new"}, folderOf(t, target))
 	assert.Equal(t, map[string]string{"latest": "new"}, folderOf(t, link))
@@ -52,7 +52,7 @@ func TestFIFOIsWrittenDirectly(t *testing.T) {
 	}()
 	require.NoError(t, start(t, path, 0o666).CommitPartial())
 	assert.Equal(t, "new", <-received)
-	assert.NoFileExists(t, path+PartialSuffix)
+	assert.NoFileExists(t, path+partialSuffix)
 }
 
 func TestRedirectedDescriptorIsNotReplaced(t *testing.T) {

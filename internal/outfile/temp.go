@@ -36,7 +36,7 @@ func DiscardAll() {
 }
 
 // createTemp creates a file beside target, no wider than the file like. Its name ends in
-// PartialSuffix, so that neither a scan for dumps nor a glob such as *.prom takes it for a result.
+// partialSuffix, so that neither a scan for dumps nor a glob such as *.prom takes it for a result.
 func createTemp(target string, perm fs.FileMode, like string) (*os.File, string, error) {
 	pending.Lock()
 	defer pending.Unlock()
@@ -45,7 +45,7 @@ func createTemp(target string, perm fs.FileMode, like string) (*os.File, string,
 	}
 	// Split, unlike Dir, leaves "link/.." for the system to resolve.
 	dir, _ := filepath.Split(target)
-	name := dir + ".rdblens-" + rand.Text() + PartialSuffix
+	name := dir + ".rdblens-" + rand.Text() + partialSuffix
 	file, err := access.Create(name, perm, like)
 	if err != nil {
 		return nil, "", err

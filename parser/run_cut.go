@@ -101,7 +101,8 @@ func (r *Reader) runLimit() int {
 	return r.file.pos + max(1, left/(1+left/max(r.fullRun, records.MaxKeys)))
 }
 
-// findRecord steps over a key of any form, or over one of the records that a cluster node writes for each slot.
+// findRecord steps over a key of any form, or over one of the records that come with each slot
+// of a cluster node or, ahead of a run, with each database.
 func (u *runReader) findRecord() {
 	r, e := u.dump, &u.dump.entry
 	k := records.Key{Start: uint32(r.file.pos)}
@@ -110,7 +111,7 @@ func (u *runReader) findRecord() {
 		r.info.Seen[k.Code] = true
 		switch {
 		case r.readPrefix(k.Code):
-		case (k.Code == OpSlotInfo || k.Code == OpAux) && r.file.pos == int(k.Start)+1:
+		case r.file.pos == int(k.Start)+1 && (k.Code == OpSlotInfo || k.Code == OpAux || len(u.Keys) == 0 && (k.Code == OpSelectDB || k.Code == OpResize)):
 			r.readRecord(k.Code, r.offset()-1)
 			return
 		default:

@@ -35,7 +35,7 @@ func (d *dump) measureSerial() error {
 		var scanner *scan.Scanner
 		start := time.Now()
 		_, err = collect.Summarize(file, summary.DefaultSettings(), summary.Options{}, func(s *scan.Scanner) collect.Collector {
-			scanner = s
+			scanner, s.Timed = s, true
 			return idleCollector{}
 		})
 		elapsed := time.Since(start)

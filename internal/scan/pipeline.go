@@ -24,7 +24,7 @@ type Times struct {
 	Merging []time.Duration // for each collector
 }
 
-// Times returns those of the Run that has ended.
+// Times returns those of the Run that has ended, if the Scanner is Timed.
 func (s *Scanner) Times() Times { return s.times }
 
 // busyWorkers counts over all dumps, so that reading several at once takes no more workers than there are cores.
@@ -38,7 +38,7 @@ func (s *Scanner) Run(parallel bool, start func() []Collector) error {
 	if s.model == nil {
 		return err
 	}
-	p := &pipeline{scanner: s, wholes: start(), entry: entry, maxWorkers: 1}
+	p := &pipeline{scanner: s, wholes: start(), entry: entry, maxWorkers: 1, began: time.Now()}
 	if parallel {
 		p.maxWorkers = runtime.GOMAXPROCS(0)
 	}
@@ -48,10 +48,9 @@ func (s *Scanner) Run(parallel bool, start func() []Collector) error {
 	}
 	p.workers = 1
 	busyWorkers.Add(1)
-	began := time.Now()
 	p.work(first)
 	p.helpers.Wait()
-	s.times.Running = time.Since(began)
+	s.times.Running = p.clock()
 	// Other workers may have cut runs past the damage, which must not show.
 	if *s.Info() = p.info; p.err == io.EOF { //nolint:errorlint // Only io.EOF itself means a verified end.
 		return nil
@@ -65,6 +64,7 @@ type pipeline struct {
 	scanner    *Scanner
 	wholes     []Collector
 	maxWorkers int
+	began      time.Time
 	helpers    sync.WaitGroup
 	ended      atomic.Bool
 
@@ -78,6 +78,14 @@ type pipeline struct {
 	info     parser.Info
 
 	merging []turns // for each collector
+}
+
+// clock stands still unless it is wanted, since reading it costs as much as merging a small batch.
+func (p *pipeline) clock() time.Duration {
+	if !p.scanner.Timed {
+		return 0
+	}
+	return time.Since(p.began)
 }
 
 func (p *pipeline) work(w *worker) {
@@ -103,7 +111,7 @@ func (p *pipeline) work(w *worker) {
 // cut gives the worker the next run, or else has it read the next key, and returns the number of that batch.
 func (p *pipeline) cut(w *worker) int {
 	const batchesAlone = 4 // a tiny dump is not worth more workers
-	s, start := p.scanner, time.Now()
+	s, start := p.scanner, p.clock()
 	switch w.keysRead, w.err, w.hasRun = 0, nil, false; {
 	case s.stopped.Load():
 		w.err = ErrStopped
@@ -125,7 +133,7 @@ func (p *pipeline) cut(w *worker) int {
 		busyWorkers.Add(1)
 		p.helpers.Go(func() { p.work(newWorker(s)) })
 	}
-	s.times.Cutting += time.Since(start)
+	s.times.Cutting += p.clock() - start
 	return p.batches - 1
 }
 
@@ -143,9 +151,9 @@ func (p *pipeline) collect(w *worker, number int) {
 			part.Add(&w.batch)
 		}
 		if p.merging[i].wait(number); hasKeys {
-			start := time.Now()
+			start := p.clock()
 			p.wholes[i].Merge(part)
-			p.scanner.times.Merging[i] += time.Since(start)
+			p.scanner.times.Merging[i] += p.clock() - start
 		}
 		p.merging[i].pass(number)
 	}

@@ -20,6 +20,9 @@ type Scanner struct {
 	// Watch, if set, may give Next a visitor to see inside a value while it is sized.
 	Watch func(*parser.Entry) parser.Visitor
 
+	// Timed has Run keep its [Times].
+	Timed bool
+
 	Settings *summary.Settings
 	// Indexes are the search indexes that have been read. Some may be unlisted.
 	Indexes         []module.Index

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
 )
 
@@ -151,18 +152,14 @@ func (s *Shaper) markOne(names []byte, i int) {
 func (s *Shaper) joinAtCuts(names []byte) {
 	for _, i := range s.cuts {
 		p, next := s.parts[i], s.parts[i+1]
-		before, after, last := &s.ids[i], &s.ids[i+1], uint64(1)<<(p.size-1)
-		if IsJoiner(names[p.start+p.size-1]) && *before&(last>>1) != 0 && *after&1 != 0 {
-			*before |= last
-		}
-		if *before&last != 0 {
-			if *after&2 != 0 && IsJoiner(names[next.start]) {
-				*after |= 1
-			}
-			*after |= topBit
-		}
+		before, after, last := s.ids[i], s.ids[i+1], (p.size-1)%64
+		before |= joinerBit(names[p.start+last]) & (before << 1 >> last) & after << last
+		goesOn := before >> last & 1
+		s.ids[i], s.ids[i+1] = before, after|goesOn&(after>>1)&joinerBit(names[min(int(next.start), len(names)-1)])|goesOn*topBit
 	}
 }
+
+func joinerBit(b byte) uint64 { return uint64(arith.OneIf(IsJoiner(b))) }
 
 // replace gives name i another shape.
 func (s *Shaper) replace(i int, shape []byte) {

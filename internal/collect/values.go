@@ -91,11 +91,6 @@ func (s *valueSampler) upTo(limit *uint32, last int32) iter.Seq2[int32, uint32] 
 	}
 }
 
-// wants reports whether a group may have a key for its sample, which it seldom has.
-func (s *valueSampler) wants(group int, sample *content.Sample) bool {
-	return s.mayEnter(s.first[group], sample.Limit())
-}
-
 // merge adds to the samples those keys that come early enough.
 func (s *valueSampler) merge(places []familyPlace, groups []heavy.Item, sums []shapeGroup) {
 	s.entering = resized(s.entering, len(places))

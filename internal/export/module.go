@@ -16,10 +16,10 @@ import (
 //
 //	type byte, module id, items as the dump has them, RDB version, checksum
 const (
-	payloadVersion = 9         // which every server with streams accepts
-	cborPayloadVersion = 14 // which older servers refuse: their JSON module would crash
-	longestPayload = 512 << 20 // servers refuse a longer argument
-	payloadSlack   = 32        // all but the items
+	payloadVersion     = 9         // which every server with streams accepts
+	cborPayloadVersion = 14        // which older servers refuse: their JSON module would crash
+	longestPayload     = 512 << 20 // servers refuse a longer argument
+	payloadSlack       = 32        // all but the items
 )
 
 // asText reports whether a document must go from CBOR to text for the target to load it.
@@ -27,7 +27,9 @@ func (p *Plan) asText(data *parser.ModuleData) bool {
 	return isCBOR(data) && p.moduleRefusal(data) != ""
 }
 
-func isCBOR(data *parser.ModuleData) bool { return data.Type == module.JSONType && data.Version == module.CBORVersion }
+func isCBOR(data *parser.ModuleData) bool {
+	return data.Type == module.JSONType && data.Version == module.CBORVersion
+}
 
 func (p *Plan) moduleRefusal(data *parser.ModuleData) string {
 	return memory.ModuleRefusal(p.options.Settings.Sizing.Target, data.Type, data.Version)
@@ -110,8 +112,8 @@ func (w *respWriter) Module(data *parser.ModuleData) {
 		opening = binary.BigEndian.AppendUint64([]byte{byte(parser.ItemString), longNumber}, uint64(size))
 		closing = []byte{byte(parser.ItemEnd)}
 	} else if isCBOR(data) {
- version = cborPayloadVersion
-}
+		version = cborPayloadVersion
+	}
 	opening = append(binary.BigEndian.AppendUint64([]byte{byte(parser.LayoutModule), longNumber}, id), opening...)
 	closing = binary.LittleEndian.AppendUint16(closing, version)
 

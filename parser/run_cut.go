@@ -5,9 +5,9 @@ import (
 	"errors"
 	"math"
 	"math/bits"
-	"runtime"
 	"slices"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/records"
 )
 
@@ -78,20 +78,14 @@ func (u *runReader) findKeys() (stop error) {
 	return stop
 }
 
-// prefetch loads the window up to a limit, since another core may have read it, and stepping
-// from record to record would wait for each miss in turn. Long records are mostly stepped over.
+// prefetch loads the window up to a limit, which another core may have read, unless records are so long that most of it is stepped over.
 func (r *Reader) prefetch(limit int) {
-	const cacheLine, longRecord = 64, 512
-	if r.fullRun > longRecord*records.MaxKeys {
-		return
+	const longRecord = 512
+	from, to := max(r.prefetched-r.base, int64(r.file.pos)), int64(min(limit, len(r.file.buf)))
+	if from < to && r.fullRun <= longRecord*records.MaxKeys {
+		lists.Prefetch(r.file.buf[from:to])
+		r.prefetched = r.base + to
 	}
-	var sum byte
-	data := r.file.buf[:min(limit, len(r.file.buf))]
-	for i := int(max(r.prefetched-r.base, int64(r.file.pos))); i < len(data); i += cacheLine {
-		sum += data[i]
-	}
-	r.prefetched = max(r.prefetched, r.base+int64(len(data)))
-	runtime.KeepAlive(sum)
 }
 
 // runLimit shares what is left of the window evenly among as few runs as will hold

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -34,6 +35,7 @@ type Table[S any, P Stats[S]] struct {
 	state Snapshot[S] // with rows in no order
 	index heavy.Index // of state.Rows
 
+	guesses       []uint32
 	targets       []target // of each rule
 	rewritten     []byte
 	folded        *heavy.Sketch // of the shapes in state.Other
@@ -74,7 +76,10 @@ func (t *Table[S, P]) Reserve(n int) {
 
 // Prefetch loads what [Table.Add] will first need for some shapes, so that the cache misses overlap.
 func (t *Table[S, P]) Prefetch(shapes []heavy.Item) {
-	t.index.Prefetch(shapes)
+	t.guesses = t.index.Guess(t.guesses[:0], shapes)
+	for _, at := range t.guesses {
+		lists.Prefetch(t.state.Rows[at : at+1])
+	}
 	if t.taken != nil {
 		var sum int64
 		for i := range shapes {

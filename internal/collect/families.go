@@ -134,6 +134,8 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 		stats, sum := batch.places[i].Stats, &sums[i]
 		stats.Add(summary.Tally{Keys: groups[i].Count, Memory: groups[i].Weight})
 		stats.WithoutTTL.Add(sum.withoutTTL)
+		lists.Prefetch(stats.TimeLeft)
+		lists.Prefetch(stats.Flags)
 		if stats.Types[parser.TypeString] += int64(sum.types[parser.TypeString]); int64(sum.types[parser.TypeString]) < groups[i].Count {
 			if sum.types[parser.TypeModule] > 0 {
 				batch.noteModules(stats, sum.last)

@@ -3,6 +3,7 @@ package collect
 import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -37,6 +38,9 @@ func (c *slotCollector) Part() scan.Part { return &slotPart{sampler: newNameSamp
 func (p *slotPart) Add(b *scan.Batch) {
 	slots, tags := b.Slots()
 	keys := b.Keys[:len(slots)]
+	if len(slots) > scan.ManyKeys {
+		lists.Prefetch(p.recent[:])
+	}
 	for i, slot := range slots {
 		recent := &p.recent[slot%keyname.Slots]
 		if sum := uint64(*recent) + uint64(min(keys[i].Memory, 1<<32))<<8 + 1; sum>>32 == 0 && uint8(sum) != 0 {

@@ -9,6 +9,7 @@ package heavy
 
 import (
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/rdblens/rdblens/internal/lists"
@@ -78,6 +79,11 @@ func (t *Table[V]) Sift(items []Item) []int32 {
 		return t.passed
 	}
 	passed, cells, bound, taken := t.passed[:len(items)], t.sketch.cells, t.sketch.bound, int64(0)
+	var loaded int64 // ahead of the stores, which would keep the misses from overlapping
+	for i := range items {
+		loaded += *cellOf(cells, items[i].Hash)
+	}
+	runtime.KeepAlive(loaded)
 	for i := range items {
 		cell, weight := cellOf(cells, items[i].Hash), items[i].Weight
 		over := (bound - *cell - weight) >> 63

@@ -32,15 +32,21 @@ func emptySlots(slots []uint32, n int) []uint32 {
 
 func home(hash uint64, slots int) int { return int(hash * scatter >> 32 * uint64(slots) >> 32) }
 
-// Prefetch loads the slots of some items, so that the cache misses overlap.
-func (x *Index) Prefetch(items []Item) {
-	if len(x.slots) > 0 {
-		var sum uint32
-		for i := range items {
-			sum += x.slots[home(items[i].Hash, len(x.slots))]
-		}
-		runtime.KeepAlive(sum)
+// Guess appends for each item the number that it has if it was the first in its slot, or else any.
+// It has no branch, so its cache misses overlap, and it saves [Index.Find] from them.
+func (x *Index) Guess(numbers []uint32, items []Item) []uint32 {
+	if len(x.hashes) == 0 {
+		return numbers
 	}
+	for i := range items {
+		numbers = append(numbers, max(x.slots[home(items[i].Hash, len(x.slots))], 1)-1)
+	}
+	var loaded uint64
+	for _, number := range numbers {
+		loaded += x.hashes[number]
+	}
+	runtime.KeepAlive(loaded)
+	return numbers
 }
 
 // Find returns the number of a hash, or -1.

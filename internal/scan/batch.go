@@ -14,6 +14,9 @@ import (
 // BatchKeys is the most keys in a [Batch].
 const BatchKeys = records.MaxKeys
 
+// ManyKeys is how many make it worth bringing a small table into the cache whole.
+const ManyKeys = BatchKeys / 4
+
 // A Batch is consecutive keys of one database, less those that the filter left
 // out. Where batches end depends on the dump alone. Collectors must not change one.
 type Batch struct {

@@ -159,6 +159,9 @@ func (w *worker) sizedString(form uint64) *sizedString {
 // fillStrings fills in the strings whose size is known, and returns the positions of all other keys.
 func (w *worker) fillStrings(run *records.Run, keys []summary.Key) (unread []uint16) {
 	names, bounds, db, unread := run.Names, run.Bounds[:len(keys)+1], int32(run.DB), w.unread[:len(keys)]
+	if len(keys) > ManyKeys {
+		lists.Prefetch(w.strings[:])
+	}
 	for i := range run.Keys[:len(keys)] {
 		k, record := &keys[i], &run.Keys[i]
 		k.Name = names[bounds[i]:bounds[i+1]]

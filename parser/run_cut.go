@@ -146,16 +146,15 @@ func (u *runReader) findUsualKeys(limit int) {
 		word, at := binary.LittleEndian.Uint64(record[:])&^expires|binary.LittleEndian.Uint64(record[9:])&expires, uint(expires&9)
 		k.Start, k.ExpiresMs, k.HasExpiry = uint32(pos), int64(binary.LittleEndian.Uint64(record[1:])&expires), expires != 0
 		k.Idle, k.Freq, k.Metadata = Absent, Absent, 0
+		name := textExtent(record[1:])&^uint(expires) | textExtent(record[10:])&uint(expires)
 		if !oneString[byte(word)] {
 			at += r.skipUse(k, word)
 			if word = binary.LittleEndian.Uint64(record[at%16:]); !oneString[byte(word)] {
 				break
 			}
+			name = textExtent(record[at%16+1:])
 		}
 		k.Code, k.NameAt = byte(word), uint32(pos+at+1)
-		// Nor can whether a name's length takes a second byte.
-		name := 1 + uint(byte(word>>8))
-		name += (uint(bits.ReverseBytes16(uint16(word>>8))) - (1<<14 - 2) - name) & uint(int64(word<<49)>>63)
 		if word&0x8000 != 0 {
 			if name = u.nameExtent(word >> 8); name == 0 {
 				break
@@ -181,6 +180,12 @@ func (u *runReader) findUsualKeys(limit int) {
 		k.ValueAt, k.End = uint32(valueAt), uint32(pos)
 	}
 	u.Keys, r.file.pos = u.Keys[:records.MaxKeys-len(keys)], int(pos)
+}
+
+// textExtent returns the bytes in the file of a plain string under 16 KiB, with no branch on its length.
+func textExtent(start []byte) uint {
+	short, long := 1+uint(start[0]), uint(binary.BigEndian.Uint16(start))-(1<<14-2)
+	return short + (long-short)&uint(int8(start[0]<<1)>>7)
 }
 
 // nameExtent returns the bytes in the file of the number or compressed name that word starts, or 0 to leave it to findRecord.

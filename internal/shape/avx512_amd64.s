@@ -3,50 +3,18 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// OPERANDS readies LOAD and MASKS, given a shuffleSet in DX.
-#define OPERANDS \
-	MOVQ         $-1, R10;                    \
-	VMOVDQU64    ·classBits(SB), Z24;         \
-	VMOVDQU64    ·classBits+64(SB), Z25;      \
-	VMOVDQU64    shuffleSet_reverse(DX), Z26; \
-	MOVQ         $0x8040201008040201, AX;     \
-	VPBROADCASTQ AX, Z27;                     \
-	VMOVDQU64    shuffleSet_gather(DX), Z28;  \
-	VPXORQ       Z31, Z31, Z31
-
-// LOAD puts DX bytes of text in z.
-#define LOAD(text, z) \
-	BZHIQ      DX, R10, DX; \
-	KMOVQ      DX, K1;      \
-	VMOVDQU8.Z text, K1, z
-
-// MASKS turns what was loaded into its eight masks, in the order of classBits.
-#define MASKS(z) \
+// CLASSIFY loads part n and leaves its eight masks in z, in the order of classBits.
+#define CLASSIFY(n, z) \
+	MOVL           (n*8+part_start)(BX), AX;  \
+	MOVL           (n*8+part_size)(BX), DX;   \
+	BZHIQ          DX, R10, DX;               \
+	KMOVQ          DX, K1;                    \
+	VMOVDQU8.Z     (SI)(AX*1), K1, z;         \
 	VPCMPB         $5, Z31, z, K1, K1;        \
 	VPERMI2B.Z     Z25, Z24, K1, z;           \
 	VPSHUFB        Z26, z, z;                 \
 	VGF2P8AFFINEQB $0, z, Z27, z;             \
 	VPERMB         z, Z28, z
-
-#define CLASSIFY(n, z) \
-	MOVL (n*8+part_start)(BX), AX; \
-	MOVL (n*8+part_size)(BX), DX;  \
-	LOAD((SI)(AX*1), z);           \
-	MASKS(z)
-
-// func loadAVX512(w *window, text []byte, operands *shuffleSet)
-TEXT ·loadAVX512(SB), NOSPLIT, $0-40
-	MOVQ      w+0(FP), DI
-	MOVQ      text_base+8(FP), SI
-	MOVQ      operands+32(FP), DX
-	OPERANDS
-	MOVQ      text_len+16(FP), DX
-	MOVQ      DX, window_length(DI)
-	LOAD((SI), Z16)
-	VMOVDQU64 Z16, window_text(DI)
-	MASKS(Z16)
-	VMOVDQU64 Z16, window_digit(DI)
-	RET
 
 // INTERLEAVE alternates the words of a and b. Three rounds transpose eight registers.
 #define INTERLEAVE(a, b) \
@@ -93,10 +61,17 @@ TEXT ·markAVX512(SB), NOSPLIT, $0-112
 	MOVQ         parts_len+80(FP), CX
 	MOVQ         operands+96(FP), DX
 	XORQ         R9, R9
-	OPERANDS
+	MOVQ         $-1, R10
+	VMOVDQU64    ·classBits(SB), Z24
+	VMOVDQU64    ·classBits+64(SB), Z25
+	VMOVDQU64    shuffleSet_reverse(DX), Z26
+	MOVQ         $0x8040201008040201, AX
+	VPBROADCASTQ AX, Z27
+	VMOVDQU64    shuffleSet_gather(DX), Z28
 	VMOVDQU64    shuffleSet_low(DX), Z29
 	VMOVDQU64    shuffleSet_high(DX), Z30
 	VMOVDQU64    shuffleSet_count(DX), COUNT
+	VPXORQ       Z31, Z31, Z31
 	JMP          test
 
 eight:

@@ -8,12 +8,9 @@ var hasAVX512 = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX51
 
 // load fills the window from at most windowBytes of text.
 func (w *window) load(text []byte) {
-	switch {
-	case hasAVX512:
-		loadAVX512(w, text, &shuffles)
-	case cpu.X86.HasAVX2 && len(text) > 0:
+	if cpu.X86.HasAVX2 && len(text) > 0 {
 		loadAVX2(w, &text[0], len(text))
-	default:
+	} else {
 		w.loadPortable(text)
 	}
 }
@@ -60,9 +57,6 @@ var shuffles = func() (s shuffleSet) {
 
 //go:noescape
 func loadAVX2(w *window, text *byte, n int)
-
-//go:noescape
-func loadAVX512(w *window, text []byte, operands *shuffleSet)
 
 // markAVX512 applies the common rules of [window.ids] to eight parts at a time.
 // It lists the parts that need the other rules in left, and returns their number.

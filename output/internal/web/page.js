@@ -274,5 +274,5 @@ function enhanceTreemap(map) {
 document.documentElement.classList.add("scripted");
 all(document, ".table").forEach(enhanceTable);
 all(document, ".treemap").forEach(enhanceTreemap);
-for (const notice of all(document, "#stale")) notice.hidden = Date.now() / 1000 - notice.dataset.at < 2 * 86400;
+for (const notice of all(document, "#stale")) notice.hidden = Date.now() / 1000 - Number(notice.dataset.at) < 2 * 86400;
 addCopyButtons();

@@ -250,9 +250,9 @@ func TestSamplesDependOnNamesAlone(t *testing.T) {
 }
 
 func TestStepsThatDataCanLiveWith(t *testing.T) {
-	all := []content.Step{content.Compress, content.Dedupe, content.Bucket, content.Shorten, content.Expire, content.Trim, content.Cleanup}
+	all := []content.Step{content.Compress, content.Expire, content.Cleanup}
 	for value, want := range map[*content.Value][]content.Step{
-		text("a", "{}"): all[:6], text("a", "\x1f\x8b\x08"): all[1:6], text("a", "HYLL\x00\x00\x00\x00"): {content.Shorten},
+		text("a", "{}"): all[:2], text("a", "\x1f\x8b\x08"): all[1:2], text("a", "HYLL\x00\x00\x00\x00"): nil,
 		text(":1:a", "\x80\x04\x95"):                                             {content.Compress, content.Expire},
 		text("celery-task-meta-1", `{"status": "SUCCESS"}`):                      {content.Cleanup},
 		members(parser.TypeList, "queue:a", `{"class":"A","args":[],"jid":"1"}`): nil,

@@ -164,17 +164,13 @@ func (d Description) HoldsWork() bool { return d.Role == Queue || d.Role == Sche
 // Leftovers returns the share of the sample, from 0 to 1, that records finished work and never expires.
 func (d Description) Leftovers() float64 { return float64(d.leftovers) / float64(max(d.sampled, 1)) }
 
-// A Step is a change that saves memory.
+// A Step is a change that saves memory, and that a framework may have a setting for.
 type Step int
 
 // The steps.
 const (
 	Compress Step = iota // values are stored compressed
-	Dedupe               // equal values are stored once
-	Bucket               // strings move into hashes
-	Shorten              // names of keys or fields change
 	Expire               // keys get a TTL, or are deleted for being idle
-	Trim                 // elements are dropped from a collection
 	Cleanup              // a framework's records of finished work are deleted
 )
 
@@ -186,7 +182,7 @@ func (d Description) Allows(step Step) (ok bool, how string) {
 	case d.entry == nil && step == Compress:
 		return d.compressible && d.Format != Integer, ""
 	case d.entry == nil:
-		return step == Shorten || step != Cleanup && !d.holdsNative, ""
+		return step == Expire && !d.holdsNative, ""
 	case step == Compress && d.rebuilt && d.compressible:
 		how = f.compress
 	case step == Expire && d.rebuilt:

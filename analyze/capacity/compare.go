@@ -12,7 +12,7 @@ type Comparison struct {
 	summary.ReleaseRow
 	Change  int64 `json:"change"`  // in RestoreBytes, against the Capacity's restore total
 	Current bool  `json:"current"` // the Capacity is for this release
-	Best    bool  `json:"best"`    // of the releases that would load the dumps, none needs less
+	Best    bool  `json:"best"`    // of the checked releases that would load the dumps, none needs less
 	Checked bool  `json:"checked"` // its model, against a real server
 }
 
@@ -22,7 +22,7 @@ func compareReleases(s *summary.Summary, models []memory.Description) (rows []Co
 		if !s.Complete() {
 			row.LoadVerdict = summary.LoadVerdict{Reason: "not every dump was read to a verified end"}
 		}
-		if row.Loads {
+		if row.Loads && memory.IsChecked(row.Target) {
 			least = min(least, row.RestoreBytes)
 		}
 		rows = append(rows, Comparison{
@@ -31,7 +31,7 @@ func compareReleases(s *summary.Summary, models []memory.Description) (rows []Co
 		})
 	}
 	for i := range rows {
-		rows[i].Best = rows[i].Loads && rows[i].RestoreBytes == least
+		rows[i].Best = rows[i].Loads && rows[i].Checked && rows[i].RestoreBytes == least
 	}
 	return rows
 }

@@ -74,16 +74,16 @@ func (t *Table[S, P]) Reserve(n int) {
 	t.state.Rows = slices.Grow(t.state.Rows, n)
 }
 
-// Prefetch loads what [Table.Add] will first need for some shapes, so that the cache misses overlap.
-func (t *Table[S, P]) Prefetch(shapes []heavy.Item) {
-	t.guesses = t.index.Guess(t.guesses[:0], shapes)
+// Prefetch loads what [Table.Add] will first need for the shapes with these hashes, so that the cache misses overlap.
+func (t *Table[S, P]) Prefetch(hashes []uint64) {
+	t.guesses = t.index.Guess(t.guesses[:0], hashes)
 	for _, at := range t.guesses {
 		lists.Prefetch(t.state.Rows[at : at+1])
 	}
 	if t.taken != nil {
 		var sum int64
-		for i := range shapes {
-			sum += t.taken[shapes[i].Hash%takenCells].votes
+		for _, hash := range hashes {
+			sum += t.taken[hash%takenCells].votes
 		}
 		runtime.KeepAlive(sum)
 	}

@@ -28,6 +28,7 @@ type FamilyCollector struct {
 	// Of all batches, in the collector that the others are merged into.
 	shapes    *pattern.Table[summary.FamilyStats, *summary.FamilyStats]
 	namer     *pattern.Namer // under a filter by family
+	hashes    []uint64       // of the groups being merged
 	oversize  summary.Oversize
 	deadlines deadlineCounter
 	prefixes  prefixCounter
@@ -164,7 +165,11 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 // place appends the place of each group.
 func (c *FamilyCollector) place(places []familyPlace, text []byte, groups []heavy.Item) []familyPlace {
 	c.shapes.Reserve(len(groups))
-	c.shapes.Prefetch(groups)
+	c.hashes = resized(c.hashes, len(groups))
+	for i := range groups {
+		c.hashes[i] = groups[i].Hash
+	}
+	c.shapes.Prefetch(c.hashes)
 	for i := range groups {
 		group := &groups[i]
 		shape := text[group.Start:group.End]

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	chunkSize   = 512 << 10
+	chunkSize   = 640 << 10
 	chunksAhead = 2
 	maxCarried  = 256 << 10 // bytes of a record that can move to the next chunk
 )

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"io"
+	"runtime"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -18,7 +19,8 @@ type Collector interface {
 // Summarize reads a dump in one pass. Any more collectors are made once the
 // model is known, share that pass, and finish last.
 func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...func(*scan.Scanner) Collector) (*summary.Summary, error) {
-	scanner, err := scan.NewScanner(src, settings, parser.Options{ReadAhead: options.Parallel})
+	// With no core to spare, it is quicker for each worker to read the chunk that it will work on.
+	scanner, err := scan.NewScanner(src, settings, parser.Options{ReadAhead: options.Parallel && runtime.GOMAXPROCS(0) > 2})
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ package heavy
 
 import (
 	"iter"
-	"runtime"
 	"slices"
 
 	"github.com/rdblens/rdblens/internal/lists"
@@ -79,11 +78,9 @@ func (t *Table[V]) Sift(items []Item) []int32 {
 		return t.passed
 	}
 	passed, cells, bound, taken := t.passed[:len(items)], t.sketch.cells, t.sketch.bound, int64(0)
-	var loaded int64 // ahead of the stores, which would keep the misses from overlapping
-	for i := range items {
-		loaded += *cellOf(cells, items[i].Hash)
+	if len(items) > len(cells)/32 { // they touch so many of the cells that fetching all in order is quicker
+		lists.PrefetchToWrite(cells)
 	}
-	runtime.KeepAlive(loaded)
 	for i := range items {
 		cell, weight := cellOf(cells, items[i].Hash), items[i].Weight
 		over := (bound - *cell - weight) >> 63

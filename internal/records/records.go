@@ -3,7 +3,7 @@
 package records
 
 // MaxKeys is the most keys in a [Run].
-const MaxKeys = 4096
+const MaxKeys = 8192
 
 // Slack is how many bytes can be read past the end of a Run's Names.
 const Slack = 64

@@ -69,7 +69,9 @@ func (t *Table[S, P]) Reserve(n int) {
 		t.makeRoom()
 	}
 	if rows := t.state.Rows; len(rows)+n > cap(rows) && len(rows) > ExactShapes/8 {
-		n += ExactShapes - len(rows) // in one stride, since each buffer that is left behind costs page faults
+		// In one stride, since each buffer that is left behind costs page faults, and with little to spare.
+		const step = 256
+		t.state.Rows = append(make([]Row[S], 0, max(len(rows), ExactShapes)+n+step), rows...)
 	}
 	t.state.Rows = slices.Grow(t.state.Rows, n)
 }

@@ -5,10 +5,8 @@
 package access
 
 import (
-	"crypto/rand"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // Private is the permission of a file that only its owner may open.
@@ -25,8 +23,5 @@ func Create(name string, perm fs.FileMode, like string) (*os.File, error) {
 	return createLike(name, perm, like, model)
 }
 
-// CreateScratch makes a private file in the temporary folder. The system
-// removes it when it is closed, however the process ends.
-func CreateScratch() (*os.File, error) {
-	return createScratch(filepath.Join(os.TempDir(), "rdblens-"+rand.Text()+".partial"))
-}
+// CreateScratch makes a private file that the system removes when it is closed, however the process ends.
+func CreateScratch(name string) (*os.File, error) { return createScratch(name) }

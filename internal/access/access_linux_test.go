@@ -77,7 +77,7 @@ func TestANewFileIsNoWiderThanItsModel(t *testing.T) {
 func TestAScratchFileIsPrivateAndHasNoName(t *testing.T) {
 	folder := t.TempDir()
 	t.Setenv("TMPDIR", folder)
-	file, err := CreateScratch()
+	file, err := CreateScratch(filepath.Join(os.TempDir(), "scratch"))
 	require.NoError(t, err)
 	defer file.Close()
 	info, err := file.Stat()

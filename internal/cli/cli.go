@@ -115,6 +115,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func (p *process) run() int {
 	c, err := p.dispatch()
+	yieldToSignal()
 	if status := c.status(err); status != exitOK && status != exitNegative {
 		c.withdrawNight()
 		if failure := c.withdrawMetrics(status == exitUsage); failure != nil && (err == nil || err.Error() != failure.Error()) {

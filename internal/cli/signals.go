@@ -24,6 +24,12 @@ func onSignal(cleanUp func()) (cancel func()) {
 	return func() { cleanUps.Delete(&cleanUp) }
 }
 
+// yieldToSignal never returns once a signal is being handled, so that the failures which its clean-up causes go unreported.
+func yieldToSignal() {
+	exiting.Lock()
+	defer exiting.Unlock()
+}
+
 func handleSignals() {
 	// A closed pipe then fails the write, where it would end the process with a temporary file in place.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

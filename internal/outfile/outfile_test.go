@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -73,6 +75,27 @@ func TestDiscardAllStopsEveryCommit(t *testing.T) {
 	_, err := Create(path, 0o666)
 	require.Error(t, err)
 	assert.Equal(t, map[string]string{"out": "old"}, folderOf(t, path))
+}
+
+func TestNoScratchFileHasANameAfterDiscardAll(t *testing.T) {
+	t.Cleanup(func() { pending.interrupted = false })
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	for range 50 {
+		pending.interrupted = false
+		var making sync.WaitGroup
+		making.Go(func() {
+			for file, err := Scratch(); err == nil; file, err = Scratch() {
+				_ = file.Close()
+			}
+		})
+		time.Sleep(100 * time.Microsecond)
+		DiscardAll()
+		left, err := os.ReadDir(dir)
+		making.Wait()
+		require.NoError(t, err)
+		require.Empty(t, left)
+	}
 }
 
 func TestErrorsNameTheUsersPath(t *testing.T) {

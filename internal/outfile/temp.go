@@ -35,6 +35,17 @@ func DiscardAll() {
 	clear(pending.files)
 }
 
+// Scratch makes a private file that the system removes when it is closed. It has
+// a name for a moment, during which DiscardAll waits, lest the process exit and leave it.
+func Scratch() (*os.File, error) {
+	pending.Lock()
+	defer pending.Unlock()
+	if pending.interrupted {
+		return nil, errInterrupted
+	}
+	return access.CreateScratch(filepath.Join(os.TempDir(), "rdblens-"+rand.Text()+partialSuffix))
+}
+
 // createTemp creates a file beside target, no wider than the file like. Its name ends in
 // partialSuffix, so that neither a scan for dumps nor a glob such as *.prom takes it for a result.
 func createTemp(target string, perm fs.FileMode, like string) (*os.File, string, error) {

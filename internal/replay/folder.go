@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"crypto/rand"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,14 +19,16 @@ type folder struct {
 }
 
 func newFolder() (*folder, error) {
-	path, err := os.MkdirTemp("", "rdblens-replay-")
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
+	path, err := filepath.Abs(filepath.Join(os.TempDir(), "rdblens-replay-"+rand.Text()))
 	if err != nil {
 		return nil, noRoom(err)
 	}
-	return &folder{path: path, release: removeAfterExit(path)}, nil
+	release := removeAfterExit(path) // first, so that no signal finds the folder unwatched
+	if err := os.Mkdir(path, 0o700); err != nil {
+		release()
+		return nil, noRoom(err)
+	}
+	return &folder{path: path, release: release}, nil
 }
 
 func (f *folder) file(name string) string { return filepath.Join(f.path, name) }

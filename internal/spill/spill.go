@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/rdblens/rdblens/internal/access"
+	"github.com/rdblens/rdblens/internal/outfile"
 )
 
 // A File is a temporary file that is made on first use. The zero value is
@@ -21,7 +21,7 @@ type File struct {
 // Append adds p to the end of the file.
 func (f *File) Append(p []byte) {
 	if f.file == nil && f.err == nil {
-		file, err := access.CreateScratch()
+		file, err := outfile.Scratch()
 		f.file = file
 		f.fail(err)
 	}

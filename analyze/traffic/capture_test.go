@@ -66,6 +66,8 @@ func TestKeysOfCommands(t *testing.T) {
 		"JSON.MSET a $ 1 b $ 2":                      "a b",
 		"JSON.MGET a b $":                            "<a <b",
 		"CMS.MERGE a 2 b c WEIGHTS 1 2":              "a <b <c",
+		"TS.NRANGE 2 a b - +":                        "<a <b",
+		"TS.READ a 0":                                "<a",
 		"FT.SEARCH index query":                      "",
 		"GRAPH.QUERY a":                              "",
 	} {

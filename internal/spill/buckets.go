@@ -60,17 +60,15 @@ func (b *bucket) ReadAt(p []byte, offset int64) (n int, err error) {
 		if block >= len(b.blocks) {
 			return n + copy(p[n:], b.tail[int64(n)+offset-int64(len(b.blocks))*blockSize:]), nil
 		}
-		if err = b.file.err; err == nil {
-			var read int
-			read, err = b.file.file.ReadAt(p[n:min(len(p), n+blockSize-start)], b.blocks[block]+int64(start))
-			n, err = n+read, explain(err)
-		}
+		var read int
+		read, err = b.file.ReadAt(p[n:min(len(p), n+blockSize-start)], b.blocks[block]+int64(start))
+		n += read
 	}
 	return n, err
 }
 
-// Err returns the first failure to write.
-func (b *Buckets) Err() error { return b.file.err }
+// Err returns the first failure to write or read.
+func (b *Buckets) Err() error { return b.file.Err() }
 
 // Close removes the file.
 func (b *Buckets) Close() { b.file.Close() }

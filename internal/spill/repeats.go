@@ -29,8 +29,7 @@ func (r *Repeats) Find(limit int) map[uint64]bool {
 		size := 1 << bits.Len(uint(count+count/2))
 		slots, hashes = slices.Grow(slots[:0], size)[:size], slices.Grow(hashes[:0], 8*count)[:8*count]
 		if _, err := io.ReadFull(r.Reader(i), hashes); err != nil {
-			r.file.err = err
-			return nil
+			return nil // the error sticks
 		}
 		clear(slots)
 		for encoded := range slices.Chunk(hashes, 8) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"sync/atomic"
 
 	"github.com/rdblens/rdblens/internal/outfile"
 )
@@ -15,17 +16,17 @@ import (
 type File struct {
 	file *os.File
 	size int64
-	err  error
+	err  atomic.Pointer[error] // reads may overlap
 }
 
 // Append adds p to the end of the file.
 func (f *File) Append(p []byte) {
-	if f.file == nil && f.err == nil {
+	if f.file == nil && f.Err() == nil {
 		file, err := outfile.Scratch()
 		f.file = file
 		f.fail(err)
 	}
-	if f.err == nil {
+	if f.Err() == nil {
 		_, err := f.file.WriteAt(p, f.size)
 		f.fail(err)
 	}
@@ -34,8 +35,8 @@ func (f *File) Append(p []byte) {
 
 // Write is [File.Append] as an io.Writer.
 func (f *File) Write(p []byte) (int, error) {
-	if f.Append(p); f.err != nil {
-		return 0, f.err
+	if f.Append(p); f.Err() != nil {
+		return 0, f.Err()
 	}
 	return len(p), nil
 }
@@ -45,15 +46,20 @@ func (f *File) Size() int64 { return f.size }
 
 // ReadAt implements io.ReaderAt for bytes that were appended.
 func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
-	if f.err == nil && len(p) > 0 {
+	if f.Err() == nil && len(p) > 0 {
 		n, err = f.file.ReadAt(p, offset)
 		f.fail(err)
 	}
-	return n, f.err
+	return n, f.Err()
 }
 
 // Err returns the first failure to write or read.
-func (f *File) Err() error { return f.err }
+func (f *File) Err() error {
+	if err := f.err.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
 
 // Close removes the file.
 func (f *File) Close() {
@@ -65,14 +71,12 @@ func (f *File) Close() {
 // ErrFailed is in every error of a temporary file.
 var ErrFailed = errors.New("cannot keep a temporary file")
 
-func (f *File) fail(err error) { f.err = explain(err) }
-
-func explain(err error) error {
+func (f *File) fail(err error) {
 	if err == nil {
-		return nil
+		return
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fmt.Errorf("%w in %s (TMPDIR names another folder): %w", ErrFailed, os.TempDir(), err)
+	f.err.CompareAndSwap(nil, new(fmt.Errorf("%w in %s (TMPDIR names another folder): %w", ErrFailed, os.TempDir(), err)))
 }

@@ -3,6 +3,7 @@ package spill
 import (
 	"math/rand/v2"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -60,4 +61,17 @@ func TestAMissingFolderIsNamed(t *testing.T) {
 	file.Append([]byte("x"))
 	_, err := file.ReadAt(make([]byte, 1), 0)
 	require.ErrorContains(t, err, missing)
+}
+
+// Under the race detector, this holds overlapping reads to sharing nothing unguarded.
+func TestAFailedReadSticksWhileOthersSucceed(t *testing.T) {
+	var file File
+	defer file.Close()
+	file.Append([]byte("ab"))
+	var readers sync.WaitGroup
+	for _, offset := range []int64{0, 1, 9, 0, 1} {
+		readers.Go(func() { _, _ = file.ReadAt(make([]byte, 1), offset) })
+	}
+	readers.Wait()
+	require.ErrorIs(t, file.Err(), ErrFailed)
 }

@@ -74,6 +74,16 @@ func TestMetricsOfAwkwardNames(t *testing.T) {
 	assert.EqualValues(t, 161, samples[`rdblens_pattern_keys{app="a\"b",pattern="(other)"}`])
 }
 
+// The exposition format allows a label's name once in a series.
+func TestOwnerLabelIsRefusedOnlyBesideOwners(t *testing.T) {
+	args := []string{fixtures.Path("demo.rdb"), "-f", "prometheus", "--label", "owner=ops"}
+	assert.Contains(t, stdoutOf(t, args...), `rdblens_complete{owner="ops"} 1`)
+	ran := rdblensWith(nil, append(args, "--owners", tempFile(t, "owners.txt", []byte("* web\n")))...)
+	assert.NotZero(t, ran.status)
+	assert.Contains(t, ran.stderr, "the label owner is already in use")
+	assert.NotContains(t, ran.stdout, `owner="web"`)
+}
+
 func TestAnyFailureWithdrawsTheMetrics(t *testing.T) {
 	demo := fixtures.Path("demo.rdb")
 	for name, test := range map[string]struct {

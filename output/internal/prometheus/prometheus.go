@@ -42,6 +42,7 @@ type exposition struct {
 	text   bytes.Buffer
 	common []Label
 	metric string
+	err    error
 }
 
 // gauge starts a metric, whose samples follow.
@@ -54,7 +55,11 @@ func (e *exposition) gauge(name, help string) *exposition {
 func (e *exposition) sample(value int64, labels ...Label) {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	var pairs []string
-	for _, label := range slices.Concat(e.common, labels) {
+	all := slices.Concat(e.common, labels)
+	for i, label := range all {
+		if slices.ContainsFunc(all[:i], func(other Label) bool { return other.Name == label.Name }) {
+			e.err = fmt.Errorf("the label %s is already in use by %s; choose another name", label.Name, e.metric)
+		}
 		pairs = append(pairs, label.Name+`="`+escape.Replace(label.Value)+`"`)
 	}
 	if e.text.WriteString(e.metric); len(pairs) > 0 {
@@ -76,6 +81,9 @@ func writeMetrics(w io.Writer, style view.Style, own []Label, figures func(*expo
 	} else {
 		e.sample(1, own...)
 		figures(e)
+	}
+	if e.err != nil { // Prometheus refuses a whole file for one series with two labels of a name
+		return e.err
 	}
 	_, err = e.text.WriteTo(w)
 	return err

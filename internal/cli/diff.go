@@ -111,8 +111,13 @@ func (c *diffCall) diff() error {
 		err = c.describe(result)
 	}
 	switch {
-	case err != nil || !c.exitCode || !result.Complete || result.Compared.Identical:
+	case err != nil || !c.exitCode || !result.Complete:
 		return err
+	case result.Compared.Identical:
+		if result.Old.Totals.Keys+result.New.Totals.Keys == 0 {
+			c.say("neither side has any keys, so they are the same; make sure that these are the dumps that you meant")
+		}
+		return nil
 	case result.Compared.Differing() == 0:
 		return usagef("no key on either side passes the filters, so --exit-code has nothing to vouch for")
 	case c.outputPath == "":

@@ -77,6 +77,24 @@ func TestDiffKeyByKey(t *testing.T) {
 	}
 }
 
+// EXPIREAT with a time in milliseconds, a common slip, gives such a deadline.
+func TestDiffOfADeadlinePastTheYear9999(t *testing.T) {
+	older := tempFile(t, "old.rdb", testdump.New().Text("k", "a").Bytes())
+	newer := tempFile(t, "new.rdb", testdump.New().TTL(1e12-testdump.SavedAt).Text("k", "a").Bytes())
+	for _, format := range []string{"text", "html"} {
+		assert.Contains(t, stdoutOf(t, "diff", older, newer, "-f", format), "expires never → year 33,658")
+	}
+}
+
+func TestDiffOfEmptyDumpsPassesAndSaysSo(t *testing.T) {
+	empty := tempFile(t, "empty.rdb", testdump.New().Bytes())
+	for _, flags := range [][]string{nil, {"-f", "json"}, {"-f", "csv"}, {"-o", filepath.Join(t.TempDir(), "diff.html")}} {
+		ran := rdblensWith(nil, append([]string{"diff", empty, empty, "--exit-code"}, flags...)...)
+		assert.Equal(t, 0, ran.status, flags)
+		assert.Equal(t, 1, strings.Count(ran.stderr, "neither side has any keys"), flags)
+	}
+}
+
 // Each release was given the same commands, but for those that it lacks.
 func TestEveryReleaseSavesTheSameValues(t *testing.T) {
 	dumps, _ := filepath.Glob("../../fixtures/types/*.rdb")

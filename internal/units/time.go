@@ -58,16 +58,17 @@ func Span(seconds int64) string {
 	return Of(seconds, "second")
 }
 
-// Time writes a Unix time to the second, in UTC, or its year alone if that is past 9999.
-func Time(unixSeconds int64) string {
+// Time writes a Unix time to the second.
+func Time(unixSeconds int64) string { return TimeAs("2006-01-02 15:04:05 UTC", unixSeconds) }
+
+// TimeAs writes a Unix time in a layout of package time, in UTC, or its year alone if that is past 9999.
+func TimeAs(layout string, unixSeconds int64) string {
 	t := time.Unix(unixSeconds, 0).UTC()
 	if t.Year() > 9999 {
 		return "year " + Count(int64(t.Year()))
 	}
-	return t.Format("2006-01-02 15:04:05 UTC")
+	return t.Format(layout)
 }
 
-// Date writes the day of a Unix time, in UTC.
-func Date[T ~int64](unixSeconds T) string {
-	return time.Unix(int64(unixSeconds), 0).UTC().Format(time.DateOnly)
-}
+// Date writes the day of a Unix time.
+func Date[T ~int64](unixSeconds T) string { return TimeAs(time.DateOnly, int64(unixSeconds)) }

@@ -66,7 +66,7 @@ func Minute(at summary.Time) string {
 	if at == 0 {
 		return ""
 	}
-	return units.Time(int64(at))[:len("2006-01-02 15:04")] + " UTC"
+	return units.TimeAs("2006-01-02 15:04 UTC", int64(at))
 }
 
 // Checksum says what became of a dump's checksum.

@@ -24,9 +24,10 @@ func writeChurned(t *testing.T, server, limits string, entries, length int) stri
 	add := func(args ...any) { commands = append(commands, args) }
 	write := func(name string, count, length int) {
 		hash, zset, set := []any{"HSET", "h" + name}, []any{"ZADD", "z" + name}, []any{"SADD", "s" + name}
-		for i := range count {
+		first := len(commands) // keys that shared their members would all collide alike
+		for i := first; i < first+count; i++ {
 			text := fmt.Sprint("m", i*7919)
-			if i == 0 {
+			if i == first {
 				text += strings.Repeat("x", length-len(text))
 			}
 			hash, zset, set = append(hash, fmt.Sprint("f", i), text), append(zset, 1.7e12+i, text), append(set, i)
@@ -74,7 +75,7 @@ func TestRestoreNeedsNoConfiguration(t *testing.T) {
 				_, used := load(t, dump, server, test.limits)
 				_, restore := sizeDump(t, dump, Options{})
 				t.Logf("restore %+.2f%%", 100*float64(restore.Bytes-used)/float64(used))
-				assert.InEpsilon(t, used, restore.Bytes, 0.03) // keys that share their field names all collide alike
+				assert.InEpsilon(t, used, restore.Bytes, 0.03)
 				assert.Len(t, restore.AssumedLimits, test.raised)
 				_, named := sizeDump(t, dump, Options{Target: seriesOf(t, server)})
 				assert.Equal(t, restore.Bytes, named.Bytes)

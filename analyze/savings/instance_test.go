@@ -138,13 +138,15 @@ func (in *instance) fill(command, name string, elements int, element func(i int)
 	in.do(args...)
 }
 
+// Field names differ from key to key. Otherwise all tables would collide alike, and a
+// server's random hash seed would move their total as far as it moves one of them.
 func (in *instance) collections() {
 	for id := range in.some(3000) {
 		in.fill("HSET", fmt.Sprint("contact:", id), in.between(8, 16), func(i int) []any {
 			if i == 3 {
 				return []any{"note", in.image(in.between(30, 240))}
 			}
-			return []any{fmt.Sprint("f", i), in.prose(in.between(4, 20))}
+			return []any{fmt.Sprint("f", (id*16+i)%997), in.prose(in.between(4, 20))}
 		})
 	}
 	for id := range in.some(100) {
@@ -154,7 +156,7 @@ func (in *instance) collections() {
 	}
 	in.fill("RPUSH", "audit", in.some(40_000), func(i int) []any { return []any{fmt.Sprint("level=info action=login result=ok user=", i)} })
 	for id := range in.some(2000) {
-		in.fill("HSET", fmt.Sprint("cart:", id), in.between(5, 20), func(i int) []any { return []any{fmt.Sprint("sku", i), in.IntN(9)} })
+		in.fill("HSET", fmt.Sprint("cart:", id), in.between(5, 20), func(i int) []any { return []any{fmt.Sprint("sku", i*(id%97+1)), in.IntN(9)} })
 	}
 }
 
@@ -173,9 +175,10 @@ func (in *instance) jobs() {
 		id := in.uuid()
 		in.do("SET", "celery-task-meta-"+id, fmt.Sprintf(`{"status": "SUCCESS", "result": %s, "traceback": null, "children": [], "task_id": "%s"}`, in.json(2), id))
 	}
-	for id := range in.some(4000) {
+	for id := range in.some(12_000) {
 		name, at := fmt.Sprint("bull:emails:", id), 1_700_000_000_000+id
-		in.do("HSET", name, "name", "send", "data", in.json(1), "opts", `{"attempts":0}`, "timestamp", at, "delay", 0, "priority", 0)
+		// These field names are fixed, so the data is short enough to keep the hash packed.
+		in.do("HSET", name, "name", "send", "data", `{"to":"`+in.hex(48)+`"}`, "opts", `{"attempts":0}`, "timestamp", at, "delay", 0, "priority", 0)
 		switch id % 4 {
 		case 0: // an orphan
 		case 1:

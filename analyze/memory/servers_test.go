@@ -5,11 +5,9 @@ package memory
 import (
 	"bytes"
 	"flag"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -64,7 +62,7 @@ func TestEachServerLoadsItsOwnDump(t *testing.T) {
 			}
 			t.Run("saved by a cluster node", func(t *testing.T) {
 				t.Parallel()
-				node := testserver.New(t, server, testserver.Options{Dump: dump, Args: argsOf(t, server, cluster)})
+				node := testserver.New(t, server, testserver.Options{Dump: dump, Args: argsOf(cluster)})
 				_, err := node.Do("SAVE")
 				require.NoError(t, err)
 				checkLoad(t, node.DumpPath(), server, cluster)
@@ -127,8 +125,8 @@ func checkLoad(t *testing.T, dump, server, configText string) {
 // load starts a server on a dump, and returns how much more memory it uses than an empty one.
 func load(t *testing.T, dump, server, config string) (loaded *testserver.Server, used int64) {
 	t.Helper()
-	empty := testserver.New(t, server, testserver.Options{Args: argsOf(t, server, config)})
-	loaded = testserver.New(t, server, testserver.Options{Dump: dump, Args: argsOf(t, server, config)})
+	empty := testserver.New(t, server, testserver.Options{Args: argsOf(config)})
+	loaded = testserver.New(t, server, testserver.Options{Dump: dump, Args: argsOf(config)})
 	return loaded, usedMemory(t, loaded) - usedMemory(t, empty)
 }
 
@@ -142,20 +140,8 @@ func targetOf(t *testing.T, s *testserver.Server) string {
 	return seriesOf(t, "redis-"+info["redis_version"])
 }
 
-// argsOf turns a configuration into arguments. A cluster node gets a free port
-// on the loopback interface for its bus.
-func argsOf(t *testing.T, server, config string) (args []string) {
-	t.Helper()
-	if strings.Contains(config, cluster) {
-		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-		require.NoError(t, err)
-		defer listener.Close()
-		port := listener.Addr().(*net.TCPAddr).Port
-		args = []string{"--bind", "127.0.0.1", "--cluster-port", strconv.Itoa(port)}
-		if server < "redis-7" { // its bus is always 10000 above its own port
-			args[2], args[3] = "--port", strconv.Itoa(port-10000)
-		}
-	}
+// argsOf turns a configuration into arguments.
+func argsOf(config string) (args []string) {
 	for line := range strings.Lines(config) {
 		args = append(args, strings.Fields("--"+strings.TrimSpace(line))...)
 	}
@@ -211,7 +197,7 @@ func claimSlots(t *testing.T, s *testserver.Server) {
 	require.Eventually(t, func() bool {
 		state, _ := s.Text("CLUSTER", "INFO")
 		return strings.Contains(state, "cluster_state:ok")
-	}, 20*time.Second, 50*time.Millisecond)
+	}, time.Minute, 50*time.Millisecond)
 }
 
 // sampleDumps returns small dumps of every layout, back to the first RDB version.

@@ -45,7 +45,7 @@ func checkVerdict(t *testing.T, dump, server, configText string) {
 	config, err := redisconf.Parse(strings.NewReader(configText))
 	require.NoError(t, err)
 	loads, reason := Verdict(readInfo(t, dump), Options{Target: seriesOf(t, server), Config: config})
-	s, err := testserver.Start(server, testserver.Options{Dump: dump, Args: argsOf(t, server, configText)})
+	s, err := testserver.Start(server, testserver.Options{Dump: dump, Args: argsOf(configText)})
 	if err == nil {
 		s.Close()
 	} else {

@@ -62,11 +62,9 @@ func (v vectorSet) fill(t *testing.T, s *testserver.Server, key string) {
 }
 
 func usedMemory(t *testing.T, s *testserver.Server) float64 {
-	info, err := s.Info()
+	used, err := s.UsedMemory()
 	require.NoError(t, err)
-	used, err := strconv.ParseFloat(info["used_memory"], 64)
-	require.NoError(t, err)
-	return used
+	return float64(used)
 }
 
 func TestVectorSetsOnRealServers(t *testing.T) {

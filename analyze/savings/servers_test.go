@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -163,11 +162,7 @@ func TestStepsOnTheSameKeysComeTrue(t *testing.T) {
 }
 
 func TestPlansComeTrueWithTablesForEachSlot(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0") // a node insists on a port for its bus
-	require.NoError(t, err)
-	port := listener.Addr().(*net.TCPAddr).Port
-	require.NoError(t, listener.Close())
-	o := start(t, "redis-8.8.0", testserver.Options{Args: []string{"--cluster-enabled", "yes", "--bind", "127.0.0.1", "--cluster-port", fmt.Sprint(port)}})
+	o := start(t, "redis-8.8.0", testserver.Options{Args: []string{"--cluster-enabled", "yes"}})
 	o.do("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
 	require.Eventually(t, func() bool { return strings.Contains(o.do("CLUSTER", "INFO").(string), "cluster_state:ok") }, time.Minute, 50*time.Millisecond)
 	in := newInstance(*seed, *scale)

@@ -5,7 +5,6 @@ package export
 import (
 	"bytes"
 	"fmt"
-	"net"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -260,22 +259,15 @@ func TestShardsOfAClusterMerge(t *testing.T) {
 }
 
 func TestEachClusterNodeTakesTheKeysOfItsSlots(t *testing.T) {
-	freePort := func() string {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		require.NoError(t, err)
-		defer listener.Close()
-		return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
-	}
 	dump := fixtures.Path("demo.rdb")
 	_, shards := split(t, dump, "chart:episodes", 8, Options{})
 	eachRelease(t, mainReleases, func(t *testing.T, release string) {
 		var nodes []server
 		for _, slots := range []string{"0 8191", "8192 16383"} {
-			port, bus := freePort(), freePort()
-			node := start(t, release, "", "--cluster-enabled", "yes", "--bind", "127.0.0.1", "--port", port, "--cluster-port", bus)
+			node := start(t, release, "", "--cluster-enabled", "yes")
 			node.run("CLUSTER ADDSLOTSRANGE " + slots)
 			nodes = append(nodes, node)
-			nodes[0].run("CLUSTER MEET 127.0.0.1 " + port + " " + bus)
+			nodes[0].do("CLUSTER", "MEET", "127.0.0.1", node.Port)
 		}
 		var keys int64
 		for _, node := range nodes {

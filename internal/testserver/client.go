@@ -7,7 +7,6 @@ import (
 	"net"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Error is an error reply from the server.
@@ -70,19 +69,6 @@ func (c *Client) Info() (map[string]string, error) {
 		}
 	}
 	return fields, err
-}
-
-// UsedMemory returns used_memory, once the server's timer has finished rehashing and trimmed its client's buffers.
-func (c *Client) UsedMemory() (int64, error) {
-	if _, err := c.Info(); err != nil { // the first INFO allocates its own statistics
-		return 0, err
-	}
-	time.Sleep(500 * time.Millisecond)
-	info, err := c.Info()
-	if err != nil {
-		return 0, err
-	}
-	return strconv.ParseInt(info["used_memory"], 10, 64)
 }
 
 // Pipeline sends all the commands at once and returns a reply for each. If any

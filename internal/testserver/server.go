@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +19,7 @@ const (
 	startTimeout = 5 * time.Minute // loading a benchmark dump on a busy machine
 	pollInterval = 5 * time.Millisecond
 	logTailLines = 12
+	portRetries  = 20
 )
 
 // ErrRefused is wrapped by the error of a server that exited instead of
@@ -27,6 +31,7 @@ type Options struct {
 	// Dump is the path of a file to load at start. It is copied, never changed.
 	Dump string
 	// Args are further command-line arguments, such as "--maxmemory-policy", "allkeys-lfu".
+	// With "--cluster-enabled", the server gets free ports on the loopback interface.
 	Args []string
 }
 
@@ -36,6 +41,7 @@ type Server struct {
 	Release string
 	Dir     string // its working folder, which Close removes
 	Socket  string
+	Port    int // of a cluster node, whose bus is 10,000 higher
 
 	process *os.Process
 	exited  chan struct{}
@@ -61,7 +67,14 @@ func Start(release string, opts Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Release: release, Dir: dir, Socket: filepath.Join(dir, "s")}
-	if err := s.start(opts); err != nil {
+	// Only binding a port shows that it is free, since other tests start servers at the same time.
+	err = s.start(opts)
+	for range portRetries {
+		if errors.Is(err, ErrRefused) && strings.Contains(s.Log(), "Address already in use") {
+			err = s.start(opts)
+		}
+	}
+	if err != nil {
 		s.Close()
 		return nil, fmt.Errorf("%s: %w", release, err)
 	}
@@ -80,7 +93,10 @@ func (s *Server) start(opts Options) error {
 	}
 	defer log.Close()
 
-	args := []string{"--port", "0", "--unixsocket", s.Socket, "--dir", s.Dir, "--save", ""}
+	if slices.Contains(opts.Args, "--cluster-enabled") {
+		s.Port = 10_000 + rand.IntN(10_000) // the bus stays below the ports that the system hands out
+	}
+	args := []string{"--bind", "127.0.0.1", "--port", fmt.Sprint(s.Port), "--unixsocket", s.Socket, "--dir", s.Dir, "--save", ""}
 	if !strings.HasPrefix(s.Release, "redis-6.") { // always on before 7.0
 		args = append(args, "--enable-debug-command", "yes")
 	}
@@ -115,6 +131,28 @@ func (s *Server) awaitReady() error {
 			return fmt.Errorf("not ready after %v:\n%s", startTimeout, s.logTail())
 		case <-time.After(pollInterval):
 		}
+	}
+}
+
+// UsedMemory returns used_memory, once the server's timer has finished rehashing.
+func (s *Server) UsedMemory() (int64, error) {
+	// The size of a client's reply buffer depends on when that timer has run. So fix it, and take a new client.
+	_, _ = s.Do("DEBUG", "REPLYBUFFER", "RESIZING", 0) // before 7.0 it is fixed anyway
+	fresh, err := Dial(s.Socket)
+	if err != nil {
+		return 0, err
+	}
+	s.Client.Close()
+	s.Client = fresh
+	// The first INFO allocates its own statistics, so it takes three readings at least.
+	for last := ""; ; time.Sleep(250 * time.Millisecond) {
+		info, err := s.Info()
+		if err != nil {
+			return 0, err
+		} else if info["used_memory"] == last {
+			return strconv.ParseInt(last, 10, 64)
+		}
+		last = info["used_memory"]
 	}
 }
 

@@ -40,10 +40,11 @@ func openTab(t *testing.T, html string, prepare ...chromedp.Action[chromedp.Void
 	require.NoError(t, os.WriteFile(path, []byte(html), 0o600))
 	address := (&url.URL{Scheme: "file", Path: path}).String()
 
-	ctx, stop := context.WithTimeout(context.WithoutCancel(t.Context()), 2*time.Minute)
+	ctx, stop := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.WSURLReadTimeout(3*time.Minute), // a first start from a cold disk
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewContext(ctx)

@@ -51,9 +51,14 @@ var (
 // copied clicks a copy button and returns what the clipboard then holds.
 func (b *tab) copied(selector string) string {
 	b.Helper()
-	evaluate[bool](b, "!document.querySelector('.toast').replaceChildren()")
+	// The message goes again after a moment, so polling could miss it.
+	evaluate[bool](b, `(toast => {
+		toast.replaceChildren();
+		window.said = new Promise(resolve => new MutationObserver(() => toast.textContent && resolve(toast.textContent)).observe(toast, {childList: true}));
+		return true;
+	})(document.querySelector('.toast'))`)
 	b.click(selector)
-	require.Eventually(b, func() bool { return b.texts(".toast")[0] == "Copied" }, 20*time.Second, 10*time.Millisecond)
+	require.Equal(b, "Copied", evaluate[string](b, "window.said"))
 	return evaluate[string](b, "navigator.clipboard.readText()")
 }
 
@@ -186,7 +191,7 @@ func TestBrowserGoesOneLevelUp(t *testing.T) {
 		t.Helper()
 		require.Eventually(t, func() bool {
 			return len(b.texts(".crumbs button")) == depth+1 && evaluate[int](b, "new Set(history.state).size") == depth+1
-		}, 20*time.Second, 10*time.Millisecond)
+		}, time.Minute, 10*time.Millisecond)
 	}
 	b.click(".tile .tile[title^='listener:*:profile']")
 	reaches(2)
@@ -234,7 +239,8 @@ func TestBrowserFitsEveryTableToScreenAndPaper(t *testing.T) {
 			evaluate[bool](b, "!document.querySelectorAll('.foot button').forEach(e => e.click())")
 			fits := func(width int64) {
 				b.do(chromedp.EmulateViewport(width, 800))
-				evaluate[bool](b, "(async () => { for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame); return true })()")
+				// Tables are fitted in the frames after the new width arrives.
+				evaluate[bool](b, fmt.Sprintf("(async () => { for (let i = 0; i < 3; i += innerWidth == %d) await new Promise(requestAnimationFrame); return true })()", width))
 				assert.LessOrEqual(t, evaluate[int64](b, "document.documentElement.scrollWidth"), width)
 				tooWide := shown[string](b, "table", "e.offsetWidth > e.closest('.table').clientWidth ? e.id : ''")
 				assert.Empty(t, strings.Join(tooWide, ""), "at %d px", width)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -21,14 +22,14 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/golden")
 
 // TestMain makes the test binary serve as rdblens, on the PATH of every test.
-// $NOW, in RFC 3339, stops its clock.
+// The clock stands still, at $NOW in RFC 3339 or else on the morning after the fixtures were saved.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"rdblens": func() {
-		if now, err := time.Parse(time.RFC3339, os.Getenv("NOW")); err == nil {
-			clock = func() time.Time { return now }
-		}
-		os.Exit(Main())
-	}})
+	now, err := time.Parse(time.RFC3339, cmp.Or(os.Getenv("NOW"), "2027-01-03T08:00:00Z"))
+	if err != nil {
+		panic(err)
+	}
+	clock = func() time.Time { return now }
+	testscript.Main(m, map[string]func(){"rdblens": func() { os.Exit(Main()) }})
 }
 
 // TestGolden runs the scripts in testdata/golden, each in a folder with the
@@ -49,7 +50,6 @@ func TestGolden(t *testing.T) {
 	testscript.RunT(diffOnly{t}, testscript.Params{
 		Dir: "testdata/golden", UpdateScripts: *update, RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("NOW", "2027-01-03T08:00:00Z") // the morning after the fixtures were saved
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return copyFixtures(env.WorkDir)
 		},

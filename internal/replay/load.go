@@ -94,7 +94,7 @@ func (l *load) run(databases int, modules []string) error {
 func (l *load) wait(freeAtStart int64) error {
 	const interval, reserve = 50 * time.Millisecond, 128 << 20
 	cmd := exec.Command(l.server.path, l.folder.file(configName))
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = l, l, time.Second
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = l, l, 15*time.Second // lines that are not read by then are lost
 	// The system ends the child with the thread that started it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

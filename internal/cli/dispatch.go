@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/output"
 )
 
 func init() {
@@ -90,6 +91,10 @@ func (c *call) perform(action func() error) error {
 	}
 	if err := c.settleFlags(); err != nil {
 		return err
+	}
+	// Nothing can be done after kill -9 or a crash, so the last run's figures go first.
+	if c.format == output.Prometheus && holdsMetrics(c.outputPath) {
+		_ = c.withdrawMetrics(false) // writing the result will fail too, and say why
 	}
 	c.limitThreads(c.threads)
 	return action()

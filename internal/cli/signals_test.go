@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 
@@ -41,12 +42,17 @@ func TestASignalLeavesTheEarlierOutputButNoEarlierMetrics(t *testing.T) {
 		{syscall.SIGABRT, "keys", "out.jsonl", ""},
 		{syscall.SIGTERM, "report", "out.prom", "rdblens_complete"},
 		{syscall.SIGQUIT, "check", "out.prom", `rdblens_complete{command="check"}`},
+		{syscall.SIGKILL, "report", "out.prom", "rdblens_complete"},
+		{syscall.SIGKILL, "check", "out.prom", `rdblens_complete{command="check"}`},
 	} {
 		t.Run(fmt.Sprint(test.signal, " ", test.file), func(t *testing.T) {
 			if signal.Ignored(test.signal) {
 				t.Skip("the run would inherit that")
 			}
 			path := tempFile(t, test.file, []byte("earlier"))
+			if test.gauge != "" {
+				stdoutOf(t, fixtures.Path("lru.rdb"), "-o", path)
+			}
 			var stderr strings.Builder
 			cmd := exec.Command("rdblens", test.command, "-", "-o", path)
 			cmd.Stderr, cmd.Env = &stderr, append(os.Environ(), "GORACE=atexit_sleep_ms=0", "TMPDIR="+filepath.Dir(path))
@@ -58,7 +64,9 @@ func TestASignalLeavesTheEarlierOutputButNoEarlierMetrics(t *testing.T) {
 			require.NoError(t, cmd.Process.Signal(test.signal))
 			require.Error(t, cmd.Wait())
 
-			assert.Equal(t, 128+int(test.signal), cmd.ProcessState.ExitCode())
+			if test.signal != syscall.SIGKILL {
+				assert.Equal(t, 128+int(test.signal), cmd.ProcessState.ExitCode())
+			}
 			assert.Empty(t, stderr.String())
 			assertAlone(t, path)
 			if left := string(contentsOf(t, path)); test.gauge == "" {

@@ -17,6 +17,7 @@ import (
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // ordinary returns even, healthy data with some keys added.
@@ -112,8 +113,25 @@ func TestFindingsAcrossShards(t *testing.T) {
 		return b.Bytes()
 	}
 	assert.Empty(t, testreport.Report(t, testreport.Sum(t, shard(0, 2000), shard(2000, 4200), shard(4200, 6000))).Findings)
-	assert.Equal(t, []string{"warning shard-skew shard2 4000\n"}, verdicts(testreport.Report(t, testreport.Sum(t, shard(0, 2000), shard(2000, 4000), shard(4000, 8000))).Findings))
+	assert.Equal(t, []string{"notice shard-skew shard2 4000\n"}, verdicts(testreport.Report(t, testreport.Sum(t, shard(0, 2000), shard(2000, 4000), shard(4000, 8000))).Findings))
 	assert.Equal(t, []string{"warning double-count shard1 2100\n"}, verdicts(testreport.Report(t, testreport.Sum(t, shard(0, 2000), shard(300, 2400))).Findings))
+}
+
+func TestOnlyAClusterIsToldToMoveSlots(t *testing.T) {
+	for want, shardOf := range map[string]func(i, slot int) int{
+		"notice Nothing shows a cluster": func(i, _ int) int { return min(i%4, 2) },
+		"warning Move slots":             func(_, slot int) int { return min(slot/4096, 2) },
+	} {
+		shards := []*testdump.Builder{testdump.New(), testdump.New(), testdump.New()}
+		for i := range 8000 {
+			name := fmt.Sprint("user:", i)
+			slot, _ := keyname.Slot([]byte(name))
+			shards[shardOf(i, slot)].TTL(int64(1000+i)).String(name, 10)
+		}
+		findings := testreport.Report(t, testreport.Sum(t, shards[0].Bytes(), shards[1].Bytes(), shards[2].Bytes())).Findings
+		require.Len(t, findings, 1, want)
+		assert.Contains(t, fmt.Sprint(findings[0].Severity, " ", findings[0].Advice), want)
+	}
 }
 
 func TestSpikesInADumpWithNoTime(t *testing.T) {

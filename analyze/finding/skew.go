@@ -37,7 +37,7 @@ func findSlotSkew(j *judge) (findings []Finding) {
 	for _, tag := range slices.Backward(j.Tags.Rows) {
 		largestTag[summary.SlotOfTag(tag.Name)] = tag
 	}
-	cluster := slices.ContainsFunc(j.Sources, func(s summary.SourceSummary) bool { return s.Cluster || s.Model.Cluster })
+	cluster := j.IsCluster()
 	for _, slot := range j.Slots {
 		// A slot that is heavy through one big key is left to the big-key rule.
 		tag, tagged := largestTag[slot.Slot]
@@ -83,11 +83,14 @@ func findShardSkew(j *judge) (findings []Finding) {
 		if !arith.AtLeast(shard.Memory, typical.Memory, percentOfTypical) || excess.Keys < fewestKeys && excess.Memory < fewestBytes {
 			continue
 		}
-		f := Finding{Severity: Warning, Subject: keyname.Text(shard.Name), Tally: shard.Tally, Stake: excess.Memory}
+		f := Finding{Severity: warningIf(j.IsCluster()), Subject: keyname.Text(shard.Name), Tally: shard.Tally, Stake: excess.Memory}
 		f.Message = fmt.Sprintf("%s holds %s in %s, where a typical shard holds %s in %s", summary.Mention(shard.Name),
 			units.Size(shard.Memory), units.Count(shard.Keys)+" keys", units.Size(typical.Memory), units.Count(typical.Keys))
 		f.Advice = "Move slots from it to the other nodes; rdblens capacity --shards N plans a balanced split."
-		if causes := heavySlots(&shard, excess.Memory/10); len(causes) > 0 {
+		if !j.IsCluster() {
+			f.Advice = "Nothing shows a cluster, so the application or its proxy decides which server holds a key. " +
+				"If they are meant to be even, change that, and move the keys with it; or give this server more memory."
+		} else if causes := heavySlots(&shard, excess.Memory/10); len(causes) > 0 {
 			f.Message += "; " + strings.Join(causes, "; ")
 			f.Advice = retagAdvice + " Meanwhile, move its other slots to other nodes."
 		}

@@ -41,6 +41,11 @@ func Copies(sources []SourceSummary) (copies []Copy) {
 	return copies
 }
 
+// IsCluster reports whether any dump shows that it is of a cluster node, or is sized as one.
+func (s *Summary) IsCluster() bool {
+	return slices.ContainsFunc(s.Sources, func(s SourceSummary) bool { return s.Cluster || s.Model.Cluster || s.SomeSlots })
+}
+
 // slotOwners names, for each slot, a cluster node's dump that has keys in it.
 type slotOwners []string
 
@@ -49,7 +54,10 @@ type slotOwners []string
 func (o *slotOwners) claim(s *Summary) {
 	const mostMigrating = 8 // slots, whose keys two nodes share
 	source := &s.Sources[0]
-	if len(s.Sources) > 1 || !source.Cluster && s.slotGaps() == nil {
+	if len(s.Sources) > 1 {
+		return
+	}
+	if source.SomeSlots = s.slotGaps() != nil; !source.Cluster && !source.SomeSlots {
 		return
 	}
 	if *o == nil {

@@ -97,6 +97,8 @@ type SourceSummary struct {
 	Sample   NameSample `json:"sample"`
 	TopSlots []SlotRow  `json:"top_slots"`
 	TopTags  []NamedRow `json:"top_tags"`
+	// SomeSlots says that its keys lie in only a part of the slots, which shows a cluster node of any release. A Merger sets it.
+	SomeSlots bool `json:"some_slots,omitempty"`
 	// SameSlotsAs names an earlier dump of a cluster node that has keys in this one's slots.
 	SameSlotsAs string `json:"same_slots_as,omitempty"`
 }

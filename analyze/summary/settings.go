@@ -28,6 +28,10 @@ type Settings struct {
 	// Naming, from the families of an earlier pass, gives each key's family to Filter.Families and to lists of keys.
 	Naming *pattern.Naming `json:"-"`
 
+	// SharedIntegers, from the summary of an earlier pass, keeps small integers from passing
+	// Filter.MinIdle. Their idle time is then that of their value, and even a key that was just written may look old.
+	SharedIntegers bool `json:"-"`
+
 	// A key over either limit is big. 0 turns a limit off.
 	MaxKeyMemory int64 `json:"max_key_memory"`
 	MaxElements  int64 `json:"max_elements"`

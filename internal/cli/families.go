@@ -18,22 +18,31 @@ import (
 
 // A key's family depends on all the other names, so --family and Parquet's
 // pattern need a first pass over the dumps, and a copy of those that are pipes.
+// So does choosing keys by their use, since only a whole dump shows whether small integers share that figure.
 type firstPass struct {
-	done     bool
-	families *pattern.Families[summary.FamilyStats] // of the first snapshot
-	warnings []string                               // of shards that the last snapshot has twice, or lacks
-	spool    spill.File
-	spooled  map[string]input.File
+	done       bool
+	sortsByUse bool
+	families   *pattern.Families[summary.FamilyStats] // of the first snapshot
+	warnings   []string                               // of shards that the last snapshot has twice, or lacks
+	spool      spill.File
+	spooled    map[string]input.File
 }
 
-// learnFamilies makes the first pass, if --family needs one and none was made. Each list of
+// learnFamilies makes the first pass, if a flag needs one and none was made. Each list of
 // arguments is the shards of one snapshot, and all snapshots get the same family names.
 func (c *call) learnFamilies(snapshots ...[]string) error {
 	filter := &c.settings.Filter
-	if len(filter.Families) == 0 || c.firstPass.done {
+	byUse := filter.MinIdle > 0 || c.firstPass.sortsByUse
+	if len(filter.Families) == 0 && !byUse || c.firstPass.done {
 		return nil
 	}
 	families, whole, err := c.readFamilies(summary.Filter{}, snapshots)
+	if byUse && c.settings.SharedIntegers {
+		c.say("keys that hold an integer under 10,000 are left out: this server lets them share one idle time or LFU counter, so their own is unknown")
+	}
+	if len(filter.Families) == 0 {
+		return err
+	}
 	names, missing := findFamilies(filter.Families, families)
 	// The name may be from a report with the same filters, which learned from fewer keys.
 	others := *filter
@@ -58,8 +67,8 @@ func (c *call) learnFamilies(snapshots ...[]string) error {
 
 // learnNaming makes the first pass over the keys that the command will list, unless --family has made one.
 func (c *call) learnNaming(args []string) error {
-	if len(c.settings.Filter.Families) > 0 {
-		return c.learnFamilies(args)
+	if err := c.learnFamilies(args); err != nil || len(c.settings.Filter.Families) > 0 {
+		return err
 	}
 	families, _, err := c.readFamilies(c.settings.Filter, [][]string{args})
 	if err == nil {
@@ -103,6 +112,7 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string) (_ lear
 			if whole = whole && sum.Complete() && sum.Settings.Filter.Families == nil; sum.Settings.Filter.Families == nil && !sum.Redacted {
 				table.Absorb(sum.Shapes)
 			}
+			c.settings.SharedIntegers = c.settings.SharedIntegers || sum.SharedIntegers
 			return shards.Add(&analyze.Summary{Settings: first.settings, Sources: sum.Sources, Slots: sum.Slots})
 		}); err != nil {
 			return nil, false, err

@@ -165,3 +165,19 @@ func TestReportWithTheFirstShapesLinesUp(t *testing.T) {
 		assert.Equal(t, new(int64), row.BytesPerDay, row.Pattern)
 	}
 }
+
+func TestASharedIdleTimeChoosesNoKey(t *testing.T) {
+	const month = 30 * 86400
+	for drift, want := range map[int]int{0: 1, 600: 21} {
+		dump := testdump.New().Idle(month).String("old", 10)
+		for i := range 20 {
+			dump.Idle(2*month+drift*i).Text(fmt.Sprint("count:", i), "1")
+		}
+		data := dump.Bytes()
+		for _, args := range []string{"keys - --min-idle 7d -f jsonl", "keys - --sort idle -f jsonl", "export - --min-idle 7d", "keys - --min-idle 7d --match * --sort idle -f jsonl"} {
+			result := rdblensWith(data, strings.Fields(args)...)
+			assert.Equal(t, want, strings.Count(result.stdout, "\n"), args)
+			assert.Equal(t, want == 1, strings.Contains(result.stderr, "are left out"), args)
+		}
+	}
+}

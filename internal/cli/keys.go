@@ -41,6 +41,7 @@ func keysCommand() *command {
 }
 
 func (c *call) listKeys(order string) error {
+	c.firstPass.sortsByUse = keyOrders[order].needs != ""
 	if c.format == "parquet" {
 		if err := c.refuseTerminal(); err != nil {
 			return err
@@ -63,7 +64,7 @@ func (c *call) listKeys(order string) error {
 		}
 		if order != "" || c.flags.Changed("top") {
 			sorted := newSortedKeys(rows, keyOrders[cmp.Or(order, "memory")], c.top)
-			rows = sorted
+			rows, sorted.skipsIntegers = sorted, c.firstPass.sortsByUse && c.settings.SharedIntegers
 			defer func() {
 				if sorted.ranked > int64(c.top) && !c.flags.Changed("top") {
 					c.say("these are the first %d of %s; --top lists more", c.top, units.Of(sorted.ranked, "key"))

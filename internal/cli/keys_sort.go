@@ -17,7 +17,7 @@ import (
 // A keyOrder scores keys, highest first. A key that lacks the figure is left out.
 type keyOrder struct {
 	score func(*analyze.Key) (score int64, has bool)
-	needs string // what a dump must record
+	needs string // what a dump must record of each key's use, if anything
 }
 
 func byFigure(figure summary.Ranking, needs string) keyOrder {
@@ -50,9 +50,10 @@ func orderValue(name *string) flagValue {
 type sortedKeys struct {
 	rows output.KeyWriter
 	keyOrder
-	first  *shortlist.List[rankedKey]
-	source *output.KeySource
-	ranked int64
+	first         *shortlist.List[rankedKey]
+	source        *output.KeySource
+	ranked        int64
+	skipsIntegers bool // since they share the figure
 }
 
 type rankedKey struct {
@@ -81,7 +82,7 @@ func (s *sortedKeys) Write(source output.KeySource, keys []analyze.Key, _ []byte
 	}
 	for i := range keys {
 		score, has := s.score(&keys[i])
-		if !has {
+		if !has || s.skipsIntegers && keys[i].IsSmallInteger() {
 			continue
 		}
 		s.ranked++

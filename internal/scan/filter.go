@@ -38,6 +38,7 @@ type matcher struct {
 	owners         *owner.Assigner
 	slots          *[keyname.Slots]bool
 	types          [parser.TypeCount]bool
+	sharedIntegers bool
 }
 
 // newMatcher takes a valid filter, and returns nil if it passes every key.
@@ -46,7 +47,7 @@ func newMatcher(settings *summary.Settings) *matcher {
 	if f.IsZero() {
 		return nil
 	}
-	m := &matcher{Filter: f, match: compileGlobs(f.Match), exclude: compileGlobs(f.Exclude)}
+	m := &matcher{Filter: f, match: compileGlobs(f.Match), exclude: compileGlobs(f.Exclude), sharedIntegers: settings.SharedIntegers}
 	for _, family := range f.Families {
 		m.families, m.namer = append(m.families, glob.Compile(pattern.AsGlob(family, settings.PatternOptions()))), settings.Naming.Namer()
 	}
@@ -118,7 +119,7 @@ func (m *matcher) passesKey(k *summary.Key, now summary.Time) bool {
 	}
 	return k.Memory >= m.MinMemory &&
 		(m.MinElements == 0 || k.Elements >= m.MinElements) &&
-		(m.MinIdle == 0 || int64(k.Idle) >= m.MinIdle) &&
+		(m.MinIdle == 0 || int64(k.Idle) >= m.MinIdle && !(m.sharedIntegers && k.IsSmallInteger())) &&
 		(m.ExpiresWithin == 0 || !k.ExpiredAt(now) && k.ExpiresMs <= 1000*(int64(now)+m.ExpiresWithin)) &&
 		(m.TTL == "" || k.ExpiredAt(now) == (m.TTL == summary.TTLExpired))
 }

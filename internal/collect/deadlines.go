@@ -8,6 +8,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/shape"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -27,7 +28,7 @@ func newDeadlineCounter(now summary.Time) deadlineCounter {
 }
 
 func (c *deadlineCounter) add(keys []summary.Key, groupOf []uint32) {
-	items, count := resized(c.items, len(keys)), 0
+	items, count := lists.Resized(c.items, len(keys)), 0
 	for i := range keys {
 		k, item := &keys[i], &items[count]
 		item.Weight, item.Count, item.Start, item.End = k.Memory+summary.KeyWeight, k.ExpiresMs/1000, groupOf[i], uint32(i)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/pattern"
@@ -72,8 +71,6 @@ func NewFamilyCollector(settings *summary.Settings, now summary.Time) *FamilyCol
 	return c
 }
 
-func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
-
 // Part implements [scan.Collector].
 func (c *FamilyCollector) Part() scan.Part { return NewFamilyCollector(c.settings, c.now) }
 
@@ -82,7 +79,7 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 	c.keys = b.Keys
 	c.shaper.Shape(b.Names, b.Bounds)
 	c.groups.Find(c.shaper.Text, c.shaper.Items)
-	c.sums = resized(c.sums, len(c.groups.Items))
+	c.sums = lists.Resized(c.sums, len(c.groups.Items))
 	for i := range c.sums {
 		group := &c.groups.Items[i]
 		c.sums[i] = shapeGroup{last: -1, largestMemory: -1, fixed: int32(c.shaper.Fixed(c.shaper.Text[group.Start:group.End]))}
@@ -97,7 +94,7 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 
 // sumGroups hardly branches on a key's figures, which are too random to predict.
 func (c *FamilyCollector) sumGroups(b *scan.Batch) {
-	c.previous = resized(c.previous, len(b.Keys))
+	c.previous = lists.Resized(c.previous, len(b.Keys))
 	keys, sums, groups, groupOf, previous := b.Keys, c.sums, c.groups.Items, c.groups.Of[:len(b.Keys)], c.previous[:len(b.Keys)]
 	names, bounds := b.Names[:cap(b.Names)], b.Bounds[:len(keys)+1]
 	skipFixed := -int32(arith.OneIf(!c.shaper.HasJava())) // whose headers differ
@@ -165,7 +162,7 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 // place appends the place of each group.
 func (c *FamilyCollector) place(places []familyPlace, text []byte, groups []heavy.Item) []familyPlace {
 	c.shapes.Reserve(len(groups))
-	c.hashes = resized(c.hashes, len(groups))
+	c.hashes = lists.Resized(c.hashes, len(groups))
 	for i := range groups {
 		c.hashes[i] = groups[i].Hash
 	}

@@ -3,6 +3,7 @@ package collect
 import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 // shapeIdle sums the idle times of a batch by shape: of other keys, and of
@@ -14,7 +15,7 @@ func (s *shapeIdle) add(keys []summary.Key, groupOf []uint32, groups int) {
 	if *s = (*s)[:0]; keys[0].Idle == summary.Absent {
 		return
 	}
-	sums := resized(*s, groups)
+	sums := lists.Resized(*s, groups)
 	clear(sums)
 	for i := range keys {
 		if k := &keys[i]; k.Idle != summary.Absent {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -44,7 +45,7 @@ func (c *nameCounter) sum(text []byte, items []heavy.Item, idle []int64) {
 		sum.counts += c.groups.Items[i].Count
 		sum.memory += c.groups.Items[i].Weight
 	}
-	c.idle = resized(c.idle, min(len(idle), len(c.groups.Items)))
+	c.idle = lists.Resized(c.idle, min(len(idle), len(c.groups.Items)))
 	clear(c.idle)
 	for i, seconds := range idle {
 		c.idle[c.groups.Of[i]] += seconds

@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -110,7 +111,7 @@ func (c *ownerCollector) Part() scan.Part {
 
 func (p *ownerPart) Add(b *scan.Batch) {
 	p.families.Add(b)
-	p.used, p.names, p.items, p.keys, p.unowned = p.used[:0], p.names[:0], p.items[:0], p.keys[:0], resized(p.unowned, len(p.families.sums))
+	p.used, p.names, p.items, p.keys, p.unowned = p.used[:0], p.names[:0], p.items[:0], p.keys[:0], lists.Resized(p.unowned, len(p.families.sums))
 	clear(p.unowned)
 	// Names of one shape start alike, which spares the assigner most of their bytes.
 	for shape := range p.families.sums {
@@ -127,7 +128,7 @@ func (p *ownerPart) Add(b *scan.Batch) {
 		}
 	}
 	p.groups.Find(p.names, p.items)
-	p.sums = resized(p.sums, len(p.groups.Items))
+	p.sums = lists.Resized(p.sums, len(p.groups.Items))
 	clear(p.sums)
 	for i, key := range p.keys {
 		p.sums[p.groups.Of[i]].addKey(&b.Keys[key], p.now)

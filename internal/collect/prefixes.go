@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/bytemask"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 // ExactPrefixes is how many distinct prefixes of each depth are counted
@@ -148,7 +149,7 @@ func nextMark(marks []byte, from, limit uint32) uint32 {
 }
 
 func (c *prefixCounter) mark(bounds []uint32) {
-	c.marks = resized(c.marks, len(c.names)/8+9)
+	c.marks = lists.Resized(c.marks, len(c.names)/8+9)
 	clear(c.marks)
 	if !slices.ContainsFunc(c.separators, func(separator string) bool { return len(separator) > 1 }) {
 		for _, separator := range c.separators {

@@ -59,7 +59,7 @@ func (*valueSampler) mayEnter(rank uint16, limit uint32) bool {
 
 func (s *valueSampler) rank(groups *heavy.Groups) {
 	slots, tags := s.batch.Slots()
-	s.ranks, s.first = resized(s.ranks, len(slots)), resized(s.first, len(groups.Items))
+	s.ranks, s.first = lists.Resized(s.ranks, len(slots)), lists.Resized(s.first, len(groups.Items))
 	ranks, first, groupOf := s.ranks[:len(slots)], s.first, groups.Of[:len(slots)]
 	for i := range first {
 		first[i] = math.MaxUint16
@@ -93,7 +93,7 @@ func (s *valueSampler) upTo(limit *uint32, last int32) iter.Seq2[int32, uint32] 
 
 // merge adds to the samples those keys that come early enough.
 func (s *valueSampler) merge(places []familyPlace, groups []heavy.Item, sums []shapeGroup) {
-	s.entering = resized(s.entering, len(places))
+	s.entering = lists.Resized(s.entering, len(places))
 	for group := range places {
 		s.entering[group] = int32(arith.OneIf(s.mayEnter(s.first[group], places[group].Stats.Sample.Limit())))
 	}

@@ -32,3 +32,9 @@ func Merge[List ~[]Row, Row any, ID cmp.Ordered](a, b List, id func(*Row) ID, ad
 
 // Head returns the first n items, or all if there are fewer.
 func Head[T any](list []T, n int) []T { return list[:min(n, len(list))] }
+
+// Resized returns a list of n items, in the room of the given one if they fit. The items are not cleared.
+func Resized[T any](list []T, n int) []T { return Extended(list[:0], n) }
+
+// Extended returns the list with n more items, which are not cleared.
+func Extended[T any](list []T, n int) []T { return slices.Grow(list, n)[:len(list)+n] }

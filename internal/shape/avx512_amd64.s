@@ -26,7 +26,16 @@
 #define AND_SHL(a, b, n, z) VPSLLQ $n, b, T; VPANDQ a, T, z
 #define HAVING(bytes, z) VPADDQ TOKEN, bytes, z; VPANDNQ z, TOKEN, z
 #define OR_AND(a, b, z) VPTERNLOGQ $0xf8, a, b, z
-#define FILL(run, n) VPSRLQ $n, IDS, T; OR_AND(T, run, IDS)
+#define REVERSE(a, z) VPSHUFB Z26, a, z; VGF2P8AFFINEQB $0, Z27, z, z
+
+// RUNS_BEFORE is runsBefore. With the bits reversed, a carry goes through each run from its end.
+#define RUNS_BEFORE(runs, ends, z) \
+	REVERSE(runs, T);    \
+	VPSRLQ  $1, ends, z; \
+	REVERSE(z, z);       \
+	VPADDQ  T, z, z;     \
+	VPANDNQ T, z, z;     \
+	REVERSE(z, z)
 
 #define DIGIT Z0
 #define UPPER Z1
@@ -43,14 +52,32 @@
 #define TOKEN2 Z12
 #define TOKEN4 Z13
 #define TOKEN8 Z14
-#define TOKEN16 Z15
+#define LOWER Z15
 #define HEX4 Z16
 #define DIGIT2 Z17
 #define ALL Z18
 #define ENDS Z19
 #define IDS Z20
 #define DIGESTS Z21
+#define BASE64 Z22
 #define COUNT Z23
+#define UNSURE Z21 // takes over from DIGESTS
+
+// While cutting, these take registers that ids needs only later.
+#define PARTS Z12
+#define SIZE Z13
+#define ONES Z14
+#define BEST Z16
+#define DELIMITERS Z17
+#define EARLY Z18
+
+#define PREFER(z) VPTESTMQ z, z, K2; VMOVDQA64 z, K2, BEST
+#define KEEP(z) VPANDQ ONES, z, z
+
+#define NUMBER(name, n) DATA name<>(SB)/8, $n; GLOBL name<>(SB), RODATA|NOPTR, $8
+NUMBER(windowBytes, const_windowBytes)
+NUMBER(shortRest, 24)
+NUMBER(wordBits, 64)
 
 // func markAVX512(ids []uint64, left []uint32, names []byte, parts []part, operands *shuffleSet) int
 TEXT ·markAVX512(SB), NOSPLIT, $0-112
@@ -87,15 +114,79 @@ eight:
 	INTERLEAVE(Z0, Z2); INTERLEAVE(Z4, Z6); INTERLEAVE(Z1, Z3); INTERLEAVE(Z5, Z7)
 	INTERLEAVE(Z0, Z1); INTERLEAVE(Z2, Z3); INTERLEAVE(Z4, Z5); INTERLEAVE(Z6, Z7)
 
-	// From here on the steps and names are those of window.ids. RARE starts as the unusual bytes.
+	// RARE starts as the unusual bytes.
+	VMOVDQA64 LETTER, LOWER
 	VPORQ UPPER, LETTER, LETTER
-	VPORQ DIGIT, HEX, HEX
+	VPANDNQ HEX, LETTER, BASE64
+	VPTERNLOGQ $0xea, DIGIT, LETTER, HEX // HEX&LETTER | DIGIT
 	VPORQ DIGIT, LETTER, TOKEN
+
+	// The steps and names are those of window.cut.
+	VMOVDQU64  (BX), PARTS
+	VPSLLQ     $16, PARTS, SIZE
+	VPSRLQ     $48, SIZE, SIZE
+	VPCMPUQ.BCST $6, windowBytes<>(SB), SIZE, K3
+	KORTESTB   K3, K3
+	JZ         ids
+	VPTERNLOGQ $0xff, ONES, ONES, ONES
+	VPSRLQ     $1, ONES, BEST
+	VPANDQ     BEST, COLON, COLON
+	VPANDNQ    BEST, TOKEN, DELIMITERS
+	VPSLLQ     $(const_windowBytes/4), ONES, EARLY
+	VPTERNLOGQ $0xd0, BASE64, EARLY, DELIMITERS // DELIMITERS &^ (BASE64 &^ EARLY)
+	PREFER(DELIMITERS)
+	VPANDNQ    DELIMITERS, DASH, U
+	PREFER(U)
+	PREFER(COLON)
+	VPSUBQ.BCST shortRest<>(SB), SIZE, U
+	VPSLLVQ    U, ONES, U
+	VPTERNLOGQ $0x20, DELIMITERS, U, EARLY // EARLY & DELIMITERS &^ U
+	VPANDNQ    TOKEN, HEX, U
+	HAVING(U, U)
+	VPANDQ     EARLY, U, U
+	PREFER(U)
+	VPANDNQ    EARLY, COLON, V
+	VPANDNQ    V, DASH, U
+	PREFER(U)
+	VPTERNLOGQ $0x10, JOINER, RARE, V      // V &^ (JOINER | RARE)
+	PREFER(V)
+	VPSLLQ     $1, COLON, U
+	VPSLLQ     $2, COLON, V
+	VPORQ      U, V, V
+	VPSLLQ     $2, V, T
+	VPORQ      T, V, V
+	VPSLLQ     $5, COLON, U
+	VPSLLQ     $5, ONES, T
+	VPTERNLOGQ $0x02, T, U, V              // T &^ (U | V)
+	VPORQ      HEX, COLON, U
+	VPXORQ     ONES, U, U
+	VPSLLQ     $1, U, U
+	VPTERNLOGQ $0xa8, COLON, U, V          // safe: COLON & (U | V)
+	VPANDQ     EARLY, V, U
+	PREFER(U)
+	VPSUBQ.BCST windowBytes<>(SB), SIZE, U
+	VPADDQ     ONES, U, U
+	VPSLLVQ    U, ONES, U
+	VPANDQ     V, U, U
+	PREFER(U)
+
+	// window.truncate, and the new size. Short parts stay as they are.
+	VPLZCNTQ   BEST, U
+	VPSRLVQ    U, ONES, K3, ONES
+	VPADDQ     U, SIZE, SIZE
+	VPSUBQ.BCST wordBits<>(SB), SIZE, SIZE
+	VPSLLQ     $(8*part_size), SIZE, SIZE
+	VPSUBQ     SIZE, PARTS, K3, PARTS
+	VMOVDQU64  PARTS, (BX)
+	KEEP(DIGIT); KEEP(UPPER); KEEP(LOWER); KEEP(LETTER); KEEP(HEX); KEEP(TOKEN)
+	KEEP(BASE64); KEEP(DASH); KEEP(COLON); KEEP(RARE); KEEP(JOINER)
+
+	// From here on they are those of window.ids.
+ids:
 	AND_SHL(TOKEN, TOKEN, 1, TOKEN2)
 	VPANDNQ T, TOKEN, ALL
 	AND_SHL(TOKEN2, TOKEN2, 2, TOKEN4)
 	AND_SHL(TOKEN4, TOKEN4, 4, TOKEN8)
-	AND_SHL(TOKEN8, TOKEN8, 8, TOKEN16)
 	AND_SHL(HEX, HEX, 1, HEX4)
 	AND_SHL(HEX4, HEX4, 2, HEX4)
 	AND_SHL(DIGIT, DIGIT, 1, DIGIT2)
@@ -136,7 +227,7 @@ eight:
 	AND_SHL(LETTER, LETTER, 1, V)
 	AND_SHL(V, LETTER, 2, V)
 	HAVING(V, V)
-	OR_AND(U, V, RARE)
+	VPANDQ  U, V, UNSURE // the ends of the tokens that only the Go code can judge
 
 	// uuid
 	AND_SHL(DASH, HEX4, 1, U)
@@ -149,38 +240,51 @@ eight:
 	VPORQ      U, ENDS, ENDS
 
 	// long
-	AND_SHL(ALL, TOKEN16, 1, U)
+	AND_SHL(ALL, TOKEN8, 1, U)
+	AND_SHL(U, TOKEN8, 9, U)
 	VPANDNQ U, ENDS, U
-	VPORQ   U, RARE, RARE
+	VPORQ   U, UNSURE, UNSURE
 
-	VPSRLQ $1, ENDS, IDS
-	FILL(TOKEN, 1)
-	VPSRLQ $1, TOKEN2, U
-	FILL(U, 2)
-	VPSRLQ $3, TOKEN4, U
-	FILL(U, 4)
-	VPSRLQ $7, TOKEN8, U
-	FILL(U, 8)
-	VPSRLQ $15, TOKEN16, U
-	FILL(U, 16)
-	VPSRLQ $31, TOKEN16, V
-	VPANDQ V, U, U
-	FILL(U, 32)
+	RUNS_BEFORE(TOKEN, ENDS, IDS)
 
-	// base64
-	VPTESTMQ   UPPER, IDS, K2
-	VPSRLQ     $32, (BX), U
-	VPTERNLOGQ $0xff, V, V, V
-	VPSLLVQ    U, V, V               // all past the end
-	VPTERNLOGQ $0xfe, TOKEN, COLON, V
-	VPSLLQ     $1, IDS, T
+	// base64Around. A token in such text is an id, whatever the Go code would say of it alone.
+	VPTESTMQ UPPER, IDS, K2
+	KORTESTB K2, K2
+	JZ       dashes
+	HAVING(LOWER, ENDS)
+	VPANDQ     UPPER, IDS, U
+	HAVING(U, U)
+	VPTERNLOGQ $0x20, ENDS, UNSURE, U // mixed: U & ENDS &^ UNSURE
+	VPSRLQ     $1, LOWER, T
+	VPSRLQ     $2, LOWER, V
+	VPTERNLOGQ $0x2a, UPPER, T, V     // UPPER &^ (T & V)
+	HAVING(V, V)
+	VPANDQ     ENDS, V, ENDS          // jumbled
+	HAVING(DIGIT, V)
+	VPORQ      V, ENDS, ENDS
+	AND_SHL(ALL, TOKEN2, 2, V)
+	VPANDNQ    V, ENDS, ENDS          // words
+	RUNS_BEFORE(TOKEN, ENDS, V)
+	VPSRLQ     $1, V, V
+	VPTERNLOGQ $0x10, ENDS, V, BASE64 // BASE64 &^ (ENDS | V)
+	VPTERNLOGQ $0xff, T, T, T
+	VPSUBQ     T, TOKEN, V
+	VPSRLQ     $(8*part_prefixEnds), (BX), T
+	VPTERNLOGQ $0x70, T, V, BASE64    // BASE64 &^ (T & V)
+	VPORQ      TOKEN, BASE64, BASE64  // text
+	VPSRLQ     $1, U, U
+	VPADDQ     BASE64, U, U
+	VPANDNQ    U, BASE64, U
+	RUNS_BEFORE(BASE64, U, V)
+	VPORQ      V, IDS, IDS
+	VPSLLQ     $1, V, V
+	VPANDNQ    UNSURE, V, UNSURE
+
+dashes:
+	VPORQ      UNSURE, RARE, RARE
+	VPSLLQ     $1, TOKEN, T
 	VPSRLQ     $1, IDS, U
-	VPTERNLOGQ $0x0e, T, U, V        // (T|U) &^ V
-	VPORQ      V, RARE, K2, RARE
-
-	// dashes
-	VPSLLQ  $1, TOKEN, T
-	VPANDNQ U, T, U
+	VPTERNLOGQ $0x10, IDS, T, U // U &^ (IDS | T)
 	OR_AND(U, DASH, RARE)
 
 	// groups
@@ -233,14 +337,15 @@ test:
 	MOVQ  R9, ret+104(FP)
 	RET
 
-// func writeAVX512(text []byte, ends []uint32, names []byte, parts []part, ids []uint64)
-TEXT ·writeAVX512(SB), NOSPLIT, $0-120
+// func writeAVX512(text []byte, ends []uint32, names []byte, parts []part, ids []uint64, next []uint32)
+TEXT ·writeAVX512(SB), NOSPLIT, $0-144
 	MOVQ         text_base+0(FP), DI
 	MOVQ         ends_base+24(FP), R8
 	MOVQ         names_base+48(FP), SI
 	MOVQ         parts_base+72(FP), BX
 	MOVQ         parts_len+80(FP), CX
 	MOVQ         ids_base+96(FP), R9
+	MOVQ         next_base+120(FP), R14
 	MOVL         $'*', AX
 	VPBROADCASTB AX, Z16
 	XORQ         R10, R10
@@ -265,9 +370,9 @@ part:
 	POPCNTQ       DX, DX
 	ADDQ          DX, R11
 	MOVL          R11, (R8)(R10*4)
-	INCQ          R10
+	MOVL          (R14)(R10*4), R10
 
 test:
-	CMPQ R10, CX
-	JLT  part
+	DECQ CX
+	JGE  part
 	RET

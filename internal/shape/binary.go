@@ -2,6 +2,7 @@ package shape
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"unicode/utf8"
@@ -46,6 +47,7 @@ func (s *Shaper) markJava(names []byte, bounds []uint32) []byte {
 func (s *Shaper) replaceBinary(bounds []uint32) {
 	var positions []int
 	names, ends, i, end := []byte{}, []uint32{0}, -1, uint32(0)
+	slices.SortFunc(s.control, func(a, b uint32) int { return cmp.Compare(s.parts[a].start, s.parts[b].start) })
 	for _, number := range s.control {
 		start := s.parts[number].start
 		if start < end {

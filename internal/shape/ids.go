@@ -8,7 +8,7 @@ import "math/bits"
 
 // ids returns the mask of the bytes that belong to ids. markAVX512 repeats the
 // common rules, and leaves to this function each window that meets one of its conditions.
-func (w *window) ids() uint64 {
+func (w *window) ids(prefixEnds uint64) uint64 {
 	digit, hex := w.digit, w.digit|w.hexLetter
 	letter := w.upper | w.lower
 	token := digit | letter
@@ -28,23 +28,16 @@ func (w *window) ids() uint64 {
 	uuid := group & (group << 5) & (group << 10)
 	ends := numbers | digests | scrambled | having(token, digit4) | uuid | uuid>>5 | uuid>>10
 
-	ids := ends >> 1
-	ids |= ids >> 1 & token
-	ids |= ids >> 2 & (token2 >> 1)
-	ids |= ids >> 4 & (token4 >> 3)
-	ids |= ids >> 8 & (token8 >> 7)
-	token16 := token8 & (token8 << 8)
-	ids |= ids >> 16 & (token16 >> 15)
-	ids |= ids >> 32 & (token16 >> 15) & (token16 >> 31)
+	ids := runsBefore(token, ends)
 
-	if long := all & (token16 << 1) &^ ends; long != 0 {
+	if long := all & (token8 << 1) & (token8 << 9) &^ ends; long != 0 {
 		ids |= w.randomTokens(long)
 	}
 	if stems := having(token, digit4) & having(token, letter&(letter<<1)&(letter<<2)) &^ having(token, letter&(digit<<1)) &^ digests; stems != 0 {
 		ids &^= w.stems(stems)
 	}
-	if w.upper&ids != 0 && (ids<<1|ids>>1)&span(0, w.length)&^(token|w.colon) != 0 {
-		ids = w.widenBase64(ids)
+	if w.upper&ids != 0 {
+		ids |= w.base64Around(ids, prefixEnds)
 	}
 	if w.unusual != 0 {
 		ids |= w.emailAddresses()
@@ -114,44 +107,26 @@ func (w *window) randomTokens(ends uint64) (ids uint64) {
 		upper, lower := w.upper&token, w.lower&token
 		oneCase := end-start >= 26 && (upper == 0 || lower == 0)
 		jumbled := 3*bits.OnesCount64(upper) >= end-start && bits.OnesCount64(upper&(lower<<1)) >= 3
-		if oneCase || jumbled || end-start == windowBytes {
+		if oneCase || jumbled {
 			ids |= token
 		}
 	}
 	return ids
 }
 
-// widenBase64 extends ids of mixed case over the rest of their base64 text,
-// stopping at words such as the prefix of sess_Zk3x-9Qa.
-func (w *window) widenBase64(ids uint64) uint64 {
-	tokens := w.tokens()
-	for mixed := having(tokens, w.upper&ids) & having(tokens, w.lower); mixed != 0; {
-		start, end := runAround(tokens, bits.TrailingZeros64(mixed))
-		for end < w.length && base64Symbols[w.text[end]] {
-			_, next := runAround(tokens, end+1)
-			if w.isWord(span(end+1, next)) {
-				break
-			}
-			end = next
-		}
-		for start > 0 && base64Symbols[w.text[start-1]] {
-			previous, _ := runAround(tokens, start-1)
-			// A prefix may be as short as the v1 of v1_Zk3x9Qa.
-			if w.isWord(span(previous, start-1)) || previous == 0 && start <= 4 {
-				break
-			}
-			start = previous
-		}
-		ids |= span(start, end)
-		mixed &^= span(start, end) << 1
-	}
-	return ids
+// base64Around returns the base64 text around ids of mixed case. It stops at
+// words, and at a short prefix: that of sess_Zk3x-9Qa or of v1_Zk3x-9Qa.
+func (w *window) base64Around(ids, prefixEnds uint64) uint64 {
+	token := w.tokens()
+	withLower := having(token, w.lower)
+	mixed := withLower & having(token, w.upper&ids)
+	jumbled := withLower & having(token, w.upper&^(w.lower>>1&(w.lower>>2)))
+	words := token << 1 & (token << 2) & (token << 3) &^ (token | having(token, w.digit) | jumbled)
+	text := token | w.base64&^(words|runsBefore(token, words)>>1|(token+1)&prefixEnds&^token)
+	return runsBefore(text, having(text, mixed>>1))
 }
 
-var (
-	base64Symbols  = [256]bool{'-': true, '_': true, '+': true, '/': true, '=': true}
-	addressSymbols = [256]bool{'+': true, '%': true, '\'': true}
-)
+var addressSymbols = [256]bool{'+': true, '%': true, '\'': true}
 
 func (w *window) emailAddresses() (ids uint64) {
 	text := w.tokens() | w.joiner

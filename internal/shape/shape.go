@@ -1,9 +1,8 @@
 // Package shape replaces the ids that show in key names with *, so that
 // user:1000:fans has the shape user:*:fans. A shape depends on its name alone.
 //
-// A batch of names goes through three steps, each a tight loop: the names are
-// cut into windows of at most 63 bytes, the ids of each window are marked in a
-// mask, and the windows are written out without them.
+// The names of a batch are cut into windows of at most 63 bytes, the ids of each
+// window are marked in a mask, and the windows are written out without them.
 package shape
 
 import (
@@ -12,8 +11,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 const (
@@ -38,18 +37,17 @@ type Shaper struct {
 	globs       *globSet // or nil
 	window      window
 	parts       []part
+	next        []uint32 // for each part, the one that follows it in the names
 	ids         []uint64 // of each part
 	ends        []uint32 // of each part in Text
-	cuts        []uint32 // the parts after which an id may go on
+	long        []uint32 // the names that go on past their last part so far
+	joins       []uint32 // the parts after which an id may go on
 	control     []uint32 // the parts that have control bytes
 	tooLong     []uint32 // the names that were not read to their end
 	readable    []byte
 	hidesColons bool    // some shape of the batch has fewer than its name
 	binary      *Shaper // for what is left of names with binary ids
 }
-
-// A part is the place of a window in the names. The assembly knows this layout.
-type part struct{ start, size uint32 }
 
 // New returns a Shaper. A name that matches one of the globs has the first such glob as its shape.
 func New(globs []string) *Shaper { return &Shaper{globs: newGlobSet(globs)} }
@@ -79,14 +77,10 @@ func (s *Shaper) Shape(names []byte, bounds []uint32) {
 	}
 }
 
-func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
-
 func (s *Shaper) applyRules(names []byte, bounds []uint32) {
-	s.split(names, bounds)
-	s.ids, s.ends, s.control = resized(s.ids, len(s.parts)+7), resized(s.ends, len(s.parts)), s.control[:0]
-	s.mark(names)
-	s.joinAtCuts(names)
-	s.Text = resized(s.Text, min(len(names), windowBytes*len(s.parts))+slack)
+	s.markAll(names, bounds)
+	s.ends = lists.Resized(s.ends, len(s.parts))
+	s.Text = lists.Resized(s.Text, min(len(names), windowBytes*len(s.parts))+slack)
 	s.write(names)
 	items, ends, start := s.Items, s.ends, uint32(0)
 	for i := range items {
@@ -107,59 +101,28 @@ func (s *Shaper) applyRules(names []byte, bounds []uint32) {
 	}
 }
 
-// split sets parts, and leaves the number of each name's last part in the End of its item.
-func (s *Shaper) split(names []byte, bounds []uint32) {
-	items, parts := resized(s.Items, len(bounds)-1), s.parts[:0]
-	s.cuts, s.tooLong = s.cuts[:0], s.tooLong[:0]
-	for i := range items {
-		start, end := bounds[i], bounds[i+1]
-		for first := len(parts); end-start > windowBytes; {
-			if len(parts)-first == mostWindows {
-				s.tooLong, start = append(s.tooLong, uint32(i)), end
-				break
-			}
-			size := uint32(s.window.cut(names[start:end]))
-			next := start + size
-			if size == 0 { // one token fills the window, which stands for all of it
-				for size, next = windowBytes, start+windowBytes; next < end && IsAlnum(names[next]); {
-					next++
-				}
-			}
-			if names[next-1] != ':' {
-				s.cuts = append(s.cuts, uint32(len(parts)))
-			}
-			parts, start = append(parts, part{start, size}), next
-		}
-		items[i].End = uint32(len(parts))
-		parts = append(parts, part{start, end - start})
+// markPortable marks the parts that have no ids yet.
+func (s *Shaper) markPortable(names []byte) {
+	done := len(s.ids)
+	s.ids = lists.Extended(s.ids, len(s.parts)-done)
+	for i := done; i < len(s.parts); i++ {
+		s.markOne(names, i)
 	}
-	// The assembly takes eight at a time.
-	s.Items, s.parts = items, append(parts, make([]part, 7)...)[:len(parts)]
 }
 
-// markOne sets the ids of one part.
+// markOne cuts a part down to a window, and sets its ids.
 func (s *Shaper) markOne(names []byte, i int) {
-	w, p := &s.window, s.parts[i]
-	w.load(names[p.start : p.start+p.size])
-	s.ids[i] = w.ids()
+	w, p := &s.window, &s.parts[i]
+	if w.load(names[p.start:][:min(p.size, windowBytes)]); p.size > windowBytes {
+		p.size = uint16(w.cut(int(p.size)))
+		w.truncate(int(p.size))
+	}
+	s.ids[i] = w.ids(uint64(p.prefixEnds))
 	s.hidesColons = s.hidesColons || s.ids[i]&w.colon != 0
 	if last := bits.Len64(w.unusual) - 1; last >= 0 && (w.text[last] != '@' || w.unusual != 1<<last) {
 		s.control = append(s.control, uint32(i))
 	}
 }
-
-// joinAtCuts makes one id of two that stand on both sides of a cut, with a joiner between them.
-func (s *Shaper) joinAtCuts(names []byte) {
-	for _, i := range s.cuts {
-		p, next := s.parts[i], s.parts[i+1]
-		before, after, last := s.ids[i], s.ids[i+1], (p.size-1)%64
-		before |= joinerBit(names[p.start+last]) & (before << 1 >> last) & after << last
-		goesOn := before >> last & 1
-		s.ids[i], s.ids[i+1] = before, after|goesOn&(after>>1)&joinerBit(names[min(int(next.start), len(names)-1)])|goesOn*topBit
-	}
-}
-
-func joinerBit(b byte) uint64 { return uint64(arith.OneIf(IsJoiner(b))) }
 
 // replace gives name i another shape.
 func (s *Shaper) replace(i int, shape []byte) {

@@ -2,9 +2,13 @@
 
 package shape
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
 
-var hasAVX512 = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512GFNI && cpu.X86.HasBMI2
+	"github.com/rdblens/rdblens/internal/lists"
+)
+
+var hasAVX512 = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512GFNI && cpu.X86.HasBMI2
 
 // load fills the window from at most windowBytes of text.
 func (w *window) load(text []byte) {
@@ -15,24 +19,23 @@ func (w *window) load(text []byte) {
 	}
 }
 
-// mark sets the ids of each part.
 func (s *Shaper) mark(names []byte) {
 	if !hasAVX512 {
-		for i := range s.parts {
-			s.markOne(names, i)
-		}
+		s.markPortable(names)
 		return
 	}
-	left := resized(s.ends, len(s.parts)+16)
-	for _, i := range left[:markAVX512(s.ids, left, names, s.parts, &shuffles)] {
-		s.markOne(names, int(i))
+	const spare = 16 // the assembly takes eight parts at a time, and stores sixteen numbers
+	done, count := len(s.ids), len(s.parts)
+	s.parts, s.ids = append(s.parts, make([]part, spare)...)[:count], lists.Extended(s.ids, count-done+spare)[:count]
+	s.ends = lists.Resized(s.ends, count-done+spare)
+	for _, i := range s.ends[:markAVX512(s.ids[done:], s.ends, names, s.parts[done:], &shuffles)] {
+		s.markOne(names, done+int(i))
 	}
-	s.ends = left[:len(s.parts)]
 }
 
 func (s *Shaper) write(names []byte) {
 	if hasAVX512 {
-		writeAVX512(s.Text, s.ends, names, s.parts, s.ids)
+		writeAVX512(s.Text, s.ends, names, s.parts, s.ids, s.next)
 	} else {
 		s.writePortable(names)
 	}
@@ -58,11 +61,11 @@ var shuffles = func() (s shuffleSet) {
 //go:noescape
 func loadAVX2(w *window, text *byte, n int)
 
-// markAVX512 applies the common rules of [window.ids] to eight parts at a time.
+// markAVX512 applies [window.cut] and the common rules of [window.ids] to eight parts at a time.
 // It lists the parts that need the other rules in left, and returns their number.
 //
 //go:noescape
 func markAVX512(ids []uint64, left []uint32, names []byte, parts []part, operands *shuffleSet) int
 
 //go:noescape
-func writeAVX512(text []byte, ends []uint32, names []byte, parts []part, ids []uint64)
+func writeAVX512(text []byte, ends []uint32, names []byte, parts []part, ids []uint64, next []uint32)

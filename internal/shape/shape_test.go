@@ -2,6 +2,8 @@ package shape
 
 import (
 	"math/rand/v2"
+	"slices"
+	"sort"
 	"strings"
 	"testing"
 
@@ -37,6 +39,7 @@ func TestShape(t *testing.T) {
 		"event:01ARZ3NDEKTSV4RRFFQ69G5FAV":          "event:*",
 		"sess:qWeRTyUioPaSdFgHjKlZ":                 "sess:*",
 		"sess_Zk3x9Qa7b-x_1Q/ab==":                  "sess_*",
+		"v1_Zk3x9Qa7b-x":                            "v1_*",
 		"login:ann.o'neil+x@mail.example.com:tries": "login:*:tries",
 		"reset_ann@example.com":                     "reset_*",
 		"ban:2001:db8::8a2e:370":                    "ban:*",
@@ -51,6 +54,10 @@ func TestShape(t *testing.T) {
 
 		strings.Repeat("job-", 9) + "4f1c2a9e-abcd-4c1d-a3e2-9d8c7b6a5f40": strings.Repeat("job-", 9) + "*",
 		strings.Repeat("ban:", 9) + "2001:db8:85a3:8d3:1319:8a2e:370:7a":   strings.Repeat("ban:", 9) + "*",
+		"oauth:access_token:_" + strings.Repeat("Zk3x9Qa", 8):              "oauth:access_token:*",
+		"token:_" + strings.Repeat("Zk3x9Qa", 11):                          "token:*",
+		"token:" + strings.Repeat("Zk3x9Qa", 11) + "-x_:owner":             "token:*:owner",
+		"token:" + strings.Repeat("Zk3x9Qa", 11) + "_owner":                "token:*_owner",
 		strings.Repeat("1.", 9000):                                         "*",
 		"blob:" + strings.Repeat("x", 20_000) + ":size":                    "blob:*:size",
 		strings.Repeat("word:", 4000):                                      strings.Repeat("word:", 51) + "*",
@@ -75,9 +82,9 @@ func TestFirstGlobNamesTheShape(t *testing.T) {
 
 // randomNames returns a batch of names that are rich in what the rules look for.
 func randomNames(count int) (names []byte, bounds []uint32) {
-	alphabets := []string{"0123456789", "0123456789abcdef", "abcdef", "ghijkz", "ghiz019", "abAB09xyXY", "WZ", "\x00\xfe:a"}
+	alphabets := []string{"0123456789", "0123456789abcdef", "abcdef", "ghijkz", "ghiz019", "abAB09xyXY", "WZ", "Aabcd", "\x00\xfe:a"}
 	sizes := []int{0, 1, 2, 2, 3, 4, 4, 4, 4, 5, 6, 7, 8, 12, 15, 16, 17, 26, 33, 70}
-	delimiters := []string{"", "", ":", ":", "-", "-", "-", "_", ".", "/", "@", ":-", "é"}
+	delimiters := []string{"", "", ":", ":", "-", "-", "-", "_", ".", "/", "+", "=", "@", ":-", "é"}
 	random, bounds := rand.New(rand.NewPCG(11, 12)), []uint32{0}
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
 	for range count {
@@ -104,14 +111,27 @@ func TestAssemblyAgreesWithPortableCode(t *testing.T) {
 	s.Text = s.Text[:cap(s.Text)]
 	s.writePortable(names)
 	require.True(t, text == string(s.Text[:len(text)]), "written")
-	s.mark(names)
+	cut := slices.Clone(s.parts)
 	for i, p := range s.parts {
 		var fast, portable window
-		part := names[p.start : p.start+p.size]
+		part := names[p.start:p.end()]
 		fast.load(part)
 		portable.loadPortable(part)
-		if clear(fast.text[len(part):]); fast != portable || s.ids[i] != portable.ids() {
-			require.Failf(t, "marked", "%q: %b, not %b", part, s.ids[i], portable.ids())
+		if clear(fast.text[len(part):]); fast != portable {
+			require.Failf(t, "loaded", "%q", part)
+		}
+		end := bounds[sort.Search(len(bounds), func(n int) bool { return bounds[n] >= p.end() })]
+		s.parts[i].size = uint16(min(end-p.start, manyBytes))
+	}
+	uncut := slices.Clone(s.parts)
+	s.ids = nil
+	s.mark(names)
+	marked := s.ids
+	s.parts, s.ids = uncut, nil
+	s.markPortable(names)
+	for i, p := range s.parts {
+		if p != cut[i] || s.ids[i] != marked[i] {
+			require.Failf(t, "marked", "%q: %d bytes and %b, not %d and %b", names[p.start:p.end()], cut[i].size, marked[i], p.size, s.ids[i])
 		}
 	}
 }

@@ -9,7 +9,9 @@ func IsUpper(b byte) bool { return classBits[b]&2 != 0 }
 func isLower(b byte) bool { return classBits[b]&4 != 0 }
 
 // IsHex reports whether b is a hex digit, in either case.
-func IsHex(b byte) bool { return classBits[b]&9 != 0 }
+func IsHex(b byte) bool { return classBits[b]&9 != 0 && IsAlnum(b) }
+
+func isBase64Symbol(b byte) bool { return classBits[b]&15 == 8 }
 
 // IsAlnum reports whether b is an ASCII letter or digit.
 func IsAlnum(b byte) bool { return classBits[b]&7 != 0 }

@@ -1,8 +1,6 @@
 package shape
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/binary"
 	"math/bits"
 )
@@ -16,6 +14,7 @@ const windowBytes = 63
 type window struct {
 	digit, upper, lower uint64
 	hexLetter           uint64
+	base64              uint64 // its symbols
 	dash, colon         uint64
 	unusual             uint64    // @ and control bytes
 	joiner              uint64    // - . _
@@ -24,9 +23,10 @@ type window struct {
 }
 
 // classBits gives each byte its classes, in the order of window's masks.
+// The hex letters and the symbols of base64 share a bit.
 var classBits = func() (classes [256]uint8) {
 	for bit, members := range [8]string{
-		"0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz", "abcdefABCDEF", "-", ":", "@", "-._",
+		"0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz", "abcdefABCDEF-_+/=", "-", ":", "@", "-._",
 	} {
 		for _, b := range []byte(members) {
 			classes[b] |= 1 << bit
@@ -56,7 +56,14 @@ func (w *window) loadPortable(text []byte) {
 			m[class] |= (x >> class & 0x0101010101010101) * 0x0102040810204080 >> 56 << (i & 63)
 		}
 	}
-	w.digit, w.upper, w.lower, w.hexLetter, w.dash, w.colon, w.unusual, w.joiner = m[0], m[1], m[2], m[3], m[4], m[5], m[6]&span(0, len(text)), m[7]
+	w.digit, w.upper, w.lower, w.dash, w.colon, w.unusual, w.joiner = m[0], m[1], m[2], m[4], m[5], m[6]&span(0, len(text)), m[7]
+	w.hexLetter, w.base64 = m[3]&(m[1]|m[2]), m[3]&^(m[1]|m[2])
+}
+
+func (w *window) truncate(length int) {
+	keep := span(0, length)
+	w.digit, w.upper, w.lower, w.hexLetter, w.base64 = w.digit&keep, w.upper&keep, w.lower&keep, w.hexLetter&keep, w.base64&keep
+	w.dash, w.colon, w.unusual, w.joiner, w.length = w.dash&keep, w.colon&keep, w.unusual&keep, w.joiner&keep, length
 }
 
 func (w *window) tokens() uint64 { return w.digit | w.upper | w.lower }
@@ -73,31 +80,17 @@ func runAround(mask uint64, at int) (start, end int) {
 	return bits.Len64(^mask & span(0, at)), at + bits.TrailingZeros64(^(mask >> (at & 63)))
 }
 
-func firstCut(nameLength int) int {
-	if nameLength > 2*windowBytes {
-		return windowBytes / 4
-	}
-	return nameLength - windowBytes - 1
-}
-
-// cut returns where to end a window over the start of a longer name: after a
-// delimiter that is unlikely to be inside an id. It returns 0 if there is no delimiter.
-func (w *window) cut(name []byte) int {
-	// No id spans a colon but an address, whose groups are four hex digits at most. Best is one after which the rest fits.
-	for at := firstCut(len(name)); ; at++ {
-		next := bytes.IndexByte(name[at:windowBytes], ':')
-		if at += next; next < 0 {
-			break
-		}
-		if group := name[max(at-5, 0):at]; at > 0 && !IsHex(name[at-1]) && name[at-1] != ':' || len(group) == 5 && bytes.IndexByte(group, ':') < 0 {
-			return at + 1
-		}
-	}
-	w.load(name[:windowBytes])
-	tokens := w.tokens()
-	delimiters := span(0, windowBytes) &^ tokens
-	// No part of a UUID or date has a letter past f, and a short rest of an id would not look like one.
-	afterWord := having(tokens, tokens&^(w.digit|w.hexLetter))
-	early := delimiters & span(windowBytes/4, min(windowBytes, len(name)-24))
-	return bits.Len64(cmp.Or(early&^(w.joiner|w.unusual|w.colon), early&^(w.dash|w.colon), early&afterWord, w.colon, delimiters&^w.dash, delimiters))
+// runsBefore returns the runs of set bits whose ends are marked, as [having] marks them.
+func runsBefore(runs, ends uint64) uint64 {
+	found := ends >> 1
+	found |= found >> 1 & runs
+	runs &= runs >> 1
+	found |= found >> 2 & runs
+	runs &= runs >> 2
+	found |= found >> 4 & runs
+	runs &= runs >> 4
+	found |= found >> 8 & runs
+	runs &= runs >> 8
+	found |= found >> 16 & runs
+	return found | found>>32&runs&(runs>>16)
 }

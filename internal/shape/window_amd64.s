@@ -25,7 +25,10 @@ REPEAT(352, 0x2e) // .
 REPEAT(384, 0x5f) // _
 REPEAT(416, 0x20) // the case bit
 REPEAT(448, 0x1f) // the last control byte
-GLOBL bytes<>(SB), RODATA|NOPTR, $480
+REPEAT(480, 0x2b) // +
+REPEAT(512, 0x2f) // /
+REPEAT(544, 0x3d) // =
+GLOBL bytes<>(SB), RODATA|NOPTR, $576
 
 #define RANGE(offset, low, high) \
 	VPADDB   bytes<>+(offset)(SB), low, Y2;   \
@@ -100,8 +103,16 @@ load:
 	STORE(window_unusual)
 	EQUAL(256, Y2, Y3)
 	STORE(window_dash)
-	ALSO(352)
 	ALSO(384)
+	VMOVDQA Y2, Y6
+	VMOVDQA Y3, Y7
+	ALSO(352)
 	STORE(window_joiner)
+	VMOVDQA Y6, Y2
+	VMOVDQA Y7, Y3
+	ALSO(480)
+	ALSO(512)
+	ALSO(544)
+	STORE(window_base64)
 	VZEROUPPER
 	RET

@@ -5,8 +5,9 @@ import "math/bits"
 // writePortable copies each part to Text with a * for each run of ids, and sets its end.
 func (s *Shaper) writePortable(names []byte) {
 	var padded [2 * 64]byte
-	at := 0
-	for i, p := range s.parts {
+	at, i := 0, uint32(0)
+	for range s.parts {
+		p := s.parts[i]
 		text := &padded
 		if cap(names)-int(p.start) >= len(padded) {
 			text = (*[len(padded)]byte)(names[p.start:][:len(padded)])
@@ -20,7 +21,7 @@ func (s *Shaper) writePortable(names []byte) {
 		}
 		out, length := (*[slack]byte)(s.Text[at:]), 0
 		at += int(p.size) - bits.OnesCount64(ids) + bits.OnesCount64(starts)
-		s.ends[i] = uint32(at)
+		s.ends[i], i = uint32(at), s.next[i]
 		// Most names have one or two ids. Both rounds always run, to save a branch:
 		// a spare one finds the top bit, and writes past the end of the shape.
 		for round := 0; ; round++ {

@@ -354,6 +354,7 @@ TEXT ·writeAVX512(SB), NOSPLIT, $0-144
 
 part:
 	// Every byte of an id becomes a star, and all but the first of each run are dropped.
+	MOVL          (R14)(R10*4), R15
 	MOVQ          (R9)(R10*8), AX
 	MOVL          part_start(BX)(R10*8), R12
 	MOVL          part_size(BX)(R10*8), R13
@@ -370,7 +371,7 @@ part:
 	POPCNTQ       DX, DX
 	ADDQ          DX, R11
 	MOVL          R11, (R8)(R10*4)
-	MOVL          (R14)(R10*4), R10
+	MOVL          R15, R10
 
 test:
 	DECQ CX

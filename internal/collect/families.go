@@ -77,19 +77,19 @@ func (c *FamilyCollector) Part() scan.Part { return NewFamilyCollector(c.setting
 // Add sums a batch by shape and by prefix.
 func (c *FamilyCollector) Add(b *scan.Batch) {
 	c.keys = b.Keys
-	c.shaper.Shape(b.Names, b.Bounds)
-	c.groups.Find(c.shaper.Text, c.shaper.Items)
+	c.shaper.Group(b.Names, b.Bounds, &c.groups)
 	c.sums = lists.Resized(c.sums, len(c.groups.Items))
 	for i := range c.sums {
 		group := &c.groups.Items[i]
-		c.sums[i] = shapeGroup{last: -1, largestMemory: -1, fixed: int32(c.shaper.Fixed(c.shaper.Text[group.Start:group.End]))}
+		c.sums[i] = shapeGroup{last: -1, largestMemory: -1, fixed: int32(shape.Fixed(c.shaper.Text[group.Start:group.End]))}
 	}
 	c.sumGroups(b)
-	c.values.add(b, &c.groups, c.sums, c.previous)
 	c.suspect = c.tester.Select(c.suspect, b.Keys)
 	c.deadlines.add(b.Keys, c.groups.Of)
 	c.idle.add(b.Keys, c.groups.Of, len(c.sums))
 	c.prefixes.add(c, b.Bounds)
+	c.shaper.ApplyGlobs(&c.groups, func(group int) int { return int(c.sums[group].last) })
+	c.values.add(b, &c.groups, c.sums, c.previous)
 }
 
 // sumGroups hardly branches on a key's figures, which are too random to predict.

@@ -10,6 +10,7 @@ import (
 // A Glob is a compiled pattern. It is safe for concurrent use.
 type Glob struct {
 	pattern string
+	plain   bool // it has only stars and bytes that stand for themselves
 	// runs are the fixed-length parts around the stars, so one more than the stars.
 	runs []run
 }
@@ -33,7 +34,7 @@ func (s *byteSet) invert() {
 
 // Compile prepares a pattern for matching.
 func Compile(pattern string) *Glob {
-	g := &Glob{pattern: pattern}
+	g := &Glob{pattern: pattern, plain: !strings.ContainsAny(pattern, `?[\`)}
 	var literal []byte
 	var sets []byteSet
 	for rest := pattern; rest != ""; {
@@ -102,7 +103,7 @@ func (g *Glob) Match(name []byte) bool {
 		return g.pattern == "" || g.pattern == "*"
 	}
 	first, last := &g.runs[0], &g.runs[len(g.runs)-1]
-	if !first.starts(name) {
+	if first.len() > 0 && !first.starts(name) {
 		return false
 	}
 	name = name[first.len():]
@@ -110,7 +111,7 @@ func (g *Glob) Match(name []byte) bool {
 		return len(name) == 0
 	}
 	tail := len(name) - last.len()
-	if tail < 0 || !last.starts(name[tail:]) {
+	if tail < 0 || tail < len(name) && !last.starts(name[tail:]) {
 		return false
 	}
 	name = name[:tail]
@@ -146,6 +147,15 @@ func (g *Glob) MayOverlap(other *Glob) bool {
 	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
+// Covers reports whether the glob is sure to match whatever stands for each * of a text.
+func (g *Glob) Covers(text []byte) bool { return g.plain && g.Match(text) }
+
+// MayMatchAfter is false if no name with that start can match.
+func (g *Glob) MayMatchAfter(start []byte) bool {
+	n := min(len(start), len(g.runs[0].literal))
+	return string(start[:n]) == g.runs[0].literal[:n]
+}
+
 // MayStartWith is false if no name that starts with b can match.
 func (g *Glob) MayStartWith(b byte) bool { return g.runs[0].literal == "" || g.runs[0].literal[0] == b }
 
@@ -160,7 +170,7 @@ func (r *run) index(name []byte) int {
 				break
 			}
 		}
-		if r.starts(name[at:]) {
+		if r.len() == 1 && r.sets == nil || r.starts(name[at:]) {
 			return at
 		}
 	}

@@ -29,7 +29,12 @@ func (g *Groups) Sum(text []byte, items []Item) {
 
 // Find is [Groups.Sum] for a caller that adds the weights and counts itself.
 func (g *Groups) Find(text []byte, items []Item) {
-	hashAll(text, items)
+	HashAll(text, items)
+	g.FindHashed(items)
+}
+
+// FindHashed is [Groups.Find] for items that have their Hash.
+func (g *Groups) FindHashed(items []Item) {
 	g.slots = emptySlots(g.slots, len(items))
 	groups, of, slots := slices.Grow(g.Items[:0], len(items)), slices.Grow(g.Of[:0], len(items))[:len(items)], g.slots
 	for i := range items {

@@ -47,8 +47,8 @@ func Hash(name []byte) uint64 {
 	return mixBlock(hash, (*[blockBytes]byte)(name[:blockBytes]), &blockMasks[len(name)])
 }
 
-// hashAll sets the Hash of each item to that of its part of text.
-func hashAll(text []byte, items []Item) {
+// HashAll sets the Hash of each item to that of its part of text.
+func HashAll(text []byte, items []Item) {
 	text, long := text[:cap(text)], uint(0)
 	for i := range items {
 		item := &items[i]

@@ -8,7 +8,6 @@ package shape
 import (
 	"bytes"
 	"math/bits"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/internal/heavy"
@@ -28,13 +27,17 @@ const (
 
 // A Shaper finds the shapes of a batch of names. It is not safe for concurrent use.
 type Shaper struct {
-	// The results of the last call of Shape. The shape of name i is Text[Items[i].Start:Items[i].End].
+	// The results of the last call of Shape. Globs aside, the shape of name i is Text[Items[i].Start:Items[i].End].
 	Text  []byte
 	Items []heavy.Item
 	// Names is the names with their bounds unchanged, and [JavaMark] in place of each header of Java's.
 	Names []byte
 
 	globs       *globSet // or nil
+	matched     []uint32 // with globs, for each name its position in globTexts
+	globOfGroup []uint32
+	asked       []uint32     // the names whose shape does not tell their glob
+	globTexts   []heavy.Item // the first stands for none
 	window      window
 	parts       []part
 	next        []uint32 // for each part, the one that follows it in the names
@@ -62,18 +65,30 @@ func (s *Shaper) Of(name []byte) []byte {
 func (s *Shaper) HasJava() bool { return len(s.readable) > 0 }
 
 // At returns the shape of name i of the last batch.
-func (s *Shaper) At(i int) []byte { return s.Text[s.Items[i].Start:s.Items[i].End] }
+func (s *Shaper) At(i int) []byte {
+	item := &s.Items[i]
+	if s.globs != nil && s.matched[i] > 0 {
+		item = &s.globTexts[s.matched[i]]
+	}
+	return s.Text[item.Start:item.End]
+}
 
 // Shape finds the shape of each name, names[bounds[i]:bounds[i+1]].
 func (s *Shaper) Shape(names []byte, bounds []uint32) {
+	if s.replaceIDs(names, bounds); s.globs != nil {
+		s.addGlobs()
+		for i := range s.Items {
+			s.match(i, names[bounds[i]:bounds[i+1]])
+		}
+	}
+}
+
+func (s *Shaper) replaceIDs(names []byte, bounds []uint32) {
 	s.Names, s.hidesColons = s.markJava(names, bounds), false
 	s.applyRules(s.Names, bounds)
 	s.hidesColons = s.hidesColons || len(s.tooLong) > 0
 	if len(s.control) > 0 {
 		s.replaceBinary(bounds)
-	}
-	if s.globs != nil {
-		s.applyGlobs(names, bounds)
 	}
 }
 
@@ -131,12 +146,9 @@ func (s *Shaper) replace(i int, shape []byte) {
 }
 
 // Fixed returns how many bytes all the names with a shape have in common at their start, in [Shaper.Names].
-func (s *Shaper) Fixed(shape []byte) int {
+func Fixed(shape []byte) int {
 	if star := bytes.IndexByte(shape, '*'); star >= 0 {
-		shape = shape[:star]
-	}
-	if s.globs != nil && slices.ContainsFunc(shape, func(b byte) bool { return b == '?' || b == '[' || b == '\\' || b == JavaHeader[0] }) {
-		return 0
+		return star
 	}
 	return len(shape)
 }

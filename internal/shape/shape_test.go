@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/internal/heavy"
 )
 
 func TestShape(t *testing.T) {
@@ -142,6 +143,22 @@ func TestNeighboursInABatchDoNotMatter(t *testing.T) {
 	batch.Shape(names, bounds)
 	for i := range batch.Items {
 		require.Equal(t, string(alone.Of(names[bounds[i]:bounds[i+1]])), string(batch.At(i)))
+	}
+}
+
+func TestGroupsGiveEachNameItsOwnShape(t *testing.T) {
+	names, bounds := randomNames(5000)
+	names = append(names, JavaHeader+"\x00\x03a:1"+"a[bc]"...)
+	bounds = append(bounds, uint32(len(names)-5), uint32(len(names)))
+	for _, globs := range [][]string{{"*:*:*"}, {"a*1", "a*", "*-", "g?i*"}, {"", "(java)*", "*a:1"}, {"a[bc]", "*_*"}} {
+		batch, alone, groups := New(globs), New(globs), new(heavy.Groups)
+		batch.Group(names, bounds, groups)
+		batch.ApplyGlobs(groups, func(group int) int { return slices.Index(groups.Of, uint32(group)) })
+		for i, number := range groups.Of {
+			group, want := groups.Items[number], alone.Of(names[bounds[i]:bounds[i+1]])
+			require.Equal(t, string(want), string(batch.Text[group.Start:group.End]), globs)
+			require.Equal(t, heavy.Hash(want), group.Hash, globs)
+		}
 	}
 }
 

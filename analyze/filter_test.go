@@ -10,6 +10,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
@@ -20,9 +22,9 @@ func TestEveryFilterHasAFlagThatChoosesKeys(t *testing.T) {
 		"match": "f*", "family": "foo", "owner": "oo", "exclude": "a*", "regex": "^f", "type": "string", "db": "1", "slot": "1,12182-12183",
 		"min-memory": "500", "min-elements": "2", "min-idle": "1m", "ttl": "expired", "expires-within": "1m",
 	}
-	require.Len(t, summary.FilterFlags, reflect.TypeFor[summary.Filter]().NumField())
+	require.Len(t, filters.Flags, reflect.TypeFor[summary.Filter]().NumField())
 	all := ownedBy(t, "f* $1", dump)
-	for _, flag := range summary.FilterFlags {
+	for _, flag := range filters.Flags {
 		settings := all.Settings
 		settings.Naming = all.Families().Naming
 		require.NoError(t, flag.Set(&settings.Filter, onlyFoo[flag.Name]))
@@ -30,7 +32,7 @@ func TestEveryFilterHasAFlagThatChoosesKeys(t *testing.T) {
 		require.NoError(t, err)
 		require.EqualValues(t, 1, s.Totals.Keys, flag.Name)
 		assert.Equal(t, flag.Name != "ttl", string(s.Biggest(1)[0].Name) == "foo", flag.Name)
-		assert.Equal(t, []string{flag.Name}, reopened(t, s).Settings.Differences(&all.Settings))
+		assert.Equal(t, []string{flag.Name}, aggregate.Differences(&reopened(t, s).Settings, &all.Settings))
 	}
 }
 
@@ -39,6 +41,6 @@ func TestAFilterThatTheDumpCannotAnswerIsRefused(t *testing.T) {
 		settings := analyze.DefaultSettings()
 		settings.Filter = filter
 		_, err := analyze.Summarize(bytes.NewReader(testdump.Undated().TTL(5).String("a", 1).Bytes()), settings, analyze.Options{})
-		assert.ErrorIs(t, err, scan.ErrCannotFilter, filter.String())
+		assert.ErrorIs(t, err, scan.ErrCannotFilter, filters.Describe(&filter))
 	}
 }

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -41,9 +42,9 @@ func (r *Report) notes() []string {
 	return notes
 }
 
-func accessNote(s *summary.Summary) string {
+func accessNote(s *Summary) string {
 	freq, idle := s.Distributions.Freq, s.Distributions.Idle
-	saturated := slices.IndexFunc(freq, func(b summary.Bucket) bool { return b.From == 255 && b.Keys > summary.MinKept })
+	saturated := slices.IndexFunc(freq, func(b summary.Bucket) bool { return b.From == 255 && b.Keys > aggregate.MinKept })
 	switch {
 	case s.Totals.Keys == 0:
 		return ""

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/owner"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/owner"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -28,7 +29,7 @@ type UnownedRow struct {
 }
 
 // ownerRows lists the owners that have keys, and then the rows for the rest.
-func ownerRows(o *summary.Owners) (rows []OwnerRow) {
+func ownerRows(o *aggregate.Owners) (rows []OwnerRow) {
 	if o == nil {
 		return nil
 	}
@@ -43,11 +44,11 @@ func ownerRows(o *summary.Owners) (rows []OwnerRow) {
 	if o.Unknown != (summary.OwnerSums{}) {
 		rows = append(rows, OwnerRow{Owner: summary.UnknownOwner, OwnerSums: o.Unknown, Rest: true})
 	}
-	return append(rows, OwnerRow{Owner: owner.Unowned, OwnerSums: o.Unowned, Rest: true})
+	return append(rows, OwnerRow{Owner: summary.Unowned, OwnerSums: o.Unowned, Rest: true})
 }
 
 // unownedRows lists the n families with the most unowned memory.
-func unownedRows(s *summary.Summary, families *pattern.Families[summary.FamilyStats], n int) (rows []UnownedRow) {
+func unownedRows(s *Summary, families *pattern.Families[aggregate.FamilyStats], n int) (rows []UnownedRow) {
 	for i := range families.Rows {
 		if family := &families.Rows[i]; family.Stats.Unowned.Keys > 0 {
 			rows = append(rows, UnownedRow{Pattern: keyname.Text(family.Pattern), Tally: family.Stats.Unowned})
@@ -60,7 +61,7 @@ func unownedRows(s *summary.Summary, families *pattern.Families[summary.FamilySt
 	rows = lists.Head(rows, n)
 	for i, row := range rows {
 		if !s.Redacted && row.Pattern != summary.OtherRow {
-			rows[i].Glob = keyname.Text(owner.FormatGlob(pattern.AsGlob(string(row.Pattern), s.Settings.PatternOptions())))
+			rows[i].Glob = keyname.Text(owner.FormatGlob(pattern.AsGlob(string(row.Pattern), aggregate.PatternOptions(&s.Settings))))
 		}
 	}
 	return rows

@@ -12,15 +12,16 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
-	"github.com/rdblens/rdblens/analyze/owner"
-	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/owner"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
 )
 
-func ownedBy(t *testing.T, file string, dumps ...[]byte) *summary.Summary {
+func ownedBy(t *testing.T, file string, dumps ...[]byte) *analyze.Summary {
 	t.Helper()
 	settings, merger := analyze.DefaultSettings(), analyze.Merger{AllowDuplicates: true}
 	var err error
@@ -35,7 +36,7 @@ func ownedBy(t *testing.T, file string, dumps ...[]byte) *summary.Summary {
 }
 
 // reopened also holds the summary to all that a saved one must keep to, such as rows that add up.
-func reopened(t *testing.T, s *summary.Summary) *summary.Summary {
+func reopened(t *testing.T, s *analyze.Summary) *analyze.Summary {
 	t.Helper()
 	saved, err := analyze.ReadSaved(strings.NewReader(testreport.JSON(t, testreport.Report(t, s))))
 	require.NoError(t, err)
@@ -63,7 +64,7 @@ func TestAnOwnerRestoresOnlyItsLiveKeys(t *testing.T) {
 	rows := s.Owners.ByName()
 	assert.Equal(t, s.Restore.Parts.ExpiryTables, rows["b"].RestoreBytes-rows["a"].RestoreBytes)
 	assert.Zero(t, rows["c"].RestoreBytes)
-	assert.Equal(t, s.Restore.Parts.Scripts, rows[owner.Unowned].RestoreBytes)
+	assert.Equal(t, s.Restore.Parts.Scripts, rows[summary.Unowned].RestoreBytes)
 	assert.Positive(t, s.Restore.Parts.Scripts)
 }
 
@@ -79,7 +80,7 @@ func tenants(shard, count int) []byte {
 }
 
 func TestOwnersAreExactUpToTheLimit(t *testing.T) {
-	const small = summary.ExactOwners - 3
+	const small = aggregate.ExactOwners - 3
 	s := reopened(t, ownedBy(t, "staff:* staff\nt:*:* $1", tenants(0, small), tenants(1, small)))
 	assert.Zero(t, s.Owners.Bound+s.Owners.Other.Keys)
 	rows := s.Owners.ByName()
@@ -93,7 +94,7 @@ func TestOwnersPastTheLimitStateTheirError(t *testing.T) {
 	const file = "staff:* staff\nt:*:* $1"
 	dumps := [][]byte{tenants(0, 50_000), tenants(1, 20_000)}
 	s, exact := reopened(t, ownedBy(t, file, dumps...)), ownedBy(t, "t:big0:* big0\nt:big1:* big1\nt:00007:* 00007\nt:49000:* 49000", dumps...)
-	assert.LessOrEqual(t, len(s.Owners.Rows), summary.ExactOwners+1)
+	assert.LessOrEqual(t, len(s.Owners.Rows), aggregate.ExactOwners+1)
 	rows := s.Owners.ByName()
 	assert.Equal(t, [2]int64{4, 0}, [2]int64{rows["staff"].Keys, rows["staff"].Missed})
 	assert.Contains(t, rows, "big0")
@@ -115,7 +116,7 @@ func TestOwnersPastTheLimitStateTheirError(t *testing.T) {
 }
 
 func TestRedactionHidesOwnersFromNamesAndGlobs(t *testing.T) {
-	build := func(shard int) *summary.Summary {
+	build := func(shard int) *analyze.Summary {
 		b := testdump.New().String("vip:topsecret:1", 1)
 		for i := range 30 {
 			b.String(fmt.Sprint("t:wonka:", shard, i), 1)
@@ -158,7 +159,7 @@ func TestIdleTimesAndTTLsByFamilyAndPrefix(t *testing.T) {
 	}, got)
 
 	// An older report has neither, and then nor has its sum with a newer one.
-	s.EachFamily(func(f *summary.FamilyStats) { f.Idle = summary.Idle{} })
+	s.EachFamily(func(f *aggregate.FamilyStats) { f.Idle = summary.Idle{} })
 	for i := range s.Prefixes {
 		s.Prefixes[i].Retention = nil
 	}

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/module"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -26,7 +26,7 @@ type Report struct {
 	Sources  []summary.Source  `json:"sources"`          // in the order given
 	Filter   string            `json:"filter,omitempty"` // the flags that chose the keys
 	Totals   summary.Totals    `json:"totals"`
-	Capacity memory.Restore    `json:"capacity"`
+	Capacity summary.Restore   `json:"capacity"`
 	Usage    Usage             `json:"usage"`
 	Findings []finding.Finding `json:"findings"` // most at stake first
 	Notes    []string          `json:"notes"`    // what limits or explains the figures
@@ -38,7 +38,7 @@ type Report struct {
 	Prefixes  []PrefixRow           `json:"prefixes"`
 	Owners    []OwnerRow            `json:"owners,omitempty"` // with (other), (unknown) and (unowned) last
 	Unowned   []UnownedRow          `json:"unowned_patterns,omitempty"`
-	Indexes   []module.Index        `json:"indexes,omitempty"`
+	Indexes   []summary.Index       `json:"indexes,omitempty"`
 
 	Biggest   []summary.Key            `json:"biggest"` // of any type
 	Top       map[string][]summary.Key `json:"top"`
@@ -53,8 +53,8 @@ type Report struct {
 	Slots         []summary.SlotRow     `json:"slots"`
 	Tags          []TagRow              `json:"tags"`
 
-	Summary  *summary.Summary                       `json:"summary,omitempty"`
-	Families *pattern.Families[summary.FamilyStats] `json:"-"`
+	Summary  *Summary  `json:"summary,omitempty"`
+	Families *Families `json:"-"`
 }
 
 // A PatternRow sums one family of keys.
@@ -68,7 +68,7 @@ type PatternRow struct {
 	AverageMemory int64            `json:"average_memory"`
 	LargestKey    keyname.Text     `json:"largest_key"` // cut after 256 bytes
 	LargestMemory int64            `json:"largest_memory"`
-	content.Description
+	summary.Contents
 	Rough bool `json:"rough,omitempty"` // it has module values, and some in the snapshot have no model
 	RowError
 }
@@ -106,24 +106,24 @@ type ExpiryPoint struct {
 }
 
 // NewReport ranks a summary, with top keys in each list. It fails if the summary kept fewer.
-func NewReport(s *summary.Summary, top int) (*Report, error) {
+func NewReport(s *Summary, top int) (*Report, error) {
 	if top > s.Kept && s.Totals.Keys > int64(s.Kept) {
 		return nil, fmt.Errorf("the saved report keeps %d keys in each list", s.Kept)
 	}
 	r := &Report{
-		Format: summary.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
-		Filter: s.Settings.Filter.String(), Totals: s.Totals, Capacity: s.Restore, Usage: usageOf(s, 0),
-		Types: s.Types(), Encodings: slices.Clone(s.Encodings), Databases: s.Databases, Prefixes: prefixRows(s, max(top, summary.MinKept)),
+		Format: aggregate.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
+		Filter: filters.Describe(&s.Settings.Filter), Totals: s.Totals, Capacity: s.Restore, Usage: usageOf(s, 0),
+		Types: s.Types(), Encodings: slices.Clone(s.Encodings), Databases: s.Databases, Prefixes: prefixRows(s, max(top, aggregate.MinKept)),
 		Biggest: s.Biggest(top), Top: heads(s.Top, top), Longest: heads(s.Longest, top),
 		Hottest: lists.Head(s.Hottest, top), Costliest: lists.Head(s.Costliest, top), Coldest: lists.Head(s.Coldest, top),
-		Distributions: s.Distributions, Expiry: expiryTimeline(s), Slots: s.Slots.Largest(min(top, summary.MinKept)), Tags: tagRows(s, top),
+		Distributions: s.Distributions, Expiry: expiryTimeline(s), Slots: s.Slots.Largest(min(top, aggregate.MinKept)), Tags: tagRows(s, top),
 		Indexes: s.Indexes, Summary: s, Families: s.Families(),
 	}
 	for _, source := range s.Sources {
 		r.Sources = append(r.Sources, source.Source)
 	}
 	slices.SortStableFunc(r.Encodings, func(a, b summary.EncodingRow) int { return cmp.Compare(b.Memory, a.Memory) })
-	r.Patterns, r.Spikes = patternRows(r.Families, s.Describer()), finding.ExpirySpikes(s)
+	r.Patterns, r.Spikes = patternRows(r.Families, s.Describer()), rules.ExpirySpikes(s)
 	knowsIdle := s.KnowsFamilyIdle()
 	for i := range r.Patterns {
 		if !knowsIdle {
@@ -131,8 +131,8 @@ func NewReport(s *summary.Summary, top int) (*Report, error) {
 		}
 		r.Patterns[i].Rough = s.Totals.Rough > 0 && r.Patterns[i].Types[parser.TypeModule.String()] > 0
 	}
-	r.Owners, r.Unowned = ownerRows(s.Owners), unownedRows(s, r.Families, max(top, summary.MinKept))
-	r.Findings, r.Notes = finding.Listed(s, r.Families), r.notes()
+	r.Owners, r.Unowned = ownerRows(s.Owners), unownedRows(s, r.Families, max(top, aggregate.MinKept))
+	r.Findings, r.Notes = rules.Listed(s, r.Families), r.notes()
 	return r, nil
 }
 
@@ -144,12 +144,12 @@ func heads(all map[string][]summary.Key, n int) map[string][]summary.Key {
 	return trimmed
 }
 
-func patternRows(families *pattern.Families[summary.FamilyStats], describer *summary.Describer) []PatternRow {
+func patternRows(families *pattern.Families[aggregate.FamilyStats], describer *aggregate.Describer) []PatternRow {
 	rows := make([]PatternRow, 0, len(families.Rows)+1)
 	for i := range families.Rows {
 		family := &families.Rows[i]
 		rows = append(rows, row(&family.Stats, family.Pattern, RowError{Error: family.Missed}))
-		rows[i].Description = describer.Of(&family.Stats)
+		rows[i].Contents = describer.Of(&family.Stats).Contents()
 	}
 	if families.Other.Keys > 0 {
 		rows = append(rows, row(&families.Other, summary.OtherRow, RowError{Folded: true, Error: families.Bound}))
@@ -157,13 +157,13 @@ func patternRows(families *pattern.Families[summary.FamilyStats], describer *sum
 	return rows
 }
 
-func row(f *summary.FamilyStats, name string, bound RowError) PatternRow {
+func row(f *aggregate.FamilyStats, name string, bound RowError) PatternRow {
 	row := PatternRow{
 		Pattern: keyname.Text(name), Tally: f.Tally, WithoutTTL: f.WithoutTTL.Keys, AverageIdle: f.Idle.Average(), Types: map[string]int64{}, ModuleType: f.ModuleType,
 		AverageMemory: arith.Average(f.Memory, f.Keys), LargestKey: keyname.Text(f.LargestName), LargestMemory: f.LargestMemory, RowError: bound,
 	}
-	if len(f.LargestName) > summary.LongestExample {
-		row.LargestKey = row.LargestKey[:summary.LongestExample] + "…"
+	if len(f.LargestName) > aggregate.LongestExample {
+		row.LargestKey = row.LargestKey[:aggregate.LongestExample] + "…"
 	}
 	for typ, keys := range f.Types {
 		if keys > 0 {
@@ -174,7 +174,7 @@ func row(f *summary.FamilyStats, name string, bound RowError) PatternRow {
 }
 
 // prefixRows lists all kept prefixes of the first level, and n of each deeper one.
-func prefixRows(s *summary.Summary, n int) []PrefixRow {
+func prefixRows(s *Summary, n int) []PrefixRow {
 	rows, folded := []PrefixRow{}, []PrefixRow{}
 	for i, level := range s.Prefixes {
 		if i > 0 {
@@ -200,10 +200,10 @@ func prefixRows(s *summary.Summary, n int) []PrefixRow {
 	return append(rows, folded...)
 }
 
-func tagRows(s *summary.Summary, n int) []TagRow {
+func tagRows(s *Summary, n int) []TagRow {
 	rows, tags := []TagRow{}, s.Tags.Trimmed(n)
 	for _, row := range tags.Rows {
-		rows = append(rows, TagRow{keyname.Text(row.Name), summary.SlotOfTag(row.Name), row.Tally, RowError{Error: row.Missed}})
+		rows = append(rows, TagRow{keyname.Text(row.Name), aggregate.SlotOfTag(row.Name), row.Tally, RowError{Error: row.Missed}})
 	}
 	if rest := tags.Folded(); rest.Keys > 0 {
 		rows = append(rows, TagRow{summary.OtherRow, summary.Absent, rest, RowError{Folded: true, Error: tags.Bound}})
@@ -211,7 +211,7 @@ func tagRows(s *summary.Summary, n int) []TagRow {
 	return rows
 }
 
-func expiryTimeline(s *summary.Summary) []ExpiryPoint {
+func expiryTimeline(s *Summary) []ExpiryPoint {
 	points, due := []ExpiryPoint{}, summary.Tally{}
 	for _, bucket := range s.Distributions.TTL {
 		if due.Add(bucket.Tally); bucket.Below != 0 {

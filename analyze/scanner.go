@@ -3,7 +3,6 @@ package analyze
 import (
 	"io"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
@@ -24,9 +23,6 @@ func (s *Scanner) Next(key *Key) error { return (*scan.Scanner)(s).Next(key) }
 
 // Info describes the dump as far as it has been read.
 func (s *Scanner) Info() *parser.Info { return (*scan.Scanner)(s).Info() }
-
-// Model returns the memory model in use. It is nil until Next has been called.
-func (s *Scanner) Model() *memory.Model { return (*scan.Scanner)(s).Model() }
 
 // Now returns the time at which the dump was saved, or 0.
 func (s *Scanner) Now() Time { return (*scan.Scanner)(s).Now() }

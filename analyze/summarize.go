@@ -16,13 +16,13 @@ type Collector = func(*scan.Scanner) collect.Collector
 // Summarize reads a dump in one pass. If the dump is damaged, it returns the
 // error together with a Summary of what was read, which is marked incomplete.
 // The Summary is nil only if the settings cannot be applied.
-func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...Collector) (*summary.Summary, error) {
+func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...Collector) (*Summary, error) {
 	return collect.Summarize(src, settings, options, more...)
 }
 
 // Unreadable returns the empty, incomplete Summary of an input that could not
 // be opened. The settings must be valid.
-func Unreadable(name string, cause error, settings summary.Settings) *summary.Summary {
+func Unreadable(name string, cause error, settings summary.Settings) *Summary {
 	summary, _ := Summarize(strings.NewReader(""), settings, summary.Options{Name: name})
 	summary.Sources[0].Error = keyname.UTF8(cause.Error())
 	return summary

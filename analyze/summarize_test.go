@@ -18,6 +18,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
@@ -32,7 +33,7 @@ func TestTotalsAndTopListsAreTheServers(t *testing.T) {
 	})
 	var memory int64
 	for i, key := range truth {
-		if memory += key.Memory; i < summary.MinKept {
+		if memory += key.Memory; i < aggregate.MinKept {
 			require.Equal(t, key.Name, string(report.Biggest[i].Name))
 		}
 	}

@@ -1,7 +1,5 @@
 package analyze
 
-import "github.com/rdblens/rdblens/analyze/summary"
-
 // Usage relates the data to the memory of the servers that saved it. A figure that is unknown is 0.
 type Usage struct {
 	UsedMemory int64 `json:"used_memory,omitempty"` // as the servers said when they saved
@@ -18,7 +16,7 @@ type Usage struct {
 // SetMaxMemory gives the limit of each shard, in place of that of the summary's configuration.
 func (r *Report) SetMaxMemory(bytes int64) { r.Usage = usageOf(r.Summary, bytes) }
 
-func usageOf(s *summary.Summary, maxMemory int64) Usage {
+func usageOf(s *Summary, maxMemory int64) Usage {
 	u, sizing := Usage{UsedMemory: s.UsedMemory(), MaxMemory: maxMemory}, &s.Settings.Sizing
 	if sizing.Config != nil && maxMemory == 0 {
 		u.MaxMemory = sizing.Config.MaxMemory

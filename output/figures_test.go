@@ -11,7 +11,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/output"
 )

@@ -14,8 +14,8 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/nightly"
-	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/savings"
+	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -27,10 +28,10 @@ type Capacity struct {
 	Filter   string           `json:"filter,omitempty"`
 	Sources  []summary.Source `json:"sources"`
 	// Models names the releases that keys were sized for: one, unless several wrote the shards.
-	Models []memory.Description `json:"models"`
-	Totals summary.Totals       `json:"totals"`
+	Models []summary.Model `json:"models"`
+	Totals summary.Totals  `json:"totals"`
 
-	memory.Restore
+	summary.Restore
 	UsedMemory     int64  `json:"used_mem,omitempty"` // of the servers that wrote the dumps, when they did
 	UsedMemoryNote string `json:"used_mem_note,omitempty"`
 
@@ -38,8 +39,8 @@ type Capacity struct {
 	// LoadReason is why the target would refuse a dump, or else a condition for it to load.
 	LoadReason string `json:"load_reason,omitempty"`
 	// Doubt says what the restore total leaves out that could change the plan, and what stands in for it.
-	Doubt   string         `json:"doubt,omitempty"`
-	Indexes []module.Index `json:"indexes,omitempty"`
+	Doubt   string          `json:"doubt,omitempty"`
+	Indexes []summary.Index `json:"indexes,omitempty"`
 
 	Machine  Machine      `json:"machine"`
 	Releases []Comparison `json:"releases,omitempty"`
@@ -53,14 +54,14 @@ type Capacity struct {
 var ErrNoComparison = errors.New("a saved report has sizes for one release only")
 
 // New works out the capacity that a summary calls for.
-func New(s *summary.Summary, options Options) (*Capacity, error) {
+func New(s *analyze.Summary, options Options) (*Capacity, error) {
 	if options.Shards < 0 || options.Shards > MaxShards {
 		return nil, fmt.Errorf("a cluster has from 1 to %s shards", units.Count(MaxShards))
 	}
 	c := &Capacity{
-		Format: summary.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
-		Filter: s.Settings.Filter.String(), Totals: s.Totals, Restore: s.Restore,
-		Models: []memory.Description{}, UsedMemory: s.UsedMemory(), UsedMemoryNote: s.UsedMemoryNote(), Notes: capacityNotes(s),
+		Format: aggregate.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
+		Filter: filters.Describe(&s.Settings.Filter), Totals: s.Totals, Restore: s.Restore,
+		Models: []summary.Model{}, UsedMemory: s.UsedMemory(), UsedMemoryNote: s.UsedMemoryNote(), Notes: capacityNotes(s),
 	}
 	c.Doubt, c.Indexes = doubtOf(s), s.Indexes
 	verdict := summary.LoadVerdict{Loads: true}
@@ -102,18 +103,18 @@ func New(s *summary.Summary, options Options) (*Capacity, error) {
 	return c, nil
 }
 
-func doubtOf(s *summary.Summary) string {
+func doubtOf(s *analyze.Summary) string {
 	unsized := s.Unsized()
 	switch {
 	case unsized == "":
 		return ""
-	case s.Settings.Filter.IsZero() && !slices.ContainsFunc(s.Sources, func(source summary.SourceSummary) bool { return source.UsedMemory == 0 }):
+	case s.Settings.Filter.IsZero() && !slices.ContainsFunc(s.Sources, func(source aggregate.SourceSummary) bool { return source.UsedMemory == 0 }):
 		return unsized + " can take far more than the restore total counts, so the machine goes by the dump's used-mem."
 	}
 	return unsized + " can take far more than the restore total counts, and no used-mem stands in for them, so the machine may be too small."
 }
 
-func capacityNotes(s *summary.Summary) []string {
+func capacityNotes(s *analyze.Summary) []string {
 	// The verdict has a place of its own.
 	loading := *s
 	loading.Sources = slices.Clone(s.Sources)

@@ -13,17 +13,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/keyname"
 )
 
 func capacityOf(t *testing.T, settings summary.Settings, options Options, names ...string) *Capacity {
 	t.Helper()
-	var merger summary.Merger
+	var merger aggregate.Merger
 	for _, name := range names {
 		dump, err := os.Open(fixtures.Path(name))
 		require.NoError(t, err)
@@ -68,7 +68,7 @@ func TestComparisonSurvivesAnUnreadableShard(t *testing.T) {
 	defer dump.Close()
 	sum, err := analyze.Summarize(dump, summary.DefaultSettings(), summary.Options{Compare: true})
 	require.NoError(t, err)
-	var merger summary.Merger
+	var merger aggregate.Merger
 	require.NoError(t, merger.Add(analyze.Unreadable("gone.rdb", os.ErrNotExist, summary.DefaultSettings())))
 	require.NoError(t, merger.Add(sum))
 	c, err := New(merger.Summary(), Options{Compare: true})
@@ -91,8 +91,8 @@ func TestEvenSplit(t *testing.T) {
 func TestBalancedSplitIsTheBest(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	// best tries every way to cut the rows into ranges.
-	var best func(rows summary.Slots, shards int) int64
-	best = func(rows summary.Slots, shards int) int64 {
+	var best func(rows aggregate.Slots, shards int) int64
+	best = func(rows aggregate.Slots, shards int) int64 {
 		least, first := int64(1<<62), int64(0)
 		for i, row := range rows {
 			if first += row.Memory; shards > 1 {
@@ -102,7 +102,7 @@ func TestBalancedSplitIsTheBest(t *testing.T) {
 		return min(least, first)
 	}
 	for range 300 {
-		var rows summary.Slots
+		var rows aggregate.Slots
 		start := random.IntN(2) * (keyname.Slots - 12) // at either end, where ranges run short
 		for slot := range 12 {
 			if random.IntN(3) > 0 {
@@ -169,15 +169,15 @@ func TestMachineAllowsForWhatTheDumpCannotRuleOut(t *testing.T) {
 	config.MaxMemory = limit
 	for name, test := range map[string]struct {
 		usedMem   int
-		sizing    memory.Options
+		sizing    summary.Sizing
 		allocator int64
 		live      bool
 	}{
-		"full server":            {limit + 1, memory.Options{}, padding, true},
-		"its own release":        {limit + 1, memory.Options{Target: "redis-7.2"}, padding, true},
-		"another release":        {limit + 1, memory.Options{Target: "redis-7.4"}, padding, false},
-		"allocator named":        {limit + 1, memory.Options{Allocator: memory.BundledJemalloc}, 0, true},
-		"too small for system's": {70 * keys, memory.Options{}, 0, false},
+		"full server":            {limit + 1, summary.Sizing{}, padding, true},
+		"its own release":        {limit + 1, summary.Sizing{Target: "redis-7.2"}, padding, true},
+		"another release":        {limit + 1, summary.Sizing{Target: "redis-7.4"}, padding, false},
+		"allocator named":        {limit + 1, summary.Sizing{Allocator: summary.BundledJemalloc}, 0, true},
+		"too small for system's": {70 * keys, summary.Sizing{}, 0, false},
 	} {
 		dump := testdump.New().Aux("used-mem", fmt.Sprint(test.usedMem))
 		for i := range keys {

@@ -3,8 +3,9 @@ package capacity
 import (
 	"math"
 
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/memory"
 )
 
 // A Comparison sets a release beside the one that a [Capacity] is for.
@@ -16,7 +17,7 @@ type Comparison struct {
 	Checked bool  `json:"checked"` // its model, against a real server
 }
 
-func compareReleases(s *summary.Summary, models []memory.Description) (rows []Comparison) {
+func compareReleases(s *analyze.Summary, models []summary.Model) (rows []Comparison) {
 	least := int64(math.MaxInt64)
 	for _, row := range s.Releases {
 		if !s.Complete() {

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -55,9 +57,9 @@ type ConfiguredLimit struct {
 }
 
 // newMachine sizes the server that needs the most.
-func newMachine(s *summary.Summary, sharding *Sharding) Machine {
+func newMachine(s *analyze.Summary, sharding *Sharding) Machine {
 	if sharding != nil {
-		source := slices.MaxFunc(s.Sources, func(a, b summary.SourceSummary) int { return cmp.Compare(a.RestoreBytes, b.RestoreBytes) })
+		source := slices.MaxFunc(s.Sources, func(a, b aggregate.SourceSummary) int { return cmp.Compare(a.RestoreBytes, b.RestoreBytes) })
 		name, data := fullestShard(s, source.Model, sharding.Even)
 		source.Model.Cluster = true
 		var live int64
@@ -85,7 +87,7 @@ func newMachine(s *summary.Summary, sharding *Sharding) Machine {
 }
 
 // mayBeCluster reports whether dumps look like those of cluster nodes that are too old to say so.
-func mayBeCluster(s *summary.Summary) bool {
+func mayBeCluster(s *analyze.Summary) bool {
 	const firstRDBWithSlots = 12
 	evidence, _ := s.MissingSlots()
 	return s.Settings.Sizing.Config == nil && (len(s.Sources) > 1 || evidence != "") &&
@@ -93,13 +95,13 @@ func mayBeCluster(s *summary.Summary) bool {
 }
 
 // clusterOverhead estimates what cluster mode adds to some of the keys, which were sized without it.
-func clusterOverhead(s *summary.Summary, model memory.Description, keys, slots int64) int64 {
+func clusterOverhead(s *analyze.Summary, model summary.Model, keys, slots int64) int64 {
 	return memory.ClusterOverhead(model.Name, keys, scale(s.Restore.Parts.KeyNames, keys, s.Totals.Keys), slots)
 }
 
 // liveMemory returns a dump's used-mem, or 0 if its keys move to another release or are only a part of the server's.
 // Where much has no size, used-mem stands in on any release.
-func liveMemory(s *summary.Summary, source *summary.Source) int64 {
+func liveMemory(s *analyze.Summary, source *summary.Source) int64 {
 	wrote, _ := memory.ParseTarget(source.Server + "-" + source.Version) // an unknown release is no target
 	if s.Settings.Filter.IsZero() && (s.Settings.Sizing.Target == "" || source.Model.Name == wrote || s.Unsized() != "") {
 		return source.UsedMemory
@@ -108,7 +110,7 @@ func liveMemory(s *summary.Summary, source *summary.Source) int64 {
 }
 
 // allocatorAllowance returns what the system's jemalloc would add to some of the data, unless the server is known not to use it.
-func allocatorAllowance(s *summary.Summary, data, live int64) (bytes int64, note string) {
+func allocatorAllowance(s *analyze.Summary, data, live int64) (bytes int64, note string) {
 	if bytes = scale(data, allocatorPercent, 100); s.Restore.OnSystemJemalloc > 0 {
 		bytes = scale(s.Restore.OnSystemJemalloc-s.Restore.Bytes, data, s.Restore.Bytes)
 	}
@@ -123,7 +125,7 @@ func allocatorAllowance(s *summary.Summary, data, live int64) (bytes int64, note
 }
 
 // machineFor sizes one server. Live is the used-mem of data that stays where it is, or 0.
-func machineFor(s *summary.Summary, name string, model memory.Description, data []Allowance, live int64) Machine {
+func machineFor(s *analyze.Summary, name string, model summary.Model, data []Allowance, live int64) Machine {
 	config := s.Settings.Sizing.Config
 	footprint := memory.FootprintOf(model.Name, config, model.Cluster)
 	m := Machine{For: name, Within: data}
@@ -159,7 +161,7 @@ func machineFor(s *summary.Summary, name string, model memory.Description, data 
 }
 
 // fullestShard estimates the restore total of a new shard from its share of the keys' memory.
-func fullestShard(s *summary.Summary, model memory.Description, shards []Shard) (name string, data Allowance) {
+func fullestShard(s *analyze.Summary, model summary.Model, shards []Shard) (name string, data Allowance) {
 	fullest := fullestOf(shards)
 	bytes := scale(s.Restore.Bytes, fullest.Memory, s.Totals.Memory)
 	if !model.Cluster {

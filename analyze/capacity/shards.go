@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -46,7 +48,7 @@ type HeavySlot struct {
 	BigKeys []summary.Key      `json:"big_keys"`
 }
 
-func newSharding(s *summary.Summary, shards, top int) *Sharding {
+func newSharding(s *analyze.Summary, shards, top int) *Sharding {
 	sharding := &Sharding{Even: tally(s.Slots, evenSplit(shards)), EvenShare: s.Totals.Memory / int64(shards), HeavySlots: []HeavySlot{}}
 	sharding.Balanced = tally(s.Slots, balancedSplit(s.Slots, shards))
 	sharding.FullestEven, sharding.FullestBalanced = fullestOf(sharding.Even).Memory, fullestOf(sharding.Balanced).Memory
@@ -70,7 +72,7 @@ func fullestOf(shards []Shard) Shard {
 	return slices.MaxFunc(shards, func(a, b Shard) int { return cmp.Compare(a.Memory, b.Memory) })
 }
 
-func newHeavySlot(s *summary.Summary, row summary.SlotRow, evenShare int64) HeavySlot {
+func newHeavySlot(s *analyze.Summary, row summary.SlotRow, evenShare int64) HeavySlot {
 	heavy, tenth := HeavySlot{SlotRow: row, OverShare: row.Memory > evenShare, Tags: []summary.NamedRow{}, BigKeys: []summary.Key{}}, row.Memory/10
 	for _, tag := range s.Tags.Rows {
 		if slot, _ := keyname.Slot([]byte("{" + tag.Name + "}")); slot == row.Slot && tag.Memory >= tenth && tag.Keys > 1 {
@@ -85,7 +87,7 @@ func newHeavySlot(s *summary.Summary, row summary.SlotRow, evenShare int64) Heav
 		}
 	}
 	slices.SortFunc(heavy.BigKeys, func(a, b summary.Key) int {
-		return cmp.Or(cmp.Compare(b.Memory, a.Memory), summary.CompareNames(&a, &b))
+		return cmp.Or(cmp.Compare(b.Memory, a.Memory), aggregate.CompareNames(&a, &b))
 	})
 	return heavy
 }
@@ -101,7 +103,7 @@ func evenSplit(shards int) (ends []int) {
 	return append(ends, keyname.Slots)
 }
 
-func tally(s summary.Slots, ends []int) (shards []Shard) {
+func tally(s aggregate.Slots, ends []int) (shards []Shard) {
 	first := 0
 	for _, end := range ends {
 		shard := Shard{FirstSlot: first, LastSlot: end - 1}
@@ -115,7 +117,7 @@ func tally(s summary.Slots, ends []int) (shards []Shard) {
 
 // balancedSplit finds the least memory that the fullest shard can have. Within
 // that bound, it gives each shard in turn an equal part of what is left.
-func balancedSplit(s summary.Slots, shards int) (ends []int) {
+func balancedSplit(s aggregate.Slots, shards int) (ends []int) {
 	before := make([]int64, keyname.Slots+1) // the memory of all earlier slots
 	for _, row := range s {
 		before[row.Slot+1] = row.Memory

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -129,15 +132,15 @@ func breachIf(breached bool, breach Breach) []Breach {
 
 // Judge holds the sum of all that the Checker read or admitted against the
 // limits. The baseline may be nil. An error means that no exact answer can be given.
-func (c *Checker) Judge(s, baseline *summary.Summary, now time.Time) (*Check, error) {
+func (c *Checker) Judge(s, baseline *analyze.Summary, now time.Time) (*Check, error) {
 	check := &Check{
 		Complete: s.Complete() && (baseline == nil || baseline.Complete()), Breaches: []Breach{}, Limits: []LimitCount{},
-		SavedAt: s.SavedAt(), Sources: summary.SourcesOf(s), Filter: s.Settings.Filter.String(), Totals: s.Totals, Notes: []string{}, top: c.top,
+		SavedAt: s.SavedAt(), Sources: aggregate.SourcesOf(s), Filter: filters.Describe(&s.Settings.Filter), Totals: s.Totals, Notes: []string{}, top: c.top,
 	}
 	c.judgeShards(check, s)
 	c.judgeSources(check, s, now)
 	if baseline != nil {
-		check.Baseline = summary.SourcesOf(baseline)
+		check.Baseline = aggregate.SourcesOf(baseline)
 	}
 	if baseline != nil && check.Complete {
 		if err := c.judgeChange(check, s, baseline); err != nil {
@@ -169,15 +172,15 @@ func (c *Checker) Judge(s, baseline *summary.Summary, now time.Time) (*Check, er
 }
 
 // restored returns the keys that a server keeps after loading the dumps.
-func restored(s *summary.Summary) summary.Tally {
+func restored(s *analyze.Summary) summary.Tally {
 	return s.Tally().Less(summary.Tally{Keys: s.Totals.Expired, Memory: s.Totals.ExpiredMemory})
 }
 
-func (c *Checker) judgeChange(check *Check, s, baseline *summary.Summary) error {
+func (c *Checker) judgeChange(check *Check, s, baseline *analyze.Summary) error {
 	if c.limits.MaxShrink == 0 && c.limits.MaxGrowth == 0 {
 		return nil
 	}
-	if differences := slices.DeleteFunc(s.Settings.Differences(&baseline.Settings), leavesTotalsAlone); len(differences) > 0 {
+	if differences := slices.DeleteFunc(aggregate.Differences(&s.Settings, &baseline.Settings), leavesTotalsAlone); len(differences) > 0 {
 		return fmt.Errorf("the baseline %s was analyzed with a different --%s, so its total cannot be compared; use the same flags for both",
 			keyname.Display(baseline.Sources[0].Name), strings.Join(differences, ", --"))
 	}
@@ -201,7 +204,7 @@ func (c *Checker) judgeChange(check *Check, s, baseline *summary.Summary) error 
 	}
 	// One shard of many is less than any usual limit. Resharding, unlike its loss, keeps the memory.
 	lostShard := ""
-	smallest := slices.MinFunc(baseline.Sources, func(a, b summary.SourceSummary) int { return cmp.Compare(a.Memory, b.Memory) })
+	smallest := slices.MinFunc(baseline.Sources, func(a, b aggregate.SourceSummary) int { return cmp.Compare(a.Memory, b.Memory) })
 	if len(s.Sources) < len(baseline.Sources) && c.limits.ExpectSources == 0 && 2*(before-after) > smallest.Memory {
 		lostShard = fmt.Sprintf("and only %d of the baseline's %d dumps are left", len(s.Sources), len(baseline.Sources))
 	}

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/collect"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/scan"
 )
 
@@ -47,9 +50,9 @@ func (u *unexemptCollector) Merge(part scan.Part) {
 	}
 }
 
-func (u *unexemptCollector) Finish(s *summary.Summary) {
+func (u *unexemptCollector) Finish(s *analyze.Summary) {
 	u.families.Finish(s)
-	own := summary.Summary{Sources: make([]summary.SourceSummary, 1)} // what the slots say of the source must cover all its keys
+	own := analyze.Summary{Sources: make([]aggregate.SourceSummary, 1)} // what the slots say of the source must cover all its keys
 	u.slots.Finish(&own)
 	for i := range s.Slots { // a slot with only allowed keys is not a missing one
 		s.Slots[i].Tally = summary.Tally{}
@@ -58,7 +61,7 @@ func (u *unexemptCollector) Finish(s *summary.Summary) {
 }
 
 // Rules lists what [Limits] can fail on.
-var Rules = slices.Concat(finding.Rules, diff.Rules)
+var Rules = slices.Concat(rules.Names, diff.Rules)
 
 // NeedsBaseline returns a rule to fail on that compares two snapshots, or "".
 func (l *Limits) NeedsBaseline() string {
@@ -69,7 +72,7 @@ func (l *Limits) NeedsBaseline() string {
 }
 
 // changeBreaches returns the findings on the change since the baseline that are breaches.
-func (c *Checker) changeBreaches(check *Check, s, baseline *summary.Summary) (breaches []Breach, _ error) {
+func (c *Checker) changeBreaches(check *Check, s, baseline *analyze.Summary) (breaches []Breach, _ error) {
 	if rule := c.limits.NeedsBaseline(); rule == "" || !check.Complete {
 		return nil, nil
 	} else if baseline == nil {
@@ -110,16 +113,16 @@ func breachOf(f *finding.Finding) Breach {
 }
 
 // judgeFindings records the findings that are breaches, after those given.
-func (c *Checker) judgeFindings(check *Check, s *summary.Summary, breaches []Breach) error {
+func (c *Checker) judgeFindings(check *Check, s *analyze.Summary, breaches []Breach) error {
 	if len(c.limits.FailOn) == 0 {
 		return nil
 	}
-	for _, rule := range finding.Rules {
-		if reason := finding.CannotRun(rule, s); reason != "" && check.Complete && c.limits.FailsOn(rule, finding.Warning) {
+	for _, rule := range rules.Names {
+		if reason := rules.CannotRun(rule, s); reason != "" && check.Complete && c.limits.FailsOn(rule, finding.Warning) {
 			breaches = append(breaches, uncheckedBreach(rule, reason))
 		}
 	}
-	findings := finding.All(s, s.Families())
+	findings := rules.Apply(s, s.Families())
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return strings.Compare(b.Severity, a.Severity) }) // warnings first
 	for _, f := range findings {
 		if !c.limits.FailsOn(f.Rule, f.Severity) {

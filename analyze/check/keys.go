@@ -7,13 +7,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -35,7 +38,7 @@ type Checker struct {
 
 	mutex    sync.Mutex                    // guards what follows
 	found    map[sourceID][]offenders      // by the first source of each summary, since not all may be added up
-	unexempt map[sourceID]*summary.Summary // the families and slots of each dump's keys that are not allowed, for JudgeWhole
+	unexempt map[sourceID]*analyze.Summary // the families and slots of each dump's keys that are not allowed, for JudgeWhole
 	saved    string                        // names a source of which only a summary was seen
 }
 
@@ -45,7 +48,7 @@ type sourceID struct{ name, crc string }
 type keyLimit struct {
 	name   string
 	most   int64
-	figure summary.Ranking // Absent for keys that the limit is not about
+	figure aggregate.Ranking // Absent for keys that the limit is not about
 }
 
 // offenders are the keys past one keyLimit.
@@ -68,13 +71,13 @@ func NewChecker(settings summary.Settings, limits Limits, top int) (*Checker, er
 			return nil, fmt.Errorf("%q is not a rule; the rules are %s", rule, strings.Join(Rules, ", "))
 		}
 	}
-	c := &Checker{settings: settings, limits: limits, top: max(top, 1), found: map[sourceID][]offenders{}, unexempt: map[sourceID]*summary.Summary{}}
+	c := &Checker{settings: settings, limits: limits, top: max(top, 1), found: map[sourceID][]offenders{}, unexempt: map[sourceID]*analyze.Summary{}}
 	for _, pattern := range limits.Allow {
 		c.allow = append(c.allow, glob.Compile(pattern))
 	}
 	c.keyLimits = slices.DeleteFunc([]keyLimit{
-		{LimitMaxKeyMemory, settings.MaxKeyMemory, summary.ByMemory},
-		{LimitMaxElements, settings.MaxElements, summary.CollectionLength},
+		{LimitMaxKeyMemory, settings.MaxKeyMemory, aggregate.ByMemory},
+		{LimitMaxElements, settings.MaxElements, aggregate.CollectionLength},
 		{LimitMaxString, limits.MaxString, stringLength},
 	}, func(limit keyLimit) bool { return limit.most <= 0 })
 	return c, nil
@@ -91,7 +94,7 @@ func (c *Checker) allows(name []byte) bool {
 
 // Summarize is [Summarize], and counts every key that is past a limit on the
 // way. The families and slots of its Summary may leave out the allowed keys.
-func (c *Checker) Summarize(src io.Reader, options summary.Options) (*summary.Summary, error) {
+func (c *Checker) Summarize(src io.Reader, options summary.Options) (*analyze.Summary, error) {
 	if options.Keep = 0; c.exemptsFindings() {
 		return c.summarize(src, options, c.newUnexemptCollector)
 	}
@@ -100,7 +103,7 @@ func (c *Checker) Summarize(src io.Reader, options summary.Options) (*summary.Su
 
 func (c *Checker) exemptsFindings() bool { return len(c.allow) > 0 && len(c.limits.FailOn) > 0 }
 
-func (c *Checker) summarize(src io.Reader, options summary.Options, more ...func(*scan.Scanner) collect.Collector) (*summary.Summary, error) {
+func (c *Checker) summarize(src io.Reader, options summary.Options, more ...func(*scan.Scanner) collect.Collector) (*analyze.Summary, error) {
 	counter := newOffenderCounter(c)
 	summary, err := collect.Summarize(src, c.settings, options, append(more, func(*scan.Scanner) collect.Collector { return counter })...)
 	if summary == nil {
@@ -114,18 +117,18 @@ func (c *Checker) summarize(src io.Reader, options summary.Options, more ...func
 	return summary, err
 }
 
-func (c *Checker) keepOffenders(s *summary.Summary, found []offenders) {
+func (c *Checker) keepOffenders(s *analyze.Summary, found []offenders) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.found[sourceID{s.Sources[0].Name, s.Sources[0].CRC}] = found
 }
 
-func (c *Checker) sumOffenders(s *summary.Summary) {
+func (c *Checker) sumOffenders(s *analyze.Summary) {
 	c.offenders = make([]offenders, len(c.keyLimits))
 	for _, source := range s.Sources {
 		for limit, more := range c.found[sourceID{source.Name, source.CRC}] {
 			for i, k := range more.worst {
-				more.worst[i] = k.From(source.Name)
+				more.worst[i] = aggregate.FromSource(k, source.Name)
 			}
 			sum := &c.offenders[limit]
 			sum.count += more.count
@@ -180,7 +183,7 @@ func (o *offenderCounter) Merge(part scan.Part) {
 }
 
 // Finish adds nothing, since a Summary has no place for offenders.
-func (*offenderCounter) Finish(*summary.Summary) {}
+func (*offenderCounter) Finish(*analyze.Summary) {}
 
 func (c *Checker) judgeKeys(check *Check, manySources bool) {
 	for i, limit := range c.keyLimits {
@@ -193,24 +196,24 @@ func (c *Checker) judgeKeys(check *Check, manySources bool) {
 }
 
 func (l keyLimit) breach(k *summary.Key, manySources bool) Breach {
-	name, figure := summary.Mention(k.Name), l.figure(k)
+	name, figure := wording.Mention(k.Name), l.figure(k)
 	if k.DB != 0 {
 		name += fmt.Sprintf(" (db %d)", k.DB)
 	}
 	if manySources {
-		name += " in " + summary.Mention(k.Details().Source)
+		name += " in " + wording.Mention(k.Details().Source)
 	}
 	var fault string
 	switch {
 	case l.name == LimitMaxElements:
-		fault = "has " + units.Of(figure, k.ElementNoun()) + ", over " + units.Count(l.most)
+		fault = "has " + units.Of(figure, wording.ElementNoun(k)) + ", over " + units.Count(l.most)
 	case l.name == LimitMaxString:
 		fault = "is a string of " + sizeOver(figure, l.most)
 	case k.Rough:
 		fault = "takes roughly " + sizeOver(figure, l.most)
 	default:
 		fault = "takes " + sizeOver(figure, l.most)
-		if summary.FarApart(k.Memory, k.Allocated) {
+		if wording.FarApart(k.Memory, k.Allocated) {
 			fault += " by MEMORY USAGE (" + units.Size(k.Allocated) + " allocated)"
 		}
 	}

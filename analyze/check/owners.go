@@ -6,9 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/owner"
-	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/owner"
+	"github.com/rdblens/rdblens/internal/redact"
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 // Budgets are the most memory that each owner's keys may take. 0 is no limit.
@@ -18,24 +20,24 @@ type Budgets map[string]int64
 const EveryOwner = ""
 
 func (b Budgets) of(name string) int64 {
-	if most, ok := b[name]; ok || name == owner.Unowned {
+	if most, ok := b[name]; ok || name == summary.Unowned {
 		return most
 	}
 	return b[EveryOwner]
 }
 
 // Validate returns an error for a budget that no key could count towards, and so could never be breached.
-func (b Budgets) Validate(rules owner.Rules) error {
+func (b Budgets) Validate(rules summary.OwnerRules) error {
 	for _, name := range slices.Sorted(maps.Keys(b)) {
-		if name != EveryOwner && !rules.MayGive(name) {
-			return fmt.Errorf("--%s: the owners file has no owner %s", LimitMaxOwnerMemory, summary.Mention(name))
+		if name != EveryOwner && !owner.MayGive(rules, name) {
+			return fmt.Errorf("--%s: the owners file has no owner %s", LimitMaxOwnerMemory, wording.Mention(name))
 		}
 	}
 	return nil
 }
 
 // judgeOwners needs the real names. An owner that is not counted exactly passes only if it is sure to.
-func (c *Checker) judgeOwners(check *Check, s *summary.Summary) error {
+func (c *Checker) judgeOwners(check *Check, s *analyze.Summary) error {
 	budgets := c.limits.OwnerBudgets
 	if len(budgets) == 0 || !s.KnowsOwners() && !s.Complete() {
 		return nil
@@ -50,10 +52,10 @@ func (c *Checker) judgeOwners(check *Check, s *summary.Summary) error {
 		switch {
 		case most == 0:
 		case memory > most:
-			breaches = append(breaches, newBreach(name, memory, most, "%s takes %s", summary.Mention(name), sizeOver(memory, most)))
+			breaches = append(breaches, newBreach(name, memory, most, "%s takes %s", wording.Mention(name), sizeOver(memory, most)))
 		case memory+missed > most:
 			breaches = append(breaches, newBreach(name, summary.Absent, most,
-				"%s is not counted exactly, and may take up to %s", summary.Mention(name), sizeOver(memory+missed, most)))
+				"%s is not counted exactly, and may take up to %s", wording.Mention(name), sizeOver(memory+missed, most)))
 		}
 	}
 	shown := func(name string, fromNames bool, position int) string {
@@ -65,16 +67,16 @@ func (c *Checker) judgeOwners(check *Check, s *summary.Summary) error {
 	for i, row := range o.Rows {
 		hold(shown(string(row.Name), row.FromNames, i), row.Memory, row.Missed, budgets.of(string(row.Name)))
 	}
-	hold(owner.Unowned, o.Unowned.Memory, 0, budgets.of(owner.Unowned))
+	hold(summary.Unowned, o.Unowned.Memory, 0, budgets.of(summary.Unowned))
 	hold(summary.OtherRow, 0, o.Bound, budgets[EveryOwner])
 	for i, name := range slices.Sorted(maps.Keys(budgets)) {
 		if _, ok := listed[name]; !ok && name != EveryOwner {
 			if s.Redacted {
-				return needDump("is redacted, and has no owner %s", summary.Mention(name))
+				return needDump("is redacted, and has no owner %s", wording.Mention(name))
 			}
 			name, most := shown(name, true, len(o.Rows)+i), budgets[name]
 			if hold(name, 0, o.Bound, most); o.Bound == 0 { // under $1, a slip of the pen is a possible owner too
-				check.Notes = append(check.Notes, summary.Mention(name)+" has a budget, but no keys.")
+				check.Notes = append(check.Notes, wording.Mention(name)+" has a budget, but no keys.")
 			}
 		}
 	}

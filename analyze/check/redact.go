@@ -3,15 +3,17 @@ package check
 import (
 	"errors"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/redact"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/keyname"
 )
 
 // redact hides the names in a summary, in the offenders and in the check so
 // far. It comes after the limits were applied, since --allow needs real names.
-func (c *Checker) redact(check *Check, s *summary.Summary) {
+func (c *Checker) redact(check *Check, s *analyze.Summary) {
 	if c.Redact && !s.Redacted {
 		c.names = redact.Names(s)
 		for _, found := range c.offenders {
@@ -19,11 +21,11 @@ func (c *Checker) redact(check *Check, s *summary.Summary) {
 				c.names.Key(&found.worst[i])
 			}
 		}
-		check.Filter = s.Settings.Filter.String()
+		check.Filter = filters.Describe(&s.Settings.Filter)
 		redact.Errors(check.Sources, check.Baseline)
 	}
 	if check.Redacted = s.Redacted; s.Redacted {
-		check.Notes = append(check.Notes, summary.RedactionNote())
+		check.Notes = append(check.Notes, aggregate.RedactionNote())
 	}
 }
 

@@ -5,10 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/module"
-	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/module"
+	"github.com/rdblens/rdblens/internal/redact"
+	"github.com/rdblens/rdblens/internal/rules"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -16,7 +21,7 @@ import (
 // Admit counts the offenders in a saved summary, and readies it to be added to
 // the Checker's own. It fails unless the summary gives the same answer as its
 // dumps would.
-func (c *Checker) Admit(s *summary.Summary) error {
+func (c *Checker) Admit(s *analyze.Summary) error {
 	name := s.Sources[0].Name
 	// Damage is the answer for an incomplete summary, whatever else it cannot tell.
 	if err := c.admit(s); err != nil && s.Complete() {
@@ -30,24 +35,24 @@ func (c *Checker) Admit(s *summary.Summary) error {
 }
 
 // adoptSettings gives a summary the Checker's own settings where they make no difference to a check.
-func (c *Checker) adoptSettings(s *summary.Summary) {
+func (c *Checker) adoptSettings(s *analyze.Summary) {
 	s.Settings.MaxKeyMemory, s.Settings.MaxElements = c.settings.MaxKeyMemory, c.settings.MaxElements
 	s.Settings.Separator, s.Settings.MoreSeparators = c.settings.Separator, c.settings.MoreSeparators
-	s.Settings.Depth, s.Prefixes = c.settings.Depth, make([]summary.Ranked, c.settings.Depth)
+	s.Settings.Depth, s.Prefixes = c.settings.Depth, make([]aggregate.Ranked, c.settings.Depth)
 }
 
-func (c *Checker) admit(s *summary.Summary) error {
+func (c *Checker) admit(s *analyze.Summary) error {
 	if filter := s.Settings.Filter; !filter.IsZero() && c.settings.Filter.IsZero() {
 		if c.Redact {
 			filter = redact.Filter(filter)
 		}
-		return needDump("holds only the keys that pass %s; repeat that filter to check those alone", filter.String())
+		return needDump("holds only the keys that pass %s; repeat that filter to check those alone", filters.Describe(&filter))
 	}
 	if s.Redacted && len(c.allow) > 0 {
 		return needDump("is redacted, so the allowed keys cannot be told apart")
 	}
 	sameLimits := s.Settings.MaxKeyMemory == c.settings.MaxKeyMemory && s.Settings.MaxElements == c.settings.MaxElements
-	for _, rule := range []string{finding.RuleBigKey, finding.RuleBigString, finding.RuleBigElement, finding.RuleBigAndHot} {
+	for _, rule := range []string{rules.BigKey, rules.BigString, rules.BigElement, rules.BigAndHot} {
 		if !sameLimits && c.limits.FailsOn(rule, finding.Warning) {
 			return needDump("was made with another %s or %s, on which the rule %s depends", LimitMaxKeyMemory, LimitMaxElements, rule)
 		}
@@ -68,7 +73,7 @@ func needDump(format string, args ...any) error {
 	return fmt.Errorf("the saved report %s; give the dump instead", fmt.Sprintf(format, args...))
 }
 
-func (c *Checker) savedOffenders(s *summary.Summary, limit keyLimit) (offenders, error) {
+func (c *Checker) savedOffenders(s *analyze.Summary, limit keyLimit) (offenders, error) {
 	listed, all := limit.listedOffenders(s)
 	count, counted := limit.countedOffenders(s)
 	switch {
@@ -89,7 +94,7 @@ func (c *Checker) savedOffenders(s *summary.Summary, limit keyLimit) (offenders,
 
 // listedOffenders returns the offenders in the summary's top lists, and whether
 // there can be no others: each list holds its whole type, or ends within the limit.
-func (l keyLimit) listedOffenders(s *summary.Summary) (listed []summary.Key, all bool) {
+func (l keyLimit) listedOffenders(s *analyze.Summary) (listed []summary.Key, all bool) {
 	lists := s.Longest
 	if l.name == LimitMaxKeyMemory {
 		lists = s.Top
@@ -110,7 +115,7 @@ func (l keyLimit) listedOffenders(s *summary.Summary) (listed []summary.Key, all
 }
 
 // countedOffenders returns the number of offenders, if the summary was made under this very limit.
-func (l keyLimit) countedOffenders(s *summary.Summary) (count int64, counted bool) {
+func (l keyLimit) countedOffenders(s *analyze.Summary) (count int64, counted bool) {
 	switch {
 	case l.name == LimitMaxKeyMemory && l.most == s.Settings.MaxKeyMemory:
 		return s.Oversize.Memory, true
@@ -125,9 +130,9 @@ func (l keyLimit) countedOffenders(s *summary.Summary) (count int64, counted boo
 func (c *Checker) exempts(f *finding.Finding) (bool, error) {
 	subject := string(f.Subject)
 	switch {
-	case f.Rule == finding.RuleShardSkew || f.Rule == finding.RuleDoubleCount || f.Rule == finding.RuleMissingSlots:
+	case f.Rule == rules.ShardSkew || f.Rule == rules.DoubleCount || f.Rule == rules.MissingSlots:
 		return false, nil
-	case f.Rule == finding.RuleSlotSkew || subject == summary.OtherRow:
+	case f.Rule == rules.SlotSkew || subject == summary.OtherRow:
 	case f.Keys == 1 && !strings.Contains(subject, "*"):
 		return c.allows([]byte(subject)), nil
 	case c.limits.Exempts(subject):
@@ -136,7 +141,7 @@ func (c *Checker) exempts(f *finding.Finding) (bool, error) {
 		return false, nil
 	}
 	return false, needDump("of %s cannot tell whether the %s finding on %s is about allowed keys",
-		keyname.Display(c.saved), f.Rule, summary.Mention(subject))
+		keyname.Display(c.saved), f.Rule, wording.Mention(subject))
 }
 
 // literalStart returns a glob or pattern up to the first byte that may not stand for itself.

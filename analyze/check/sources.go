@@ -6,9 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -17,8 +21,8 @@ import (
 const clockSkew = time.Hour
 
 // judgeShards asks whether each shard is there, and only once.
-func (c *Checker) judgeShards(check *Check, s *summary.Summary) {
-	copies := summary.Copies(s.Sources)
+func (c *Checker) judgeShards(check *Check, s *analyze.Summary) {
+	copies := aggregate.Copies(s.Sources)
 	if want, have := c.limits.ExpectSources, len(s.Sources); want > 0 {
 		breach := newBreach(wholeSnapshot, have, want, "found %s, expected %d", units.Of(int64(have), "dump"), want)
 		// Another night of one shard must not stand in for a shard that is missing.
@@ -45,13 +49,13 @@ func (c *Checker) judgeShards(check *Check, s *summary.Summary) {
 			check.recordAll(rule, breaches)
 		}
 	}
-	apply(finding.RuleMissingSlots, missing, c.limits.AllowMissingSlots || expected || c.limits.ExpectSources == 1)
-	apply(finding.RuleDoubleCount, twice, c.limits.AllowDuplicates)
+	apply(rules.MissingSlots, missing, c.limits.AllowMissingSlots || expected || c.limits.ExpectSources == 1)
+	apply(rules.DoubleCount, twice, c.limits.AllowDuplicates)
 }
 
-func (c *Checker) judgeSources(check *Check, s *summary.Summary, now time.Time) {
+func (c *Checker) judgeSources(check *Check, s *analyze.Summary, now time.Time) {
 	// A damaged source has failed already, and what it seems to lack says nothing more.
-	each := func(judge func(*summary.SourceSummary) []Breach) (breaches []Breach) {
+	each := func(judge func(*aggregate.SourceSummary) []Breach) (breaches []Breach) {
 		for i := range s.Sources {
 			if s.Sources[i].Error == "" {
 				breaches = append(breaches, judge(&s.Sources[i])...)
@@ -71,7 +75,7 @@ func (c *Checker) judgeSources(check *Check, s *summary.Summary, now time.Time) 
 		check.Notes = append(check.Notes, fmt.Sprintf("%s of the keys had expired at the save, and would not be restored.", units.Count(expired)))
 	}
 	if c.limits.MaxAge > 0 {
-		breaches := each(func(source *summary.SourceSummary) []Breach { return staleness(source, now, c.limits.MaxAge) })
+		breaches := each(func(source *aggregate.SourceSummary) []Breach { return staleness(source, now, c.limits.MaxAge) })
 		slices.SortStableFunc(breaches, func(a, b Breach) int { return cmp.Compare(b.Value, a.Value) })
 		check.recordAll(LimitMaxAge, breaches)
 	}
@@ -90,21 +94,21 @@ func (c *Checker) judgeSources(check *Check, s *summary.Summary, now time.Time) 
 	if breaches := each(refusal); len(breaches) > 0 || s.Settings.Sizing.NamesServer() {
 		check.recordAll(LimitTarget, breaches)
 	}
-	if slices.ContainsFunc(s.Sources, func(source summary.SourceSummary) bool { return source.Error == "" && source.LacksWrites() }) {
-		check.Notes = append(check.Notes, summary.AOFNote)
+	if slices.ContainsFunc(s.Sources, func(source aggregate.SourceSummary) bool { return source.Error == "" && source.LacksWrites() }) {
+		check.Notes = append(check.Notes, aggregate.AOFNote)
 	}
 }
 
-func emptiness(s *summary.SourceSummary) []Breach {
+func emptiness(s *aggregate.SourceSummary) []Breach {
 	if s.KeysRead == 0 {
-		return []Breach{newBreach(s.Name, 0, 1, "%s is empty", summary.Mention(s.Name))}
+		return []Breach{newBreach(s.Name, 0, 1, "%s is empty", wording.Mention(s.Name))}
 	}
 	// Reports of format 1 show it only by their restore total.
-	return breachIf(s.Expired == s.KeysRead || s.Keys == s.KeysRead && s.RestoreBytes == 0, newBreach(s.Name, 0, 1, "%s would restore nothing: all its keys had expired at the save", summary.Mention(s.Name)))
+	return breachIf(s.Expired == s.KeysRead || s.Keys == s.KeysRead && s.RestoreBytes == 0, newBreach(s.Name, 0, 1, "%s would restore nothing: all its keys had expired at the save", wording.Mention(s.Name)))
 }
 
-func staleness(s *summary.SourceSummary, now time.Time, limit time.Duration) []Breach {
-	name, age, most := summary.Mention(s.Name), now.Unix()-int64(s.SavedAt), int64(limit/time.Second)
+func staleness(s *aggregate.SourceSummary, now time.Time, limit time.Duration) []Breach {
+	name, age, most := wording.Mention(s.Name), now.Unix()-int64(s.SavedAt), int64(limit/time.Second)
 	switch {
 	case s.SavedAt == 0:
 		return []Breach{newBreach(s.Name, summary.Absent, most, "%s does not record when it was saved, so it may be stale", name)}
@@ -116,13 +120,13 @@ func staleness(s *summary.SourceSummary, now time.Time, limit time.Duration) []B
 		name, units.Span(age), units.Time(int64(s.SavedAt)), units.Span(most)))
 }
 
-func (c *Checker) unverified(s *summary.SourceSummary) []Breach {
+func (c *Checker) unverified(s *aggregate.SourceSummary) []Breach {
 	if s.LacksWrites() && !c.limits.SnapshotOnly {
-		return []Breach{newBreach(s.Name, 1, 0, "%s is only the snapshot that opens an append-only file; later writes were not read", summary.Mention(s.Name))}
+		return []Breach{newBreach(s.Name, 1, 0, "%s is only the snapshot that opens an append-only file; later writes were not read", wording.Mention(s.Name))}
 	}
-	return breachIf(s.Checksum != parser.ChecksumOK, newBreach(s.Name, 1, 0, "%s has no checksum, so damage could go unseen", summary.Mention(s.Name)))
+	return breachIf(s.Checksum != parser.ChecksumOK, newBreach(s.Name, 1, 0, "%s has no checksum, so damage could go unseen", wording.Mention(s.Name)))
 }
 
-func refusal(s *summary.SourceSummary) []Breach {
-	return breachIf(!s.Loads, newBreach(s.Name, 1, 0, "%s would not load: %s", summary.Mention(s.Name), keyname.Printable(s.LoadReason)))
+func refusal(s *aggregate.SourceSummary) []Breach {
+	return breachIf(!s.Loads, newBreach(s.Name, 1, 0, "%s would not load: %s", wording.Mention(s.Name), keyname.Printable(s.LoadReason)))
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/keyjoin"
@@ -32,7 +33,7 @@ type Comparer struct {
 }
 
 // Summarize is analyze.Summarize for a dump of the newer side or of the older. Calls may overlap.
-func (c *Comparer) Summarize(newer bool, src io.Reader, settings summary.Settings, options summary.Options) (*summary.Summary, error) {
+func (c *Comparer) Summarize(newer bool, src io.Reader, settings summary.Settings, options summary.Options) (*analyze.Summary, error) {
 	return c.store.Summarize(arith.OneIf(newer), src, settings, options)
 }
 

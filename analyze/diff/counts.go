@@ -8,10 +8,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/keyjoin"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -191,8 +192,8 @@ func (c *counter) add(p *pair) error {
 		return nil
 	}
 	first := &family.first[p.outcome]
-	if len(*first) < c.examples || bytes.Compare(lists.Head(p.name, summary.LongestExample), []byte((*first)[c.examples-1].Key)) <= 0 {
-		*first = firstByName(append(*first, p.difference(family.name, summary.LongestExample)), c.examples)
+	if len(*first) < c.examples || bytes.Compare(lists.Head(p.name, aggregate.LongestExample), []byte((*first)[c.examples-1].Key)) <= 0 {
+		*first = firstByName(append(*first, p.difference(family.name, aggregate.LongestExample)), c.examples)
 	}
 	if c.each == nil {
 		return nil

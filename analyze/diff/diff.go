@@ -7,9 +7,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -72,24 +75,24 @@ type TypeChange struct {
 
 // A side is a summary with its families named as the other side's are.
 type side struct {
-	*summary.Summary
+	*analyze.Summary
 	whole       bool
-	families    *pattern.Families[summary.FamilyStats]
-	byName      map[string]*pattern.Family[summary.FamilyStats]
-	ownFamilies func() *pattern.Families[summary.FamilyStats] // as it would name them alone
-	describer   func() *summary.Describer
+	families    *pattern.Families[aggregate.FamilyStats]
+	byName      map[string]*pattern.Family[aggregate.FamilyStats]
+	ownFamilies func() *pattern.Families[aggregate.FamilyStats] // as it would name them alone
+	describer   func() *aggregate.Describer
 }
 
-func newSide(s *summary.Summary, families *pattern.Families[summary.FamilyStats]) *side {
-	byName := make(map[string]*pattern.Family[summary.FamilyStats], len(families.Rows))
+func newSide(s *analyze.Summary, families *pattern.Families[aggregate.FamilyStats]) *side {
+	byName := make(map[string]*pattern.Family[aggregate.FamilyStats], len(families.Rows))
 	for i := range families.Rows {
 		byName[families.Rows[i].Pattern] = &families.Rows[i]
 	}
 	return &side{s, s.Complete(), families, byName, sync.OnceValue(s.Families), sync.OnceValue(s.Describer)}
 }
 
-func alignedSides(summaries []*summary.Summary) (sides []*side) {
-	var shapes []pattern.Snapshot[summary.FamilyStats]
+func alignedSides(summaries []*analyze.Summary) (sides []*side) {
+	var shapes []pattern.Snapshot[aggregate.FamilyStats]
 	for _, s := range summaries {
 		s.DropSerials()
 		shapes = append(shapes, s.Shapes)
@@ -108,20 +111,20 @@ func (s *side) extent(counted summary.Tally, slack int64) extent {
 }
 
 func (s *side) describe() Side {
-	return Side{s.whole, s.SavedAt(), s.Totals, s.Restore.Bytes, summary.SourcesOf(s.Summary)}
+	return Side{s.whole, s.SavedAt(), s.Totals, s.Restore.Bytes, aggregate.SourcesOf(s.Summary)}
 }
 
 // New compares two summaries, and lists up to top keys. It fails if they were made with different settings.
 //
 // Any earlier snapshots, the oldest first, show [RuleLostKeys] what is usual for each family: a week of them
 // tells a loss from a weekend, or from a backlog that drained. Those that cannot be compared are passed over.
-func New(older, newer *summary.Summary, top int, earlier ...*summary.Summary) (*Diff, error) {
+func New(older, newer *analyze.Summary, top int, earlier ...*analyze.Summary) (*Diff, error) {
 	older.AdoptIfUnread(newer)
 	newer.AdoptIfUnread(older)
 	if err := older.Comparable(newer); err != nil {
 		return nil, err
 	}
-	summaries := []*summary.Summary{newer, older}
+	summaries := []*analyze.Summary{newer, older}
 	for _, s := range slices.Backward(earlier) {
 		if s.Complete() && s.Comparable(older) == nil {
 			summaries = append(summaries, s)
@@ -131,7 +134,7 @@ func New(older, newer *summary.Summary, top int, earlier ...*summary.Summary) (*
 	after, before := sides[0], sides[1]
 	losses := &lossJudge{before, after, sides[2:]}
 	d := &Diff{
-		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: older.Settings.Filter.String(),
+		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: filters.Describe(&older.Settings.Filter),
 		Totals:   newChange(before.extent(older.Tally(), 0), after.extent(newer.Tally(), 0)),
 		Patterns: patternChanges(before, after, losses), Types: typeChanges(before, after), Keys: []KeyChange{},
 		SizesOnly: true, Redacted: older.Redacted, LossUnknown: losses.unknown(), before: before, after: after,
@@ -141,7 +144,7 @@ func New(older, newer *summary.Summary, top int, earlier ...*summary.Summary) (*
 	d.discountRough(&was, &is)
 	d.Owners = ownerChanges(before, after, &was, &is)
 	sized := slices.DeleteFunc(prefixChanges(before, after), func(row PrefixChange) bool { return was.mayHavePrefix(row.Prefix) || is.mayHavePrefix(row.Prefix) })
-	prefixes, _ := LargestChanges(sized, max(top, summary.MinKept))
+	prefixes, _ := LargestChanges(sized, max(top, aggregate.MinKept))
 	d.Prefixes = ByGrowth(prefixes)
 	if !d.Redacted {
 		sized := slices.DeleteFunc(keyChanges(before, after), func(row KeyChange) bool { return slices.Contains(d.RoughTypes, row.Type) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -108,7 +109,7 @@ func (x *keyIndex) extentOf(k *summary.Key, holders int64) extent {
 func keyChanges(before, after *side) (rows []KeyChange) {
 	was, is := newKeyIndex(before), newKeyIndex(after)
 	keys := slices.Concat(after.Biggest(math.MaxInt), before.Biggest(math.MaxInt))
-	slices.SortStableFunc(keys, func(a, b summary.Key) int { return summary.CompareNames(&a, &b) })
+	slices.SortStableFunc(keys, func(a, b summary.Key) int { return aggregate.CompareNames(&a, &b) })
 	keys = slices.CompactFunc(keys, func(a, b summary.Key) bool { return idOf(&a) == idOf(&b) })
 	for i := range keys {
 		k := &keys[i]

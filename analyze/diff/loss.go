@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -124,7 +125,7 @@ func (j *lossJudge) judge(name string, elapsed int64) *Loss {
 }
 
 func lossFinding(row *PatternChange) finding.Finding {
-	loss, was, name := row.Loss, *row.KeysBefore, summary.Mention(row.Pattern)
+	loss, was, name := row.Loss, *row.KeysBefore, wording.Mention(row.Pattern)
 	f := finding.Finding{
 		Rule: RuleLostKeys, Severity: loss.Severity, Subject: row.Pattern, Tally: summary.Tally{Keys: loss.Keys, Memory: *row.MemoryBefore / was * loss.Keys},
 		Advice: "Unless that was meant, look for a flush, a cleanup script or eviction, and keep the older backup: it still holds them.",

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
 )
@@ -77,7 +77,7 @@ func TestLostKeys(t *testing.T) {
 
 func TestLossIsUnknownWithoutDeadlines(t *testing.T) {
 	older := savedNight(t, 0, "session:", 400, 14*day)
-	older.EachFamily(func(f *summary.FamilyStats) { f.TimeLeft = nil })
+	older.EachFamily(func(f *aggregate.FamilyStats) { f.TimeLeft = nil })
 	d := diffOf(t, older, savedNight(t, 1, "session:", 0, 0))
 	assert.Empty(t, d.Findings)
 	assert.Contains(t, d.LossUnknown, "did not keep each family's deadlines")

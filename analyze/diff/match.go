@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/digest"
 	"github.com/rdblens/rdblens/internal/keyjoin"
 	"github.com/rdblens/rdblens/parser"
@@ -32,7 +32,7 @@ type matcher struct {
 	pair        pair
 }
 
-func newMatcher(store *keyjoin.Store, older, newer *summary.Summary, emit func(*pair) error) *matcher {
+func newMatcher(store *keyjoin.Store, older, newer *analyze.Summary, emit func(*pair) error) *matcher {
 	m := &matcher{Join: store.NewJoin(), whole: [2]bool{older.Complete(), newer.Complete()}, emit: emit}
 	m.Visit = m.visit
 	for _, source := range slices.Concat(older.Sources, newer.Sources) {

@@ -3,6 +3,7 @@ package diff
 import (
 	"io"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/keyjoin"
@@ -26,12 +27,12 @@ func NewMissing() *Missing {
 }
 
 // Summarize is as [Comparer.Summarize].
-func (m *Missing) Summarize(newer bool, src io.Reader, settings summary.Settings, options summary.Options) (*summary.Summary, error) {
+func (m *Missing) Summarize(newer bool, src io.Reader, settings summary.Settings, options summary.Options) (*analyze.Summary, error) {
 	return m.store.Summarize(arith.OneIf(newer), src, settings, options)
 }
 
 // Find fills the set, given the sum of each side. If the newer is damaged, no name is known to be missing.
-func (m *Missing) Find(older, newer *summary.Summary) (err error) {
+func (m *Missing) Find(older, newer *analyze.Summary) (err error) {
 	defer m.store.Close()
 	if !m.store.Admit(0, older) || !m.store.Admit(1, newer) {
 		return ErrNoKeys

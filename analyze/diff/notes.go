@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
 // KeyNotes returns those of the Notes that bear on which keys differ.
 func (d *Diff) KeyNotes() []string {
-	return d.keyNotes(func(s *summary.Summary) []string { return append(s.ShardWarnings(), s.FolderNotes()...) })
+	return d.keyNotes(func(s *analyze.Summary) []string { return append(s.ShardWarnings(), s.FolderNotes()...) })
 }
 
-func (d *Diff) keyNotes(ofSide func(*summary.Summary) []string) (notes []string) {
+func (d *Diff) keyNotes(ofSide func(*analyze.Summary) []string) (notes []string) {
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, args...))
@@ -39,7 +40,7 @@ func (d *Diff) keyNotes(ofSide func(*summary.Summary) []string) (notes []string)
 }
 
 func (d *Diff) notes() []string {
-	notes := append(append([]string{}, d.keyNotes((*summary.Summary).SourceNotes)...), d.ownerNotes()...)
+	notes := append(append([]string{}, d.keyNotes((*analyze.Summary).SourceNotes)...), d.ownerNotes()...)
 	if d.Complete && !slices.Equal(d.before.Models(), d.after.Models()) {
 		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass --target with the dumps.")
 	}

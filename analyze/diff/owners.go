@@ -3,9 +3,9 @@ package diff
 import (
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/owner"
-	"github.com/rdblens/rdblens/analyze/redact"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/owner"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -39,7 +39,7 @@ func ownerChanges(before, after *side, was, is *unsized) (rows []OwnerChange) {
 	return ByGrowth(rows)
 }
 
-func (s *side) owner(rows map[string]summary.OwnerRow, name string) extent {
+func (s *side) owner(rows map[string]aggregate.OwnerRow, name string) extent {
 	if s.Owners == nil {
 		return extent{slack: Unbounded}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -29,13 +30,13 @@ func prefixChanges(before, after *side) (rows []PrefixChange) {
 
 type prefixIndex struct {
 	*side
-	separators summary.Separators
+	separators aggregate.Separators
 	listed     map[string]extent
 	unlisted   []int64 // by level, the most that a prefix with no row can hold
 }
 
 func (s *side) prefixes() *prefixIndex {
-	x := &prefixIndex{side: s, separators: s.Settings.AllSeparators(), listed: map[string]extent{}}
+	x := &prefixIndex{side: s, separators: aggregate.SeparatorsOf(&s.Settings), listed: map[string]extent{}}
 	for _, level := range s.Prefixes {
 		folded := level.Folded().Memory
 		for _, row := range level.Rows {

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rdblens/rdblens/analyze/redact"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -14,7 +15,7 @@ func (d *Diff) redactor() *redact.Redactor {
 	for _, row := range d.Patterns {
 		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.mostKeys()})
 	}
-	return redact.New(d.after.Settings.AllSeparators(), patterns, d.after.families.OfName)
+	return redact.New(aggregate.SeparatorsOf(&d.after.Settings), patterns, d.after.families.OfName)
 }
 
 // Redact does to a comparison what [redact.Summary] does to a summary. It comes
@@ -42,12 +43,12 @@ func (d *Diff) Redact() {
 		}
 	}
 	d.Prefixes = slices.DeleteFunc(d.Prefixes, func(row PrefixChange) bool {
-		return row.mostKeys() < summary.SharedBy || !r.Survives(string(row.Prefix))
+		return row.mostKeys() < aggregate.SharedBy || !r.Survives(string(row.Prefix))
 	})
 	d.redactOwners()
 	redact.Errors(d.Old.Sources, d.New.Sources)
-	d.Redacted, d.Filter = true, new(redact.Filter(d.after.Settings.Filter)).String()
-	d.Findings, d.Notes = d.findings(), append(d.Notes, summary.RedactionNote())
+	d.Redacted, d.Filter = true, filters.Describe(new(redact.Filter(d.after.Settings.Filter)))
+	d.Findings, d.Notes = d.findings(), append(d.Notes, aggregate.RedactionNote())
 }
 
 // Redacting returns a function for [Comparer.Compare] that gives each key a made-up name and passes it on.
@@ -55,7 +56,7 @@ func (d *Diff) Redacting(each func(*Difference) error) func(*Difference) error {
 	r, serial := d.redactor(), 0
 	return func(key *Difference) error {
 		serial++ // the Redactor's own serials would keep every name in memory
-		key.rename(r.Stem(string(key.Pattern))+summary.SerialMark+strconv.Itoa(serial), r)
+		key.rename(r.Stem(string(key.Pattern))+aggregate.SerialMark+strconv.Itoa(serial), r)
 		return each(key)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -25,7 +25,7 @@ type Contents struct {
 	FieldTTLs   *FieldTTLs   `json:"field_ttls,omitempty"`
 	Scores      *Scores      `json:"scores,omitempty"`
 	Stream      *Stream      `json:"stream,omitempty"`
-	Module      module.Value `json:"module,omitempty"` // nil if its type has no model
+	Module      ModuleValue  `json:"module,omitempty"` // nil if its type has no model
 	Compression *Compression `json:"compression,omitempty"`
 	Value       *Excerpt     `json:"value,omitempty"` // of a string, with Options.Values
 	// MembersHidden says that the names in Largest are places in the dump.
@@ -121,3 +121,6 @@ func (s Score) MarshalJSON() ([]byte, error) {
 	}
 	return []byte(s.String()), nil
 }
+
+// A ModuleValue is what is known of a module's value. It marshals to JSON, and its method Facts lists it as text.
+type ModuleValue = module.Value

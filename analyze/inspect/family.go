@@ -6,11 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/content"
-	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/collect"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
@@ -24,7 +26,7 @@ type Family struct {
 	Sources  []summary.Source `json:"sources"`
 	Filter   string           `json:"filter"`
 	Notes    []string         `json:"notes"` // doubts about the sources
-	content.Description
+	summary.Contents
 	Totals    summary.Totals        `json:"totals"`
 	Encodings []summary.EncodingRow `json:"encodings"` // largest first
 
@@ -39,7 +41,7 @@ type Family struct {
 
 // A FormatShare tallies the sampled keys of one format.
 type FormatShare struct {
-	Format content.Format `json:"format"`
+	Format string `json:"format"`
 	summary.Tally
 }
 
@@ -64,15 +66,15 @@ func NewFamilySearch(settings summary.Settings) *FamilySearch {
 }
 
 // Summarize reads one dump, and samples its keys on the way.
-func (s *FamilySearch) Summarize(src io.Reader, options summary.Options) (*summary.Summary, error) {
+func (s *FamilySearch) Summarize(src io.Reader, options summary.Options) (*analyze.Summary, error) {
 	return collect.Summarize(src, s.settings, options, func(*scan.Scanner) collect.Collector { return keySampler{s.sample} })
 }
 
 // Result takes the sum of the summaries. Some keys are known only by those
 // beside them, so it also takes the families of the whole snapshot.
-func (s *FamilySearch) Result(sum *summary.Summary, whole *pattern.Families[summary.FamilyStats], top int) *Family {
+func (s *FamilySearch) Result(sum *analyze.Summary, whole *analyze.Families, top int) *Family {
 	f := &Family{
-		Complete: sum.Complete(), Filter: s.settings.Filter.String(), Notes: append([]string{}, sum.SourceNotes()...), Totals: sum.Totals,
+		Complete: sum.Complete(), Filter: filters.Describe(&s.settings.Filter), Notes: append([]string{}, sum.SourceNotes()...), Totals: sum.Totals,
 		Encodings: slices.Clone(sum.Encodings), Distributions: sum.Distributions, Largest: sum.Biggest(top),
 	}
 	slices.SortStableFunc(f.Encodings, func(a, b summary.EncodingRow) int { return cmp.Compare(b.Memory, a.Memory) })
@@ -82,14 +84,14 @@ func (s *FamilySearch) Result(sum *summary.Summary, whole *pattern.Families[summ
 	for _, source := range sum.Sources {
 		f.Sources = append(f.Sources, source.Source)
 	}
-	var stats summary.FamilyStats
+	var stats aggregate.FamilyStats
 	sum.EachFamily(stats.Merge)
 	describer := sum.Describer()
 	for i := range whole.Rows {
 		describer.Learn(whole.Rows[i].Stats.Sample)
 	}
 	sample := s.sample.Sorted()
-	f.Description, f.Sampled, f.Formats = describer.Of(&stats), int64(len(sample)), formatShares(sample)
+	f.Contents, f.Sampled, f.Formats = describer.Of(&stats).Contents(), int64(len(sample)), formatShares(sample)
 	f.SampledHashes, f.Fields = commonFields(sample)
 	f.Fields = lists.Head(f.Fields, max(top, 2*scan.PreviewElements))
 	return f
@@ -99,10 +101,10 @@ func formatShares(sample []sampledKey) []FormatShare {
 	shares := []FormatShare{}
 	for _, k := range sample {
 		if k.format != "" {
-			shares = append(shares, FormatShare{k.format, summary.Tally{Keys: 1, Memory: k.memory}})
+			shares = append(shares, FormatShare{string(k.format), summary.Tally{Keys: 1, Memory: k.memory}})
 		}
 	}
-	shares = lists.Merge(shares, nil, func(s *FormatShare) content.Format { return s.Format }, func(to, from *FormatShare) { to.Add(from.Tally) })
+	shares = lists.Merge(shares, nil, func(s *FormatShare) string { return s.Format }, func(to, from *FormatShare) { to.Add(from.Tally) })
 	slices.SortStableFunc(shares, func(a, b FormatShare) int { return cmp.Compare(b.Keys, a.Keys) })
 	return shares
 }

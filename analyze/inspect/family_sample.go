@@ -5,8 +5,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rdblens/rdblens/analyze/content"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/shortlist"
@@ -86,4 +86,4 @@ func (s keySampler) Merge(part scan.Part) {
 	}
 }
 
-func (keySampler) Finish(*summary.Summary) {}
+func (keySampler) Finish(*analyze.Summary) {}

@@ -3,7 +3,7 @@ package inspect
 import (
 	"cmp"
 
-	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
 )

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/module"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -69,7 +71,7 @@ func (s *Search) Scan(scanner *analyze.Scanner, source string) error {
 	}
 	scanner.Watch = func(e *parser.Entry) parser.Visitor {
 		if inside = newCollector(e, scanner.Info(), s.options); e.Type == parser.TypeModule {
-			decoder = scanner.Model().NewDecoder()
+			decoder = (*scan.Scanner)(scanner).Model().NewDecoder()
 			decoder.Thorough = true
 			return decoder
 		}
@@ -126,7 +128,7 @@ func (s *Search) adopt(key *analyze.Key, inside *collector, source string) {
 	if r.Key != nil {
 		s.noteOther(Place{keyname.Text(r.Key.Name), int(r.Key.DB), r.Key.Type.String(), r.Key.Details().Source})
 	}
-	found := key.From(source)
+	found := aggregate.FromSource(*key, source)
 	r.Key, r.Contents = new(analyze.Key), inside.contents()
 	if r.Key.CopyFrom(&found); inside.elements > 0 {
 		r.Key.Largest = inside.longest

@@ -6,13 +6,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -48,7 +51,7 @@ type Alarm struct {
 func (a *Alarm) SpoilsBackup() bool {
 	return a.Loss || slices.Contains([]string{
 		AlarmDamaged, AlarmStaleShard, check.LimitExpectSources, check.LimitMinKeys, check.LimitMaxAge, check.LimitUnverified,
-		check.LimitTarget, finding.RuleMissingSlots, finding.RuleDoubleCount,
+		check.LimitTarget, rules.MissingSlots, rules.DoubleCount,
 	}, a.Alarm)
 }
 
@@ -61,7 +64,7 @@ func newAlarm(alarm, subject, format string, args ...any) Alarm {
 	return Alarm{Alarm: alarm, Subject: keyname.Text(subject), Message: fmt.Sprintf(format, args...), id: hashOf(alarm, keyname.Bytes(subject))}
 }
 
-func damageAlarms(s *summary.Summary) (alarms []Alarm) {
+func damageAlarms(s *analyze.Summary) (alarms []Alarm) {
 	for _, source := range s.Sources {
 		if source.Error != "" {
 			alarms = append(alarms, newAlarm(AlarmDamaged, source.Name, "%s: %s", keyname.Display(source.Name), keyname.Printable(source.Error)))
@@ -83,7 +86,7 @@ func breachAlarms(c *check.Check) (alarms []Alarm) {
 			if slices.ContainsFunc(c.Sources, func(source summary.Source) bool { return source.Name == name }) {
 				name = ""
 			} else if c.Redacted {
-				name = summary.WithoutSerial(name)
+				name = aggregate.WithoutSerial(name)
 			}
 			id := hashOf(limit.Limit, breach.Rule, keyname.Bytes(name))
 			alarm.id = hashOf(id, seen[id])
@@ -114,7 +117,7 @@ func (w *watch) staleAlarms(t *trend.Trend, c *check.Check) (alarms []Alarm) {
 		repeated := w.last.hasDump(&dump) && (behind > 12*units.Hour || slices.Contains(t.Stale, trend.StaleShard{Name: dump.Name, SavedAt: dump.SavedAt}))
 		tooOld := slices.ContainsFunc(c.Breaches, func(b check.Breach) bool { return b.Limit == check.LimitMaxAge && string(b.Subject) == dump.Name })
 		if dump.SavedAt != 0 && behind > 0 && (repeated || behind > 20*units.Hour) && !tooOld {
-			alarm := newAlarm(AlarmStaleShard, dump.Name, "%s was saved %s before the newest dump (%s)", summary.Mention(dump.Name), units.Span(behind), units.Time(int64(dump.SavedAt)))
+			alarm := newAlarm(AlarmStaleShard, dump.Name, "%s was saved %s before the newest dump (%s)", wording.Mention(dump.Name), units.Span(behind), units.Time(int64(dump.SavedAt)))
 			alarm.id = hashOf(AlarmStaleShard, len(alarms))
 			alarms = append(alarms, alarm)
 		}
@@ -149,7 +152,7 @@ func (w *watch) growthAlarms(earlier []*snapshot) []Alarm {
 	}
 	alarm := newAlarm(AlarmGrowth, wholeBackup, "memory grew to %s, from at most %s in the last week", units.Size(all(w.tonight)), units.Size(most(all)))
 	if rows := w.change.Patterns; len(rows) > 0 && arith.AtLeast(rows[0].Growth, w.change.Totals.Growth, 25) && rows[0].Growth > 0 {
-		alarm.Message += fmt.Sprintf("; %s gained %s", summary.Mention(rows[0].Pattern), units.Size(rows[0].Growth))
+		alarm.Message += fmt.Sprintf("; %s gained %s", wording.Mention(rows[0].Pattern), units.Size(rows[0].Growth))
 	}
 	alarm.id = hashOf(AlarmGrowth, w.tonight.ID) // each night's growth is news
 	return []Alarm{alarm}

@@ -11,8 +11,11 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -40,7 +43,7 @@ type snapshot struct {
 	Report string       // the name of its saved report
 	Scope  scope
 
-	Sources   []summary.SourceSummary
+	Sources   []aggregate.SourceSummary
 	Totals    summary.Totals
 	Encodings []summary.EncodingRow
 	// WorkMemory is that of work in hand, and LastingMemory that of the other keys without a TTL.
@@ -61,8 +64,8 @@ type scope struct {
 	Redacted bool
 }
 
-func scopeOf(s *summary.Summary, filter summary.Filter) scope {
-	filtered := hashOf(filter.String())
+func scopeOf(s *analyze.Summary, filter summary.Filter) scope {
+	filtered := hashOf(filters.Describe(&filter))
 	return scope{filtered, hashOf(filtered, s.Settings.Patterns, s.Redacted), hashOf(filtered, s.Settings.Sizing, s.Models(), s.RoughTypes()), s.Redacted}
 }
 
@@ -73,9 +76,9 @@ func hashOf(values ...any) string {
 
 // shapeStats is the part of a [summary.FamilyStats] that nights are compared by. A history can hold 80,000.
 type shapeStats struct {
-	All        [2]int64         `json:"a"` // keys and memory
-	WithoutTTL [2]int64         `json:"w,omitzero"`
-	TimeLeft   summary.TimeLeft `json:"t,omitempty"`
+	All        [2]int64           `json:"a"` // keys and memory
+	WithoutTTL [2]int64           `json:"w,omitzero"`
+	TimeLeft   aggregate.TimeLeft `json:"t,omitempty"`
 }
 
 func convertShapes[From, To any](from *pattern.Snapshot[From], convert func(*From) To) pattern.Snapshot[To] {
@@ -87,7 +90,7 @@ func convertShapes[From, To any](from *pattern.Snapshot[From], convert func(*Fro
 	return to
 }
 
-func newSnapshot(s *summary.Summary, options *Options) *snapshot {
+func newSnapshot(s *analyze.Summary, options *Options) *snapshot {
 	n := &snapshot{Scope: scopeOf(s, options.Filter), Totals: s.Totals, Encodings: s.Encodings}
 	var dumps []string
 	for _, source := range s.Sources {
@@ -100,15 +103,15 @@ func newSnapshot(s *summary.Summary, options *Options) *snapshot {
 	}
 	slices.Sort(dumps)
 	n.ID, n.At = hashOf(dumps), cmp.Or(n.At, summary.Time(options.Now.Unix()))
-	n.Shapes = new(convertShapes(&s.Shapes, func(f *summary.FamilyStats) shapeStats {
+	n.Shapes = new(convertShapes(&s.Shapes, func(f *aggregate.FamilyStats) shapeStats {
 		return shapeStats{[2]int64{f.Keys, f.Memory}, [2]int64{f.WithoutTTL.Keys, f.WithoutTTL.Memory}, f.TimeLeft}
 	}))
 	return n
 }
 
 // totals returns the snapshot as a summary with no families.
-func (n *snapshot) totals() *summary.Summary {
-	s := &summary.Summary{Sources: slices.Clone(n.Sources), Totals: n.Totals, Encodings: n.Encodings}
+func (n *snapshot) totals() *analyze.Summary {
+	s := &analyze.Summary{Sources: slices.Clone(n.Sources), Totals: n.Totals, Encodings: n.Encodings}
 	for _, source := range n.Sources {
 		s.Restore.Bytes += source.RestoreBytes
 	}
@@ -116,11 +119,11 @@ func (n *snapshot) totals() *summary.Summary {
 }
 
 // families returns the snapshot as a summary for diff, which takes it to have been made with the same flags as any other.
-func (n *snapshot) families(globs []string) *summary.Summary {
+func (n *snapshot) families(globs []string) *analyze.Summary {
 	s := n.totals()
 	s.Redacted, s.Settings.Patterns = n.Scope.Redacted, globs
-	s.Shapes = convertShapes(n.Shapes, func(f *shapeStats) summary.FamilyStats {
-		return summary.FamilyStats{
+	s.Shapes = convertShapes(n.Shapes, func(f *shapeStats) aggregate.FamilyStats {
+		return aggregate.FamilyStats{
 			Tally:      summary.Tally{Keys: f.All[0], Memory: f.All[1]},
 			WithoutTTL: summary.Tally{Keys: f.WithoutTTL[0], Memory: f.WithoutTTL[1]}, TimeLeft: slices.Clone(f.TimeLeft),
 		}
@@ -148,11 +151,11 @@ func (h *History) place(n *snapshot) (earlier []*snapshot, replaced *snapshot) {
 
 // has reports whether a snapshot has every dump of another.
 func (n *snapshot) has(other *snapshot) bool {
-	return !slices.ContainsFunc(other.Sources, func(dump summary.SourceSummary) bool { return !n.hasDump(&dump) })
+	return !slices.ContainsFunc(other.Sources, func(dump aggregate.SourceSummary) bool { return !n.hasDump(&dump) })
 }
 
-func (n *snapshot) hasDump(dump *summary.SourceSummary) bool {
-	return slices.ContainsFunc(n.Sources, func(own summary.SourceSummary) bool { return own.SavedAt == dump.SavedAt && own.CRC == dump.CRC })
+func (n *snapshot) hasDump(dump *aggregate.SourceSummary) bool {
+	return slices.ContainsFunc(n.Sources, func(own aggregate.SourceSummary) bool { return own.SavedAt == dump.SavedAt && own.CRC == dump.CRC })
 }
 
 // thin drops what the nights after tonight will not need.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -89,8 +90,8 @@ type level struct {
 	Lasting       gauge // keys without a TTL
 	Memory        gauge // of those; or of all keys, for the whole backup
 	LastNightKeys int64
-	TimeLeft      summary.TimeLeft `json:",omitempty"` // of last night's keys
-	InTotal       int64            // the keys that it added to the level of the whole backup
+	TimeLeft      aggregate.TimeLeft `json:",omitempty"` // of last night's keys
+	InTotal       int64              // the keys that it added to the level of the whole backup
 
 	Queue bool `json:",omitempty"` // it is sure to hold work in hand, which is deleted when done
 	// Dip is a loss of under half that mended. The same fall a week later is a weekly cycle.

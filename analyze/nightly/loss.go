@@ -7,7 +7,9 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -58,7 +60,7 @@ func (l *loss) update(now int64) (mended bool) {
 }
 
 func (l *loss) alarm(tonight scope) Alarm {
-	name, fall := summary.Mention(l.Family), units.Percent(l.Usual-l.Now, l.Usual)
+	name, fall := wording.Mention(l.Family), units.Percent(l.Usual-l.Now, l.Usual)
 	var message string
 	switch {
 	case l.Measure == inDumps:
@@ -90,11 +92,11 @@ func (l *loss) alarm(tonight scope) Alarm {
 }
 
 // distinctDumps leaves out second copies of a shard.
-func distinctDumps(n *snapshot) []summary.SourceSummary {
-	copies := summary.Copies(n.Sources)
-	var dumps []summary.SourceSummary
+func distinctDumps(n *snapshot) []aggregate.SourceSummary {
+	copies := aggregate.Copies(n.Sources)
+	var dumps []aggregate.SourceSummary
 	for i := range n.Sources {
-		if !slices.ContainsFunc(copies, func(c summary.Copy) bool { return c.SourceSummary == &n.Sources[i] }) {
+		if !slices.ContainsFunc(copies, func(c aggregate.Copy) bool { return c.SourceSummary == &n.Sources[i] }) {
 			dumps = append(dumps, n.Sources[i])
 		}
 	}
@@ -111,8 +113,8 @@ func lostShard(last, tonight *snapshot) *loss {
 	fall, smallest := int64(0), was[0].KeysRead
 	for _, dump := range was {
 		fall, smallest = fall+dump.KeysRead, min(smallest, dump.KeysRead)
-		if !slices.ContainsFunc(is, func(other summary.SourceSummary) bool { return other.Name == dump.Name }) {
-			l.Missing = append(l.Missing, summary.Mention(dump.Name))
+		if !slices.ContainsFunc(is, func(other aggregate.SourceSummary) bool { return other.Name == dump.Name }) {
+			l.Missing = append(l.Missing, wording.Mention(dump.Name))
 		}
 	}
 	for _, dump := range is {

@@ -137,7 +137,7 @@ func (h *History) Add(report *analyze.Report, c *check.Check, options Options) (
 }
 
 // Replay adds the whole summary of an earlier night, and raises nothing.
-func (h *History) Replay(s *summary.Summary, options Options) error {
+func (h *History) Replay(s *analyze.Summary, options Options) error {
 	w := &watch{Options: &options, tonight: newSnapshot(s, &options), ownFamilies: s.Families().Rows, accepts: func(*loss) bool { return false }}
 	earlier, _ := h.place(w.tonight)
 	defer h.thin(w.tonight)

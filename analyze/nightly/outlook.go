@@ -5,8 +5,8 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -88,7 +88,7 @@ func (n *Night) sizeMachines() (err error) {
 		return err
 	}
 	grown, gain := *s, daysInAYear*shard.BytesPerDay
-	grown.Sources = []summary.SourceSummary{}
+	grown.Sources = []aggregate.SourceSummary{}
 	for _, source := range s.Sources {
 		if source.RestoreBytes += gain; source.UsedMemory > 0 {
 			source.UsedMemory += gain

@@ -5,10 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/pattern"
 )
 
 const (
@@ -29,7 +30,7 @@ type watch struct {
 	tonight, last *snapshot
 	first         bool // no earlier night can be compared
 	change        *diff.Diff
-	ownFamilies   []pattern.Family[summary.FamilyStats] // tonight's, as its report names them
+	ownFamilies   []pattern.Family[aggregate.FamilyStats] // tonight's, as its report names them
 	accepts       func(*loss) bool
 
 	open     map[string]loss // last night's, yet to be judged
@@ -40,7 +41,7 @@ type watch struct {
 
 // compare sets tonight's families against last night's, or against themselves if that has other names.
 func (w *watch) compare(earlier []*snapshot, globs []string) (err error) {
-	var before []*summary.Summary
+	var before []*analyze.Summary
 	for i, n := range earlier {
 		// A loss that was mended since does not show what is usual.
 		mended := slices.ContainsFunc(n.Losses, func(l loss) bool { return w.open[l.Of].Since != l.Since })
@@ -56,7 +57,7 @@ func (w *watch) compare(earlier []*snapshot, globs []string) (err error) {
 	return err
 }
 
-func (w *watch) run(s *summary.Summary, earlier []*snapshot) error {
+func (w *watch) run(s *analyze.Summary, earlier []*snapshot) error {
 	w.last, w.open = &snapshot{}, map[string]loss{}
 	if len(earlier) > 0 {
 		w.last = earlier[len(earlier)-1]

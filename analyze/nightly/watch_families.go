@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -18,18 +20,18 @@ import (
 type family struct {
 	name, id string
 	row      *diff.PatternChange
-	stats    summary.FamilyStats
+	stats    aggregate.FamilyStats
 	most     summary.Tally // that it can hold tonight, where the table of families is not exact
 }
 
 func (w *watch) families() (families []family) {
-	stats, listed := map[string]*summary.FamilyStats{}, map[string]bool{}
+	stats, listed := map[string]*aggregate.FamilyStats{}, map[string]bool{}
 	rows := w.change.NewFamilies().Rows
 	for i := range rows {
 		stats[rows[i].Pattern] = &rows[i].Stats
 	}
 	add := func(name string, row *diff.PatternChange) {
-		f := family{name: name, id: hashOf(w.tonight.Scope.Naming, keyname.Bytes(name)), row: row, stats: *cmp.Or(stats[name], &summary.FamilyStats{})}
+		f := family{name: name, id: hashOf(w.tonight.Scope.Naming, keyname.Bytes(name)), row: row, stats: *cmp.Or(stats[name], &aggregate.FamilyStats{})}
 		if f.most = f.stats.Tally; row.AfterAtMost > 0 && row.KeysBefore != nil && row.MemoryBefore != nil {
 			f.most.Memory = row.AfterAtMost
 			f.most.Keys += 1 + (row.AfterAtMost-f.stats.Memory)/max(arith.Average(*row.MemoryBefore, *row.KeysBefore), 1)
@@ -53,13 +55,13 @@ func (w *watch) families() (families []family) {
 }
 
 // queues returns the names of the families that are sure to hold work in hand.
-func (w *watch) queues(s *summary.Summary) map[string]bool {
+func (w *watch) queues(s *analyze.Summary) map[string]bool {
 	queues, describer, naming := map[string]bool{}, s.Describer(), w.change.NewFamilies()
 	rows := w.ownFamilies
 	for i := range rows {
 		stats, name := &rows[i].Stats, rows[i].Pattern
 		if s.Redacted {
-			name = summary.WithoutSerial(name)
+			name = aggregate.WithoutSerial(name)
 		}
 		about := describer.Of(stats)
 		fewLists := stats.Keys < fewestWatched && stats.Types[parser.TypeList]+stats.Types[parser.TypeStream] == stats.Keys
@@ -72,7 +74,7 @@ func (w *watch) queues(s *summary.Summary) map[string]bool {
 
 // watchFamilies judges each family. It returns the keys without a TTL that are no work in hand,
 // with those put back that have an alarm of their own, or now have a TTL.
-func (w *watch) watchFamilies(s *summary.Summary) (lasting int64) {
+func (w *watch) watchFamilies(s *analyze.Summary) (lasting int64) {
 	w.tonight.Levels, w.tonight.LastingMemory = map[string]*level{}, s.Totals.WithoutTTLMemory
 	lasting = w.change.NewFamilies().Other.WithoutTTL.Keys
 	queues := w.queues(s)
@@ -184,7 +186,7 @@ func (w *watch) mayBeRenamed(f *family, l *loss) bool {
 	}
 	members := int64(1)
 	for _, row := range w.last.Shapes.Rows {
-		members += int64(arith.OneIf(summary.WithoutSerial(string(row.Shape)) == f.name))
+		members += int64(arith.OneIf(aggregate.WithoutSerial(string(row.Shape)) == f.name))
 	}
-	return l.Usual-l.Now < members*summary.SharedBy
+	return l.Usual-l.Now < members*aggregate.SharedBy
 }

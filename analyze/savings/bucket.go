@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -153,7 +153,7 @@ func (b *bucketing) measure(p *pricer, keys []*key, variance float64, place func
 		visitor.Table(e.Elements)
 		for range e.Elements {
 			k := keys[fields%int64(len(keys))]
-			element := parser.Element{Value: parser.Text{Len: k.Elements, IsInt: k.Encoding == memory.Int, Int: k.number}}
+			element := parser.Element{Value: parser.Text{Len: k.Elements, IsInt: k.Encoding == summary.EncodingInt, Int: k.number}}
 			_, element.Name = place(k)
 			visitor.Element(&element)
 			fields++

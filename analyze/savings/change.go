@@ -3,10 +3,11 @@ package savings
 import (
 	"math"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -71,7 +72,7 @@ func stringSize(sizer *memory.Sizer, e parser.Entry, length int64) int64 {
 func keySize(sizer *memory.Sizer, e parser.Entry) int64 { return stringSize(sizer, e, 1000) }
 
 func (k *key) stringSize(sizer *memory.Sizer, e parser.Entry, length int64) int64 {
-	e.IsInt, e.Int = k.Encoding == memory.Int, k.number
+	e.IsInt, e.Int = k.Encoding == summary.EncodingInt, k.number
 	return stringSize(sizer, e, length)
 }
 
@@ -85,7 +86,7 @@ func (p *pricer) sizeOn(k *key, model int) int64 {
 	case k.sizes == nil:
 		e := k.entry(k.nameLen)
 		return k.Allocated - keySize(k.shard.sizers[onLoaded], e) + keySize(k.shard.sizers[model], e)
-	case model != onLive && k.packing != nil && k.packing.Fits(&p.limits): // that the dump proved after the key was sized
+	case model != onLive && k.packing != nil && memory.Packs(k.packing, &p.limits): // that the dump proved after the key was sized
 		return k.sizes[onLoaded] - k.packing.AllocatedSaving
 	}
 	return k.sizes[model]
@@ -95,7 +96,7 @@ func (p *pricer) collectionSize(k *key, c *change) int64 {
 	size, limits := k.loaded, &p.limits
 	switch {
 	case c.limits != nil:
-		if limits = c.limits; k.packing != nil && k.packing.Fits(limits) {
+		if limits = c.limits; k.packing != nil && memory.Packs(k.packing, limits) {
 			size = k.sizes[onLoaded] - k.packing.AllocatedSaving
 		}
 	case c.compressList:

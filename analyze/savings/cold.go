@@ -3,7 +3,8 @@ package savings
 import (
 	"fmt"
 
-	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/content"
 )
 
 const day = 24 * 60 * 60
@@ -20,7 +21,7 @@ func coldSteps(p *pricer, s *subject) []*proposal {
 	}
 	for _, age := range coldAges {
 		keys := where(s.keys, func(k *key) bool {
-			sharesIdleTime := p.SharedIntegers && k.IsSmallInteger()
+			sharesIdleTime := p.SharedIntegers && aggregate.IsSmallInteger(&k.Key)
 			return k.Idle >= age && !sharesIdleTime && !k.isNative()
 		})
 		if bytesOf(keys) < p.least {

@@ -3,11 +3,12 @@ package savings
 import (
 	"math"
 
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -159,7 +160,7 @@ func (c *collector) Merge(from scan.Part) {
 	p.threshold = sample.threshold
 }
 
-func (c *collector) Finish(*summary.Summary) {
+func (c *collector) Finish(*analyze.Summary) {
 	s := c.shard
 	c.planner.lock.Lock()
 	defer c.planner.lock.Unlock()

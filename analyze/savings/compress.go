@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -57,7 +57,9 @@ func doublings(from, most int64) []int64 {
 }
 
 func (s *sweep) best(p *pricer) []*proposal {
-	tables := where(p.keys, func(k *key) bool { return k.packing != nil && k.packing.Limit == s.limit && !k.packing.Fits(&p.limits) })
+	tables := where(p.keys, func(k *key) bool {
+		return k.packing != nil && k.packing.Limit == s.limit && !memory.Packs(k.packing, &p.limits)
+	})
 	type trial struct {
 		limits redisconf.Limits
 		saving float64
@@ -74,7 +76,7 @@ func (s *sweep) best(p *pricer) []*proposal {
 			t, tooLarge := trial{limits: p.limits}, false
 			t.limits[s.limit], t.limits[onLength] = entries, length
 			for _, k := range tables {
-				if k.packing.Fits(&t.limits) {
+				if memory.Packs(k.packing, &t.limits) {
 					t.saving += k.weight * float64(k.packing.AllocatedSaving)
 					tooLarge = tooLarge || k.loaded-k.packing.AllocatedSaving > largestPacked
 				}
@@ -94,7 +96,7 @@ func (s *sweep) best(p *pricer) []*proposal {
 			settings[memory.Directive(redisconf.Limit(limit), p.shards[0].release)] = value
 		}
 	}
-	packed := where(tables, func(k *key) bool { return k.packing.Fits(&limits) })
+	packed := where(tables, func(k *key) bool { return memory.Packs(k.packing, &limits) })
 	var mostEntries int64
 	for _, k := range packed {
 		mostEntries = max(mostEntries, k.Elements)

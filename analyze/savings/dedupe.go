@@ -3,8 +3,8 @@ package savings
 import (
 	"fmt"
 
-	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
 )

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"strconv"
 
-	"github.com/rdblens/rdblens/analyze/content"
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
@@ -98,7 +98,7 @@ func (k *key) stringFormat() content.Format {
 
 // isNative reports whether the server's own commands may work on the bytes of a string.
 func (k *key) isNative() bool {
-	if k.Type != parser.TypeString || k.Encoding == memory.Int {
+	if k.Type != parser.TypeString || k.Encoding == summary.EncodingInt {
 		return false
 	} else if k.stringFormat() != content.Binary {
 		return k.format.Native()

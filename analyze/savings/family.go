@@ -7,23 +7,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/content"
-	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/pattern"
 )
 
 // A family is the sampled keys of one pattern.
 type family struct {
 	pattern string
-	stats   *summary.FamilyStats // nil if its keys were counted among the others
-	exact   bool                 // stats hold all of its keys
+	stats   *aggregate.FamilyStats // nil if its keys were counted among the others
+	exact   bool                   // stats hold all of its keys
 	about   content.Description
 	keys    []*key
 }
 
 // familiesOf sorts keys into their families, by pattern.
-func familiesOf(keys []*key, all *pattern.Families[summary.FamilyStats], describe func(*summary.FamilyStats) content.Description) []*family {
+func familiesOf(keys []*key, all *pattern.Families[aggregate.FamilyStats], describe func(*aggregate.FamilyStats) content.Description) []*family {
 	byPattern, namer := map[string]*family{}, all.Namer()
 	for _, k := range keys {
 		name := namer.Family(k.Name)

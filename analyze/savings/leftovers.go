@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/parser"
 )
 

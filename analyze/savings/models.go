@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -25,14 +26,14 @@ var oldestUpgrades = []string{"redis-7.4", "valkey-8.0"}
 type models struct {
 	info     parser.Info
 	release  string
-	sizing   memory.Options
+	sizing   summary.Sizing
 	upgrades []string
 	all      []*memory.Model
 	sizers   []*memory.Sizer // of all, for pricing
 }
 
 type modelsKey struct {
-	model           memory.Description
+	model           summary.Model
 	server, version string
 	cluster         bool
 }
@@ -53,7 +54,7 @@ func newModels(scanner *scan.Scanner) *models {
 	}
 	config := m.config()
 	config.CompressDepth = max(config.CompressDepth, 1)
-	m.all = []*memory.Model{m.model(m.options(m.release)), m.model(memory.Options{Allocator: m.sizing.Allocator}), m.configured(config)}
+	m.all = []*memory.Model{m.model(m.options(m.release)), m.model(summary.Sizing{Allocator: m.sizing.Allocator}), m.configured(config)}
 	for _, release := range m.upgrades {
 		m.all = append(m.all, m.model(m.options(release)))
 	}
@@ -79,7 +80,7 @@ func upgradesFrom(release string) (upgrades []string) {
 	return upgrades
 }
 
-func (m *models) options(release string) memory.Options {
+func (m *models) options(release string) summary.Sizing {
 	options := m.sizing
 	options.Target = release
 	return options
@@ -102,7 +103,7 @@ func (m *models) configured(config redisconf.Config) *memory.Model {
 	return m.model(options)
 }
 
-func (m *models) model(options memory.Options) *memory.Model {
+func (m *models) model(options summary.Sizing) *memory.Model {
 	model, _ := memory.NewModel(&m.info, options) // the Scanner's own model has taken these options
 	return model
 }

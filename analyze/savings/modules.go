@@ -3,8 +3,8 @@ package savings
 import (
 	"fmt"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/internal/memory"
+	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/owner"
-	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/owner"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -46,8 +46,8 @@ func newOwnerShares(p *pricer) *ownerShares {
 		}
 		s.rows = append(s.rows, OwnerRow{Owner: keyname.Text(row.Name), OwnerSums: row.OwnerSums})
 	}
-	other, assigner := len(s.rows), p.Settings.Owners.Assigner()
-	s.rows, byName[owner.Unowned] = append(s.rows, OwnerRow{Owner: summary.OtherRow, OwnerSums: o.Other}, OwnerRow{Owner: owner.Unowned, OwnerSums: o.Unowned}), other+1
+	other, assigner := len(s.rows), owner.NewAssigner(p.Settings.Owners)
+	s.rows, byName[summary.Unowned] = append(s.rows, OwnerRow{Owner: summary.OtherRow, OwnerSums: o.Other}, OwnerRow{Owner: summary.Unowned, OwnerSums: o.Unowned}), other+1
 	for _, k := range p.keys {
 		s.rowOf[k] = other
 		if row, listed := byName[string(assigner.Owner(k.Name))]; listed {

@@ -7,10 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -18,12 +20,12 @@ import (
 // A Plan lists the steps that would free memory.
 type Plan struct {
 	// Complete is false if a dump was not read to a verified end. There are then no steps.
-	Complete bool                 `json:"complete"`
-	Format   int                  `json:"format"` // not first: in a directory, JSON that opens with it passes for a saved report
-	Redacted bool                 `json:"redacted,omitempty"`
-	Filter   string               `json:"filter,omitempty"`
-	Sources  []summary.Source     `json:"sources"`
-	Models   []memory.Description `json:"models"`
+	Complete bool             `json:"complete"`
+	Format   int              `json:"format"` // not first: in a directory, JSON that opens with it passes for a saved report
+	Redacted bool             `json:"redacted,omitempty"`
+	Filter   string           `json:"filter,omitempty"`
+	Sources  []summary.Source `json:"sources"`
+	Models   []summary.Model  `json:"models"`
 
 	Keys         int64 `json:"keys"`
 	SampledKeys  int64 `json:"sampled_keys"`
@@ -99,7 +101,7 @@ type Options struct {
 var ErrNotSampled = errors.New("a saved report holds no values, so a plan needs the dump")
 
 // Plan prices every measure. It takes the summary, not redacted, of the dumps that the Planner read.
-func (planner *Planner) Plan(sum *summary.Summary, options Options) (*Plan, error) {
+func (planner *Planner) Plan(sum *analyze.Summary, options Options) (*Plan, error) {
 	planner.lock.Lock()
 	defer planner.lock.Unlock()
 	plan := newPlan(sum, options)
@@ -121,17 +123,17 @@ func (planner *Planner) Plan(sum *summary.Summary, options Options) (*Plan, erro
 		for i := range p.families.Rows {
 			patterns = append(patterns, redact.Weighted{Pattern: p.families.Rows[i].Pattern, Keys: p.families.Rows[i].Stats.Keys})
 		}
-		p.redactor = redact.New(sum.Settings.AllSeparators(), patterns, nil)
+		p.redactor = redact.New(aggregate.SeparatorsOf(&sum.Settings), patterns, nil)
 	}
 	plan.add(p, p.proposals())
 	plan.SampledKeys, plan.Notes = int64(len(p.keys)), slices.Concat(plan.Notes, p.notes, plan.limitsOfPrices(p))
 	return plan, nil
 }
 
-func newPlan(sum *summary.Summary, options Options) *Plan {
+func newPlan(sum *analyze.Summary, options Options) *Plan {
 	plan := &Plan{
-		Complete: sum.Complete(), Format: summary.ReportFormat, Redacted: options.Redact, Filter: sum.Settings.Filter.String(),
-		Sources: summary.SourcesOf(sum), Models: []memory.Description{}, Steps: []Step{}, Notes: append([]string{}, sum.SourceNotes()...),
+		Complete: sum.Complete(), Format: aggregate.ReportFormat, Redacted: options.Redact, Filter: filters.Describe(&sum.Settings.Filter),
+		Sources: aggregate.SourcesOf(sum), Models: []summary.Model{}, Steps: []Step{}, Notes: append([]string{}, sum.SourceNotes()...),
 		Keys: sum.Totals.Keys - sum.Totals.Expired, RestoreBytes: sum.Restore.Bytes, UsedMemory: sum.UsedMemory(),
 	}
 	for _, source := range plan.Sources {
@@ -140,7 +142,7 @@ func newPlan(sum *summary.Summary, options Options) *Plan {
 		}
 	}
 	if options.Redact {
-		plan.Filter = new(redact.Filter(sum.Settings.Filter)).String()
+		plan.Filter = filters.Describe(new(redact.Filter(sum.Settings.Filter)))
 		redact.Errors(plan.Sources)
 	}
 	return plan

@@ -12,7 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 
@@ -35,7 +37,7 @@ func (r run) plan(t *testing.T, dumps ...[]byte) *Plan {
 	if r.match != "" {
 		settings.Filter.Match = []string{r.match}
 	}
-	sums := make([]*summary.Summary, len(dumps))
+	sums := make([]*analyze.Summary, len(dumps))
 	var readers sync.WaitGroup
 	for i, dump := range dumps {
 		readers.Go(func() {
@@ -46,7 +48,7 @@ func (r run) plan(t *testing.T, dumps ...[]byte) *Plan {
 		}
 	}
 	readers.Wait()
-	merger := summary.Merger{AllowDuplicates: true}
+	merger := aggregate.Merger{AllowDuplicates: true}
 	for _, sum := range sums {
 		require.NoError(t, merger.Add(sum))
 	}

@@ -26,7 +26,7 @@ func NewPlanner() *Planner {
 }
 
 // Summarize is analyze.Summarize, and samples the dump in the same pass.
-func (p *Planner) Summarize(src io.Reader, settings summary.Settings, options summary.Options) (*summary.Summary, error) {
+func (p *Planner) Summarize(src io.Reader, settings summary.Settings, options summary.Options) (*analyze.Summary, error) {
 	return collect.Summarize(src, settings, options, p.Collector(options.Name))
 }
 

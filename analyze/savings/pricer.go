@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/pattern"
-	"github.com/rdblens/rdblens/analyze/redact"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/redisconf"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/memory"
+	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/keyname"
 )
 
 // A pricer holds what the measures work from.
 type pricer struct {
-	*summary.Summary
-	families *pattern.Families[summary.FamilyStats]
+	*analyze.Summary
+	families *pattern.Families[aggregate.FamilyStats]
 	shards   []*shard
 	keys     []*key // that a load keeps, by priority
 	subjects []*subject
@@ -37,7 +38,7 @@ type sizerKey struct {
 // leastShare is the part of memory under which a step is not worth a row.
 const leastShare = 0.005
 
-func newPricer(planner *Planner, sum *summary.Summary, shards []*shard) *pricer {
+func newPricer(planner *Planner, sum *analyze.Summary, shards []*shard) *pricer {
 	p := &pricer{
 		Summary: sum, families: sum.Families(), shards: shards, jobs: &planner.jobs, limits: sum.Settings.Sizing.Config.Limits(),
 		sizers: map[sizerKey]*memory.Sizer{}, entries: map[*database]*outcome{},
@@ -57,7 +58,7 @@ func newPricer(planner *Planner, sum *summary.Summary, shards []*shard) *pricer 
 		if a.priority != b.priority {
 			return cmp.Compare(a.priority, b.priority)
 		}
-		return cmp.Or(cmp.Compare(a.shard.position, b.shard.position), summary.CompareNames(&a.Key, &b.Key))
+		return cmp.Or(cmp.Compare(a.shard.position, b.shard.position), aggregate.CompareNames(&a.Key, &b.Key))
 	})
 	for _, k := range p.keys {
 		k.pricing = new(pricing)
@@ -72,7 +73,7 @@ func newPricer(planner *Planner, sum *summary.Summary, shards []*shard) *pricer 
 	for _, f := range families {
 		f.keys = slices.DeleteFunc(f.keys, expired)
 	}
-	p.subjects = slices.DeleteFunc(subjectsOf(families, sum.Settings.AllSeparators(), float64(sum.Restore.Bytes)),
+	p.subjects = slices.DeleteFunc(subjectsOf(families, aggregate.SeparatorsOf(&sum.Settings), float64(sum.Restore.Bytes)),
 		func(s *subject) bool { return s.bytes < p.least/2 }) // its entries in the key tables may be the rest
 	return p
 }

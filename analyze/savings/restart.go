@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/content"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -37,7 +37,7 @@ func restartSteps(p *pricer) []*proposal {
 		switch {
 		case k.sizes != nil && saving(k) > 0:
 			return k.sizes[onLive]
-		case k.Encoding == memory.Hashtable, k.Encoding == memory.Skiplist, k.family.about.Format == content.Bitmap:
+		case k.Encoding == summary.EncodingHashtable, k.Encoding == summary.EncodingSkiplist, k.family.about.Format == content.Bitmap:
 			return k.loaded / 4
 		}
 		return 0
@@ -61,7 +61,7 @@ func restartSteps(p *pricer) []*proposal {
 func likely(families []keyname.Text) string {
 	var names []string
 	for _, family := range families {
-		names = append(names, summary.Mention(family))
+		names = append(names, wording.Mention(family))
 	}
 	if len(names) == 0 {
 		return ""

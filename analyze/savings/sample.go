@@ -5,9 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/rdblens/rdblens/analyze/content"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -50,10 +49,10 @@ type value struct {
 	keptElements            int64
 	longElements, longBytes int64 // all those from longElement up, kept or not
 	number                  int64
-	sizes                   []int64         // of a collection, on each of its shard's models
-	packing                 *memory.Packing // of a table that higher limits would pack
-	firstKept               parser.StreamID // of a stream: the first entry that some group still needs
-	acknowledged            int64           // bytes of a stream's nodes that every group is done with
+	sizes                   []int64          // of a collection, on each of its shard's models
+	packing                 *summary.Packing // of a table that higher limits would pack
+	firstKept               parser.StreamID  // of a stream: the first entry that some group still needs
+	acknowledged            int64            // bytes of a stream's nodes that every group is done with
 	rebuild                 rebuild
 }
 

@@ -6,10 +6,10 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -29,7 +29,7 @@ type shard struct {
 const (
 	sizeClasses, limitClasses = 24, 8
 
-	sizeStrata  = memory.EncodingCount * sizeClasses
+	sizeStrata  = summary.EncodingCount * sizeClasses
 	limitStrata = len(redisconf.Limits{}) * limitClasses * limitClasses
 	strata      = (sizeStrata + limitStrata) * (len(coldAges) + 1)
 )
@@ -58,7 +58,7 @@ type database struct {
 func (s *shard) database(number int32) *database {
 	const mostDatabases, mostWithSlots = 1024, 16
 	if s.databases[number] == nil && len(s.databases) >= mostDatabases {
-		number = memory.OtherDatabases
+		number = summary.OtherDatabases
 	}
 	if s.databases[number] == nil {
 		s.databases[number] = new(database)

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -62,7 +62,7 @@ func shortenNames(p *pricer, s *subject) []*proposal {
 	step := &proposal{keys: where(s.keys, func(k *key) bool { return k.nameLen > cut }), apply: func(_ *key, c *change) { c.cut = cut }}
 	step.Title, step.How = "Shorten the names of", fmt.Sprintf("Cut the fixed text of each name by %d bytes.", cut)
 	if p.name(s.pattern) == keyname.Text(s.pattern) {
-		step.RenameTo, step.How = keyname.Text(short), fmt.Sprintf("Name the keys %s, which is %d bytes shorter.", summary.Mention(short), cut)
+		step.RenameTo, step.How = keyname.Text(short), fmt.Sprintf("Name the keys %s, which is %d bytes shorter.", wording.Mention(short), cut)
 	}
 	step.How += " RENAME moves the keys that exist and keeps their TTLs; in a cluster, copy them instead."
 	step.Cost = "Names say less to people, and ACL patterns, search indexes, scripts and dashboards that use them must change too."
@@ -107,7 +107,7 @@ func shortenFields(p *pricer, s *subject) []*proposal {
 	step.Title, step.How = "Shorten the fields of", fmt.Sprintf("Give %d long field names one or two characters each", len(fields))
 	if p.redactor == nil {
 		step.RenameFields = fields
-		step.How += fmt.Sprintf(", such as %s for %s", fields[example], summary.Mention(example))
+		step.How += fmt.Sprintf(", such as %s for %s", fields[example], wording.Mention(example))
 	}
 	step.How += ", and rewrite the hashes."
 	step.Cost = "Fields say less to people, and search indexes and scripts that use them must change too."

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/parser"
 )

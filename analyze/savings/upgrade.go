@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 )
 

@@ -6,8 +6,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
@@ -120,7 +121,7 @@ func (v *valueReader) finish(k *key) {
 	k.data, k.keptElements, k.acknowledged = append([]byte(nil), v.data...), v.elements, v.stream.acknowledged()
 	k.longElements, k.longBytes = v.longElements, v.longBytes
 	k.firstKept, k.rebuild = v.stream.firstKept, v.module.found
-	if k.Encoding == memory.Int {
+	if k.Encoding == summary.EncodingInt {
 		k.number, _ = strconv.ParseInt(string(k.data), 10, 64)
 	}
 	if len(v.sized) > 0 {

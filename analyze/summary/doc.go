@@ -1,4 +1,3 @@
-// Package summary holds what is known of a snapshot once its dumps are gone: the
-// [Settings] that shaped it, the [Summary] itself, how the summaries of shards
-// add up in a [Merger], and the form in which a report saves one.
+// Package summary holds the plain data that the packages above it share: the
+// [Settings] that shape a summary, and the keys, sums and rows that results are made of.
 package summary

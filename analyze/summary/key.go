@@ -1,33 +1,14 @@
 package summary
 
 import (
-	"bytes"
-	"cmp"
+	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
-
-// Mention returns a name as it stands in a sentence: escaped, and cut if it is long.
-func Mention[Name ~string | ~[]byte](name Name) string {
-	const longest = 80
-	if len(name) > longest {
-		return keyname.Display(strings.ToValidUTF8(string(name[:longest]), "")) + "…"
-	}
-	return keyname.Display(string(name))
-}
-
-// ElementNoun returns what the key's elements are called.
-func (k *Key) ElementNoun() string {
-	if k.Type == parser.TypeModule {
-		return module.ElementNoun(k.TypeName())
-	}
-	return [...]string{"byte", "item", "member", "member", "field", "entry", "element"}[k.Type]
-}
 
 // Absent stands in for a figure that a key does not have.
 const Absent = parser.Absent
@@ -47,7 +28,7 @@ type Key struct {
 	DB        int32
 	Freq      int16 // LFU counter, or Absent
 	Type      parser.Type
-	Encoding  memory.Encoding
+	Encoding  Encoding
 	HasExpiry bool
 	Rough     bool // there is no model of its memory, so its size in the dump stands in
 	FieldTTLs bool
@@ -59,7 +40,7 @@ type Key struct {
 type Extra struct {
 	Module   string
 	Backlog  parser.Backlog
-	Packing  memory.Packing
+	Packing  Packing
 	Source   string // the dump that holds the key, where there are several
 	NameCut  bool   // Name is only the start of the name
 	Redacted bool   // Name is made up
@@ -80,9 +61,6 @@ func (k *Key) TypeName() string {
 	}
 	return k.Type.String()
 }
-
-// IsSmallInteger reports whether the value is an integer of up to four characters, which a server may share between keys.
-func (k *Key) IsSmallInteger() bool { return k.Encoding == memory.Int && k.Elements <= 4 }
 
 // Slot returns the key's cluster slot.
 func (k *Key) Slot() int {
@@ -109,31 +87,35 @@ func (k *Key) CopyFrom(other *Key) {
 	}
 }
 
-// CopyCut is CopyFrom, but keeps only the start of a name that is too long.
-func (k *Key) CopyCut(other *Key, longest int) {
-	if len(other.Name) <= longest {
-		k.CopyFrom(other)
-		return
+// ParseType returns the type that TYPE calls name. A module's type has a name
+// of nine letters, digits, dashes or underscores.
+func ParseType(name string) (parser.Type, bool) {
+	for typ := range parser.Type(parser.TypeCount) {
+		if name == typ.String() {
+			return typ, true
+		}
 	}
-	cut, extra := *other, other.Details()
-	extra.NameCut = true
-	cut.Name, cut.Extra = cut.Name[:longest], &extra
-	k.CopyFrom(&cut)
+	if slices.Contains([]string{"sortedset", "hashtable", "quicklist"}, strings.ToLower(name)) {
+		return 0, false // slips that happen to have nine letters
+	}
+	const moduleAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+	return parser.TypeModule, name == "cron" || len(name) == 9 && strings.Trim(name, moduleAlphabet) == ""
 }
 
-// From returns the key marked as coming from a source, unless it already is.
-func (k Key) From(source string) Key {
-	if extra := k.Details(); extra.Source == "" {
-		extra.Source = source
-		k.Extra = &extra
-	}
-	return k
-}
+// Packing ties a set, sorted set or hash to the limits that decide its encoding.
+//
+// For a table, it is what the limits would have to allow for a load to pack it,
+// and what that would save. For a value that the dump has packed in spite of the
+// default limits, it is what its server's limits are proven to allow. It is zero
+// for all other keys.
+type Packing struct {
+	Limit            redisconf.Limit // on entries; its OnLength is the limit on Longest
+	Proven           bool
+	Entries, Longest int64
 
-// CompareNames is the order that breaks ties in every list of keys.
-func CompareNames(a, b *Key) int {
-	if order := bytes.Compare(a.Name, b.Name); order != 0 {
-		return order
-	}
-	return cmp.Or(cmp.Compare(a.DB, b.DB), strings.Compare(a.Details().Source, b.Details().Source))
+	// JustPast is set if one limit alone keeps the key a table, and twice that limit would not.
+	JustPast redisconf.Limit
+	// The savings are exact up to twice the limits. Beyond, they may count integers as text.
+	MemorySaving, AllocatedSaving int64
+	PaddingSaving                 int64
 }

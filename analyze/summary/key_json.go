@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -86,7 +85,7 @@ func (k *Key) UnmarshalJSON(data []byte) error {
 		Key, Type, Source                 string
 		KeyHex                            string `json:"key_hex"`
 		KeyCut                            bool   `json:"key_cut"`
-		Encoding                          memory.Encoding
+		Encoding                          Encoding
 		Elements, Memory, Allocated, Disk int64
 		Largest                           int64  `json:"largest_element"`
 		ExpiresMs                         *int64 `json:"expires_ms"`

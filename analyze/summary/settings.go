@@ -1,21 +1,15 @@
 package summary
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"reflect"
-	"slices"
-
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/owner"
-	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze/redisconf"
+	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // Settings are all the choices that shape a [Summary]. Start from [DefaultSettings].
 type Settings struct {
-	Filter Filter         `json:"filter"`
-	Sizing memory.Options `json:"sizing"`
+	Filter Filter `json:"filter"`
+	Sizing Sizing `json:"sizing"`
 
 	Separator      string   `json:"separator"`                 // of prefixes
 	MoreSeparators []string `json:"more_separators,omitempty"` // that end prefixes too
@@ -23,10 +17,10 @@ type Settings struct {
 	Patterns       []string `json:"patterns,omitempty"`        // globs that name families; the first match wins
 
 	// Owners give each key an owner, for Filter.Owners, Summary.Owners and lists of keys.
-	Owners owner.Rules `json:"owners,omitempty"`
+	Owners OwnerRules `json:"owners,omitempty"`
 
 	// Naming, from the families of an earlier pass, gives each key's family to Filter.Families and to lists of keys.
-	Naming *pattern.Naming `json:"-"`
+	Naming *Naming `json:"-"`
 
 	// SharedIntegers, from the summary of an earlier pass, keeps small integers from passing
 	// Filter.MinIdle. Their idle time is then that of their value, and even a key that was just written may look old.
@@ -37,75 +31,9 @@ type Settings struct {
 	MaxElements  int64 `json:"max_elements"`
 }
 
-// maxDepth is the most levels of prefixes that can be counted.
-const maxDepth = 32
-
 // DefaultSettings returns the settings that the command uses when given no flags.
 func DefaultSettings() Settings {
 	return Settings{Separator: ":", Depth: 3, MaxKeyMemory: 1 << 20, MaxElements: 5000}
-}
-
-// Validate returns an error for a setting that makes no sense.
-func (s *Settings) Validate() error {
-	switch {
-	case s.Depth < 0 || s.Depth > maxDepth:
-		return fmt.Errorf("--depth must be from 0 to %d", maxDepth)
-	case s.Separator == "" && s.Depth > 0, slices.Contains(s.MoreSeparators, ""):
-		return errors.New("--separator cannot be empty")
-	case len(s.Filter.Owners) > 0 && s.Owners == nil:
-		return errors.New("--owner needs --owners FILE")
-	}
-	return cmp.Or(s.Filter.validate(), s.Owners.Validate())
-}
-
-// IsBig reports whether a key is over MaxKeyMemory or is a collection over MaxElements.
-func (s *Settings) IsBig(k *Key) bool {
-	return over(k.Memory, s.MaxKeyMemory) || over(k.Elements, s.MaxElements) && CollectionLength(k) != Absent
-}
-
-func over(value, limit int64) bool { return value > limit && limit > 0 }
-
-// Differences returns the names of the flags in which two settings differ.
-func (s *Settings) Differences(other *Settings) (flags []string) {
-	for _, flag := range FilterFlags {
-		if !sameSet(flag.values(&s.Filter), flag.values(&other.Filter)) {
-			flags = append(flags, flag.Name)
-		}
-	}
-	// Unless they choose the keys, the owners may change from one night to the next.
-	if chosen := s.Filter.Owners; chosen != nil && !slices.Contains(flags, "owner") && slices.ContainsFunc(chosen, owner.Reassigned(s.Owners, other.Owners)) {
-		flags = append(flags, "owner")
-	}
-	for _, setting := range []struct {
-		flag string
-		same bool
-	}{
-		{"target", s.Sizing.Target == other.Sizing.Target},
-		{"config", reflect.DeepEqual(s.Sizing.Config, other.Sizing.Config)},
-		{"allocator", (s.Sizing.Allocator == memory.SystemJemalloc) == (other.Sizing.Allocator == memory.SystemJemalloc)},
-		{"separator", sameSet(s.AllSeparators(), other.AllSeparators())},
-		{"depth", s.Depth == other.Depth},
-		{"pattern", slices.Equal(s.Patterns, other.Patterns)},
-		{"max-key-memory", s.MaxKeyMemory == other.MaxKeyMemory},
-		{"max-elements", s.MaxElements == other.MaxElements},
-	} {
-		if !setting.same {
-			flags = append(flags, setting.flag)
-		}
-	}
-	return flags
-}
-
-func sameSet[T comparable](a, b []T) bool {
-	within := func(part, whole []T) bool {
-		return !slices.ContainsFunc(part, func(item T) bool { return !slices.Contains(whole, item) })
-	}
-	return within(a, b) && within(b, a)
-}
-
-// PatternOptions returns the options for naming families under these settings.
-func (s *Settings) PatternOptions() pattern.Options {
-	return pattern.Options{Globs: s.Patterns}
 }
 
 // Options say how to make a [Summary]. Unlike [Settings], they never stand in the way of merging.
@@ -115,3 +43,37 @@ type Options struct {
 	Parallel bool   // use several cores
 	Compare  bool   // also size the keys for every release, in Summary.Releases
 }
+
+// Options say which server to size keys for.
+//
+// With no Target or Config, that is the server that wrote the dump, and a table
+// that has shrunk keeps its encoding in a [Size]. A [Restore] is always what a
+// load gives. With no Config, the limits on packed values are the defaults,
+// raised as far as the dump's packed keys prove.
+type Sizing struct {
+	Target    string            `json:"target,omitempty"`
+	Config    *redisconf.Config `json:"config,omitempty"`
+	Allocator string            `json:"allocator,omitempty"` // one of [Allocators]; by default the bundled one
+}
+
+// NamesServer reports whether the options describe a server that is to load the dump.
+func (o Sizing) NamesServer() bool { return o.Target != "" || o.Config != nil }
+
+// The allocators that a server can be built with.
+const (
+	BundledJemalloc = "bundled-jemalloc" // as built from source, and in the official images
+	SystemJemalloc  = "system-jemalloc"  // as in the packages of Debian and Ubuntu
+)
+
+// A Rule gives the keys that match a glob to an owner, in whose name $1 stands
+// for what the first * matched, $2 for the second, and so on.
+type OwnerRule struct {
+	Glob  keyname.Bytes `json:"glob"`
+	Owner string        `json:"owner"`
+}
+
+// Rules are in order: the first that matches wins.
+type OwnerRules []OwnerRule
+
+// A Naming says which family each key is in. Take it from the Families of a report.
+type Naming = pattern.Naming

@@ -3,19 +3,9 @@ package summary
 import (
 	"fmt"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
-
-// SourcesOf returns the dumps of a summary.
-func SourcesOf(s *Summary) (sources []Source) {
-	for _, source := range s.Sources {
-		sources = append(sources, source.Source)
-	}
-	return sources
-}
 
 // A Source is one dump of a snapshot.
 type Source struct {
@@ -33,14 +23,14 @@ type Source struct {
 	InFolder    bool   `json:"in_folder,omitempty"`    // found in a directory or archive, and not named
 	Cluster     bool   `json:"cluster,omitempty"`
 	Tally
-	Expired      int64              `json:"expired,omitempty"` // keys
-	RestoreBytes int64              `json:"restore_bytes"`
-	UsedMemory   int64              `json:"used_mem,omitempty"`     // the whole server's, when it saved
-	Scripts      int64              `json:"scripts,omitempty"`      // cached Lua scripts
-	ScriptBytes  int64              `json:"script_bytes,omitempty"` // of their text
-	Model        memory.Description `json:"model"`
-	Loads        bool               `json:"loads"` // on the target, or else on the release that wrote it
-	LoadReason   string             `json:"load_reason,omitempty"`
+	Expired      int64  `json:"expired,omitempty"` // keys
+	RestoreBytes int64  `json:"restore_bytes"`
+	UsedMemory   int64  `json:"used_mem,omitempty"`     // the whole server's, when it saved
+	Scripts      int64  `json:"scripts,omitempty"`      // cached Lua scripts
+	ScriptBytes  int64  `json:"script_bytes,omitempty"` // of their text
+	Model        Model  `json:"model"`
+	Loads        bool   `json:"loads"` // on the target, or else on the release that wrote it
+	LoadReason   string `json:"load_reason,omitempty"`
 
 	// Skipped lists files that were not read in the directory or archive of which this dump is a part.
 	Skipped      []SkippedFile `json:"skipped,omitempty"`
@@ -51,26 +41,6 @@ type Source struct {
 type SkippedFile struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
-}
-
-// AddSkipped records files that were not read beside the summary's last dump.
-func (s *Summary) AddSkipped(files []SkippedFile) {
-	const mostListed = 1000
-	source := &s.Sources[len(s.Sources)-1]
-	source.Skipped = lists.Head(append(source.Skipped, files...), mostListed)
-	source.SkippedCount += int64(len(files))
-}
-
-// LaterWritesOf returns a Source's LaterWrites, as far as the dump itself shows them.
-func LaterWritesOf(info *parser.Info) string {
-	const firstWithSeparateLogs = 10 // Redis 7.0
-	switch {
-	case info.CommandsFollow:
-		return "unread"
-	case info.AOF && info.RDBVersion < firstWithSeparateLogs && info.Checksum != "":
-		return "none"
-	}
-	return ""
 }
 
 // LacksWrites reports whether the dump is the start of an append-only file that may go on.
@@ -88,17 +58,4 @@ func (s *Source) Product() string {
 		return fmt.Sprintf("%s, RDB version %d", name, s.RDBVersion)
 	}
 	return name + " " + keyname.Display(s.Version)
-}
-
-// A SourceSummary is a Source with what it takes to compare it with others.
-type SourceSummary struct {
-	Source
-	Identity
-	Sample   NameSample `json:"sample"`
-	TopSlots []SlotRow  `json:"top_slots"`
-	TopTags  []NamedRow `json:"top_tags"`
-	// SomeSlots says that its keys lie in only a part of the slots, which shows a cluster node of any release. A Merger sets it.
-	SomeSlots bool `json:"some_slots,omitempty"`
-	// SameSlotsAs names an earlier dump of a cluster node that has keys in this one's slots.
-	SameSlotsAs string `json:"same_slots_as,omitempty"`
 }

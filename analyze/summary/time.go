@@ -18,6 +18,3 @@ func (t *Time) UnmarshalJSON(data []byte) error {
 	*t = Time(moment.Unix())
 	return err
 }
-
-// LastTime is the end of the year 9999, past which RFC 3339 cannot go.
-const LastTime Time = 253402300799

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/pattern"
 )
 
 // The number of distinct names up to which each list is exact.
@@ -28,12 +29,12 @@ var unnamedCommand = []byte("(unknown)")
 
 // Options adjust a [Counter].
 type Options struct {
-	Name     string  // of the capture
-	Top      int     // the length of each list
-	MaxRate  float64 // hits a second over which a key is hot; 0 for no limit
-	Patterns pattern.Options
+	Name     string   // of the capture
+	Top      int      // the length of each list
+	MaxRate  float64  // hits a second over which a key is hot; 0 for no limit
+	Patterns []string // globs that name families
 	// Naming, if set, is that of the dumps. Keys that are in one of their families go by its name.
-	Naming *pattern.Naming
+	Naming *summary.Naming
 	// Select, if set, limits the lists of keys and families to the keys that it accepts.
 	Select func(db int, name []byte) bool
 	// NameUnknown lists unknown commands by name. One may be the secret alias of a renamed command.
@@ -110,7 +111,7 @@ func NewCounter(options Options) *Counter {
 		connections: heavy.New[struct{}](exactClients),
 		hosts:       heavy.New[struct{}](exactClients),
 		keys:        heavy.New[keyUsage](exactKeys),
-		families:    newFamilyCounter(options.Patterns, options.Naming),
+		families:    newFamilyCounter(pattern.Options{Globs: options.Patterns}, options.Naming),
 		whole:       map[uint64]wholeUse{},
 	}
 }

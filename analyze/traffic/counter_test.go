@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -104,7 +104,7 @@ func TestPeakFindsABurstAcrossTwoSeconds(t *testing.T) {
 	assert.Equal(t, Usage{Hits: 1200, Rate: Rate{120, 1200}, Reads: 900, ReadShare: 0.75}, result.Keys[1].Usage)
 	assert.Equal(t, []Family{{"a:*", Usage{Hits: 3200, Rate: Rate{320, 1200}, Reads: 2900, ReadShare: 0.9063}}}, result.Families)
 	require.Len(t, result.Findings, 1)
-	assert.Equal(t, finding.RuleHotKey, result.Findings[0].Rule)
+	assert.Equal(t, rules.HotKey, result.Findings[0].Rule)
 	assert.EqualValues(t, "a:1", result.Findings[0].Subject)
 	assert.Empty(t, resultOf(t, capture, Options{Top: 10, MaxRate: 1200}).Findings)
 }

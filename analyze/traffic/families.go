@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/pattern"
 )
 
 const (

@@ -6,7 +6,9 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 const writtenKeyAdvice = "Most of its hits are writes, which no cache or replica takes over. " +
@@ -17,8 +19,8 @@ func hotKeyFindings(hot []Key, maxRate float64) []finding.Finding {
 	for i := range hot {
 		key := &hot[i]
 		finding := finding.Finding{
-			Rule: finding.RuleHotKey, Severity: finding.Warning, Subject: key.Key, Message: describeHot(key, maxRate),
-			Advice: finding.HotKeyAdvice, Tally: summary.Tally{Keys: 1}, Stake: key.Hits,
+			Rule: rules.HotKey, Severity: finding.Warning, Subject: key.Key, Message: describeHot(key, maxRate),
+			Advice: rules.HotKeyAdvice, Tally: summary.Tally{Keys: 1}, Stake: key.Hits,
 		}
 		if 2*key.Reads < key.Hits {
 			finding.Advice = writtenKeyAdvice
@@ -32,7 +34,7 @@ func hotKeyFindings(hot []Key, maxRate float64) []finding.Finding {
 }
 
 func describeHot(key *Key, maxRate float64) string {
-	name := summary.Mention(key.Key)
+	name := wording.Mention(key.Key)
 	if key.DB != 0 {
 		name += fmt.Sprint(" in db ", key.DB)
 	}

@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -23,7 +24,7 @@ func (p PatternTrend) Bytes() int64 { return p.BytesPerDay }
 
 func (h *History) patternTrends(nights []night) []PatternTrend {
 	// The first and last nights name the families of all.
-	naming, names := pattern.Align[summary.FamilyStats](h.oldest.Shapes, h.newest.Shapes)[1], map[keyname.Bytes]string{}
+	naming, names := pattern.Align[aggregate.FamilyStats](h.oldest.Shapes, h.newest.Shapes)[1], map[keyname.Bytes]string{}
 	tallies, seen := make([]map[string]summary.Tally, len(nights)), map[string]bool{}
 	for i, n := range nights {
 		tallies[i] = map[string]summary.Tally{}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -188,7 +189,7 @@ func (t *Trend) fitShard(s *shard, figure string, measured series, reshards []su
 	case limit == 0:
 	case l.level >= limit || !trend.growing && l.peak() >= plateau*limit:
 		trend.full, trend.daysLeft, trend.FullAt = true, 0, at
-	case trend.growing && left <= min(farthestDays, days(at, summary.LastTime)):
+	case trend.growing && left <= min(farthestDays, days(at, aggregate.LastTime)):
 		trend.daysLeft, trend.FullAt = left, at+summary.Time(left*units.Day)
 	}
 	return trend
@@ -243,7 +244,7 @@ func (t *Trend) chart(figure string, measured series) *Chart {
 	c := &Chart{Figure: figure, From: measured[0].At, Until: measured.end().At, Top: t.MaxMemory, Measured: measured, Forecast: []Point{}}
 	if s := t.Shard; s != nil {
 		span := summary.Time(measured.span())
-		c.Until = min(cmp.Or(s.FullAt, s.At+span/2), s.At+farthest*span, summary.LastTime)
+		c.Until = min(cmp.Or(s.FullAt, s.At+span/2), s.At+farthest*span, aggregate.LastTime)
 		l := s.line
 		if s.Swing > 0 && c.Until-s.At <= mostPoints*l.phase {
 			for at := s.At; at < c.Until; at += l.phase {

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rdblens/rdblens/analyze/owner"
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -23,8 +24,8 @@ type History struct {
 
 	inputs         []*input
 	undated        []*input
-	oldest, newest *summary.Summary
-	ownerRules     []owner.Rules // each distinct list
+	oldest, newest *analyze.Summary
+	ownerRules     []summary.OwnerRules // each distinct list
 }
 
 // An input is what is kept of one dump or report: a night, or some of a night's shards.
@@ -41,14 +42,14 @@ type input struct {
 
 // A dump is one shard on one night.
 type dump struct {
-	summary.SourceSummary
+	aggregate.SourceSummary
 	recognized bool   // a dump of another time has its keys or replication id
 	copies     int    // of the same file among the inputs
 	roughTypes string // sizes compare only between dumps that have the same
 }
 
 // Add adds a dump's or a report's summary. It fails if that counts other keys, or names them otherwise, than those before it.
-func (h *History) Add(s *summary.Summary) error {
+func (h *History) Add(s *analyze.Summary) error {
 	s.DropSerials()
 	in := &input{name: s.Sources[0].Name, savedAt: lastSave(s), slots: newSlotSet(s.Slots)}
 	for _, source := range s.Sources {
@@ -79,11 +80,11 @@ func (h *History) Add(s *summary.Summary) error {
 	return nil
 }
 
-func lastSave(s *summary.Summary) summary.Time {
-	return slices.MaxFunc(s.Sources, func(a, b summary.SourceSummary) int { return cmp.Compare(a.SavedAt, b.SavedAt) }).SavedAt
+func lastSave(s *analyze.Summary) summary.Time {
+	return slices.MaxFunc(s.Sources, func(a, b aggregate.SourceSummary) int { return cmp.Compare(a.SavedAt, b.SavedAt) }).SavedAt
 }
 
-func (h *History) remember(s *summary.Summary) error {
+func (h *History) remember(s *analyze.Summary) error {
 	if h.oldest == nil {
 		h.oldest, h.newest = s, s
 		return nil
@@ -96,11 +97,11 @@ func (h *History) remember(s *summary.Summary) error {
 	if err := h.newest.Comparable(&alike); err != nil {
 		return err
 	}
-	order := func(a, b *summary.Summary) int {
+	order := func(a, b *analyze.Summary) int {
 		return cmp.Or(cmp.Compare(lastSave(a), lastSave(b)), cmp.Compare(len(b.Sources), len(a.Sources)),
 			cmp.Compare(a.Sources[0].Name, b.Sources[0].Name), cmp.Compare(a.Sources[0].CRC, b.Sources[0].CRC))
 	}
-	h.oldest, h.newest = slices.MinFunc([]*summary.Summary{h.oldest, s}, order), slices.MaxFunc([]*summary.Summary{h.newest, s}, order)
+	h.oldest, h.newest = slices.MinFunc([]*analyze.Summary{h.oldest, s}, order), slices.MaxFunc([]*analyze.Summary{h.newest, s}, order)
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -156,7 +157,7 @@ func (in *input) otherServer(other *input) bool {
 // A slotSet has a bit for each range of 64 cluster slots that holds keys. It is empty if the keys are too few to tell.
 type slotSet [keyname.Slots / 64 / 64]uint64
 
-func newSlotSet(slots summary.Slots) (set slotSet) {
+func newSlotSet(slots aggregate.Slots) (set slotSet) {
 	if len(slots) >= 200 {
 		for _, row := range slots {
 			set[row.Slot/64/64] |= 1 << (row.Slot / 64 % 64)

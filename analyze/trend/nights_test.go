@@ -13,6 +13,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 
@@ -20,15 +21,15 @@ const anHour = 3600
 
 // made is a dump with a kilobyte for each key. Dumps have the same names if they have the same seed; 0 stands for redacted ones.
 func made(name string, second, keys, seed int) *analyze.Summary {
-	source := summary.SourceSummary{
+	source := aggregate.SourceSummary{
 		Source:   summary.Source{Name: name, SavedAt: summary.Time(testdump.SavedAt + second), RestoreBytes: int64(keys) * 1000},
-		Identity: summary.Identity{KeysRead: int64(keys), CRC: fmt.Sprint(name[len(name)-1], second, keys, seed)},
+		Identity: aggregate.Identity{KeysRead: int64(keys), CRC: fmt.Sprint(name[len(name)-1], second, keys, seed)},
 	}
 	source.Keys, source.Memory = int64(keys), source.RestoreBytes
 	for i := 0; i < 20 && seed > 0; i++ {
 		source.Sample = append(source.Sample, uint64(i<<32+seed))
 	}
-	return &analyze.Summary{Sources: []summary.SourceSummary{source}}
+	return &analyze.Summary{Sources: []aggregate.SourceSummary{source}}
 }
 
 func report(dumps ...*analyze.Summary) *analyze.Summary {

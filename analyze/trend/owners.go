@@ -4,9 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -45,12 +46,12 @@ type ownerRow struct {
 }
 
 // keepOwners returns nil if the summary does not know them.
-func (h *History) keepOwners(s *summary.Summary) *inputOwners {
+func (h *History) keepOwners(s *analyze.Summary) *inputOwners {
 	if !s.KnowsOwners() {
 		return nil
 	}
-	kept := &inputOwners{folded: s.Owners.Other.Keys > 0, rows: []ownerRow{{name: owner.Unowned, Tally: s.Owners.Unowned.Tally}}}
-	if kept.rules = slices.IndexFunc(h.ownerRules, func(r owner.Rules) bool { return slices.Equal(r, s.Settings.Owners) }); kept.rules < 0 {
+	kept := &inputOwners{folded: s.Owners.Other.Keys > 0, rows: []ownerRow{{name: summary.Unowned, Tally: s.Owners.Unowned.Tally}}}
+	if kept.rules = slices.IndexFunc(h.ownerRules, func(r summary.OwnerRules) bool { return slices.Equal(r, s.Settings.Owners) }); kept.rules < 0 {
 		kept.rules, h.ownerRules = len(h.ownerRules), append(h.ownerRules, s.Settings.Owners)
 	}
 	for i, row := range s.Owners.Rows {

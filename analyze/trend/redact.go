@@ -1,8 +1,9 @@
 package trend
 
 import (
-	"github.com/rdblens/rdblens/analyze/redact"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -15,7 +16,7 @@ func (t *Trend) Redact() {
 	for _, row := range t.Patterns {
 		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.Keys})
 	}
-	r := redact.New(t.settings.AllSeparators(), patterns, nil)
+	r := redact.New(aggregate.SeparatorsOf(&t.settings), patterns, nil)
 	for i, row := range t.Patterns {
 		t.Patterns[i].Pattern = keyname.Text(r.Family(string(row.Pattern)))
 	}
@@ -27,6 +28,6 @@ func (t *Trend) Redact() {
 	for i, input := range t.LeftOut {
 		t.LeftOut[i].Reason = redact.WithoutKeys(input.Reason)
 	}
-	t.Redacted, t.Filter = true, new(redact.Filter(t.settings.Filter)).String()
-	t.Notes = append(t.Notes, summary.RedactionNote())
+	t.Redacted, t.Filter = true, filters.Describe(new(redact.Filter(t.settings.Filter)))
+	t.Notes = append(t.Notes, aggregate.RedactionNote())
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 
@@ -140,7 +141,7 @@ func (s simulation) snapshots(sizes course, from, interval float64) (snapshots [
 				Name: fmt.Sprintf("shard%d.rdb", i), SavedAt: summary.Time(testdump.SavedAt + int(day*aDay) + late + i),
 				Tally: summary.Tally{Keys: int64(size * 1e6), Memory: bytes / 2}, RestoreBytes: bytes / 2, UsedMemory: bytes,
 			}
-			dumps = append(dumps, &analyze.Summary{Sources: []summary.SourceSummary{{Source: source}}})
+			dumps = append(dumps, &analyze.Summary{Sources: []aggregate.SourceSummary{{Source: source}}})
 		}
 		snapshots = append(snapshots, dumps)
 	}

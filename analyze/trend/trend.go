@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -60,7 +61,7 @@ func (h *History) Trend(maxMemory int64) *Trend {
 	})
 	if h.newest != nil {
 		t.settings, t.Redacted = h.newest.Settings, h.newest.Redacted
-		t.Filter, t.Notes = h.newest.Settings.Filter.String(), h.newest.SourceNotes()
+		t.Filter, t.Notes = filters.Describe(&h.newest.Settings.Filter), h.newest.SourceNotes()
 		if config := h.newest.Settings.Sizing.Config; config != nil {
 			t.MaxMemory = cmp.Or(maxMemory, config.MaxMemory)
 		}

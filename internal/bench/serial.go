@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -56,7 +57,7 @@ func (d *dump) measureSerial() error {
 // An idleCollector is there only for a way to the Scanner.
 type idleCollector struct{}
 
-func (c idleCollector) Part() scan.Part       { return c }
-func (idleCollector) Add(*scan.Batch)         {}
-func (idleCollector) Merge(scan.Part)         {}
-func (idleCollector) Finish(*summary.Summary) {}
+func (c idleCollector) Part() scan.Part         { return c }
+func (idleCollector) Add(*scan.Batch)           {}
+func (idleCollector) Merge(scan.Part)           {}
+func (idleCollector) Finish(*aggregate.Summary) {}

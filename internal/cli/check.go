@@ -13,9 +13,9 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
-	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
@@ -26,9 +26,9 @@ var clock = time.Now
 
 // hints say how to lift the limits that a sound backup may breach.
 var hints = map[string]string{
-	finding.RuleMissingSlots: "To check a part of a cluster on purpose, pass --allow-missing-slots.",
-	finding.RuleDoubleCount:  "If the dumps are meant to be alike, pass --allow-duplicates.",
-	check.LimitMaxSpread:     "If the dumps are saved so far apart on purpose, raise --max-spread.",
+	rules.MissingSlots:   "To check a part of a cluster on purpose, pass --allow-missing-slots.",
+	rules.DoubleCount:    "If the dumps are meant to be alike, pass --allow-duplicates.",
+	check.LimitMaxSpread: "If the dumps are saved so far apart on purpose, raise --max-spread.",
 }
 
 func checkCommand() *command {
@@ -44,7 +44,7 @@ func checkCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			limits, baseline := check.DefaultLimits(), []string{}
-			limits.MaxSpread = summary.LongestBackup
+			limits.MaxSpread = aggregate.LongestBackup
 			c.addLimitFlags(&limits)
 			c.flags.Var(ageValue(&limits.MaxSpread), check.LimitMaxSpread, "the longest that any dump may have been saved before the newest")
 			c.flags.Var(listValue("INPUT", &baseline), "baseline", "an earlier dump or report to compare with; repeatable for its shards")

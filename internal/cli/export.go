@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/export"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/resp"
@@ -180,7 +181,7 @@ func (c *call) writePlan(plan *export.Plan, write func(io.Writer) error, w io.Wr
 	}
 	c.stopProgress()
 	for _, name := range plan.AOFBases {
-		c.say("%s: %s", keyname.Display(name), summary.AOFNote)
+		c.say("%s: %s", keyname.Display(name), aggregate.AOFNote)
 	}
 	if len(plan.Damage) > 0 {
 		c.say("no checksum vouches for the salvaged keys: any of them may hold damaged bytes")

@@ -8,11 +8,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/spill"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -22,8 +24,8 @@ import (
 type firstPass struct {
 	done       bool
 	sortsByUse bool
-	families   *pattern.Families[summary.FamilyStats] // of the first snapshot
-	warnings   []string                               // of shards that the last snapshot has twice, or lacks
+	families   *pattern.Families[aggregate.FamilyStats] // of the first snapshot
+	warnings   []string                                 // of shards that the last snapshot has twice, or lacks
 	spool      spill.File
 	spooled    map[string]input.File
 }
@@ -77,7 +79,7 @@ func (c *call) learnNaming(args []string) error {
 	return err
 }
 
-type learnedFamilies = []*pattern.Families[summary.FamilyStats]
+type learnedFamilies = []*pattern.Families[aggregate.FamilyStats]
 
 // extraPass returns a call for reading inputs ahead of the command's own pass. It keeps any damage to itself.
 func (c *call) extraPass(filter summary.Filter) *call {
@@ -96,7 +98,7 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string) (_ lear
 	// Whether a saved report can answer is for the second pass to say.
 	var how reading
 	c.flags.Visit(func(flag *pflag.Flag) { how.answerable = append(how.answerable, flag.Name) })
-	var shapes []pattern.Snapshot[summary.FamilyStats]
+	var shapes []pattern.Snapshot[aggregate.FamilyStats]
 	for _, args := range snapshots {
 		files, err := c.findInputs(input.Dump, args)
 		if err == nil {
@@ -106,7 +108,7 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string) (_ lear
 			return nil, false, err
 		}
 		first.progress = c.progress
-		table := pattern.NewTable[summary.FamilyStats](c.settings.PatternOptions())
+		table := pattern.NewTable[aggregate.FamilyStats](aggregate.PatternOptions(&c.settings))
 		shards := analyze.Merger{AllowDuplicates: true}
 		if err := first.eachSummary(files, how, func(sum *analyze.Summary) error {
 			if whole = whole && sum.Complete() && sum.Settings.Filter.Families == nil; sum.Settings.Filter.Families == nil && !sum.Redacted {
@@ -176,18 +178,18 @@ func findFamilies(typed []string, families learnedFamilies) (names, missing []st
 
 // nearestFamilies names the families that start most like a name, the largest first.
 func (c *call) nearestFamilies(name string, families learnedFamilies) string {
-	shared := func(row pattern.Family[summary.FamilyStats]) (n int) {
+	shared := func(row pattern.Family[aggregate.FamilyStats]) (n int) {
 		for n < min(len(name), len(row.Pattern)) && name[n] == row.Pattern[n] {
 			n++
 		}
 		return n
 	}
 	rows := slices.Clone(families[len(families)-1].Rows)
-	slices.SortStableFunc(rows, func(a, b pattern.Family[summary.FamilyStats]) int { return cmp.Compare(shared(b), shared(a)) })
+	slices.SortStableFunc(rows, func(a, b pattern.Family[aggregate.FamilyStats]) int { return cmp.Compare(shared(b), shared(a)) })
 	var nearest []string
 	for _, row := range lists.Head(rows, 3) {
 		if shared(row) > 0 && shared(row) == shared(rows[0]) {
-			nearest = append(nearest, summary.Mention(row.Pattern))
+			nearest = append(nearest, wording.Mention(row.Pattern))
 		}
 	}
 	if nearest == nil || c.redact {

@@ -10,9 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/outfile"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -100,7 +101,7 @@ func (c *call) addTopFlag() {
 }
 
 func (c *call) addFilterFlags() {
-	for _, flag := range summary.FilterFlags {
+	for _, flag := range filters.Flags {
 		c.flags.Var(flagValue{placeholder: flag.Placeholder, set: func(text string) error { return flag.Set(&c.settings.Filter, text) }}, flag.Name, flag.Usage)
 	}
 	c.flags.Var(listValue("GLOB", &c.settings.Patterns), "pattern", "name a key family of your own; repeatable")
@@ -168,14 +169,14 @@ func (c *call) settleFlags() error {
 			keyname.Display(c.outputPath), program)
 	}
 	if c.top == 0 {
-		if c.top = summary.MinKept; c.format == "text" {
+		if c.top = aggregate.MinKept; c.format == "text" {
 			c.top = 10
 		}
 	}
 	if err := c.readOwners(); err != nil {
 		return err
 	}
-	if err := c.settings.Validate(); err != nil {
+	if err := aggregate.CheckSettings(&c.settings); err != nil {
 		return usagef("%w", err)
 	}
 	if !c.flags.Changed("config") {

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/keyname"
 )
 

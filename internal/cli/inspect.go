@@ -8,8 +8,11 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/inspect"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
@@ -47,7 +50,7 @@ func (c *call) inspect(values bool) error {
 	if err != nil {
 		return err
 	}
-	filter := c.settings.Filter.String()
+	filter := filters.Describe(&c.settings.Filter)
 	search := inspect.NewSearch(keyname.Candidates(c.args[1]), inspect.Options{DBs: c.settings.Filter.DBs, Top: c.top, Values: values})
 	c.settings.Filter.DBs = nil // the search looks in the others too, to say if the key is there
 	sources, err := c.eachDump(files, func(d dump) error { return search.Scan((*analyze.Scanner)(d.Scanner), d.name) })
@@ -78,7 +81,7 @@ func (c *call) inspectFamily(values bool) error {
 		return err
 	}
 	search := inspect.NewFamilySearch(c.settings)
-	sum, err := c.summarize(c.args, reading{streaming: true, dump: func(stream input.Stream, options summary.Options) (*summary.Summary, error) {
+	sum, err := c.summarize(c.args, reading{streaming: true, dump: func(stream input.Stream, options summary.Options) (*aggregate.Summary, error) {
 		return search.Summarize(stream, options)
 	}})
 	if err != nil {
@@ -96,14 +99,14 @@ func (c *call) inspectFamily(values bool) error {
 
 func missingKey(result *inspect.Result, filter string) error {
 	var message strings.Builder
-	if fmt.Fprintf(&message, "no key %s", summary.Mention(result.Wanted)); filter != "" {
+	if fmt.Fprintf(&message, "no key %s", wording.Mention(result.Wanted)); filter != "" {
 		message.WriteString(" passing " + filter)
 	}
 	if !result.Complete {
 		message.WriteString(" in what could be read")
 	}
 	for _, near := range result.Near {
-		fmt.Fprintf(&message, "\n  there is %s (%s, db %d)", summary.Mention(near.Key), near.Type, near.DB)
+		fmt.Fprintf(&message, "\n  there is %s (%s, db %d)", wording.Mention(near.Key), near.Type, near.DB)
 	}
 	return negativef("%s", &message)
 }

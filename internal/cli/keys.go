@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -79,7 +79,7 @@ func (c *call) listKeys(order string) error {
 			}
 			slots := collect.NewSlotCollector()
 			err := c.writeKeys(d, rows, slots)
-			shard := &analyze.Summary{Settings: c.settings, Sources: []summary.SourceSummary{{Source: d.Describe(d.name, err), Identity: d.Identity(err)}}}
+			shard := &analyze.Summary{Settings: c.settings, Sources: []aggregate.SourceSummary{{Source: d.Describe(d.name, err), Identity: d.Identity(err)}}}
 			slots.Finish(shard)
 			if err := shards.Add(shard); err != nil {
 				return usagef("%w", err)

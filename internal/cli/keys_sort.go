@@ -10,7 +10,9 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/shortlist"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/output"
 )
 
@@ -20,17 +22,17 @@ type keyOrder struct {
 	needs string // what a dump must record of each key's use, if anything
 }
 
-func byFigure(figure summary.Ranking, needs string) keyOrder {
+func byFigure(figure aggregate.Ranking, needs string) keyOrder {
 	return keyOrder{func(k *analyze.Key) (int64, bool) { n := figure(k); return n, n != summary.Absent }, needs}
 }
 
 var keyOrders = map[string]keyOrder{
-	"memory":    byFigure(summary.ByMemory, ""),
+	"memory":    byFigure(aggregate.ByMemory, ""),
 	"allocated": byFigure(func(k *analyze.Key) int64 { return k.Allocated }, ""),
 	"disk":      byFigure(func(k *analyze.Key) int64 { return k.Disk }, ""),
-	"elements":  byFigure(summary.ByElements, ""),
-	"idle":      byFigure(summary.ByIdle, "idle times; a server saves them under maxmemory-policy allkeys-lru or volatile-lru"),
-	"freq":      byFigure(summary.ByFreq, "LFU counters; a server saves them under maxmemory-policy allkeys-lfu or volatile-lfu"),
+	"elements":  byFigure(aggregate.ByElements, ""),
+	"idle":      byFigure(aggregate.ByIdle, "idle times; a server saves them under maxmemory-policy allkeys-lru or volatile-lru"),
+	"freq":      byFigure(aggregate.ByFreq, "LFU counters; a server saves them under maxmemory-policy allkeys-lfu or volatile-lfu"),
 	"expires":   {score: func(k *analyze.Key) (int64, bool) { return math.MaxInt64 - max(k.ExpiresMs, 0), k.HasExpiry }},
 	"key":       {score: func(*analyze.Key) (int64, bool) { return 0, true }},
 }
@@ -67,7 +69,7 @@ func newSortedKeys(rows output.KeyWriter, order keyOrder, top int) *sortedKeys {
 		if a.score != b.score {
 			return cmp.Compare(b.score, a.score)
 		}
-		return summary.CompareNames(a.key, b.key)
+		return aggregate.CompareNames(a.key, b.key)
 	})}
 }
 
@@ -76,13 +78,13 @@ func (*sortedKeys) Encode(dst []byte, _ *output.KeySource, _ []analyze.Key) []by
 func (s *sortedKeys) Write(source output.KeySource, keys []analyze.Key, _ []byte) error {
 	if source != *s.source {
 		if _, has := s.score(&keys[0]); !has && s.needs != "" {
-			return usagef("--sort: %s does not record %s", summary.Mention(source.Name), s.needs)
+			return usagef("--sort: %s does not record %s", wording.Mention(source.Name), s.needs)
 		}
 		s.source = new(source)
 	}
 	for i := range keys {
 		score, has := s.score(&keys[i])
-		if !has || s.skipsIntegers && keys[i].IsSmallInteger() {
+		if !has || s.skipsIntegers && aggregate.IsSmallInteger(&keys[i]) {
 			continue
 		}
 		s.ranked++

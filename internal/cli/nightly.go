@@ -13,10 +13,10 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/nightly"
-	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/savings"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/statedir"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -54,7 +54,7 @@ func nightlyCommand() *command {
 			c.flags.Lookup("allow").Usage = "exempt these keys from limits on single keys, from --fail-on and from lost-keys; repeatable"
 			c.addSummaryFlags()
 			c.addLabelFlag()
-			c.top = summary.MinKept
+			c.top = aggregate.MinKept
 			return func() error { return c.nightly(options) }
 		},
 	}
@@ -165,7 +165,7 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 		}
 	}
 	if verdict, err = checker.JudgeWhole(sum, options.Now); err == nil {
-		report, err = analyze.NewReport(sum, summary.MinKept)
+		report, err = analyze.NewReport(sum, aggregate.MinKept)
 	}
 	if err != nil {
 		return nil, nil, nil, usagef("%w", err)

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/check"
-	"github.com/rdblens/rdblens/analyze/owner"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -45,14 +45,14 @@ func (c *call) readOwners() error {
 // ownerNamed returns the owner that was typed, as it is or as reports show it, if the owners file can give it.
 func (c *call) ownerNamed(typed string) (string, error) {
 	candidates := keyname.Candidates(typed)
-	if at := slices.IndexFunc(candidates, c.settings.Owners.MayGive); at >= 0 {
+	if at := slices.IndexFunc(candidates, func(name string) bool { return owner.MayGive(c.settings.Owners, name) }); at >= 0 {
 		return candidates[at], nil
 	}
-	names := c.settings.Owners.Assigner().Fixed()
+	names := owner.NewAssigner(c.settings.Owners).Fixed()
 	if len(names) > 12 {
 		names = append(names[:12:12], "…")
 	}
-	return "", usagef("the owners file has no owner %s; it has %s", summary.Mention(typed), strings.Join(names, ", "))
+	return "", usagef("the owners file has no owner %s; it has %s", wording.Mention(typed), strings.Join(names, ", "))
 }
 
 func budgetValue(budgets *check.Budgets) flagValue {

@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -77,12 +78,12 @@ func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []s
 			}
 			err = nil
 		}
-		return &analyze.Summary{Sources: []summary.SourceSummary{{Source: scanner.Describe(options.Name, err)}}}, err
+		return &analyze.Summary{Sources: []aggregate.SourceSummary{{Source: scanner.Describe(options.Name, err)}}}, err
 	}
 	err = c.eachSummary(files, reading{dump: read, streaming: true}, func(sum *analyze.Summary) error {
 		source := sum.Sources[0].Source
 		if source.LacksWrites() && source.Error == "" {
-			c.say("%s: %s", keyname.Display(source.Name), summary.AOFNote)
+			c.say("%s: %s", keyname.Display(source.Name), aggregate.AOFNote)
 		}
 		sources = append(sources, source)
 		return nil
@@ -128,7 +129,7 @@ func (c *call) readSaved(stream input.Stream, how reading) (*analyze.Summary, er
 		return analyze.Unreadable(stream.Name, err, c.settings), nil
 	}
 	// A report keeps its own settings, unless the command line asks for others.
-	flags := sum.Settings.Differences(&c.settings)
+	flags := aggregate.Differences(&sum.Settings, &c.settings)
 	if !sum.KnowsOwners() || !slices.Equal(sum.Settings.Owners, c.settings.Owners) {
 		flags = append(flags, ownersFlag)
 	}

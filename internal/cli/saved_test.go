@@ -18,9 +18,9 @@ import (
 	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/fixtures"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/cli"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/output"
@@ -96,7 +96,7 @@ func TestSavedReportRefusals(t *testing.T) {
 		{edited(`"depth":3`, `"depth":4`), "depth"},
 		{edited(`"kept":100`, `"kept":"all"`), "summary.kept"},
 		{`{"format":1,"summary":{"sources":[` + strings.Repeat("{},", 20_000) + `{}]}}`, "over the limit"},
-		{`{"format":1,"summary":{"hottest":[` + strings.Repeat("0,", summary.MaxSummaryItems+1) + `0]}}`, "over the limit"},
+		{`{"format":1,"summary":{"hottest":[` + strings.Repeat("0,", aggregate.MaxSummaryItems+1) + `0]}}`, "over the limit"},
 	} {
 		result := rdblensWith([]byte(c.report), "-")
 		assert.Equal(t, 3, result.status, c.message)

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/internal/export"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"

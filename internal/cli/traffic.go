@@ -9,6 +9,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/traffic"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/units"
@@ -72,7 +73,7 @@ func (c *call) traffic(options traffic.Options) error {
 	if name == input.Stdin && slices.Contains(dumpArgs, name) {
 		return usagef("%w", input.ErrStdinTwice)
 	}
-	byValue := c.settings.Filter.BeyondName().String()
+	byValue := filters.Describe(filters.BeyondName(&c.settings.Filter))
 	if byValue != "" && len(dumpArgs) == 0 {
 		return usagef("a capture cannot tell which keys pass %s; name a dump after it", byValue)
 	}
@@ -91,7 +92,7 @@ func (c *call) traffic(options traffic.Options) error {
 	if err != nil {
 		return err
 	}
-	options.Name, options.Top, options.Patterns, options.Naming = name, c.top, c.settings.PatternOptions(), c.settings.Naming
+	options.Name, options.Top, options.Patterns, options.Naming = name, c.top, c.settings.Patterns, c.settings.Naming
 	options.Select, options.WithDumps, options.DumpFilter = scan.ByName(&c.settings), len(dumpArgs) > 0, byValue
 	// The tables hold no pointers, so collecting often is cheap, and it halves the peak while they grow.
 	defer debug.SetGCPercent(debug.SetGCPercent(15))

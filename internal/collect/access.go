@@ -3,9 +3,10 @@ package collect
 import (
 	"strconv"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/scan"
 )
 
@@ -47,7 +48,7 @@ type integerUse struct {
 func newAccessCollector(scanner *scan.Scanner, keep int) *accessCollector {
 	c := &accessCollector{keep: keep, mayShare: memory.WriterSharesIntegers(scanner.Info())}
 	for i := range c.lists {
-		c.lists[i] = accessLists{NewTopList(keep, summary.ByFreq, 1), NewTopList(keep, summary.ByTraffic, 1), NewTopList(keep, summary.ByIdle, 0)}
+		c.lists[i] = accessLists{NewTopList(keep, aggregate.ByFreq, 1), NewTopList(keep, aggregate.ByTraffic, 1), NewTopList(keep, aggregate.ByIdle, 0)}
 	}
 	return c
 }
@@ -58,7 +59,7 @@ func (p *accessPart) Add(b *scan.Batch) {
 	for i := range b.Keys {
 		if k := &b.Keys[i]; k.Idle&int32(k.Freq) != summary.Absent {
 			p.addKey(k)
-			if p.readsValues && k.IsSmallInteger() {
+			if p.readsValues && aggregate.IsSmallInteger(k) {
 				if value, err := strconv.Atoi(string(b.Preview(i).Text)); err == nil && value >= 0 {
 					p.integers = append(p.integers, integerUse{value, k})
 				}
@@ -68,15 +69,15 @@ func (p *accessPart) Add(b *scan.Batch) {
 }
 
 func (p *accessPart) addKey(k *summary.Key) {
-	at := arith.OneIf(k.IsSmallInteger())
+	at := arith.OneIf(aggregate.IsSmallInteger(k))
 	counts, t, listed := &p.counts[at], &p.thresholds[at], false
 	if p.seen = true; k.Freq != summary.Absent {
 		counts.freq[uint8(k.Freq)].AddKey(k.Memory)
-		listed = t.hottest.admits(summary.ByFreq(k), k.Name) || t.costliest.admits(summary.ByTraffic(k), k.Name)
+		listed = t.hottest.admits(aggregate.ByFreq(k), k.Name) || t.costliest.admits(aggregate.ByTraffic(k), k.Name)
 	}
 	if k.Idle != summary.Absent {
 		counts.idle.count(int64(k.Idle), k.Memory)
-		listed = listed || t.coldest.admits(summary.ByIdle(k), k.Name)
+		listed = listed || t.coldest.admits(aggregate.ByIdle(k), k.Name)
 	}
 	if listed {
 		p.candidates = append(p.candidates, k)
@@ -89,7 +90,7 @@ func (c *accessCollector) Merge(part scan.Part) {
 		return
 	}
 	for _, k := range p.candidates {
-		lists := &c.lists[arith.OneIf(k.IsSmallInteger())]
+		lists := &c.lists[arith.OneIf(aggregate.IsSmallInteger(k))]
 		lists.hottest.Offer(k)
 		lists.costliest.Offer(k)
 		lists.coldest.Offer(k)
@@ -112,16 +113,16 @@ func (c *accessCounts) add(other *accessCounts) {
 	addBuckets(c.freq[:], other.freq[:])
 }
 
-func (c *accessCollector) Finish(s *summary.Summary) {
+func (c *accessCollector) Finish(s *aggregate.Summary) {
 	counts, lists := &c.counts[0], c.lists[:1]
 	if s.SharedIntegers = c.sharing.shown(); !s.SharedIntegers {
 		counts.add(&c.counts[1])
 		lists = c.lists[:]
 	}
 	for _, l := range lists {
-		s.Hottest = summary.Ranking(summary.ByFreq).Best(c.keep, s.Hottest, l.hottest.Sorted())
-		s.Costliest = summary.Ranking(summary.ByTraffic).Best(c.keep, s.Costliest, l.costliest.Sorted())
-		s.Coldest = summary.Ranking(summary.ByIdle).Best(c.keep, s.Coldest, l.coldest.Sorted())
+		s.Hottest = aggregate.Ranking(aggregate.ByFreq).Best(c.keep, s.Hottest, l.hottest.Sorted())
+		s.Costliest = aggregate.Ranking(aggregate.ByTraffic).Best(c.keep, s.Costliest, l.costliest.Sorted())
+		s.Coldest = aggregate.Ranking(aggregate.ByIdle).Best(c.keep, s.Coldest, l.coldest.Sorted())
 	}
 	s.Distributions.Idle = counts.idle.histogram()
 	s.Distributions.Freq = histogramOf(counts.freq[:], func(counter int) int64 { return int64(counter) })

@@ -3,8 +3,9 @@ package collect
 import (
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -20,7 +21,7 @@ type compareCollector struct {
 
 type comparedRelease struct {
 	row      summary.ReleaseRow
-	options  memory.Options
+	options  summary.Sizing
 	model    *memory.Model
 	keyspace *memory.Keyspace
 }
@@ -99,7 +100,7 @@ func (c *compareCollector) Merge(part scan.Part) {
 	p.sizes = p.sizes[:0]
 }
 
-func (c *compareCollector) Finish(s *summary.Summary) {
+func (c *compareCollector) Finish(s *aggregate.Summary) {
 	info := c.scanner.Info()
 	for _, r := range c.releases {
 		if r.row.RestoreBytes = r.keyspace.Restore().Bytes; s.Settings.Filter.IsZero() {

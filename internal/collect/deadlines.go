@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/lists"
@@ -24,14 +25,14 @@ type deadlineCounter struct {
 }
 
 func newDeadlineCounter(now summary.Time) deadlineCounter {
-	return deadlineCounter{nowMs: cmp.Or(1000*int64(now), math.MinInt64), table: heavy.New[struct{}](summary.ExactDeadlines)}
+	return deadlineCounter{nowMs: cmp.Or(1000*int64(now), math.MinInt64), table: heavy.New[struct{}](aggregate.ExactDeadlines)}
 }
 
 func (c *deadlineCounter) add(keys []summary.Key, groupOf []uint32) {
 	items, count := lists.Resized(c.items, len(keys)), 0
 	for i := range keys {
 		k, item := &keys[i], &items[count]
-		item.Weight, item.Count, item.Start, item.End = k.Memory+summary.KeyWeight, k.ExpiresMs/1000, groupOf[i], uint32(i)
+		item.Weight, item.Count, item.Start, item.End = k.Memory+aggregate.KeyWeight, k.ExpiresMs/1000, groupOf[i], uint32(i)
 		count += arith.OneIf(k.HasExpiry) & arith.OneIf(k.ExpiresMs > c.nowMs)
 	}
 	c.items = items[:count]
@@ -54,11 +55,11 @@ func (c *deadlineCounter) merge(batch *deadlineCounter, places []familyPlace, sh
 	}
 }
 
-func (c *deadlineCounter) byFamily(familyOf func(string) string) summary.Deadlines {
-	rows := make(summary.Deadlines, 0, c.table.Len())
+func (c *deadlineCounter) byFamily(familyOf func(string) string) aggregate.Deadlines {
+	rows := make(aggregate.Deadlines, 0, c.table.Len())
 	for name, row := range c.table.All() {
-		due := summary.Tally{Keys: row.Count, Memory: row.Weight - summary.KeyWeight*row.Count}
-		rows = append(rows, summary.DeadlineRow{Second: int64(binary.BigEndian.Uint64(name)), Pattern: keyname.Bytes(name[8:]), Tally: due, AtLeast: row.Missed > 0})
+		due := summary.Tally{Keys: row.Count, Memory: row.Weight - aggregate.KeyWeight*row.Count}
+		rows = append(rows, aggregate.DeadlineRow{Second: int64(binary.BigEndian.Uint64(name)), Pattern: keyname.Bytes(name[8:]), Tally: due, AtLeast: row.Missed > 0})
 	}
 	return rows.Regrouped(familyOf)
 }

@@ -6,18 +6,19 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/shape"
 	"github.com/rdblens/rdblens/parser"
 )
 
-type familyPlace = pattern.Place[summary.FamilyStats]
+type familyPlace = pattern.Place[aggregate.FamilyStats]
 
 // FamilyCollector keeps all that needs a key's shape: families, deadlines and prefixes.
 type FamilyCollector struct {
@@ -25,10 +26,10 @@ type FamilyCollector struct {
 	now      summary.Time
 
 	// Of all batches, in the collector that the others are merged into.
-	shapes    *pattern.Table[summary.FamilyStats, *summary.FamilyStats]
+	shapes    *pattern.Table[aggregate.FamilyStats, *aggregate.FamilyStats]
 	namer     *pattern.Namer // under a filter by family
 	hashes    []uint64       // of the groups being merged
-	oversize  summary.Oversize
+	oversize  aggregate.Oversize
 	deadlines deadlineCounter
 	prefixes  prefixCounter
 
@@ -38,7 +39,7 @@ type FamilyCollector struct {
 	groups   heavy.Groups // of the keys with one shape
 	sums     []shapeGroup
 	places   []familyPlace // of each group, once it is merged
-	tester   *finding.Tester
+	tester   *rules.Tester
 	suspect  []int32 // the keys that the tester may flag
 	previous []int32 // for each key, the one before it in its group, or -1
 	values   valueSampler
@@ -61,8 +62,8 @@ type shapeGroup struct {
 // NewFamilyCollector takes the time at which the dump was saved, or 0.
 func NewFamilyCollector(settings *summary.Settings, now summary.Time) *FamilyCollector {
 	c := &FamilyCollector{
-		settings: settings, now: now, shaper: shape.New(settings.Patterns), tester: finding.NewTester(settings, now),
-		shapes:    pattern.NewTable[summary.FamilyStats](settings.PatternOptions()),
+		settings: settings, now: now, shaper: shape.New(settings.Patterns), tester: rules.NewTester(settings, now),
+		shapes:    pattern.NewTable[aggregate.FamilyStats](aggregate.PatternOptions(settings)),
 		deadlines: newDeadlineCounter(now), prefixes: newPrefixCounter(settings),
 	}
 	if len(settings.Filter.Families) > 0 {
@@ -145,7 +146,7 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 	}
 	for i := range batch.places {
 		if stats, sum := batch.places[i].Stats, &sums[i]; sum.largestMemory >= stats.LargestMemory {
-			stats.OfferLargest(sum.largestMemory, lists.Head(batch.keys[sum.largest].Name, summary.LongestExample+1))
+			stats.OfferLargest(sum.largestMemory, lists.Head(batch.keys[sum.largest].Name, aggregate.LongestExample+1))
 		}
 	}
 	batch.values.merge(batch.places, groups, sums)
@@ -180,7 +181,7 @@ func (c *FamilyCollector) place(places []familyPlace, text []byte, groups []heav
 }
 
 // noteModules must come before the group that ends in last is counted in the Types of its row.
-func (c *FamilyCollector) noteModules(stats *summary.FamilyStats, last int32) {
+func (c *FamilyCollector) noteModules(stats *aggregate.FamilyStats, last int32) {
 	first := stats.Types[parser.TypeModule] == 0
 	for i := last; i >= 0; i = c.previous[i] {
 		if k := &c.keys[i]; k.Type == parser.TypeModule {
@@ -191,12 +192,12 @@ func (c *FamilyCollector) noteModules(stats *summary.FamilyStats, last int32) {
 }
 
 // statsOf returns the row of a key of the batch, while that is being merged.
-func (c *FamilyCollector) statsOf(key int) *summary.FamilyStats {
+func (c *FamilyCollector) statsOf(key int) *aggregate.FamilyStats {
 	return c.places[c.groups.Of[key]].Stats
 }
 
 // Finish implements [Collector].
-func (c *FamilyCollector) Finish(s *summary.Summary) {
+func (c *FamilyCollector) Finish(s *aggregate.Summary) {
 	s.Oversize, s.Tested, s.Prefixes = c.oversize, c.tester.Rules(), c.prefixes.ranked()
 	c.prefixes = prefixCounter{} // learning needs the room
 	s.Shapes, c.shapes = c.shapes.Snapshot(), nil

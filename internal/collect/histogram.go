@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 )
 
 // powerCounts has a bucket for 0 and one for each power of two.
@@ -20,7 +21,7 @@ func (c *powerCounts) histogram() summary.Histogram {
 var spanByBits = func() (table [64]struct{ bucket, next int64 }) {
 	for length := range table {
 		table[length].next = math.MaxInt64
-		for bucket, start := range summary.SpanStarts {
+		for bucket, start := range aggregate.SpanStarts {
 			if uint64(start) > uint64(1)<<length>>1 {
 				table[length].next = start
 				break
@@ -31,7 +32,7 @@ var spanByBits = func() (table [64]struct{ bucket, next int64 }) {
 	return table
 }()
 
-type spanCounts [len(summary.SpanStarts)]summary.Tally
+type spanCounts [len(aggregate.SpanStarts)]summary.Tally
 
 func (c *spanCounts) count(seconds, memory int64) {
 	span := &spanByBits[bits.Len64(uint64(seconds))&63]
@@ -40,10 +41,10 @@ func (c *spanCounts) count(seconds, memory int64) {
 
 func (c *spanCounts) histogram() summary.Histogram {
 	return histogramOf(c[:], func(i int) int64 {
-		if i == len(summary.SpanStarts) {
+		if i == len(aggregate.SpanStarts) {
 			return 0
 		}
-		return summary.SpanStarts[i]
+		return aggregate.SpanStarts[i]
 	})
 }
 

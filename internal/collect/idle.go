@@ -2,6 +2,7 @@ package collect
 
 import (
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
 )
@@ -19,7 +20,7 @@ func (s *shapeIdle) add(keys []summary.Key, groupOf []uint32, groups int) {
 	clear(sums)
 	for i := range keys {
 		if k := &keys[i]; k.Idle != summary.Absent {
-			sums[groupOf[i]][arith.OneIf(k.IsSmallInteger())].Add(summary.Idle{Keys: 1, Seconds: int64(k.Idle)})
+			sums[groupOf[i]][arith.OneIf(aggregate.IsSmallInteger(k))].Add(summary.Idle{Keys: 1, Seconds: int64(k.Idle)})
 		}
 	}
 	*s = sums
@@ -33,8 +34,8 @@ func (s shapeIdle) merge(places []familyPlace) {
 }
 
 // settleIdle needs the summary's idle times, and its verdict on shared integers.
-func settleIdle(s *summary.Summary) {
-	s.EachFamily(func(f *summary.FamilyStats) {
+func settleIdle(s *aggregate.Summary) {
+	s.EachFamily(func(f *aggregate.FamilyStats) {
 		if !s.SharedIntegers {
 			f.Idle.Add(f.IntegerIdle)
 		}

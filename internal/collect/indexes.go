@@ -3,9 +3,10 @@ package collect
 import (
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/memory"
+	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -19,7 +20,7 @@ type indexCollector struct {
 type indexPart struct {
 	now summary.Time
 	// byPrefix leads to the positions of indexes, since there can be one for each tenant.
-	indexes  []module.Index
+	indexes  []summary.Index
 	byPrefix map[string][]int
 	lengths  []int // of the prefixes, ascending
 	keys     []int64
@@ -59,7 +60,7 @@ func (p *indexPart) Add(b *scan.Batch) {
 		}
 		slices.Sort(p.found)
 		for _, at := range slices.Compact(p.found) {
-			if p.indexes[at].Takes(int(k.DB), k.TypeName()) {
+			if module.IndexTakes(&p.indexes[at], int(k.DB), k.TypeName()) {
 				p.keys[at]++
 			}
 		}
@@ -74,7 +75,7 @@ func (c *indexCollector) Merge(part scan.Part) {
 }
 
 // Finish lists nothing for some of the keys, since an index is the whole server's.
-func (c *indexCollector) Finish(s *summary.Summary) {
+func (c *indexCollector) Finish(s *aggregate.Summary) {
 	if !s.Settings.Filter.IsZero() {
 		return
 	}
@@ -82,11 +83,11 @@ func (c *indexCollector) Finish(s *summary.Summary) {
 	var floor int64
 	for i := range s.Indexes {
 		if i < len(c.keys) {
-			s.Indexes[i].SetKeys(c.keys[i])
+			module.SetIndexKeys(&s.Indexes[i], c.keys[i])
 		}
 		floor += s.Indexes[i].Floor
 	}
-	s.Restore.Add(memory.Restore{Bytes: floor, OnSystemJemalloc: floor, Parts: memory.Parts{Indexes: floor}})
+	memory.AddRestore(&s.Restore, summary.Restore{Bytes: floor, OnSystemJemalloc: floor, Parts: summary.Parts{Indexes: floor}})
 	for i := range s.Releases {
 		s.Releases[i].RestoreBytes += floor
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
@@ -72,7 +73,7 @@ func (c *nameCounter) merge(batch *nameCounter, text []byte) {
 }
 
 // ranked also returns the Retention of all names.
-func (c *nameCounter) ranked() (ranked summary.Ranked, all summary.Retention) {
+func (c *nameCounter) ranked() (ranked aggregate.Ranked, all summary.Retention) {
 	if c.plain != nil {
 		ranked = heaviest(c.plain, func(struct{}) int64 { return 0 })
 	} else {
@@ -82,15 +83,15 @@ func (c *nameCounter) ranked() (ranked summary.Ranked, all summary.Retention) {
 	return ranked, all
 }
 
-func heaviest[V any](table *heavy.Table[V], idleSeconds func(V) int64) summary.Ranked {
-	ranked := summary.Ranked{Rows: []summary.NamedRow{}, Bound: table.Bound()}
+func heaviest[V any](table *heavy.Table[V], idleSeconds func(V) int64) aggregate.Ranked {
+	ranked := aggregate.Ranked{Rows: []summary.NamedRow{}, Bound: table.Bound()}
 	var weights []int64
 	for _, row := range table.All() {
 		weights = append(weights, row.Weight)
 	}
 	slices.Sort(weights)
 	for name, row := range table.All() {
-		if row.Weight < weights[max(len(weights)-summary.KeptRows, 0)] {
+		if row.Weight < weights[max(len(weights)-aggregate.KeptRows, 0)] {
 			ranked.Bound = max(ranked.Bound, row.Weight+row.Missed)
 		} else {
 			tally, retention := nameSums{row.Count, row.Weight, idleSeconds(row.Value)}.unpack()

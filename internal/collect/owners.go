@@ -3,19 +3,20 @@ package collect
 import (
 	"math/bits"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/owner"
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
+	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
-// ownerTableRows leaves room for summary.ExactOwners owners with the longest of names.
+// ownerTableRows leaves room for aggregate.ExactOwners owners with the longest of names.
 const ownerTableRows = 32768
 
 // ownerSums are an owner's figures, and all that decides its share of the restore.
@@ -55,7 +56,7 @@ func (s *ownerSums) addKey(k *summary.Key, now summary.Time) {
 	case k.Type == parser.TypeModule:
 		s[sumModules] += k.Allocated
 	case k.Extra.Packing.AllocatedSaving <= 0:
-	case k.Extra.Packing.Fits(&defaultLimits):
+	case memory.Packs(&k.Extra.Packing, &defaultLimits):
 		s[sumRepacked] += k.Extra.Packing.AllocatedSaving
 	default:
 		s[sumMaybeRepacked] += k.Extra.Packing.AllocatedSaving
@@ -98,7 +99,7 @@ func withOwners(families *FamilyCollector, settings *summary.Settings, now summa
 	if settings.Owners == nil {
 		return families
 	}
-	c := &ownerCollector{families: families, assigner: settings.Owners.Assigner(), now: now, numbers: map[uint64]int{}, fromNames: heavy.New[ownerSums](ownerTableRows)}
+	c := &ownerCollector{families: families, assigner: owner.NewAssigner(settings.Owners), now: now, numbers: map[uint64]int{}, fromNames: heavy.New[ownerSums](ownerTableRows)}
 	for i, name := range c.assigner.Fixed() {
 		c.fixed, c.numbers[heavy.Hash([]byte(name))] = append(c.fixed, ownerSums{}), i
 	}
@@ -171,14 +172,14 @@ func (c *ownerCollector) Merge(part scan.Part) {
 }
 
 // Finish needs the restore of the keys, without what [disownRest] gives away.
-func (c *ownerCollector) Finish(s *summary.Summary) {
+func (c *ownerCollector) Finish(s *aggregate.Summary) {
 	c.families.Finish(s)
-	o, shares := &summary.Owners{Rows: []summary.OwnerRow{}, Bound: c.fromNames.Bound()}, restoreShares{restore: &s.Restore, total: c.total}
+	o, shares := &aggregate.Owners{Rows: []aggregate.OwnerRow{}, Bound: c.fromNames.Bound()}, restoreShares{restore: &s.Restore, total: c.total}
 	for i, name := range c.assigner.Fixed()[1:] {
-		o.Rows = append(o.Rows, summary.OwnerRow{Name: keyname.Bytes(name), OwnerSums: shares.next(&c.fixed[i+1])})
+		o.Rows = append(o.Rows, aggregate.OwnerRow{Name: keyname.Bytes(name), OwnerSums: shares.next(&c.fixed[i+1])})
 	}
 	for name, row := range c.fromNames.All() {
-		o.Rows = append(o.Rows, summary.OwnerRow{Name: keyname.Bytes(name), OwnerSums: shares.next(&row.Value), Missed: row.Missed, FromNames: true})
+		o.Rows = append(o.Rows, aggregate.OwnerRow{Name: keyname.Bytes(name), OwnerSums: shares.next(&row.Value), Missed: row.Missed, FromNames: true})
 	}
 	o.Unowned = shares.next(&c.fixed[0])
 	var rest ownerSums
@@ -191,7 +192,7 @@ func (c *ownerCollector) Finish(s *summary.Summary) {
 }
 
 // disownRest counts as unowned the part of a restore that no key accounts for: scripts and search indexes.
-func disownRest(s *summary.Summary) {
+func disownRest(s *aggregate.Summary) {
 	if o := s.Owners; o != nil {
 		o.Unowned.RestoreBytes = s.Restore.Bytes - o.Other.RestoreBytes
 		for i := range o.Rows {
@@ -203,7 +204,7 @@ func disownRest(s *summary.Summary) {
 // restoreShares gives each owner what its keys allocate, and splits the rest of
 // a restore in proportion. It rounds running sums, so that no byte is lost.
 type restoreShares struct {
-	restore      *memory.Restore
+	restore      *summary.Restore
 	total, given ownerSums
 	bytes        int64 // given so far
 }

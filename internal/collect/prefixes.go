@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/bytemask"
 	"github.com/rdblens/rdblens/internal/heavy"
@@ -19,7 +20,7 @@ const ExactPrefixes = 32768
 // prefixCounter goes level by level. The keys of one shape count as one while
 // their prefix is within the text that they share, and each for itself from there on.
 type prefixCounter struct {
-	separators summary.Separators
+	separators aggregate.Separators
 	levels     []nameCounter
 
 	// Of one batch.
@@ -39,7 +40,7 @@ type sharedPrefix struct{ group, size uint32 }
 type ownPrefix struct{ key, end uint32 }
 
 func newPrefixCounter(settings *summary.Settings) prefixCounter {
-	c := prefixCounter{separators: settings.AllSeparators()}
+	c := prefixCounter{separators: aggregate.SeparatorsOf(settings)}
 	for range settings.Depth {
 		c.levels = append(c.levels, newNameCounter(ExactPrefixes*3/max(settings.Depth, 3)))
 	}
@@ -176,8 +177,8 @@ func (c *prefixCounter) merge(batch *prefixCounter) {
 	batch.names = nil
 }
 
-func (c *prefixCounter) ranked() []summary.Ranked {
-	levels := make([]summary.Ranked, len(c.levels))
+func (c *prefixCounter) ranked() []aggregate.Ranked {
+	levels := make([]aggregate.Ranked, len(c.levels))
 	for depth := range c.levels {
 		level, retention := c.levels[depth].ranked()
 		level.Retention = &retention

@@ -1,9 +1,10 @@
 package collect
 
 import (
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/scan"
 )
 
@@ -91,4 +92,4 @@ func (c *restoreCollector) Merge(part scan.Part) {
 	c.keyspace.TakeShared(p.sizer)
 }
 
-func (c *restoreCollector) Finish(s *summary.Summary) { s.Restore = c.keyspace.Restore() }
+func (c *restoreCollector) Finish(s *aggregate.Summary) { s.Restore = c.keyspace.Restore() }

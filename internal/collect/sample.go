@@ -7,17 +7,18 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
 type nameSampler struct {
-	sample summary.NameSample
+	sample aggregate.NameSample
 	limit  uint64 // no hash from here up can enter
 }
 
 func newNameSampler() nameSampler {
-	return nameSampler{sample: summary.NameSample{}, limit: math.MaxUint64}
+	return nameSampler{sample: aggregate.NameSample{}, limit: math.MaxUint64}
 }
 
 // Names are ordered by scrambled slot first, so that most are turned away unhashed.
@@ -34,9 +35,9 @@ func (s *nameSampler) offer(hash uint64) {
 		return
 	}
 	if at, found := slices.BinarySearch(s.sample, hash); !found {
-		s.sample = lists.Head(slices.Insert(s.sample, at, hash), summary.SampleSize)
+		s.sample = lists.Head(slices.Insert(s.sample, at, hash), aggregate.SampleSize)
 	}
-	if len(s.sample) == summary.SampleSize {
-		s.limit = s.sample[summary.SampleSize-1]
+	if len(s.sample) == aggregate.SampleSize {
+		s.limit = s.sample[aggregate.SampleSize-1]
 	}
 }

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -73,9 +74,9 @@ func (c *slotCollector) Merge(part scan.Part) {
 	}
 }
 
-func (c *slotCollector) Finish(s *summary.Summary) {
+func (c *slotCollector) Finish(s *aggregate.Summary) {
 	const behindSkew = 3
-	s.Slots = make(summary.Slots, 0, min(s.Totals.Keys, keyname.Slots))
+	s.Slots = make(aggregate.Slots, 0, min(s.Totals.Keys, keyname.Slots))
 	s.Tags, _ = c.tags.ranked()
 	for slot := range keyname.Slots {
 		var tally summary.Tally

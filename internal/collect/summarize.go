@@ -5,6 +5,8 @@ import (
 	"runtime"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -13,19 +15,19 @@ import (
 type Collector interface {
 	scan.Collector
 	// Finish follows the last Merge, and is the only step that trims.
-	Finish(*summary.Summary)
+	Finish(*aggregate.Summary)
 }
 
 // Summarize reads a dump in one pass. Any more collectors are made once the
 // model is known, share that pass, and finish last.
-func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...func(*scan.Scanner) Collector) (*summary.Summary, error) {
+func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...func(*scan.Scanner) Collector) (*aggregate.Summary, error) {
 	// With no core to spare, it is quicker for each worker to read the chunk that it will work on.
 	scanner, err := scan.NewScanner(src, settings, parser.Options{ReadAhead: options.Parallel && runtime.GOMAXPROCS(0) > 2})
 	if err != nil {
 		return nil, err
 	}
 	defer scanner.Close()
-	sum := &summary.Summary{Settings: settings, Kept: max(options.Keep, summary.MinKept), Sources: make([]summary.SourceSummary, 1)}
+	sum := &aggregate.Summary{Settings: settings, Kept: max(options.Keep, aggregate.MinKept), Sources: make([]aggregate.SourceSummary, 1)}
 	var collectors []Collector
 	err = scanner.Run(options.Parallel, func() (steps []scan.Collector) {
 		now := scanner.Now()
@@ -57,7 +59,7 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 		collectors[i] = nil // the next may need the room
 	}
 	if settings.Filter.IsZero() {
-		sum.Restore.Add(scanner.Model().Scripts(scanner.Info()))
+		memory.AddRestore(&sum.Restore, scanner.Model().Scripts(scanner.Info()))
 	}
 	disownRest(sum)
 	source := &sum.Sources[0]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/shortlist"
@@ -16,7 +17,7 @@ const longestListedName = 64 << 10
 // A TopList keeps the keys that rank highest. It copies a key only when that makes the list.
 type TopList struct {
 	list   *shortlist.List[scored]
-	rank   summary.Ranking
+	rank   aggregate.Ranking
 	lowest int64
 }
 
@@ -26,12 +27,12 @@ type scored struct {
 }
 
 // NewTopList returns a list for keys with a score of lowest or more.
-func NewTopList(limit int, rank summary.Ranking, lowest int64) *TopList {
+func NewTopList(limit int, rank aggregate.Ranking, lowest int64) *TopList {
 	return &TopList{rank: rank, lowest: lowest, list: shortlist.New(limit, func(a, b scored) int {
 		if a.score != b.score {
 			return cmp.Compare(b.score, a.score)
 		}
-		return summary.CompareNames(a.key, b.key)
+		return aggregate.CompareNames(a.key, b.key)
 	})}
 }
 
@@ -46,7 +47,7 @@ func (t *TopList) Offer(key *summary.Key) {
 	} else {
 		item.key = new(summary.Key)
 	}
-	item.key.CopyCut(key, longestListedName)
+	aggregate.CopyCut(item.key, key, longestListedName)
 	t.list.Put(item)
 }
 
@@ -104,7 +105,7 @@ func newTopCollector(keep int) *topCollector {
 }
 
 func (c *topCollector) newLists() typeLists {
-	return typeLists{NewTopList(c.keep, summary.ByMemory, 0), NewTopList(c.keep, summary.ByElements, 0)}
+	return typeLists{NewTopList(c.keep, aggregate.ByMemory, 0), NewTopList(c.keep, aggregate.ByElements, 0)}
 }
 
 func (c *topCollector) Part() scan.Part { return new(topPart) }
@@ -153,7 +154,7 @@ func (c *topCollector) Merge(part scan.Part) {
 	}
 }
 
-func (c *topCollector) Finish(s *summary.Summary) {
+func (c *topCollector) Finish(s *aggregate.Summary) {
 	s.Top, s.Longest = map[string][]summary.Key{}, map[string][]summary.Key{}
 	finish := func(name string, own *typeLists) {
 		if keys := own.biggest.Sorted(); len(keys) > 0 {

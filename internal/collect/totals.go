@@ -1,8 +1,8 @@
 package collect
 
 import (
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
@@ -12,13 +12,13 @@ import (
 type totalsCollector struct {
 	counts
 	now       summary.Time
-	modules   moduleTable[[memory.EncodingCount]summary.Sums]
+	modules   moduleTable[[summary.EncodingCount]summary.Sums]
 	databases map[int]*summary.DatabaseRow
 }
 
 type counts struct {
 	totals    summary.Totals
-	encodings [parser.TypeCount][memory.EncodingCount]summary.Sums
+	encodings [parser.TypeCount][summary.EncodingCount]summary.Sums
 
 	sizes, lengths powerCounts
 	ttls           spanCounts
@@ -101,7 +101,7 @@ func (c *totalsCollector) Merge(part scan.Part) {
 		}
 	}
 	for _, k := range p.modules {
-		sums := &c.modules.row(k.TypeName(), func() (empty [memory.EncodingCount]summary.Sums) { return empty })[k.Encoding]
+		sums := &c.modules.row(k.TypeName(), func() (empty [summary.EncodingCount]summary.Sums) { return empty })[k.Encoding]
 		addKey(sums, k)
 		sums.Rough += int64(arith.OneIf(k.Rough))
 	}
@@ -116,11 +116,11 @@ func (c *totalsCollector) Merge(part scan.Part) {
 	db.WithoutTTL += p.totals.WithoutTTL
 }
 
-func (c *totalsCollector) Finish(s *summary.Summary) {
-	finish := func(name string, encodings *[memory.EncodingCount]summary.Sums) {
+func (c *totalsCollector) Finish(s *aggregate.Summary) {
+	finish := func(name string, encodings *[summary.EncodingCount]summary.Sums) {
 		for encoding, sums := range encodings {
 			if sums.Keys > 0 {
-				s.Encodings = append(s.Encodings, summary.EncodingRow{Type: name, Encoding: memory.Encoding(encoding), Sums: sums})
+				s.Encodings = append(s.Encodings, summary.EncodingRow{Type: name, Encoding: summary.Encoding(encoding), Sums: sums})
 			}
 		}
 	}
@@ -133,7 +133,7 @@ func (c *totalsCollector) Finish(s *summary.Summary) {
 	for _, row := range c.databases {
 		s.Databases = append(s.Databases, *row)
 	}
-	s.Totals, s.Encodings, s.Databases = c.totals, summary.MergeEncodings(s.Encodings, nil), summary.MergeDatabases(s.Databases, nil)
+	s.Totals, s.Encodings, s.Databases = c.totals, aggregate.MergeEncodings(s.Encodings, nil), aggregate.MergeDatabases(s.Databases, nil)
 	d := &s.Distributions
 	d.Memory, d.Elements, d.TTL = c.sizes.histogram(), c.lengths.histogram(), c.ttls.histogram()
 }

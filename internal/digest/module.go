@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/parser"
 )
 

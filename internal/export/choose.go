@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/spill"
@@ -65,7 +66,7 @@ func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry)
 	p.NoChecksum = p.NoChecksum || d.info.Checksum == parser.ChecksumAbsent
 	p.Functions = p.Functions || d.info.Seen[parser.OpFunction] || d.info.Seen[parser.OpFunctionRC]
 	if err == io.EOF { //nolint:errorlint // A wrapped one is damage.
-		return p.checkLaterWrites(d, max(stream.LaterWrites, input.LaterWrites(summary.LaterWritesOf(&d.info))))
+		return p.checkLaterWrites(d, max(stream.LaterWrites, input.LaterWrites(aggregate.LaterWritesOf(&d.info))))
 	}
 	return p.failed(d, err)
 }

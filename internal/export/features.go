@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/memory"
 )
 
 // Features are the things in the chosen keys that commands cannot load into every server.

@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/internal/crc64"
+	"github.com/rdblens/rdblens/internal/memory"
+	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -13,8 +13,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/crc64"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -66,7 +67,7 @@ func (s *subset) count(e *parser.Entry, db int, withDeadline bool) {
 }
 
 // refuseTarget fails if the server that the user named would not load the smaller dump.
-func (s *subset) refuseTarget(server memory.Options) error {
+func (s *subset) refuseTarget(server summary.Sizing) error {
 	info := s.first.info
 	info.Seen, info.HighestDB, info.Modules = s.contents.Seen, s.contents.HighestDB, s.contents.Modules
 	if loads, reason := memory.Verdict(&info, server); !loads && (server.Target != "" || server.Config != nil) {

@@ -11,8 +11,10 @@ import (
 	"strconv"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/resp"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/keyname"
@@ -37,7 +39,7 @@ type Split struct {
 	*Plan
 	Key     analyze.Key
 	SavedAt int64 // Unix seconds, or 0
-	Model   memory.Description
+	Model   summary.Model
 	// Chunk is the number of elements or bytes in each shard of a list or string.
 	Chunk int64
 	// Taken counts the keys of the dump that are already named like its shards.
@@ -50,7 +52,7 @@ type Split struct {
 // A Shard is the predicted size of one new key. One with no elements is not created.
 type Shard struct {
 	Elements, Memory int64
-	Encoding         memory.Encoding
+	Encoding         summary.Encoding
 }
 
 // A match is a key with one of the names asked for.
@@ -101,7 +103,7 @@ func (s *Split) prepare(files []input.File, names []string) error {
 		return errors.Join(s.Damage...)
 	} else if i < 0 {
 		name := keyname.Display(names[len(names)-1])
-		if filter := s.options.Settings.Filter.String(); filter != "" {
+		if filter := filters.Describe(&s.options.Settings.Filter); filter != "" {
 			name += " passing " + filter
 		}
 		return fmt.Errorf("%w: %s", ErrNoKey, name)

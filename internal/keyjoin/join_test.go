@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 
-func summarize(t *testing.T, s *Store, side int, dump *testdump.Builder) *summary.Summary {
+func summarize(t *testing.T, s *Store, side int, dump *testdump.Builder) *aggregate.Summary {
 	sum, err := s.Summarize(side, bytes.NewReader(dump.Bytes()), summary.DefaultSettings(), summary.Options{Name: "dump", Parallel: true})
 	require.NoError(t, err)
 	return sum

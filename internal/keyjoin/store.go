@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/digest"
 	"github.com/rdblens/rdblens/internal/scan"
@@ -59,7 +60,7 @@ func (s *Store) failure() error {
 
 // Summarize is [collect.Summarize] that also keeps a dump's keys. Calls may
 // overlap. The summary is nil if the keys could not be kept.
-func (s *Store) Summarize(side int, src io.Reader, settings summary.Settings, options summary.Options) (*summary.Summary, error) {
+func (s *Store) Summarize(side int, src io.Reader, settings summary.Settings, options summary.Options) (*aggregate.Summary, error) {
 	s.mutex.Lock()
 	number := len(s.dumps)
 	s.dumps = append(s.dumps, dump{side: side})
@@ -80,17 +81,17 @@ func (s *Store) Summarize(side int, src io.Reader, settings summary.Settings, op
 
 // Admit picks the dumps of a side that its summary lists: of those with one name, as in an
 // archive that was updated, the last. It reports whether they hold all the summary's keys.
-func (s *Store) Admit(side int, sum *summary.Summary) bool {
+func (s *Store) Admit(side int, sum *aggregate.Summary) bool {
 	unmatched := slices.Clone(sum.Sources)
 	for i := range slices.Backward(s.dumps) {
 		if d := &s.dumps[i]; d.side == side {
-			at := slices.IndexFunc(unmatched, func(source summary.SourceSummary) bool { return source.Name == d.name })
+			at := slices.IndexFunc(unmatched, func(source aggregate.SourceSummary) bool { return source.Name == d.name })
 			if d.counted = at >= 0; d.counted {
 				unmatched = slices.Delete(unmatched, at, at+1)
 			}
 		}
 	}
-	return !slices.ContainsFunc(unmatched, func(source summary.SourceSummary) bool { return source.Keys > 0 })
+	return !slices.ContainsFunc(unmatched, func(source aggregate.SourceSummary) bool { return source.Keys > 0 })
 }
 
 type collector struct {
@@ -170,4 +171,4 @@ func (c *collector) Merge(batch scan.Part) {
 	}
 }
 
-func (*collector) Finish(*summary.Summary) {}
+func (*collector) Finish(*aggregate.Summary) {}

@@ -38,3 +38,11 @@ func Resized[T any](list []T, n int) []T { return Extended(list[:0], n) }
 
 // Extended returns the list with n more items, which are not cleared.
 func Extended[T any](list []T, n int) []T { return slices.Grow(list, n)[:len(list)+n] }
+
+// SameSet reports whether two lists hold the same items, in any order and however often.
+func SameSet[T comparable](a, b []T) bool {
+	within := func(part, whole []T) bool {
+		return !slices.ContainsFunc(part, func(item T) bool { return !slices.Contains(whole, item) })
+	}
+	return within(a, b) && within(b, a)
+}

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/owner"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/internal/owner"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -49,13 +51,13 @@ func newMatcher(settings *summary.Settings) *matcher {
 	}
 	m := &matcher{Filter: f, match: compileGlobs(f.Match), exclude: compileGlobs(f.Exclude), sharedIntegers: settings.SharedIntegers}
 	for _, family := range f.Families {
-		m.families, m.namer = append(m.families, glob.Compile(pattern.AsGlob(family, settings.PatternOptions()))), settings.Naming.Namer()
+		m.families, m.namer = append(m.families, glob.Compile(pattern.AsGlob(family, aggregate.PatternOptions(settings)))), settings.Naming.Namer()
 	}
 	for _, expression := range f.Regex {
 		m.regex = append(m.regex, compileRegex(expression))
 	}
 	if len(f.Owners) > 0 {
-		m.owners = settings.Owners.Assigner()
+		m.owners = owner.NewAssigner(settings.Owners)
 	}
 	if len(f.Slots) > 0 {
 		m.slots = new([keyname.Slots]bool)
@@ -119,7 +121,7 @@ func (m *matcher) passesKey(k *summary.Key, now summary.Time) bool {
 	}
 	return k.Memory >= m.MinMemory &&
 		(m.MinElements == 0 || k.Elements >= m.MinElements) &&
-		(m.MinIdle == 0 || int64(k.Idle) >= m.MinIdle && !(m.sharedIntegers && k.IsSmallInteger())) &&
+		(m.MinIdle == 0 || int64(k.Idle) >= m.MinIdle && !(m.sharedIntegers && aggregate.IsSmallInteger(k))) &&
 		(m.ExpiresWithin == 0 || !k.ExpiredAt(now) && k.ExpiresMs <= 1000*(int64(now)+m.ExpiresWithin)) &&
 		(m.TTL == "" || k.ExpiredAt(now) == (m.TTL == summary.TTLExpired))
 }
@@ -128,7 +130,7 @@ func (m *matcher) passesKey(k *summary.Key, now summary.Time) bool {
 // from no dump, or nil if it passes them all. The test is not safe for concurrent use.
 func ByName(settings *summary.Settings) func(db int, name []byte) bool {
 	byName := *settings
-	byName.Filter = *settings.Filter.ByName()
+	byName.Filter = *filters.ByName(&settings.Filter)
 	m := newMatcher(&byName)
 	if m == nil {
 		return nil

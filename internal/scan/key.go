@@ -3,9 +3,9 @@ package scan
 import (
 	"math"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -3,7 +3,7 @@ package scan
 import (
 	"io"
 
-	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )

@@ -5,10 +5,11 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/rdblens/rdblens/analyze/memory"
-	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
+	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -25,7 +26,7 @@ type Scanner struct {
 
 	Settings *summary.Settings
 	// Indexes are the search indexes that have been read. Some may be unlisted.
-	Indexes         []module.Index
+	Indexes         []summary.Index
 	UnlistedIndexes bool
 
 	reader   *parser.Reader
@@ -40,7 +41,7 @@ type Scanner struct {
 
 // NewScanner returns a Scanner of the dump in src. Close it if options.ReadAhead is set.
 func NewScanner(src io.Reader, settings summary.Settings, options parser.Options) (*Scanner, error) {
-	if err := settings.Validate(); err != nil {
+	if err := aggregate.CheckSettings(&settings); err != nil {
 		return nil, err
 	}
 	if len(settings.Filter.Families) > 0 && settings.Naming == nil {
@@ -50,7 +51,7 @@ func NewScanner(src io.Reader, settings summary.Settings, options parser.Options
 	options.OnModuleData = s.noteIndexes
 	s.reader = parser.NewReaderOptions(src, options)
 	for counter := range s.hits {
-		s.hits[counter] = summary.EstimateHits(counter, settings.LFULogFactor())
+		s.hits[counter] = aggregate.EstimateHits(counter, aggregate.LFULogFactor(&settings))
 	}
 	return s, nil
 }

@@ -4,15 +4,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
 // Identity returns that of the dump that the Scanner read. The error is what stopped it short, or nil.
-func (s *Scanner) Identity(failure error) summary.Identity {
-	id := summary.Identity{KeysRead: s.keysRead, ReplID: keyname.UTF8(s.Info().ReplID)}
+func (s *Scanner) Identity(failure error) aggregate.Identity {
+	id := aggregate.Identity{KeysRead: s.keysRead, ReplID: keyname.UTF8(s.Info().ReplID)}
 	if failure == nil {
 		id.CRC = fmt.Sprintf("%016x", s.Info().CRC)
 	}
@@ -26,7 +27,7 @@ func (s *Scanner) Describe(name string, failure error) summary.Source {
 	source := summary.Source{
 		Name: keyname.UTF8(name), Server: info.Server, Version: keyname.UTF8(info.Version), RDBVersion: info.RDBVersion,
 		SavedAt: s.Now(), Checksum: info.Checksum, AOF: info.AOF, Cluster: info.Cluster, UsedMemory: info.UsedMemory,
-		LaterWrites: summary.LaterWritesOf(info), NewerFormat: info.Newer,
+		LaterWrites: aggregate.LaterWritesOf(info), NewerFormat: info.Newer,
 	}
 	for length, count := range info.Scripts {
 		source.Scripts, source.ScriptBytes = source.Scripts+count, source.ScriptBytes+count*length

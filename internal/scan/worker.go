@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
@@ -142,7 +141,7 @@ func (w *worker) readKey(run *records.Run, i int, k *summary.Key) (passes bool) 
 type sizedString struct {
 	form                       uint64
 	memory, allocated, padding int32
-	encoding                   memory.Encoding
+	encoding                   summary.Encoding
 }
 
 const stringBits = 12

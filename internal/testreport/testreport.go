@@ -10,19 +10,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 )
 
 // Summary summarizes one dump under the default settings.
-func Summary(t testing.TB, dump []byte) *summary.Summary {
+func Summary(t testing.TB, dump []byte) *aggregate.Summary {
 	s, err := analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{Name: "dump.rdb", Parallel: true})
 	require.NoError(t, err)
 	return s
 }
 
 // Sum adds up dumps as the shards shard0, shard1 and so on.
-func Sum(t testing.TB, dumps ...[]byte) *summary.Summary {
-	var merger summary.Merger
+func Sum(t testing.TB, dumps ...[]byte) *aggregate.Summary {
+	var merger aggregate.Merger
 	for i, dump := range dumps {
 		s := Summary(t, dump)
 		s.Sources[0].Name = fmt.Sprint("shard", i)
@@ -32,8 +32,8 @@ func Sum(t testing.TB, dumps ...[]byte) *summary.Summary {
 }
 
 // Report makes the report on a summary, with all the keys that it lists.
-func Report(t testing.TB, s *summary.Summary) *analyze.Report {
-	report, err := analyze.NewReport(s, summary.MinKept)
+func Report(t testing.TB, s *aggregate.Summary) *analyze.Report {
+	report, err := analyze.NewReport(s, aggregate.MinKept)
 	require.NoError(t, err)
 	return report
 }

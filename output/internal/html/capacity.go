@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/capacity"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -167,7 +166,7 @@ func (p capacityPage) databases() web.HTML {
 	t := web.NewTable("database-table", "databases", "<Database", "Keys", "With TTL", "To restore")
 	for _, db := range lists.Head(p.Databases, p.Rows) {
 		name := fmt.Sprint("db", db.DB)
-		if db.DB == memory.OtherDatabases {
+		if db.DB == summary.OtherDatabases {
 			name = summary.OtherRow
 		}
 		t.Add(web.Words(name), countCell(db.Keys), countCell(db.WithTTL), memoryCell(db.Bytes, p.rough))

@@ -1,12 +1,12 @@
 package html
 
 import (
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
 
-func (p page) indexes(indexes []module.Index, note string) {
+func (p page) indexes(indexes []summary.Index, note string) {
 	if len(indexes) == 0 {
 		return
 	}

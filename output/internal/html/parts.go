@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -111,16 +112,16 @@ func distinct(texts []string) []string {
 func scope(filter string, redacted bool) web.HTML {
 	filtered := web.If(filter != "", web.Banner(web.Notice, "Filtered", web.F(`Only keys that pass <code>%s</code> are counted.`, filter)))
 	if redacted {
-		return filtered + web.Banner(web.Notice, "Redacted", web.Text(summary.RedactionNote()))
+		return filtered + web.Banner(web.Notice, "Redacted", web.Text(aggregate.RedactionNote()))
 	}
 	return filtered + `<code id="search-command" hidden>rdblens keys DUMP --match</code>`
 }
 
-func restoreStat(bytes int64, rough, complete bool, models []memory.Description) web.Stat {
+func restoreStat(bytes int64, rough, complete bool, models []summary.Model) web.Stat {
 	var titles []string
 	for _, model := range models {
 		if model.Name != "" {
-			titles = append(titles, model.Title())
+			titles = append(titles, memory.ModelTitle(model))
 		}
 	}
 	stat := web.Stat{ID: "restore_bytes", Label: "Memory to restore", Text: view.Memory(bytes, rough), Value: bytes}
@@ -188,7 +189,7 @@ func countFindings(findings []finding.Finding) string {
 	return strings.Join(parts, " and ")
 }
 
-func (p page) restoreParts(restore *memory.Restore, rough bool) web.HTML {
+func (p page) restoreParts(restore *summary.Restore, rough bool) web.HTML {
 	t := web.NewTable("restore-table", "parts of the restore", "<Part", "Memory", "Share")
 	for _, part := range view.RestoreParts(restore, rough) {
 		t.Add(web.Words(part.Name), memoryCell(part.Bytes, part.Rough), p.Bar(part.Bytes, restore.Bytes, "first", units.Percent(part.Bytes, restore.Bytes)))

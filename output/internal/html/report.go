@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -51,7 +51,7 @@ func (p reportPage) usage() web.HTML {
 
 func (p reportPage) headline() web.HTML {
 	t, rough := &p.Totals, p.Totals.Rough > 0
-	var models []memory.Description
+	var models []summary.Model
 	for _, source := range p.Sources {
 		models = append(models, source.Model)
 	}

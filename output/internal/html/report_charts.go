@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -154,7 +155,7 @@ func logAxis(least, most int64, base float64, format func(int64) string) (ticks 
 // heat plots the hottest, costliest and biggest keys by size and hits, and names a few.
 func (p reportPage) heat() web.HTML {
 	n := p.accessRows()
-	keys := slices.DeleteFunc(summary.Distinct(lists.Head(p.Hottest, n), lists.Head(p.Costliest, n), lists.Head(p.Biggest, n)),
+	keys := slices.DeleteFunc(aggregate.Distinct(lists.Head(p.Hottest, n), lists.Head(p.Costliest, n), lists.Head(p.Biggest, n)),
 		func(k analyze.Key) bool { return k.Freq == summary.Absent })
 	if len(keys) == 0 {
 		return ""

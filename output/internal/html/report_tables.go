@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/content"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -43,9 +43,9 @@ func headAndFolded[Row any](rows []Row, n int, folded func(Row) bool) []Row {
 }
 
 // holdsCell shows a family's format, and under it the framework and role.
-func holdsCell(about content.Description) web.Cell {
+func holdsCell(about summary.Contents) web.Cell {
 	purpose := view.Purpose(about)
-	return web.Cell{Markup: web.Text(string(about.Format)) + web.If(purpose != "", web.F(` <small class="below">%s</small>`, purpose))}
+	return web.Cell{Markup: web.Text(about.Format) + web.If(purpose != "", web.F(` <small class="below">%s</small>`, purpose))}
 }
 
 func (p reportPage) families() web.HTML {
@@ -56,7 +56,7 @@ func (p reportPage) families() web.HTML {
 	for _, row := range shown {
 		add, name := p.opening(t, row.Pattern, row.RowError)
 		typ := view.TypeOf(&row)
-		add(name, typeCell(typ, typ), holdsCell(row.Description), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Rough),
+		add(name, typeCell(typ, typ), holdsCell(row.Contents), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Rough),
 			p.share(row.Memory, largest, typ), sizeCell(row.AverageMemory), sizeCell(row.LargestMemory), percentCell(row.WithoutTTL, row.Keys),
 			knownCell(row.AverageIdle, spanCell))
 	}
@@ -91,7 +91,7 @@ func (p reportPage) bigKeys() web.HTML {
 	}
 	t := keyTable("key-table", "biggest keys", "<Encoding?", "Elements", "Memory", "Largest element?", "Expires in?")
 	t.Facet = "Type"
-	for _, k := range summary.Distinct(rankings...) {
+	for _, k := range aggregate.Distinct(rankings...) {
 		t.Add(p.keyCells(&k, web.Words(k.Encoding.String()), optionalCell(k.Elements, units.Count), keyMemoryCell(&k),
 			optionalCell(k.Largest, units.Size), p.expiresCell(&k))...)
 	}

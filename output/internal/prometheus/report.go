@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
@@ -83,7 +84,7 @@ func (e *exposition) findings(findings []finding.Finding) {
 		counts[[2]string{f.Rule, f.Severity}]++
 	}
 	e.gauge("findings", "Findings in the report, by rule and severity.")
-	for _, rule := range finding.Rules {
+	for _, rule := range rules.Names {
 		for _, severity := range []string{finding.Notice, finding.Warning} {
 			e.sample(counts[[2]string{rule, severity}], Label{"rule", rule}, Label{"severity", severity})
 		}

@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/redact"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -32,9 +33,9 @@ func patternSeries(r *analyze.Report, n int) []group {
 	for _, row := range r.Patterns {
 		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.Keys})
 	}
-	label := summary.WithoutSerial // a serial number would mean another family tomorrow
+	label := aggregate.WithoutSerial // a serial number would mean another family tomorrow
 	if !r.Redacted {
-		label = redact.New(r.Summary.Settings.AllSeparators(), patterns, nil).Stem
+		label = redact.New(aggregate.SeparatorsOf(&r.Summary.Settings), patterns, nil).Stem
 	}
 	var all []group
 	for _, row := range r.Patterns {

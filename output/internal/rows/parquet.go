@@ -12,7 +12,9 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/pattern"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/owner"
+	"github.com/rdblens/rdblens/internal/pattern"
 )
 
 // A row group is held in memory until it ends, which it does at either limit.
@@ -38,11 +40,11 @@ type parquetWriter struct {
 func Parquet(w io.Writer, settings *analyze.Settings) KeyWriter {
 	naming := settings.Naming
 	if naming == nil {
-		naming = pattern.FromNames(nil, settings.PatternOptions())
+		naming = pattern.FromNames(nil, aggregate.PatternOptions(settings))
 	}
 	columns := keyColumns(naming.Namer())
 	if settings.Owners != nil {
-		assigner := settings.Owners.Assigner()
+		assigner := owner.NewAssigner(settings.Owners)
 		columns = append(columns, textColumn("owner", func(dst []byte, k *analyze.Key) []byte { return appendPattern(dst, assigner.Owner(k.Name)) }))
 	}
 	// Statistics hold whole values, and a name may be huge.

@@ -9,8 +9,8 @@ import (
 	"github.com/parquet-go/parquet-go/compress/snappy"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/pattern"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/owner"
+	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -39,7 +39,7 @@ type lineWriter struct {
 // withOwners gives each row its key's owner under another header, if the settings have owners.
 func (r *lineWriter) withOwners(settings *analyze.Settings, header string) KeyWriter {
 	if settings != nil && settings.Owners != nil {
-		first := settings.Owners.Assigner()
+		first := owner.NewAssigner(settings.Owners)
 		r.header, r.assigners = header, &sync.Pool{New: func() any { return first.Clone() }}
 	}
 	return r

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/capacity"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -48,7 +48,7 @@ func (p *capacityPage) size(bytes int64) string { return view.Memory(bytes, p.To
 func (p *capacityPage) overview() {
 	var models []string
 	for _, model := range p.Models {
-		models = append(models, keyname.Printable(model.Title()))
+		models = append(models, keyname.Printable(memory.ModelTitle(model)))
 	}
 	used := ""
 	if p.UsedMemory > 0 && p.Filter == "" {
@@ -138,7 +138,7 @@ func (p *capacityPage) databases() {
 	t := newTable("Databases", "keys", "with TTL", "to restore")
 	for _, db := range lists.Head(p.Databases, p.rows()) {
 		name := fmt.Sprint("db", db.DB)
-		if db.DB == memory.OtherDatabases {
+		if db.DB == summary.OtherDatabases {
 			name = summary.OtherRow
 		}
 		t.add(name, units.Count(db.Keys), units.Count(db.WithTTL), p.size(db.Bytes))

@@ -45,7 +45,7 @@ func (p *familyPage) figures() {
 	}
 	t := &p.Totals
 	p.heading(shorten(strings.Join(names, ", "), longestName))
-	if purpose := view.Purpose(p.Description); purpose != "" {
+	if purpose := view.Purpose(p.Contents); purpose != "" {
 		p.fact("holds", "%s", purpose)
 	}
 	p.wrapped(fmt.Sprintf("  %-13s", "keys"), 15, "", strings.Join(encodings, ", "))

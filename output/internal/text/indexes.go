@@ -1,13 +1,13 @@
 package text
 
 import (
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
-func (p *page) indexes(indexes []module.Index) {
+func (p *page) indexes(indexes []summary.Index) {
 	t, shown := newTable("Search indexes", "keys", "floor", "<covers", "<fields"), lists.Head(indexes, p.rows())
 	for i := range shown {
 		row := view.Index(&shown[i])

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/inspect"
-	"github.com/rdblens/rdblens/analyze/module"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/parser"
@@ -79,7 +80,7 @@ func (p *inspectPage) figures() {
 	case k.Type == parser.TypeString:
 		p.fact("length", "%s", units.Of(k.Elements, "byte"))
 	case p.Module != nil:
-		p.fact("elements", "%s", units.Of(k.Elements, k.ElementNoun()))
+		p.fact("elements", "%s", units.Of(k.Elements, wording.ElementNoun(k)))
 		for _, fact := range p.Module.Facts() {
 			p.fact(fact.Name, "%s", fact.Text)
 		}

@@ -5,10 +5,10 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
@@ -54,7 +54,7 @@ func (p *page) ownerTrends(rows []trend.OwnerTrend) {
 func (p *savingsPage) owners() {
 	t, shown := newTable("By owner", "data now", "can be freed", "with deletions"), view.Savers(p.Plan, p.rows())
 	for _, row := range shown {
-		t.add(summary.Mention(row.Owner), units.Size(row.RestoreBytes), units.Size(row.Total), units.Size(row.TotalWithDeletions))
+		t.add(wording.Mention(row.Owner), units.Size(row.RestoreBytes), units.Size(row.Total), units.Size(row.TotalWithDeletions))
 	}
 	p.ownerTable(t, len(view.Savers(p.Plan, len(p.Owners)))-len(shown))
 }

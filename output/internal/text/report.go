@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -59,7 +60,7 @@ func (p *reportPage) overview() {
 	restore := view.Memory(p.Capacity.Bytes, rough) + " to restore"
 	var models []string
 	for _, source := range p.Sources {
-		if title := keyname.Printable(source.Model.Title()); source.Model.Name != "" && !slices.Contains(models, title) {
+		if title := keyname.Printable(memory.ModelTitle(source.Model)); source.Model.Name != "" && !slices.Contains(models, title) {
 			models = append(models, title)
 		}
 	}
@@ -104,7 +105,7 @@ func (p *reportPage) families() {
 	for _, row := range shown {
 		t.add(row.Pattern.String(), view.TypeOf(&row), string(row.Format), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Rough),
 			share(row.Memory), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys), view.Known(row.AverageIdle, units.Span))
-		t.remark(view.Purpose(row.Description))
+		t.remark(view.Purpose(row.Contents))
 	}
 	if hidden > 0 {
 		t.add("… "+units.Of(hidden, "more family"), "", "", units.Count(rest.Keys), units.Size(rest.Memory), share(rest.Memory))

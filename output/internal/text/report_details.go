@@ -3,7 +3,6 @@ package text
 import (
 	"fmt"
 
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -81,7 +80,7 @@ func (p *reportPage) slots() {
 	p.table(tags)
 }
 
-func (p *page) restoreParts(restore *memory.Restore, rough bool) {
+func (p *page) restoreParts(restore *summary.Restore, rough bool) {
 	t := newTable("To restore", "memory", "share")
 	for _, part := range view.RestoreParts(restore, rough) {
 		t.add(part.Name, view.Memory(part.Bytes, part.Rough), units.Percent(part.Bytes, restore.Bytes))

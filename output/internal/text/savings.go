@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/savings"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -46,7 +47,7 @@ func (p *savingsPage) overview() {
 	}
 	var models []string
 	for _, model := range p.Models {
-		models = append(models, keyname.Printable(model.Title()))
+		models = append(models, keyname.Printable(memory.ModelTitle(model)))
 	}
 	facts := []string{units.Of(p.Keys, "key"), units.Size(p.RestoreBytes) + " of data on " + strings.Join(models, ", ")}
 	if p.UsedMemory > 0 && p.Filter == "" {

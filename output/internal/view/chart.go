@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -34,11 +35,11 @@ func PowersFilled(h summary.Histogram, n int) summary.Histogram {
 // SpansFilled returns a histogram of seconds from zero on, with its empty buckets put back.
 func SpansFilled(h summary.Histogram) summary.Histogram {
 	if len(h) > 0 && h[0].From > 0 {
-		h = append(summary.Histogram{{Below: summary.SpanStarts[1]}}, h...)
+		h = append(summary.Histogram{{Below: aggregate.SpanStarts[1]}}, h...)
 	}
 	return filled(h, func(from int64) int64 {
-		at, _ := slices.BinarySearch(summary.SpanStarts[:], from+1)
-		return summary.SpanStarts[at%len(summary.SpanStarts)]
+		at, _ := slices.BinarySearch(aggregate.SpanStarts[:], from+1)
+		return aggregate.SpanStarts[at%len(aggregate.SpanStarts)]
 	})
 }
 
@@ -53,7 +54,7 @@ func filled(h summary.Histogram, next func(from int64) int64) (all summary.Histo
 }
 
 // Bins sums the slots in n ranges of equal width; n must divide the number of slots.
-func Bins(s summary.Slots, n int) []summary.Bucket {
+func Bins(s aggregate.Slots, n int) []summary.Bucket {
 	bins, width := make([]summary.Bucket, n), keyname.Slots/n
 	for i := range bins {
 		bins[i].From, bins[i].Below = int64(i*width), int64((i+1)*width)

@@ -6,6 +6,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -79,7 +80,7 @@ func Checksum(s *summary.Source) string {
 
 // Allocated writes what is really allocated, or nothing if MEMORY USAGE is near enough.
 func Allocated(memory, allocated int64) string {
-	if !summary.FarApart(memory, allocated) {
+	if !wording.FarApart(memory, allocated) {
 		return ""
 	}
 	return units.Size(allocated)

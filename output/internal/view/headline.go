@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/content"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -68,6 +68,6 @@ func Fullness(r *analyze.Report) (text string, nearlyFull bool) {
 }
 
 // Purpose names a family's framework and role, such as "Celery result", or is "".
-func Purpose(about content.Description) string {
-	return strings.TrimSpace(about.Owner() + " " + string(about.Role))
+func Purpose(about summary.Contents) string {
+	return strings.TrimSpace(about.FrameworkTitle + " " + about.Role)
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/module"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -13,7 +13,7 @@ import (
 type IndexRow struct{ Name, Covers, Keys, Floor, Fields string }
 
 // Index puts a search index into words.
-func Index(x *module.Index) IndexRow {
+func Index(x *summary.Index) IndexRow {
 	row := IndexRow{Name: keyname.Display(string(x.Name)), Keys: units.Count(x.Keys)}
 	if x.Filtered {
 		row.Keys = "at most " + row.Keys

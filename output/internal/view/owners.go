@@ -1,15 +1,16 @@
 package view
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/savings"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
-	"slices"
-	"strings"
 )
 
 // Owners returns the first n owners, a row that sums any others, and then the rows for the rest.
@@ -31,7 +32,7 @@ func Owners(rows []analyze.OwnerRow, n int) (shown []analyze.OwnerRow) {
 // OwnerName returns an owner as it is shown. Only one from key names needs escapes.
 func OwnerName(name keyname.Text, fromNames bool) string {
 	if fromNames {
-		return summary.Mention(name)
+		return wording.Mention(name)
 	}
 	return keyname.Printable(string(name))
 }
@@ -62,7 +63,7 @@ func OwnerGrowth(row diff.OwnerChange) string {
 func StepOwners(step *savings.Step) string {
 	var parts []string
 	for _, share := range step.Owners {
-		parts = append(parts, summary.Mention(share.Owner)+" ("+units.Size(share.Bytes)+")")
+		parts = append(parts, wording.Mention(share.Owner)+" ("+units.Size(share.Bytes)+")")
 	}
 	return strings.Join(parts, ", ")
 }

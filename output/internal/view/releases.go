@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/capacity"
-	"github.com/rdblens/rdblens/analyze/memory"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 )
 

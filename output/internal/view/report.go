@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/memory"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -94,7 +93,7 @@ type RestorePart struct {
 }
 
 // RestoreParts lists the parts of a restore that take any memory.
-func RestoreParts(restore *memory.Restore, rough bool) []RestorePart {
+func RestoreParts(restore *summary.Restore, rough bool) []RestorePart {
 	parts := &restore.Parts
 	return slices.DeleteFunc([]RestorePart{
 		{"values", parts.Values, rough}, {"key names", parts.KeyNames, false}, {"main tables", parts.MainTables, false},

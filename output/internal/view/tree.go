@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -52,14 +53,14 @@ func Tree(r *analyze.Report, n, keysEach int) *Branch {
 	familyOf := familyNamer(r)
 	var tops [][]summary.Key
 	for _, top := range r.Summary.Top {
-		tops = append(tops, lists.Head(top, summary.MinKept))
+		tops = append(tops, lists.Head(top, aggregate.MinKept))
 	}
-	for _, key := range summary.Distinct(tops...) {
+	for _, key := range aggregate.Distinct(tops...) {
 		if leaf := byPattern[familyOf(key.Name)]; leaf != nil && len(leaf.Largest) < keysEach && key.Memory >= listedFrom(r, leaf.Family) {
 			leaf.Largest = append(leaf.Largest, key)
 		}
 	}
-	root := branchOver("", branchOut(leaves, 0, r.Summary.Settings.AllSeparators(), deepestBranch))
+	root := branchOver("", branchOut(leaves, 0, aggregate.SeparatorsOf(&r.Summary.Settings), deepestBranch))
 	root.prune(n)
 	root.Missed = 0 // whatever a family missed is in the folded row
 	return root
@@ -68,15 +69,15 @@ func Tree(r *analyze.Report, n, keysEach int) *Branch {
 // listedFrom returns the memory above which every key of a family is among the first MinKept of its type.
 func listedFrom(r *analyze.Report, family *analyze.PatternRow) (least int64) {
 	for typ := range family.Types {
-		if keys := r.Summary.Top[typ]; len(keys) >= summary.MinKept {
-			least = max(least, keys[summary.MinKept-1].Memory)
+		if keys := r.Summary.Top[typ]; len(keys) >= aggregate.MinKept {
+			least = max(least, keys[aggregate.MinKept-1].Memory)
 		}
 	}
 	return least
 }
 
 // branchOut groups families whose patterns agree up to an offset by what follows.
-func branchOut(leaves []*Branch, offset int, separators summary.Separators, depth int) (branches []*Branch) {
+func branchOut(leaves []*Branch, offset int, separators aggregate.Separators, depth int) (branches []*Branch) {
 	groups := map[keyname.Text][]*Branch{}
 	for _, leaf := range leaves {
 		if end := separators.Next([]byte(leaf.Name), offset); end < 0 || depth == 0 || leaf.Family.Folded {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
@@ -60,5 +61,5 @@ func TestChartFigures(t *testing.T) {
 	assert.Equal(t, []int64{0, 1, 2, 4, 8, 16}, starts(view.PowersFilled(summary.Histogram{{From: 0, Below: 1, Tally: one}, {From: 8, Below: 16, Tally: one}}, 6)))
 	assert.Equal(t, []int64{0, 10, 60, 300}, starts(view.SpansFilled(summary.Histogram{{From: 300, Below: 900, Tally: one}})))
 	assert.Equal(t, []summary.Bucket{{From: 0, Below: 8192, Tally: summary.Tally{Keys: 2, Memory: 20}}, {From: 8192, Below: 16384, Tally: one}},
-		view.Bins(summary.Slots{{Slot: 0, Tally: one}, {Slot: 8191, Tally: one}, {Slot: 16383, Tally: one}}, 2))
+		view.Bins(aggregate.Slots{{Slot: 0, Tally: one}, {Slot: 8191, Tally: one}, {Slot: 16383, Tally: one}}, 2))
 }

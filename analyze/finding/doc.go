@@ -1,2 +1,0 @@
-// Package finding says what is wrong with a snapshot, and what to do about it.
-package finding

@@ -1,0 +1,16 @@
+package aggregate
+
+import "github.com/rdblens/rdblens/internal/content"
+
+// A Describer says what the families of one summary hold.
+type Describer struct{ content.Describer }
+
+// Describer returns one that has learned which frameworks wrote the snapshot.
+func (s *Summary) Describer() *Describer {
+	var d Describer
+	s.EachFamily(func(f *FamilyStats) { d.Learn(f.Sample) })
+	return &d
+}
+
+// Of describes a family. The folded rest is not one, so do not ask about that.
+func (d *Describer) Of(f *FamilyStats) content.Description { return d.Describe(f.Sample, f.Types) }

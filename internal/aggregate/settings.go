@@ -1,0 +1,70 @@
+package aggregate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/owner"
+	"github.com/rdblens/rdblens/internal/pattern"
+)
+
+// maxDepth is the most levels of prefixes that can be counted.
+const maxDepth = 32
+
+// CheckSettings returns an error for a setting that makes no sense.
+func CheckSettings(s *summary.Settings) error {
+	switch {
+	case s.Depth < 0 || s.Depth > maxDepth:
+		return fmt.Errorf("--depth must be from 0 to %d", maxDepth)
+	case s.Separator == "" && s.Depth > 0, slices.Contains(s.MoreSeparators, ""):
+		return errors.New("--separator cannot be empty")
+	case len(s.Filter.Owners) > 0 && s.Owners == nil:
+		return errors.New("--owner needs --owners FILE")
+	}
+	return cmp.Or(filters.Validate(&s.Filter), owner.Validate(s.Owners))
+}
+
+// IsBig reports whether a key is over MaxKeyMemory or is a collection over MaxElements.
+func IsBig(s *summary.Settings, k *summary.Key) bool {
+	return over(k.Memory, s.MaxKeyMemory) || over(k.Elements, s.MaxElements) && CollectionLength(k) != summary.Absent
+}
+
+func over(value, limit int64) bool { return value > limit && limit > 0 }
+
+// Differences returns the names of the flags in which two settings differ.
+func Differences(s *summary.Settings, other *summary.Settings) (flags []string) {
+	flags = filters.Differences(&s.Filter, &other.Filter)
+	// Unless they choose the keys, the owners may change from one night to the next.
+	if chosen := s.Filter.Owners; chosen != nil && !slices.Contains(flags, "owner") && slices.ContainsFunc(chosen, owner.Reassigned(s.Owners, other.Owners)) {
+		flags = append(flags, "owner")
+	}
+	for _, setting := range []struct {
+		flag string
+		same bool
+	}{
+		{"target", s.Sizing.Target == other.Sizing.Target},
+		{"config", reflect.DeepEqual(s.Sizing.Config, other.Sizing.Config)},
+		{"allocator", (s.Sizing.Allocator == summary.SystemJemalloc) == (other.Sizing.Allocator == summary.SystemJemalloc)},
+		{"separator", lists.SameSet(SeparatorsOf(s), SeparatorsOf(other))},
+		{"depth", s.Depth == other.Depth},
+		{"pattern", slices.Equal(s.Patterns, other.Patterns)},
+		{"max-key-memory", s.MaxKeyMemory == other.MaxKeyMemory},
+		{"max-elements", s.MaxElements == other.MaxElements},
+	} {
+		if !setting.same {
+			flags = append(flags, setting.flag)
+		}
+	}
+	return flags
+}
+
+// PatternOptions returns the options for naming families under these settings.
+func PatternOptions(s *summary.Settings) pattern.Options {
+	return pattern.Options{Globs: s.Patterns}
+}

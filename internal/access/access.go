@@ -22,6 +22,3 @@ func Create(name string, perm fs.FileMode, like string) (*os.File, error) {
 	}
 	return createLike(name, perm, like, model)
 }
-
-// CreateScratch makes a private file that the system removes when it is closed, however the process ends.
-func CreateScratch(name string) (*os.File, error) { return createScratch(name) }

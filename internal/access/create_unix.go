@@ -13,7 +13,8 @@ func create(name string, perm fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
 }
 
-func createScratch(name string) (*os.File, error) {
+// CreateScratch makes a private file that the system removes when it is closed, however the process ends.
+func CreateScratch(name string) (*os.File, error) {
 	file, err := create(name, Private)
 	if err == nil {
 		_ = os.Remove(name) // it was just made there

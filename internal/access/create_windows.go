@@ -15,7 +15,8 @@ func create(name string, perm fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm) // with the folder's access list
 }
 
-func createScratch(name string) (*os.File, error) {
+// CreateScratch makes a private file that the system removes when it is closed, however the process ends.
+func CreateScratch(name string) (*os.File, error) {
 	return createPrivate(name, windows.FILE_ATTRIBUTE_TEMPORARY|windows.FILE_FLAG_DELETE_ON_CLOSE)
 }
 

@@ -6,12 +6,8 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-const (
-	// mostHeld is more than any HyperLogLog takes, so one is always held whole.
-	mostHeld = 32 << 10
-	// longText is the length from which hashing a text is quicker than copying it.
-	longText = 512
-)
+// mostHeld is more than any HyperLogLog takes, so one is always held whole.
+const mostHeld = 32 << 10
 
 // A sequence hashes bytes in order. Its sum does not depend on how they were cut up.
 type sequence struct {
@@ -47,14 +43,8 @@ func (s *sequence) number(n uint64) {
 
 // text adds bytes after their length, so that no two lists of texts read alike.
 func (s *sequence) text(p []byte) {
-	if s.held = binary.AppendUvarint(s.held, uint64(len(p))); len(p) < longText {
-		s.held = append(s.held, p...)
-	} else {
-		s.held = sumOf(p).Append(s.held)
-	}
-	if len(s.held) > mostHeld {
-		s.flush()
-	}
+	s.held = binary.AppendUvarint(s.held, uint64(len(p)))
+	s.write(p)
 }
 
 // sum returns the hash of all that was added, and starts afresh.

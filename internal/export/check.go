@@ -47,18 +47,8 @@ type checker struct {
 	}
 }
 
-type origin struct {
-	dump *dump
-	db   int
-}
-
-type fullName struct {
-	db   int
-	name string
-}
-
 func (p *Plan) check() error {
-	const suspects = 1000 // of which all but a rare collision are real
+	const suspects = 1000 // repeated hashes to look into; all but a rare collision are repeated names
 	repeated, workers := p.names.Find(suspects), p.workers()
 	if p.options.Salvage {
 		workers = 1
@@ -132,7 +122,7 @@ func (c *checker) checkDump(d *dump, src io.Reader) error {
 		err = p.subset.admit(d)
 	}
 	if err == nil {
-		err = d.blame(recordErr)
+		err = d.named(recordErr)
 	}
 	return err
 }
@@ -189,29 +179,6 @@ func put[K comparable, V any](m map[K]V, key K, value V) map[K]V {
 }
 
 const useRDB = "; use --format rdb, or --exclude the key"
-
-func (c *checker) refuseRepeat(e *parser.Entry) error {
-	if len(c.repeated) == 0 || !c.repeated[c.plan.nameHash(e)] {
-		return nil
-	}
-	name := fullName{c.plan.options.db(e), string(e.Key)}
-	switch first := c.firstIn[name]; {
-	case first.dump == nil:
-		c.firstIn[name] = origin{c.dump, e.DB}
-		return nil
-	case first.db == e.DB && c.plan.options.Format == JSONL:
-		c.plan.Repeated = true
-		return nil
-	case first.db != e.DB:
-		reason := fmt.Sprintf("it is also in database %d, and --to-db would put both in one; choose with --db, or --exclude the key", first.db)
-		return &KeyError{name.name, e.DB, reason, ErrIncompatible}
-	case first.dump == c.dump:
-		return &KeyError{name.name, e.DB, "it occurs twice, and a server can hold only one; use --format jsonl, or --exclude the key", nil}
-	default:
-		reason := "it is also in " + keyname.Display(first.dump.name) + ", and a server can hold only one; export the dumps one by one, or --exclude the key"
-		return &KeyError{name.name, e.DB, reason, ErrIncompatible}
-	}
-}
 
 func (c *checker) reasonToRefuse() string {
 	e := c.entry

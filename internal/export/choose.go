@@ -44,7 +44,7 @@ func (p *Plan) choose(files []input.File, selects func(*parser.Entry) bool, choo
 func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry) bool, choose chooser) error {
 	d := &dump{name: stream.Name, fileSize: in.file.Size, cut: math.MaxInt64}
 	if stream.Content == input.Report {
-		return d.blame(ErrReport)
+		return d.named(ErrReport)
 	}
 	if in.file.Name == input.Stdin || in.file.Size < 0 {
 		d.spool, d.spoolAt = &p.spool, p.spool.Size()
@@ -78,7 +78,7 @@ func (p *Plan) checkLaterWrites(d *dump, later input.LaterWrites) error {
 	case p.options.SnapshotOnly:
 		p.AOFBases = append(p.AOFBases, d.name)
 	default:
-		return p.damage(d.blame(later.Err()))
+		return p.damage(d.named(later.Err()))
 	}
 	return nil
 }
@@ -86,12 +86,12 @@ func (p *Plan) checkLaterWrites(d *dump, later input.LaterWrites) error {
 // failed names the dump in err, or returns nil if that is damage to be salvaged.
 func (p *Plan) failed(d *dump, err error) error {
 	if _, damaged := errors.AsType[*parser.Error](err); !damaged || errors.Is(err, errChanged) {
-		return d.blame(err)
+		return d.named(err)
 	}
 	if p.options.Salvage {
 		d.broken = true
 	}
-	return p.damage(d.blame(err))
+	return p.damage(d.named(err))
 }
 
 func (p *Plan) damage(err error) error {

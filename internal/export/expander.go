@@ -6,7 +6,8 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// expandedBy returns a key's worker. Only a plain value, which can show nothing but damage, leaves the first.
+// expandedBy returns the worker that checks a key's value. The first takes every value in which there is
+// more to find than damage: scores, field deadlines, streams, arrays and modules.
 func expandedBy(e *parser.Entry, workers int) int {
 	if e.Type == parser.TypeZSet || e.Type > parser.TypeHash || e.Layout.HasFieldTTLs() {
 		return 0
@@ -14,13 +15,16 @@ func expandedBy(e *parser.Entry, workers int) int {
 	return int(e.Offset / stretchBytes % int64(workers))
 }
 
+// allBytes is the start of a visitor that is given every element whole. Without its bytes, a compressed one is not expanded.
+type allBytes struct{ parser.NopVisitor }
+
+func (allBytes) Table(int64) parser.Detail         { return parser.AllBytes }
+func (allBytes) Block(*parser.Block) parser.Detail { return parser.AllBytes }
+
 // An expander has the parser decode all of a value.
-type expander struct{ parser.NopVisitor }
+type expander struct{ allBytes }
 
 func (expander) String(int64) io.Writer { return io.Discard }
-
-// Table asks for the bytes, since compressed ones are otherwise not expanded.
-func (expander) Table(int64) parser.Detail { return parser.AllBytes }
 
 func (expander) Block(block *parser.Block) parser.Detail {
 	if block.Format == parser.Bare {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rdblens/rdblens/internal/crc64"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/rdbwrite"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -65,7 +66,7 @@ func madeUp(header string, records ...string) []byte {
 	return binary.LittleEndian.AppendUint64(dump, crc64.Update(0, dump))
 }
 
-func text(s string) string              { return string(appendNumber(nil, uint64(len(s)))) + s }
+func text(s string) string              { return string(rdbwrite.AppendLength(nil, uint64(len(s)))) + s }
 func aux(name, value string) string     { return "\xfa" + text(name) + text(value) }
 func stringKey(name, val string) string { return "\x00" + text(name) + text(val) }
 func word(n uint64) string              { return string(binary.LittleEndian.AppendUint64(nil, n)) }

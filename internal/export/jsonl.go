@@ -18,7 +18,7 @@ const longestHeldString = 1 << 20
 
 // A jsonlWriter writes each key as one line, element by element.
 type jsonlWriter struct {
-	parser.NopVisitor
+	allBytes
 	jsonBuffer
 	plan   *Plan
 	dump   *dump
@@ -99,9 +99,6 @@ func (w *jsonlWriter) String(size int64) io.Writer {
 	w.closer = `"`
 	return pieceWriter(w.text)
 }
-
-func (w *jsonlWriter) Table(int64) parser.Detail         { return parser.AllBytes }
-func (w *jsonlWriter) Block(*parser.Block) parser.Detail { return parser.AllBytes }
 
 func (w *jsonlWriter) Element(element *parser.Element) {
 	if w.dump.expiredAtSave(element.ExpiresMs) && !w.plan.options.keepsDeadlines() {

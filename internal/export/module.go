@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rdblens/rdblens/internal/crc64"
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/module"
+	"github.com/rdblens/rdblens/internal/rdbwrite"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -98,7 +98,7 @@ func (w *jsonlWriter) Module(data *parser.ModuleData) {
 
 // Module implements [parser.ModuleVisitor]. The payload's length goes first, so a long one was measured by the check.
 func (w *respWriter) Module(data *parser.ModuleData) {
-	const textVersion, longNumber = 3, 0x81
+	const textVersion = 3
 	p, id := w.key.plan, data.ID
 	size, isLong := w.key.dump.bodies[w.entry.Offset]
 	if w.body.Reset(); !isLong {
@@ -109,29 +109,25 @@ func (w *respWriter) Module(data *parser.ModuleData) {
 	version := uint16(payloadVersion)
 	if p.asText(data) {
 		id += textVersion - uint64(data.Version)
-		opening = binary.BigEndian.AppendUint64([]byte{byte(parser.ItemString), longNumber}, uint64(size))
+		opening = binary.BigEndian.AppendUint64([]byte{byte(parser.ItemString), rdbwrite.Length64}, uint64(size))
 		closing = []byte{byte(parser.ItemEnd)}
 	} else if isCBOR(data) {
 		version = cborPayloadVersion
 	}
-	opening = append(binary.BigEndian.AppendUint64([]byte{byte(parser.LayoutModule), longNumber}, id), opening...)
+	opening = append(binary.BigEndian.AppendUint64([]byte{byte(parser.LayoutModule), rdbwrite.Length64}, id), opening...)
 	closing = binary.LittleEndian.AppendUint16(closing, version)
 
 	w.key.Command("RESTORE", 2)
 	w.key.Word("0")
-	w.key.Stream(len(opening)+int(size)+len(closing)+8, func(write func([]byte)) {
-		var crc uint64
-		summed := pieceWriter(func(piece []byte) {
-			crc = crc64.Update(crc, piece)
-			write(piece)
-		})
-		if summed(opening); isLong {
-			p.writeBody(summed, data)
+	w.key.Stream(len(opening)+int(size)+len(closing)+8, func(out io.Writer) {
+		payload := &rdbwrite.Writer{To: out} // whose errors stick
+		if _, _ = payload.Write(opening); isLong {
+			p.writeBody(payload, data)
 		} else {
-			summed(w.body.Bytes())
+			_, _ = payload.Write(w.body.Bytes())
 		}
-		summed(closing)
-		write(binary.LittleEndian.AppendUint64(nil, crc))
+		_, _ = payload.Write(closing)
+		_ = payload.WriteChecksum()
 	})
 }
 

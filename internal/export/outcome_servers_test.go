@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/internal/rdbwrite"
 	"github.com/rdblens/rdblens/internal/resp"
 	"github.com/rdblens/rdblens/internal/testserver"
 )
@@ -91,13 +92,13 @@ func TestACutAtAnyByteLeavesEachKeyWholeOrAsItWas(t *testing.T) {
 func TestDeadlinesThatPassedSinceTheDump(t *testing.T) {
 	const passed, fields = 4_600_000, 2000 // an hour after the save
 	hash := func(name string, last uint64) string {
-		record := "\x16" + text(name) + string(appendNumber(nil, fields+2))
+		record := "\x16" + text(name) + string(rdbwrite.AppendLength(nil, fields+2))
 		for i := range fields {
 			record += text(fmt.Sprint(i)) + text("v") + word(passed)
 		}
 		return record + text("dead at the save") + text("v") + word(1) + text("last") + text("v") + word(last)
 	}
-	list := "\x01" + text("list") + string(appendNumber(nil, fields)) + strings.Repeat(text("v"), fields)
+	list := "\x01" + text("list") + string(rdbwrite.AppendLength(nil, fields)) + strings.Repeat(text("v"), fields)
 	dump := saved(t, madeUp("VALKEY080", expiring(passed)+stringKey("string", ""), expiring(passed)+list,
 		hash("gone", passed), hash("part", farMs)))
 	eachRelease(t, newestReleases, func(t *testing.T, release string) {

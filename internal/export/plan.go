@@ -80,7 +80,7 @@ type Plan struct {
 	subset  subset
 
 	chosenBytes int64
-	largest     int64 // element, which each pass has to hold
+	largest     int64 // the bytes of the largest element, which each pass has to hold
 }
 
 // A source is a file or pipe, and the dumps in it.
@@ -157,4 +157,10 @@ func (p *Plan) write(w io.Writer, write func(*bufio.Writer) error) error {
 	out := bufio.NewWriterSize(w, blockBytes)
 	err := write(out)
 	return cmp.Or(out.Flush(), p.spillErr(), err)
+}
+
+// writeErr returns the error that has stuck in out.
+func writeErr(out *bufio.Writer) error {
+	_, err := out.Write(nil)
+	return err
 }

@@ -69,7 +69,7 @@ func (p *Plan) eachKey(showProgress bool, visit func(*dump, *parser.Reader, *par
 	return p.reread(showProgress, func(d *dump, src io.Reader) error {
 		r := parser.NewReaderOptions(src, p.parserOptions(nil))
 		defer r.Close()
-		return d.blame(p.eachChosen(d, r, func(e *parser.Entry) error { return visit(d, r, e) }))
+		return d.named(p.eachChosen(d, r, func(e *parser.Entry) error { return visit(d, r, e) }))
 	})
 }
 
@@ -95,7 +95,8 @@ func (p *Plan) eachChosen(d *dump, r *parser.Reader, visit func(*parser.Entry) e
 	return nil
 }
 
-func (d *dump) blame(err error) error {
+// named puts the name of the dump in an error.
+func (d *dump) named(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -163,9 +163,6 @@ func (w *respWriter) String(size int64) io.Writer {
 	return &w.key
 }
 
-func (w *respWriter) Table(int64) parser.Detail         { return parser.AllBytes }
-func (w *respWriter) Block(*parser.Block) parser.Detail { return parser.AllBytes }
-
 func (w *respWriter) Element(element *parser.Element) {
 	if !w.key.dump.expiredAtSave(element.ExpiresMs) {
 		w.key.add(w.entry.Type, element)

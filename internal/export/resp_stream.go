@@ -12,7 +12,7 @@ import (
 // stand-in for each deleted one that is referred to; its counters, groups and producers; and then the
 // removal of the stand-ins.
 type streamBuilder struct {
-	parser.NopVisitor
+	allBytes
 	key   valueBuilder
 	entry *parser.Entry
 

@@ -150,7 +150,7 @@ func (s *Split) Write(w io.Writer) error {
 
 // A splitter deals a key's elements out to its shards.
 type splitter struct {
-	parser.NopVisitor
+	allBytes
 	split     *Split
 	out       *bufio.Writer
 	commands  *resp.Writer
@@ -217,9 +217,6 @@ func (s *splitter) chunk() *shardBuilder {
 	s.finishBefore(i)
 	return s.shard(i)
 }
-
-func (s *splitter) Table(int64) parser.Detail         { return parser.AllBytes }
-func (s *splitter) Block(*parser.Block) parser.Detail { return parser.AllBytes }
 
 func (s *splitter) Element(element *parser.Element) {
 	if s.dump.expiredAtSave(element.ExpiresMs) {

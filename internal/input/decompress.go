@@ -74,7 +74,7 @@ func (r *gzipReader) Read(p []byte) (int, error) {
 	}
 	if next[0] == gzipMagic[0] {
 		if err := r.member.Reset(r.in); err != nil {
-			return n, blame("gzip", err)
+			return n, layerFailure("gzip", err)
 		}
 		return n, nil
 	}
@@ -142,7 +142,7 @@ func (s *xzSource) Read(p []byte) (int, error) {
 		s.last = s.last<<8 | uint16(b)
 	}
 	if errors.Is(err, io.EOF) && s.last != 'Y'<<8|'Z' {
-		err = blame("xz", err)
+		err = layerFailure("xz", err)
 	}
 	return n, err
 }

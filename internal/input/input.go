@@ -164,22 +164,26 @@ func (f File) walk(w *walker) error {
 	if f.err != nil {
 		return f.err
 	}
-	source := f.stdin
-	if f.copy != nil {
-		source = io.NewSectionReader(f.copy, 0, f.copy.Size())
+	source, done, err := f.open()
+	if err != nil {
+		return withoutPath(err)
 	}
-	if source == nil {
-		file, err := os.Open(f.Name)
-		if err != nil {
-			return withoutPath(err)
-		}
-		defer file.Close()
-		source = file
-	}
+	defer done()
 	if file, ok := source.(*os.File); ok && f.Size < 0 {
 		enlargePipe(file)
 	}
 	return w.unwrap(item{name: f.Name, inFolder: f.inFolder, laterWrites: f.laterWrites, wanted: true}, source, w.emit)
+}
+
+func (f File) open() (_ io.Reader, done func(), _ error) {
+	switch {
+	case f.copy != nil:
+		return io.NewSectionReader(f.copy, 0, f.copy.Size()), func() {}, nil
+	case f.stdin != nil:
+		return f.stdin, func() {}, nil
+	}
+	file, err := os.Open(f.Name)
+	return file, func() { _ = file.Close() }, err
 }
 
 // withoutPath drops the "open NAME:" of a system error, since an Error has the name already.

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -176,9 +175,10 @@ func (files logFiles) listedIn(manifestPath string) (parts []logFile, _ error) {
 func (f File) EachPart(opts Options, visit func(Part) error) error {
 	w := &walker{opts: opts, forLog: true}
 	w.visit = func(s Stream) error {
-		in, name := peek(s), path.Base(filepath.ToSlash(s.Name))
+		head, in, _ := peek(s) // in repeats the error
+		name := path.Base(filepath.ToSlash(s.Name))
 		part := Part{LogPart: parser.LogPart{Reader: in, Name: s.Name, Base: w.part.base}, Lone: !w.part.listed && namedLikeLogPart(name)}
-		part.IsLog = w.part.listed || namedLikeAOF(name) || isCommandLog(in.head) || isPreamble(in.head)
+		part.IsLog = w.part.listed || namedLikeAOF(name) || isCommandLog(head) || headerOf(head).AOF
 		if err := visit(part); err != nil {
 			return &Error{Name: s.Name, Err: err}
 		}
@@ -194,12 +194,6 @@ func (f File) EachPart(opts Options, visit func(Part) error) error {
 		return &Error{Name: f.Name, Err: err}
 	}
 	return err
-}
-
-func isPreamble(head []byte) bool {
-	header := parser.NewReader(bytes.NewReader(head))
-	_, _ = header.NextKey() // the mark comes before any key
-	return header.Info().AOF
 }
 
 func (w *walker) readParts(parts []logFile, layers int) error {

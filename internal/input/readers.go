@@ -1,6 +1,8 @@
 package input
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -60,9 +62,9 @@ type layerError struct{ error }
 
 func (e *layerError) Unwrap() error { return e.error }
 
-// blame words an error of the layer called format. The result never wraps
+// layerFailure words an error of the layer called format. The result never wraps
 // io.ErrUnexpectedEOF, which callers of io.ReadFull take for a clean end.
-func blame(format string, err error) error {
+func layerFailure(format string, err error) error {
 	if layerErr, ok := errors.AsType[*layerError](err); ok {
 		return layerErr
 	}
@@ -82,49 +84,20 @@ type layerReader struct {
 func (r *layerReader) Read(p []byte) (n int, _ error) {
 	if r.err == nil {
 		if n, r.err = r.decoder.Read(p); r.err != nil && r.err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
-			r.err = blame(r.format, r.err)
+			r.err = layerFailure(r.format, r.err)
 		}
 	}
 	return n, r.err
 }
 
-// peeked is a reader whose first bytes have been looked at. It replays them and
-// then reads straight into the caller's buffer.
-type peeked struct {
-	head []byte // what is left to replay
-	err  error  // what ended the head early
-	rest io.Reader
-}
-
-// peek reads the first headSize bytes of r, or all of them if there are fewer.
-func peek(r io.Reader) *peeked {
-	p := &peeked{head: make([]byte, 0, headSize), rest: r}
-	for len(p.head) < headSize && p.err == nil {
-		var n int
-		n, p.err = r.Read(p.head[len(p.head):headSize])
-		p.head = p.head[:len(p.head)+n]
+// peek reads the first headSize bytes of r, or all of them if there are fewer, and returns a reader that starts
+// with them again. The error is what cut the head short, unless that was the end of the data.
+func peek(r io.Reader) (head []byte, whole io.Reader, _ error) {
+	head, err := io.ReadAll(io.LimitReader(r, headSize))
+	if len(head) < headSize || err != nil {
+		r = failingReader{cmp.Or(err, io.EOF)}
 	}
-	return p
-}
-
-// failure returns the error that ended the head, unless that was the end of the data.
-func (p *peeked) failure() error {
-	if errors.Is(p.err, io.EOF) {
-		return nil
-	}
-	return p.err
-}
-
-func (p *peeked) Read(buf []byte) (int, error) {
-	if len(p.head) > 0 {
-		n := copy(buf, p.head)
-		p.head = p.head[n:]
-		return n, nil
-	}
-	if p.err != nil {
-		return 0, p.err
-	}
-	return p.rest.Read(buf)
+	return head, io.MultiReader(bytes.NewReader(head), r), err
 }
 
 // failingReader stands for something that cannot be read.

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rdblens/rdblens/parser"
 )
 
 const (
@@ -34,6 +36,13 @@ func isDump(head []byte) bool {
 	}
 	product := string(bytes.TrimRight(head[:rdbHeaderSize], digits))
 	return product == "REDIS" || product == "VALKEY"
+}
+
+// headerOf returns what a dump says of itself ahead of its first key. Damage is for the real read to find.
+func headerOf(head []byte) *parser.Info {
+	r := parser.NewReader(bytes.NewReader(head))
+	_, _ = r.NextKey()
+	return r.Info()
 }
 
 // hasTarMagic recognises the ustar, pax and GNU formats, even with a damaged header.

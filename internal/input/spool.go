@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/rdblens/rdblens/internal/spill"
 )
@@ -15,15 +14,11 @@ func (f File) Spooled(spool *spill.File) (File, error) {
 	if f.copy = restOfFile(f.stdin); f.copy != nil || f.err != nil || f.stdin == nil && f.Size >= 0 {
 		return f, nil
 	}
-	source := f.stdin
-	if source == nil {
-		file, err := os.Open(f.Name)
-		if err != nil {
-			return f, nil // Each reports it as damage, beside the other files.
-		}
-		defer file.Close()
-		source = file
+	source, done, err := f.open()
+	if err != nil {
+		return f, nil //nolint:nilerr // Each reports it as damage, beside the other files.
 	}
+	defer done()
 	start := spool.Size()
 	if _, err := io.Copy(spool, source); cmp.Or(err, spool.Err()) != nil {
 		return f, &Error{Name: f.Name, Err: fmt.Errorf("keeping a copy to read twice: %w", cmp.Or(err, spool.Err()))}

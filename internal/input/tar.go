@@ -33,7 +33,7 @@ func (a *archive) readTar(in io.Reader, file *io.SectionReader) error {
 			}
 		}
 		if err != nil {
-			return a.finish(blame("tar", err))
+			return a.finish(layerFailure("tar", err))
 		}
 		if header.Typeflag == tar.TypeXGlobalHeader || header.Typeflag == typeVolumeLabel {
 			continue
@@ -85,7 +85,7 @@ func (c *tarCursor) body() *layerReader { return &layerReader{format: "tar", dec
 func (c *tarCursor) open(index int) (io.ReadCloser, error) {
 	for c.index < index {
 		if _, err := c.next(); err != nil {
-			return nil, blame("tar", err)
+			return nil, layerFailure("tar", err)
 		}
 	}
 	return io.NopCloser(c.body()), nil
@@ -103,7 +103,7 @@ func (r unending) Read(p []byte) (int, error) {
 	if n > 0 {
 		return n, nil
 	}
-	return 0, blame("tar", err)
+	return 0, layerFailure("tar", err)
 }
 
 // Seek lets archive/tar pass over a member without reading it.

@@ -8,8 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-
-	"github.com/rdblens/rdblens/parser"
 )
 
 // maxLayers is how many compressions and archives may surround a dump. A
@@ -85,35 +83,34 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 	if it.layers == 0 {
 		file, r = restOfFile(r), rawReader{r, w.opts.BytesRead}
 	}
-	in, a := peek(r), &archive{walker: w, item: it, emit: emit}
+	head, in, headErr := peek(r)
+	a := &archive{walker: w, item: it, emit: emit}
 	defer a.spool.Close()
 	stream := Stream{Reader: in, Name: it.name, Content: Dump, LaterWrites: it.laterWrites, InFolder: it.inFolder}
-	object, report := jsonOpening(in.head)
-	switch codec, compressed := codecFor(in.head); {
-	case isTar(in.head): // first, since it starts with a member's name, which could be any magic
+	object, report := jsonOpening(head)
+	switch codec, compressed := codecFor(head); {
+	case isTar(head): // first, since it starts with a member's name, which could be any magic
 		return a.readTar(in, file)
 	case compressed:
 		return w.decompress(codec, it, in, emit)
-	case isZip(in.head):
+	case isZip(head):
 		return a.readZip(in, file)
-	case isDump(in.head):
-		header := parser.NewReader(bytes.NewReader(in.head))
-		_, _ = header.NextKey() // the time comes before any key, and damage is for the caller to find
-		stream.savedAt = header.Info().SavedAt
+	case isDump(head):
+		stream.savedAt = headerOf(head).SavedAt
 	case report, object && it.wanted:
 		stream.Content = Report
-	case in.failure() != nil:
-		return in.failure()
-	case hasTarMagic(in.head):
+	case headErr != nil:
+		return headErr
+	case hasTarMagic(head):
 		return a.readTar(in, file)
-	case isCommandLog(in.head) && !w.forLog:
+	case isCommandLog(head) && !w.forLog:
 		return errOnlyCommands
-	case refusal(in.head) != nil:
-		return doubtful{refusal(in.head)}
+	case refusal(head) != nil:
+		return doubtful{refusal(head)}
 	case it.wanted:
-	case len(in.head) == 0:
+	case len(head) == 0:
 		return errEmpty
-	case len(bytes.Trim(in.head, "\x00")) == 0:
+	case len(bytes.Trim(head, "\x00")) == 0:
 		return errZeros
 	default:
 		return errForeign
@@ -124,7 +121,7 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 func (w *walker) decompress(c codec, it item, in io.Reader, emit func(Stream) error) error {
 	decoder, err := c.open(bufio.NewReaderSize(in, compressedBufferSize), w.opts)
 	if err != nil {
-		return blame(c.name, err)
+		return layerFailure(c.name, err)
 	}
 	if closer, ok := decoder.(io.Closer); ok {
 		defer closer.Close()

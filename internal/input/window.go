@@ -58,7 +58,8 @@ func (f File) HasLargeWindow() bool {
 		return false
 	}
 	defer file.Close()
-	return windowOf(peek(file).head) > largeWindow
+	head, _, _ := peek(file) // a failure is for the real read to tell
+	return windowOf(head) > largeWindow
 }
 
 // largestReserved is room that the Go runtime has been given, and will reuse.

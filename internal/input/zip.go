@@ -24,7 +24,7 @@ func (a *archive) readZip(in io.Reader, file *io.SectionReader) error {
 	if errors.Is(err, zip.ErrFormat) {
 		return &layerError{fmt.Errorf("zip data is %w or corrupt", errCut)}
 	} else if reader == nil { // an insecure path comes with a reader, and names are never used as paths
-		return blame("zip", err)
+		return layerFailure("zip", err)
 	}
 	for _, f := range reader.File {
 		m := a.add(f.Name)
@@ -47,7 +47,7 @@ func openZipMember(f *zip.File) (io.ReadCloser, error) {
 	}
 	body, err := f.Open()
 	if err != nil {
-		return nil, blame("zip", err)
+		return nil, layerFailure("zip", err)
 	}
 	return &zipMember{layerReader{format: "zip", decoder: body}, body}, nil
 }

@@ -15,11 +15,11 @@ import (
 var errInterrupted = errors.New("interrupted")
 
 // pending tracks the temporary files that exist, for DiscardAll.
-var pending struct {
+var pending = struct {
 	sync.Mutex
 	files       map[string]*os.File
 	interrupted bool
-}
+}{files: map[string]*os.File{}}
 
 // DiscardAll removes the temporary file of every unfinished File, and makes
 // later attempts to create or commit one fail. A signal handler calls it, from
@@ -60,9 +60,6 @@ func createTemp(target string, perm fs.FileMode, like string) (*os.File, string,
 	file, err := access.Create(name, perm, like)
 	if err != nil {
 		return nil, "", err
-	}
-	if pending.files == nil {
-		pending.files = map[string]*os.File{}
 	}
 	pending.files[name] = file
 	return file, name, nil

@@ -114,8 +114,8 @@ func (r *Replay) persistFields(command *parser.Command) treatment {
 		if max(len(key), len(field)) > parser.MaxKeyLength {
 			return r.refuse(command, errTooLong)
 		}
-		r.copy.writeWords(7, []byte("HPEXPIREAT"), key, []byte(year3000), []byte("XX"), []byte("FIELDS"), []byte("1"), field)
-		r.copy.writeWords(5, command.Name, key, []byte("FIELDS"), []byte("1"), field)
+		r.copy.writeCommand("HPEXPIREAT", string(key), year3000, "XX", "FIELDS", "1", string(field))
+		r.copy.writeCommand("HPERSIST", string(key), "FIELDS", "1", string(field))
 	}
 	return copied
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"github.com/rdblens/rdblens/internal/access"
+	"github.com/rdblens/rdblens/internal/rdbwrite"
+	"github.com/rdblens/rdblens/internal/resp"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -46,8 +48,6 @@ func noRoom(cause error) error {
 	return fmt.Errorf("cannot keep the log and the dump in %s (TMPDIR names another folder): %w", os.TempDir(), cause)
 }
 
-func (c *logCopy) err() error { return c.failure }
-
 func (c *logCopy) truncate(size int64) {
 	c.fail(c.out.Flush())
 	c.fail(c.file.Truncate(size))
@@ -62,7 +62,7 @@ func (c *logCopy) endSnapshot(snapshot *parser.Snapshot, code []parser.Record) {
 	c.needDB(snapshot.HighestDB)
 	for _, record := range code {
 		// It becomes the value of an aux field with no name, which servers ignore.
-		cover := binary.BigEndian.AppendUint32([]byte{parser.OpAux, 0, length32}, uint32(record.Size-7))
+		cover := binary.BigEndian.AppendUint32([]byte{parser.OpAux, 0, rdbwrite.Length32}, uint32(record.Size-7))
 		if record.Size < int64(len(cover)) {
 			cover = []byte{parser.OpAux, 0, byte(record.Size - 3)}
 		}
@@ -81,33 +81,33 @@ func (c *logCopy) selectDB(db int) {
 	if db != c.db {
 		c.db = db
 		c.needDB(db)
-		c.writeWords(2, []byte("SELECT"), []byte(strconv.Itoa(db)))
+		c.writeCommand("SELECT", strconv.Itoa(db))
 	}
 }
 
 // writeWords starts a command of count words.
 func (c *logCopy) writeWords(count int, name []byte, args ...[]byte) {
-	c.text = append(strconv.AppendInt(append(c.text[:0], '*'), int64(count), 10), "\r\n"...)
-	for c.appendWord(name); len(args) > 0; args = args[1:] {
-		c.appendWord(args[0])
+	c.text = resp.AppendBulk(resp.AppendHead(c.text[:0], count), name)
+	for _, arg := range args {
+		c.text = resp.AppendBulk(c.text, arg)
 	}
 	_, _ = c.Write(c.text) // its error sticks
 }
 
-func (c *logCopy) appendWord(word []byte) {
-	c.text = append(strconv.AppendInt(append(c.text, '$'), int64(len(word)), 10), "\r\n"...)
-	c.text = append(append(c.text, word...), "\r\n"...)
+func (c *logCopy) writeCommand(words ...string) {
+	c.text = resp.AppendCommand(c.text[:0], words...)
+	_, _ = c.Write(c.text) // its error sticks
 }
 
 // finish ends the copy at a moment.
 func (c *logCopy) finish(size int64, s server) error {
 	c.truncate(size)
-	c.writeWords(1, []byte("SAVE"))
-	how := [][]byte{[]byte("NOSAVE")}
+	c.writeCommand("SAVE")
 	if s.major >= 7 { // which otherwise refuses, in case it should have to wait for replicas
-		how = append(how, []byte("NOW"))
+		c.writeCommand("SHUTDOWN", "NOSAVE", "NOW")
+	} else {
+		c.writeCommand("SHUTDOWN", "NOSAVE")
 	}
-	c.writeWords(1+len(how), []byte("SHUTDOWN"), how...)
 	c.fail(c.out.Flush())
 	return c.failure
 }

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
@@ -10,14 +9,13 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rdblens/rdblens/internal/crc64"
+	"github.com/rdblens/rdblens/internal/rdbwrite"
 	"github.com/rdblens/rdblens/parser"
 )
 
 const (
 	magicSize    = 9
 	checksumSize = 8
-	length32     = 0x80 // opens a length of four bytes
 )
 
 // A Dump is what the server saved. It lasts until the Replay is closed.
@@ -34,8 +32,8 @@ type Dump struct {
 	rest   int64  // the offset from which it is copied unchanged
 }
 
-// survey verifies the server's dump, and makes it a header that is true of the moment.
-func (d *Dump) survey() error {
+// verify reads the server's dump to its end, and makes it a header that is true of the moment and not of today.
+func (d *Dump) verify() error {
 	file, err := os.Open(d.path)
 	if err != nil {
 		return err
@@ -47,7 +45,7 @@ func (d *Dump) survey() error {
 			return
 		}
 		if d.rest += record.Size; string(record.Name) != "ctime" && string(record.Name) != "used-mem" {
-			d.addRecord(parser.OpAux, record.Name, record.Value)
+			d.header = rdbwrite.AppendRecord(d.header, parser.OpAux, string(record.Name), string(record.Value))
 		}
 	}})
 	for _, err = reader.Next(); err == nil; _, err = reader.Next() {
@@ -57,24 +55,12 @@ func (d *Dump) survey() error {
 		return err
 	}
 	if d.Info = *reader.Info(); d.Time != 0 {
-		d.addRecord(parser.OpAux, []byte("ctime"), strconv.AppendInt(nil, d.Time, 10))
+		d.header = rdbwrite.AppendRecord(d.header, parser.OpAux, "ctime", strconv.FormatInt(d.Time, 10))
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.libraries)) {
-		d.addRecord(parser.OpFunction, d.libraries[name])
+		d.header = rdbwrite.AppendRecord(d.header, parser.OpFunction, d.libraries[name])
 	}
 	return nil
-}
-
-func (d *Dump) addRecord(code byte, texts ...[]byte) {
-	d.header = append(d.header, code)
-	for _, text := range texts {
-		if len(text) < 64 {
-			d.header = append(d.header, byte(len(text)))
-		} else {
-			d.header = binary.BigEndian.AppendUint32(append(d.header, length32), uint32(len(text)))
-		}
-		d.header = append(d.header, text...)
-	}
 }
 
 // Copy writes the dump to w.
@@ -88,17 +74,10 @@ func (d *Dump) Copy(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var sum checksum
+	out := &rdbwrite.Writer{To: w}
 	content := io.MultiReader(io.NewSectionReader(file, 0, magicSize), bytes.NewReader(d.header), io.NewSectionReader(file, d.rest, size-checksumSize-d.rest))
-	if _, err := io.Copy(io.MultiWriter(w, &sum), content); err != nil {
+	if _, err := io.Copy(out, content); err != nil {
 		return err
 	}
-	return binary.Write(w, binary.LittleEndian, sum)
-}
-
-type checksum uint64
-
-func (c *checksum) Write(p []byte) (int, error) {
-	*c = checksum(crc64.Update(uint64(*c), p))
-	return len(p), nil
+	return out.WriteChecksum()
 }

@@ -6,8 +6,8 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/rdblens/rdblens/internal/rdbwrite"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -16,15 +16,12 @@ const versionWithFunctions = 10
 // libraries holds the code of function libraries, by name. A server runs a
 // library's code as it loads it, so they go around the server, straight into the
 // dump. The map is never changed, since earlier moments share it.
-type libraries map[string][]byte
+type libraries map[string]string
 
-// with adds a library, whose first line is like "#!lua name=mylib".
 func (l libraries) with(code []byte) libraries {
-	line, _, _ := bytes.Cut(code, []byte("\n"))
-	_, name, _ := strings.Cut(strings.NewReplacer(`"`, "", "'", "").Replace(string(line)), "=")
 	changed := libraries{}
 	maps.Copy(changed, l)
-	changed[strings.TrimSpace(name)] = bytes.Clone(code)
+	changed[rdbwrite.LibraryName(code)] = string(code)
 	return changed
 }
 

@@ -46,7 +46,7 @@ type load struct {
 	snapshot *parser.Snapshot
 
 	line          []byte
-	failed        int64  // commands
+	failed        int64  // the number of commands that it answered with an error
 	firstFailed   string // the name of one
 	reason        string // why it could not go on
 	lacksMemory   bool

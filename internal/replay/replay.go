@@ -112,8 +112,8 @@ func (r *Replay) Add(part parser.LogPart) error {
 		r.Stopped = o.Position != nil && *o.Position <= damage.Position || o.Time != 0 && o.Time < r.reader.Time()
 	}
 	switch {
-	case r.copy.err() != nil:
-		return r.copy.err()
+	case r.copy.failure != nil:
+		return r.copy.failure
 	case !r.Stopped && !errors.Is(err, io.EOF):
 		return err
 	case r.Snapshot != nil && !r.Snapshot.AOF && !r.sawCommand && !part.Base && r.reader.Position() == r.Snapshot.Size:
@@ -185,7 +185,7 @@ func (r *Replay) addCommand(inBase bool) error {
 	if r.now.Untimed = command.Time == 0 && !inBase; !command.Queued {
 		r.whole = r.now
 	}
-	return r.copy.err()
+	return r.copy.failure
 }
 
 // moment returns where the options say to stop.
@@ -233,7 +233,7 @@ func (r *Replay) Run() (*Dump, error) {
 		return nil, err
 	}
 	dump := &Dump{Moment: moment, Server: load.server.String(), Doubt: load.doubt(), path: r.folder.file(dumpName)}
-	if err := dump.survey(); err != nil {
+	if err := dump.verify(); err != nil {
 		return nil, fmt.Errorf("the dump that %s saved: %w", load.server, err)
 	}
 	if len(moment.libraries) > 0 && dump.Info.RDBVersion < versionWithFunctions {

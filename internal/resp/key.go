@@ -1,6 +1,8 @@
 package resp
 
 import (
+	"bytes"
+	"io"
 	"strconv"
 )
 
@@ -62,7 +64,7 @@ func (k *Key) Command(name string, arguments int) {
 	k.closeCommand()
 	k.buf = append(k.buf, "$4\r\n0000\r\n"...)
 	k.countAt = len(k.buf) - len("0000\r\n")
-	k.buf = appendBulk(k.buf, name)
+	k.buf = AppendBulk(k.buf, name)
 	k.command, k.count, k.owed = "", arguments, arguments
 	k.words += 2 + arguments
 }
@@ -90,8 +92,8 @@ func (k *Key) Run(name string, arguments ...string) {
 // the stream must exist, and ExpectLength must follow.
 func (k *Key) WideEntry(arguments int) {
 	k.writeStep("lend")
-	b := appendBulk(appendBulk(k.w.open(3+arguments), "XADD"), k.temporary(nil, k.steps-1))
-	k.w.write(appendBulk(b, "NOMKSTREAM"))
+	b := AppendBulk(AppendBulk(k.w.open(3+arguments), "XADD"), k.temporary(nil, k.steps-1))
+	k.w.write(AppendBulk(b, "NOMKSTREAM"))
 	k.owed, k.direct, k.wide = arguments, true, true
 }
 
@@ -101,7 +103,7 @@ func (k *Key) ExpectLength(entries int64) { k.Run("XLEN", strconv.FormatInt(entr
 // Bytes adds an argument.
 func (k *Key) Bytes(p []byte) {
 	if !k.direct && len(k.buf)+len(p) <= 2*k.stepBytes {
-		k.buf = appendBulk(k.buf, p)
+		k.buf = AppendBulk(k.buf, p)
 		k.owed--
 		return
 	}
@@ -117,16 +119,16 @@ func (k *Key) Bytes(p []byte) {
 }
 
 // Stream adds an argument of a given size, which fill writes in pieces. It must be the command's last.
-func (k *Key) Stream(size int, fill func(write func([]byte))) {
+func (k *Key) Stream(size int, fill func(io.Writer)) {
 	if k.owed--; len(k.buf)+size <= 2*k.stepBytes {
-		k.buf = appendLength(k.buf, '$', size)
-		fill(func(piece []byte) { k.buf = append(k.buf, piece...) })
-		k.buf = append(k.buf, "\r\n"...)
+		held := bytes.NewBuffer(appendLength(k.buf, '$', size))
+		fill(held)
+		k.buf = append(held.Bytes(), "\r\n"...)
 		return
 	}
 	k.openStep("more")
 	k.w.write(appendLength(nil, '$', size))
-	fill(k.w.write)
+	fill(k.w.out)
 	k.w.write([]byte("\r\n"))
 	k.w.endCall()
 }
@@ -195,10 +197,10 @@ func (k *Key) writeStep(action string) {
 func (k *Key) openStep(action string) {
 	k.closeCommand()
 	var room [64]byte
-	b := appendBulk(k.w.openCall(2+min(k.steps, 1), k.words), k.name)
-	b = appendBulk(b, k.temporary(room[:0], k.steps))
+	b := AppendBulk(k.w.openCall(2+min(k.steps, 1), k.words), k.name)
+	b = AppendBulk(b, k.temporary(room[:0], k.steps))
 	if k.steps > 0 {
-		b = appendBulk(b, k.temporary(room[:0], k.steps-1))
+		b = AppendBulk(b, k.temporary(room[:0], k.steps-1))
 	}
 	k.w.write(k.w.appendArguments(b, k.db, action, k.Deadlines))
 	k.w.write(k.buf)

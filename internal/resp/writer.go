@@ -13,7 +13,6 @@ import (
 	_ "embed"
 	"encoding/hex"
 	"fmt"
-	"strconv"
 )
 
 var (
@@ -51,7 +50,7 @@ func NewLoad(id uint64, options Options, relative bool) *Load {
 	script := fmt.Sprintf("local replace, skipExisting, skipExpired, expire = %t, %t, %t, '%s'\n%s--end",
 		options.Replace, options.SkipExisting, options.SkipExpired, expire, loadScript)
 	digest := sha1.Sum([]byte(script)) //nolint:gosec // See the import.
-	call := appendBulk(appendBulk(nil, "EVALSHA"), hex.EncodeToString(digest[:]))
+	call := AppendBulk(AppendBulk(nil, "EVALSHA"), hex.EncodeToString(digest[:]))
 	return &Load{script, call, fmt.Sprintf("rdblens:tmp:%08x", id>>32), relative}
 }
 
@@ -66,18 +65,18 @@ func (l *Load) NewWriter(out *bufio.Writer) *Writer { return &Writer{l, out} }
 
 // Begin writes the commands that come before any key.
 func (w *Writer) Begin() {
-	w.write(appendCommand(nil, "SCRIPT", "LOAD", w.script))
-	w.write(appendCommand(nil, "EVAL", recordScript, "0", w.record, "open", "end"))
+	w.write(AppendCommand(nil, "SCRIPT", "LOAD", w.script))
+	w.write(AppendCommand(nil, "EVAL", recordScript, "0", w.record, "open", "end"))
 }
 
 // End writes the command that sums up the keys left out.
 func (w *Writer) End() {
-	w.write(appendCommand(nil, "EVAL", recordScript, "0", w.record, "close", "end"))
+	w.write(AppendCommand(nil, "EVAL", recordScript, "0", w.record, "close", "end"))
 }
 
 // Failure returns a command that a server answers with the message, as an error.
 func Failure(message string) []byte {
-	return appendCommand(nil, "EVAL", "return redis.error_reply(ARGV[1])", "0", "ERR "+message, "end")
+	return AppendCommand(nil, "EVAL", "return redis.error_reply(ARGV[1])", "0", "ERR "+message, "end")
 }
 
 // Commit gives the staged shards the names prefix0, prefix1 and so on, all or
@@ -87,7 +86,7 @@ func (w *Writer) Commit(prefix []byte, db int, staged []string, deadlines Deadli
 	w.write(w.appendArguments(w.openCall(0, 1+len(staged)), db, "commit", deadlines))
 	w.writeBulk(prefix)
 	for _, name := range staged {
-		w.write(appendBulk(w.out.AvailableBuffer(), name))
+		w.write(AppendBulk(w.out.AvailableBuffer(), name))
 	}
 	w.endCall()
 }
@@ -99,17 +98,17 @@ func (w *Writer) openCall(keys, words int) []byte {
 }
 
 func (w *Writer) appendArguments(b []byte, db int, action string, deadlines Deadlines) []byte {
-	b = appendBulk(appendInt(appendBulk(b, w.record), int64(db)), action)
+	b = AppendBulk(appendInt(AppendBulk(b, w.record), int64(db)), action)
 	if deadlines.Key == 0 {
-		b = appendBulk(b, "")
+		b = AppendBulk(b, "")
 	} else {
 		b = appendInt(b, deadlines.Key)
 	}
 	switch {
 	case deadlines.FirstField == 0:
-		return appendBulk(b, "")
+		return AppendBulk(b, "")
 	case w.relative:
-		return appendBulk(b, "none")
+		return AppendBulk(b, "none")
 	}
 	return appendInt(b, deadlines.FirstField)
 }
@@ -122,7 +121,7 @@ func (w *Writer) open(words int) []byte {
 	if w.out.Available() < usualRoom {
 		_ = w.out.Flush() // its error sticks
 	}
-	return appendLength(w.out.AvailableBuffer(), '*', words)
+	return AppendHead(w.out.AvailableBuffer(), words)
 }
 
 func (w *Writer) write(p []byte) { _, _ = w.out.Write(p) }
@@ -131,31 +130,4 @@ func (w *Writer) writeBulk(p []byte) {
 	w.write(appendLength(w.out.AvailableBuffer(), '$', len(p)))
 	w.write(p)
 	_, _ = w.out.WriteString("\r\n")
-}
-
-func appendLength(b []byte, mark byte, n int) []byte {
-	switch {
-	case n < 10:
-		return append(b, mark, '0'+byte(n), '\r', '\n')
-	case n < 100:
-		return append(b, mark, '0'+byte(n/10), '0'+byte(n%10), '\r', '\n')
-	}
-	return append(strconv.AppendInt(append(b, mark), int64(n), 10), '\r', '\n')
-}
-
-func appendBulk[T string | []byte](b []byte, text T) []byte {
-	return append(append(appendLength(b, '$', len(text)), text...), '\r', '\n')
-}
-
-func appendInt(b []byte, n int64) []byte {
-	var digits [20]byte
-	return appendBulk(b, strconv.AppendInt(digits[:0], n, 10))
-}
-
-func appendCommand(b []byte, words ...string) []byte {
-	b = appendLength(b, '*', len(words))
-	for _, word := range words {
-		b = appendBulk(b, word)
-	}
-	return b
 }

@@ -3,6 +3,8 @@ package testdump
 import (
 	"fmt"
 	"strings"
+
+	"github.com/rdblens/rdblens/internal/resp"
 )
 
 // Log returns the text of an append-only file. Each line is an annotation, or a
@@ -12,12 +14,8 @@ func Log(lines ...string) string {
 	for _, line := range lines {
 		if strings.HasPrefix(line, "#") {
 			log = fmt.Append(log, line, "\r\n")
-			continue
-		}
-		words := strings.Split(line, " ")
-		log = fmt.Appendf(log, "*%d\r\n", len(words))
-		for _, word := range words {
-			log = fmt.Appendf(log, "$%d\r\n%s\r\n", len(word), word)
+		} else {
+			log = resp.AppendCommand(log, strings.Split(line, " ")...)
 		}
 	}
 	return string(log)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/rdblens/rdblens/internal/crc64"
+	"github.com/rdblens/rdblens/internal/rdbwrite"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -26,16 +27,7 @@ func Undated() *Builder {
 	return b.Aux("redis-ver", "7.2.11")
 }
 
-func (b *Builder) number(n int) {
-	switch {
-	case n < 1<<6:
-		b.dump = append(b.dump, byte(n))
-	case n < 1<<14:
-		b.dump = binary.BigEndian.AppendUint16(b.dump, 0x4000|uint16(n))
-	default:
-		b.dump = binary.BigEndian.AppendUint32(append(b.dump, 0x80), uint32(n))
-	}
-}
+func (b *Builder) number(n int) { b.dump = rdbwrite.AppendLength(b.dump, uint64(n)) }
 
 func (b *Builder) record(code byte, texts ...string) *Builder {
 	b.dump = append(b.dump, code)

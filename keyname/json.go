@@ -49,6 +49,14 @@ func (t Text) MarshalJSON() ([]byte, error) {
 // String returns the form that a terminal may show.
 func (t Text) String() string { return Display(string(t)) }
 
+// Hex returns the exact bytes in hexadecimal if JSON has to escape them, and otherwise "".
+func (t Text) Hex() string {
+	if utf8.ValidString(string(t)) {
+		return ""
+	}
+	return hex.EncodeToString([]byte(t))
+}
+
 // UTF8 returns name itself if it is valid UTF-8, and its escaped form if not.
 func UTF8(name string) string {
 	if utf8.ValidString(name) {

@@ -38,35 +38,35 @@ type Change struct {
 	Status string `json:"status"`
 }
 
-// Unbounded is the slack of whatever a damaged side has counted.
+// Unbounded is how much a damaged side may have missed of anything.
 const Unbounded = math.MaxInt64 / 4
 
 // An extent is what one side counted of some keys, and the most memory that it can have missed.
 type extent struct {
 	summary.Tally
-	slack int64
+	missed int64
 }
 
 func (e extent) provesNone() bool { return e == extent{} }
 
 func (e extent) figures() (keys, memory *int64, atLeast, atMost int64) {
 	switch {
-	case e.slack == Unbounded:
+	case e.missed == Unbounded:
 		return nil, nil, e.Memory, 0
-	case e.slack == 0:
+	case e.missed == 0:
 		return &e.Keys, &e.Memory, 0, 0
 	case e.Keys == 0:
-		return nil, nil, 0, e.slack
+		return nil, nil, 0, e.missed
 	}
-	return &e.Keys, &e.Memory, 0, e.Memory + e.slack
+	return &e.Keys, &e.Memory, 0, e.Memory + e.missed
 }
 
 func newChange(before, after extent) Change {
-	c := Change{Exact: before.slack == 0 && after.slack == 0}
+	c := Change{Exact: before.missed == 0 && after.missed == 0}
 	c.KeysBefore, c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost = before.figures()
 	c.KeysAfter, c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost = after.figures()
 	counted := after.Memory - before.Memory
-	c.Growth = max(counted-before.slack, 0) + min(counted+after.slack, 0)
+	c.Growth = max(counted-before.missed, 0) + min(counted+after.missed, 0)
 	switch {
 	case before.provesNone() && after.Keys > 0:
 		c.Status = StatusNew
@@ -84,7 +84,7 @@ func newChange(before, after extent) Change {
 	return c
 }
 
-// Bytes returns Growth, for code that handles any kind of row.
+// Bytes returns Growth, for code that handles any row.
 func (c Change) Bytes() int64 { return c.Growth }
 
 // A Changer is a row that embeds a [Change].

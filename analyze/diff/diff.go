@@ -103,11 +103,11 @@ func alignedSides(summaries []*analyze.Summary) (sides []*side) {
 	return sides
 }
 
-func (s *side) extent(counted summary.Tally, slack int64) extent {
+func (s *side) extent(counted summary.Tally, missed int64) extent {
 	if !s.whole {
-		slack = Unbounded
+		missed = Unbounded
 	}
-	return extent{counted, slack}
+	return extent{counted, missed}
 }
 
 func (s *side) describe() Side {
@@ -132,7 +132,7 @@ func New(older, newer *analyze.Summary, top int, earlier ...*analyze.Summary) (*
 	}
 	sides := alignedSides(summaries)
 	after, before := sides[0], sides[1]
-	losses := &lossJudge{before, after, sides[2:]}
+	losses := &lossFinder{before, after, sides[2:]}
 	d := &Diff{
 		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: filters.Describe(&older.Settings.Filter),
 		Totals:   newChange(before.extent(older.Tally(), 0), after.extent(newer.Tally(), 0)),
@@ -162,14 +162,14 @@ func namesOfBoth[Name cmp.Ordered, Value any](a, b map[Name]Value) []Name {
 	return slices.Compact(names)
 }
 
-func patternChanges(before, after *side, losses *lossJudge) []PatternChange {
+func patternChanges(before, after *side, losses *lossFinder) []PatternChange {
 	rows, elapsed := []PatternChange{}, losses.elapsed()
 	for _, name := range namesOfBoth(before.byName, after.byName) {
 		was, wasLasting := before.family(name)
 		is, isLasting := after.family(name)
 		rows = append(rows, PatternChange{
 			Pattern: keyname.Text(name), Change: newChange(was, is), WithoutTTLBefore: wasLasting, WithoutTTLAfter: isLasting,
-			LosingTTL: before.whole && after.whole && losingTTL(was.Keys, wasLasting, is.Keys, isLasting), Loss: losses.judge(name, elapsed),
+			LosingTTL: before.whole && after.whole && losingTTL(was.Keys, wasLasting, is.Keys, isLasting), Loss: losses.find(name, elapsed),
 		})
 	}
 	if before.families.Other.Keys+after.families.Other.Keys > 0 {

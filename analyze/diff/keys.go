@@ -115,12 +115,10 @@ func keyChanges(before, after *side) (rows []KeyChange) {
 		k := &keys[i]
 		a, b := was.listed[idOf(k)], is.listed[idOf(k)]
 		holders := max(a.Keys, b.Keys)
-		row := KeyChange{
-			DB: int(k.DB), Type: k.TypeName(), ElementsBefore: a.Elements, ElementsAfter: b.Elements,
+		rows = append(rows, KeyChange{
+			DB: int(k.DB), Key: keyname.Text(k.Name), KeyHex: keyname.Text(k.Name).Hex(), Type: k.TypeName(), ElementsBefore: a.Elements, ElementsAfter: b.Elements,
 			Change: newChange(was.extentOf(k, holders), is.extentOf(k, holders)),
-		}
-		row.Key, row.KeyHex = textAndHex(string(k.Name))
-		rows = append(rows, row)
+		})
 	}
 	return rows
 }

@@ -43,14 +43,14 @@ func isWork(role content.Role) bool {
 	return role == content.Queue || role == content.Schedule || role == content.Job || role == content.Lock
 }
 
-// A lossJudge holds the sides of a comparison, and the snapshots that came before, the latest first.
-type lossJudge struct {
+// A lossFinder holds the sides of a comparison, and the snapshots that came before, the latest first.
+type lossFinder struct {
 	before, after *side
 	earlier       []*side
 }
 
 // unknown says why the rule cannot be applied to every family, or returns "".
-func (j *lossJudge) unknown() string {
+func (j *lossFinder) unknown() string {
 	switch was, is := j.before.SavedAt(), j.after.SavedAt(); {
 	case !j.before.whole || !j.after.whole:
 		return "a side is damaged"
@@ -67,7 +67,7 @@ func (j *lossJudge) unknown() string {
 }
 
 // elapsed returns the most seconds that lie between a dump of one side and a dump of the other.
-func (j *lossJudge) elapsed() (seconds int64) {
+func (j *lossFinder) elapsed() (seconds int64) {
 	for _, was := range j.before.Sources {
 		if was.SavedAt == 0 {
 			return Unbounded
@@ -83,8 +83,8 @@ func (j *lossJudge) elapsed() (seconds int64) {
 	return seconds
 }
 
-// judge returns what a family has lost, or nil.
-func (j *lossJudge) judge(name string, elapsed int64) *Loss {
+// find returns what a family has lost, or nil.
+func (j *lossFinder) find(name string, elapsed int64) *Loss {
 	family := j.before.byName[name]
 	if family == nil || !j.before.whole || !j.after.whole || elapsed == 0 {
 		return nil
@@ -93,7 +93,7 @@ func (j *lossJudge) judge(name string, elapsed int64) *Loss {
 	// What a side may have missed of the family is taken to be keys of its usual size.
 	mostKeys := func(s *side) int64 {
 		is, _ := s.family(name)
-		return is.Keys + min(is.slack/max(was.Memory/was.Keys, 1)+int64(arith.OneIf(is.slack > 0)), s.Totals.Keys)
+		return is.Keys + min(is.missed/max(was.Memory/was.Keys, 1)+int64(arith.OneIf(is.missed > 0)), s.Totals.Keys)
 	}
 	notDue, left := was.WithoutTTL.Keys+was.TimeLeft.Outlasting(elapsed), mostKeys(j.after)
 
@@ -106,7 +106,7 @@ func (j *lossJudge) judge(name string, elapsed int64) *Loss {
 	}
 	for _, s := range j.earlier[:seen] {
 		then, _ := s.family(name)
-		usual, steady = min(usual, mostKeys(s)), steady && 2*(then.Memory+then.slack) >= was.Memory
+		usual, steady = min(usual, mostKeys(s)), steady && 2*(then.Memory+then.missed) >= was.Memory
 	}
 	lost, large := usual-left, was.Memory >= leastGoneMemory && arith.AtLeast(was.Memory, j.before.Totals.Memory, 1)
 	enough := lost >= fewestLost || left == 0 && (lost >= fewestGone || large && steady && notDue == was.Keys)

@@ -15,7 +15,7 @@ import (
 type Missing struct {
 	store  keyjoin.Store
 	hashes spill.Table
-	// A bit for the start of each hash spares most other names a read of the table's file.
+	// starts has a bit set for the first startBits of each hash, so that most names outside the set need no read of the file.
 	starts []uint64
 }
 

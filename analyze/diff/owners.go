@@ -41,7 +41,7 @@ func ownerChanges(before, after *side, was, is *unsized) (rows []OwnerChange) {
 
 func (s *side) owner(rows map[string]aggregate.OwnerRow, name string) extent {
 	if s.Owners == nil {
-		return extent{slack: Unbounded}
+		return extent{missed: Unbounded}
 	}
 	row, listed := rows[name]
 	if !listed {

@@ -57,8 +57,8 @@ func (x *prefixIndex) extentOf(prefix string) extent {
 		above = []string{prefix} // of names with no separator
 	}
 	for level, name := range lists.Head(above, len(x.unlisted)) {
-		bound := cmp.Or(x.listed[name], extent{slack: x.unlisted[level]})
-		most = min(most, bound.Memory+bound.slack)
+		bound := cmp.Or(x.listed[name], extent{missed: x.unlisted[level]})
+		most = min(most, bound.Memory+bound.missed)
 	}
 	return x.extent(summary.Tally{}, most)
 }

@@ -32,7 +32,8 @@ func (d *Diff) Redact() {
 		}
 	}
 	for i, row := range d.Keys {
-		d.Keys[i].Key, d.Keys[i].KeyHex = textAndHex(r.KeyName([]byte(row.Key)))
+		name := keyname.Text(r.KeyName([]byte(row.Key)))
+		d.Keys[i].Key, d.Keys[i].KeyHex = name, name.Hex()
 	}
 	if d.Compared != nil {
 		redactExamples(&d.Compared.Counts)
@@ -62,7 +63,7 @@ func (d *Diff) Redacting(each func(*Difference) error) func(*Difference) error {
 }
 
 func (d *Difference) rename(name string, r *redact.Redactor) {
-	d.Key, d.KeyHex = textAndHex(name)
+	d.setKey(name)
 	d.Pattern, d.KeyCut = keyname.Text(r.Family(string(d.Pattern))), false
 }
 

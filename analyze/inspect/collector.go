@@ -21,12 +21,12 @@ type collector struct {
 	typ     parser.Type
 	savedMs int64
 
-	elements int64
-	sizes    histogram
-	largest  *shortlist.List[Element]
-	bar      int64 // the size that an element has to exceed to be among the largest
-	longest  int64 // member, or field with its value
-	values   valueSampler
+	elements  int64
+	sizes     histogram
+	largest   *shortlist.List[Element]
+	threshold int64 // the size that an element has to exceed to be among the largest
+	longest   int64 // member, or field with its value
+	values    valueSampler
 
 	fields     int64
 	fieldNames *sample
@@ -34,7 +34,7 @@ type collector struct {
 	scores     Scores
 
 	stringSize   int64
-	stringPieces *spread
+	stringPieces *pieceSampler
 
 	firstID parser.StreamID
 	entry   streamEntry
@@ -55,19 +55,19 @@ func newCollector(e *parser.Entry, info *parser.Info, options Options) *collecto
 		groupCollector: newGroupCollector(options.Top),
 		options:        options, typ: e.Type, savedMs: 1000 * info.SavedAt,
 		largest:    shortlist.New(options.Top, func(a, b Element) int { return cmp.Compare(b.Bytes, a.Bytes) }),
-		bar:        -1,
+		threshold:  -1,
 		values:     newValueSampler(),
 		fieldNames: newSample(fieldSample),
 		scores:     Scores{Score(math.Inf(1)), Score(math.Inf(-1))},
 	}
 	if options.Top <= 0 {
-		c.bar = math.MaxInt64
+		c.threshold = math.MaxInt64
 	}
 	return c
 }
 
 func (c *collector) String(size int64) io.Writer {
-	c.stringSize, c.stringPieces = size, newSpread(min(size, stringReach), classSample)
+	c.stringSize, c.stringPieces = size, newPieceSampler(min(size, stringReach), classSample)
 	return c.stringPieces
 }
 
@@ -84,7 +84,7 @@ func (c *collector) Element(e *parser.Element) {
 	case parser.TypeHash, parser.TypeStream:
 		size, value = size+e.Value.Len, e.Value.Bytes
 		if c.fields == c.fieldNames.next {
-			c.sampleField(e)
+			c.fieldNames.take(bytes.Clone(lists.Head(e.Name.Bytes, nameShown)))
 		}
 		c.fields++
 	case parser.TypeZSet:
@@ -99,14 +99,10 @@ func (c *collector) Element(e *parser.Element) {
 	if e.ExpiresMs != 0 {
 		c.noteDeadline(e.ExpiresMs)
 	}
-	if c.sizes.add(size); size > c.bar {
+	if c.sizes.add(size); size > c.threshold {
 		c.keep(c.describe(e, c.elements, size))
 	}
 	c.elements++
-}
-
-func (c *collector) sampleField(e *parser.Element) {
-	c.fieldNames.take(bytes.Clone(lists.Head(e.Name.Bytes, nameShown)))
 }
 
 func (c *collector) noteScores(lowest, highest float64) {
@@ -127,7 +123,7 @@ func (c *collector) noteDeadline(ms int64) {
 func (c *collector) keep(element Element) {
 	c.largest.Add(element)
 	if bar := c.largest.Bar(); bar != nil {
-		c.bar = bar.Bytes
+		c.threshold = bar.Bytes
 	}
 }
 
@@ -144,8 +140,8 @@ func (c *collector) describe(e *parser.Element, place, size int64) Element {
 	default:
 		name = cmp.Or(c.show(e.Name.Bytes), name)
 	}
-	if score := Score(e.Score); c.typ == parser.TypeZSet {
-		element.Score = &score
+	if c.typ == parser.TypeZSet {
+		element.Score = new(Score(e.Score))
 	}
 	element.Name, element.NameCut = name.Text, name.Cut
 	return element
@@ -182,7 +178,7 @@ func (c *collector) closeEntry() {
 	}
 	entry.open = false
 	c.elements++
-	if c.sizes.add(entry.bytes); entry.bytes > c.bar {
+	if c.sizes.add(entry.bytes); entry.bytes > c.threshold {
 		c.keep(Element{Name: keyname.Text(entry.id.String()), Bytes: entry.bytes, Value: c.show(entry.value)})
 	}
 }

@@ -71,7 +71,7 @@ func (v *valueSampler) add(value []byte) {
 	if class.sample == nil {
 		class.sample = newSample(min(classValues, classSample/min(valueSample, 1<<min(classOf(size), 30))))
 	}
-	pieces := newSpread(size, valueSample)
+	pieces := newPieceSampler(size, valueSample)
 	_, _ = pieces.Write(value) // it only ever says that it has had enough
 	taken := class.sample.next
 	class.sample.take(pieces.taken)
@@ -79,31 +79,31 @@ func (v *valueSampler) add(value []byte) {
 }
 
 func (v *valueSampler) estimate() *Compression {
-	c := newEstimate(0)
+	c := newEstimate()
 	for _, class := range v.classes {
 		if class.sample != nil {
 			c.add(class.bytes, class.sample.items...)
 		} else {
-			c.Bytes, c.Compressed = c.Bytes+class.bytes, c.Compressed+class.bytes
+			c.addShort(class.bytes)
 		}
 	}
 	return &c.Compression
 }
 
-// A spread takes evenly spaced pieces of the bytes written to it.
-type spread struct {
+// A pieceSampler takes evenly spaced pieces of the bytes written to it.
+type pieceSampler struct {
 	size, piece, written int64
 	taken                []byte
 }
 
-func newSpread(size, budget int64) *spread {
+func newPieceSampler(size, budget int64) *pieceSampler {
 	if size <= budget {
-		return &spread{size: size, piece: size}
+		return &pieceSampler{size: size, piece: size}
 	}
-	return &spread{size: size, piece: budget / samplePieces}
+	return &pieceSampler{size: size, piece: budget / samplePieces}
 }
 
-func (s *spread) Write(p []byte) (int, error) {
+func (s *pieceSampler) Write(p []byte) (int, error) {
 	end := s.written + int64(len(p))
 	for s.piece > 0 {
 		taken := int64(len(s.taken))
@@ -120,12 +120,13 @@ func (s *spread) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func estimateString(size int64, pieces *spread) *Compression {
+func estimateString(size int64, pieces *pieceSampler) *Compression {
+	c := newEstimate()
 	if size < ShortestCompressed {
-		return &newEstimate(size).Compression
+		c.addShort(size)
+	} else {
+		c.add(size, pieces.taken)
 	}
-	c := newEstimate(0)
-	c.add(size, pieces.taken)
 	if pieces.size < size {
 		c.Reach = pieces.size
 	}
@@ -138,9 +139,10 @@ type estimate struct {
 	out     bytes.Buffer
 }
 
-func newEstimate(shortBytes int64) *estimate {
-	return &estimate{Compression: Compression{Codec: "zstd", Bytes: shortBytes, Compressed: shortBytes}}
-}
+func newEstimate() *estimate { return &estimate{Compression: Compression{Codec: "zstd"}} }
+
+// addShort counts bytes of values that are too short to compress.
+func (e *estimate) addShort(size int64) { e.Bytes, e.Compressed = e.Bytes+size, e.Compressed+size }
 
 // add counts size bytes that compress as well as the samples do.
 func (e *estimate) add(size int64, samples ...[]byte) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -51,16 +52,9 @@ type Excerpt struct {
 	Cut  bool         `json:"cut"`
 }
 
-// excerpt cuts text short, though not in the middle of a UTF-8 character.
 func excerpt(text []byte, limit int) *Excerpt {
-	if len(text) <= limit {
-		return &Excerpt{Text: keyname.Text(text)}
-	}
-	end := limit
-	for end > limit-3 && text[end]&0xc0 == 0x80 {
-		end--
-	}
-	return &Excerpt{Text: keyname.Text(text[:end]), Cut: true}
+	start, rest := lists.CutText(text, limit)
+	return &Excerpt{Text: keyname.Text(start), Cut: len(rest) > 0}
 }
 
 // A SizeClass counts the elements from one size to another, both included.

@@ -111,17 +111,16 @@ func formatShares(sample []sampledKey) []FormatShare {
 
 // commonFields groups field names as key names are grouped, and leaves out those that few hashes have.
 func commonFields(sample []sampledKey) (hashes int64, common []CommonField) {
-	distinct := map[string]bool{}
+	patterns := map[string]string{} // by field name
 	var names [][]byte
 	for _, k := range sample {
 		for _, field := range k.fields {
-			if !distinct[field.name] {
-				distinct[field.name], names = true, append(names, []byte(field.name))
+			if _, seen := patterns[field.name]; !seen {
+				patterns[field.name], names = "", append(names, []byte(field.name))
 			}
 		}
 	}
 	namer, rows := pattern.FromNames(names, pattern.Options{}).Namer(), map[string]CommonField{}
-	patterns := map[string]string{}
 	for _, name := range names {
 		patterns[string(name)] = string(namer.Family(name))
 	}

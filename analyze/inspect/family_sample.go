@@ -36,7 +36,7 @@ type keySampler struct{ sample *shortlist.List[sampledKey] }
 
 type keySamplerPart struct {
 	parser.NopVisitor
-	limit  uint64 // of the whole, at the last merge
+	limit  uint64 // the highest order that the sample still took at the last merge
 	keys   []sampledKey
 	fields []sampledField // of the hash being read
 }

@@ -76,8 +76,8 @@ func (c *groupCollector) Group(g *parser.Group) {
 	c.count++
 	c.pending += g.Pending
 	c.group = &Group{Name: excerpt(g.Name, nameShown).Text, LastDelivered: g.LastDelivered.String(), Pending: g.Pending}
-	if lag := g.Lag; lag != parser.Absent {
-		c.group.Lag = &lag
+	if g.Lag != parser.Absent {
+		c.group.Lag = new(g.Lag)
 	}
 	c.consumers = shortlist.New(c.top, func(a, b Consumer) int {
 		return cmp.Or(cmp.Compare(b.Pending, a.Pending), cmp.Compare(a.Name, b.Name))
@@ -100,8 +100,7 @@ func (c *groupCollector) Consumer(consumer *parser.Consumer) {
 
 func (c *groupCollector) Owns(id parser.StreamID) {
 	if c.group.Oldest != nil && id == c.oldest {
-		owner := c.consumer
-		c.group.Oldest.Consumer = &owner
+		c.group.Oldest.Consumer = new(c.consumer)
 	}
 }
 

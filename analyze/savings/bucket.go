@@ -98,7 +98,8 @@ func (p *pricer) divideIDs(keys []*key) (best *bucketing) {
 			all, lasts, later = all+k.count, lasts+k.count*float64(arith.OneIf(after == 0)), later+k.count*float64(after)
 			fullest = max(fullest, after+1)
 		}
-		// The keys that come last count the hashes. Where few do, the mean of the later keys says more: half a hash's.
+		// Each hash has one last key, so all/lasts is the mean number of fields. Where the sample has few last keys,
+		// it is surer that a key has half of its hash's other fields after it, on average.
 		b := &bucketing{size: size, fill: min(2*later/all+1, float64(size))}
 		if b.fill > 0.95*float64(size) {
 			b.fill = float64(size)

@@ -5,12 +5,11 @@ import (
 
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/content"
+	"github.com/rdblens/rdblens/internal/units"
 )
 
-const day = 24 * 60 * 60
-
 // coldAges are the seconds for which a key may have been idle to count as cold.
-var coldAges = [...]int32{30 * day, 7 * day}
+var coldAges = [...]int32{30 * units.Day, 7 * units.Day}
 
 var cold = measure{name: "cold", effort: Command, deletesData: true, forSubject: coldSteps}
 
@@ -28,7 +27,7 @@ func coldSteps(p *pricer, s *subject) []*proposal {
 			continue
 		}
 		step := &proposal{keys: keys, apply: deleteKey}
-		step.Title, step.MinIdle = fmt.Sprintf("Delete keys idle for %d days in", age/day), int64(age)
+		step.Title, step.MinIdle = fmt.Sprintf("Delete keys idle for %d days in", age/units.Day), int64(age)
 		step.How = fmt.Sprintf("SCAN the family, and UNLINK each key whose OBJECT IDLETIME is %d or more. Give new keys a TTL.", age)
 		if expiry != "" && s.about.Framework != "" {
 			step.How = fmt.Sprintf("%s In %s, %s.", step.How, s.about.Owner(), expiry)

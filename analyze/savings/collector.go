@@ -23,7 +23,7 @@ type collector struct {
 }
 
 func newCollector(p *Planner, name string, scanner *scan.Scanner, m *models) *collector {
-	s := &shard{models: m, tokens: newTokenCounts(), databases: map[int32]*database{}, savedAt: scanner.Now()}
+	s := &shard{models: m, tokens: tokenCounts{}, databases: map[int32]*database{}, savedAt: scanner.Now()}
 	return &collector{planner: p, name: name, scanner: scanner, shard: s}
 }
 
@@ -140,9 +140,7 @@ func (c *collector) Merge(from scan.Part) {
 	countUpTo := func(last int32, sampled *key) {
 		for ; len(tokens) > 0 && tokens[0].key <= last; tokens = tokens[1:] {
 			t := &tokens[0]
-			if s.tokens.mayHave(t.token) {
-				s.tokens.count(t.token, int(t.which), p.keys[t.key].Name)
-			}
+			s.tokens.count(t.token, int(t.which), p.keys[t.key].Name)
 			if t.key == last && sampled != nil {
 				sampled.later[t.which] = s.tokens.follow(t.token)
 			}
@@ -176,7 +174,7 @@ func (c *collector) Finish(*analyze.Summary) {
 		loads, _ := memory.Verdict(c.scanner.Info(), s.options(release))
 		s.loadsOn = append(s.loadsOn, loads)
 	}
-	s.tokens = tokenCounts{}
+	s.tokens = nil
 	name := c.scanner.Describe(c.name, nil).Name
 	c.planner.shards[name] = append(c.planner.shards[name], s)
 }

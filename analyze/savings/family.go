@@ -51,8 +51,8 @@ type subject struct {
 	bytes    float64
 }
 
-// frameworkNames matches the default names of frameworks. Contents that do not
-// bear one out are too little for a label, but advice has to be safe even so.
+// frameworkNames matches the default names of frameworks. A name alone does not get
+// a family labelled, but is enough to hold back advice that would break the framework.
 var frameworkNames = regexp.MustCompile(`(?i)^:\d+:|^:\*:|(^|[^a-z])(asynq|bull|bullmq|celery|django|dramatiq|horizon|kombu|laravel|phpredis|redisson|resque|rq|sidekiq|spring)([^a-z]|$)`)
 
 // ownsNames reports whether the application's own code chooses the names of the keys.
@@ -104,20 +104,6 @@ func newSubject(pattern string, families []*family) *subject {
 	slices.SortStableFunc(s.keys, func(a, b *key) int { return cmp.Compare(a.priority, b.priority) })
 	s.bytes = bytesOf(s.keys)
 	return s
-}
-
-func bytesOf(keys []*key) (bytes float64) {
-	for _, k := range keys {
-		bytes += k.weight * float64(k.loaded)
-	}
-	return bytes
-}
-
-func countOf(keys []*key) (count float64) {
-	for _, k := range keys {
-		count += k.count
-	}
-	return count
 }
 
 // typesOf tells apart families whose values call for different steps.

@@ -1,8 +1,6 @@
 package savings
 
 import (
-	"slices"
-
 	"github.com/rdblens/rdblens/internal/arith"
 )
 
@@ -75,9 +73,4 @@ func (p *pricer) describeSubject(step *Step, s *subject) {
 			step.Families = append(step.Families, p.name(f.pattern))
 		}
 	}
-}
-
-// where returns the keys that pass a test.
-func where(keys []*key, passes func(*key) bool) []*key {
-	return slices.DeleteFunc(slices.Clone(keys), func(k *key) bool { return !passes(k) })
 }

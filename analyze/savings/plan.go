@@ -149,7 +149,7 @@ func newPlan(sum *analyze.Summary, options Options) *Plan {
 }
 
 // add ranks the steps and takes them in turn, those that delete data last. It
-// leaves out a change to code to which those before it leave too little.
+// leaves out a change to code that frees too little once the earlier steps are taken.
 func (plan *Plan) add(p *pricer, proposals []*proposal) {
 	slices.SortStableFunc(proposals, func(a, b *proposal) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	owners := newOwnerShares(p)

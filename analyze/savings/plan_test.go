@@ -16,6 +16,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
+	"github.com/rdblens/rdblens/internal/units"
 )
 
 type builder = testdump.Builder
@@ -128,7 +129,7 @@ func TestWhichSteps(t *testing.T) {
 		{"long names", 2000, func(b *builder, i int) { b.TTL(60).Int(name("production:billing-service:invoice:", i), 1) }, "",
 			[]string{"shorten production:billing-service:invoice:* p:bs:i:*"}},
 		{"a framework's names", 2000, func(b *builder, i int) { b.Int(name("laravel_database_laravel_thing:", i), 1) }, "", nil},
-		{"idle keys", 300, func(b *builder, i int) { b.Idle(i*day/5).Text(name("img:", i), image(i, 1000)) }, "", []string{"cold img:*"}},
+		{"idle keys", 300, func(b *builder, i int) { b.Idle(i*units.Day/5).Text(name("img:", i), image(i, 1000)) }, "", []string{"cold img:*"}},
 		{"waiting jobs", 100, func(b *builder, i int) {
 			if job(b.Idle(9e6), name("bull:mail:", i)); i == 50 {
 				b.List("bull:mail:wait", ids(100)...)
@@ -194,7 +195,7 @@ func shop(shard int) []byte {
 		case 1, 2:
 			b.Text(fmt.Sprint("img:", id), image(id/40, 600))
 		case 3:
-			b.Idle(40*day).Text(fmt.Sprint("old:", id), document(id))
+			b.Idle(40*units.Day).Text(fmt.Sprint("old:", id), document(id))
 		}
 	})
 }
@@ -219,7 +220,7 @@ func TestSampleAgreesWithAllKeys(t *testing.T) {
 }
 
 func TestNoByteCountsTwice(t *testing.T) {
-	plan := run{}.plan(t, dumpOf(60, func(b *builder, i int) { b.Idle(40*day).Text(fmt.Sprint("doc:", i), document(i)) }))
+	plan := run{}.plan(t, dumpOf(60, func(b *builder, i int) { b.Idle(40*units.Day).Text(fmt.Sprint("doc:", i), document(i)) }))
 	require.Len(t, plan.Steps, 2)
 	cold, compress := plan.Steps[0], plan.Steps[1]
 	assert.Equal(t, compress.Bytes, plan.Total)

@@ -74,7 +74,7 @@ func newPricer(planner *Planner, sum *analyze.Summary, shards []*shard) *pricer 
 		f.keys = slices.DeleteFunc(f.keys, expired)
 	}
 	p.subjects = slices.DeleteFunc(subjectsOf(families, aggregate.SeparatorsOf(&sum.Settings), float64(sum.Restore.Bytes)),
-		func(s *subject) bool { return s.bytes < p.least/2 }) // its entries in the key tables may be the rest
+		func(s *subject) bool { return s.bytes < p.least/2 }) // half, since its entries in the key tables may be the other half
 	return p
 }
 

@@ -20,10 +20,7 @@ func restartSteps(p *pricer) []*proposal {
 	}
 	saving := func(k *key) int64 { return p.sizeOn(k, onLive) - k.loaded }
 	shrunk := where(p.keys, func(k *key) bool { return k.sizes != nil && saving(k) > 0 })
-	var bytes float64
-	for _, k := range shrunk {
-		bytes += k.weight * float64(saving(k))
-	}
+	bytes := sumOver(shrunk, saving)
 	step := Step{
 		Title: "Restart", Subject: "the server", Keys: arith.Round(countOf(shrunk)), Bytes: arith.Round(bytes),
 		How:  "Fail over to a replica that has just made a full sync, or save and restart. A load packs the tables that have shrunk.",

@@ -60,8 +60,8 @@ func (k *key) cost() int64 {
 	return keyOverhead + int64(len(k.Name)+len(k.data)+8*len(k.sizes))
 }
 
-// importance is in proportion to a key's chance of being sampled. The least error
-// for the room and time comes from its memory over the root of what it takes of those.
+// importance is in proportion to a key's chance of being sampled. It is the key's memory over the square
+// root of the room that it takes in the sample, which gives the least error for a sample of a given size.
 func importance(k *summary.Key) float64 {
 	share := float64(max(k.Memory, 1)) / math.Sqrt(float64(keyOverhead+min(k.Memory, keptBytes)))
 	if k.Type == parser.TypeHash && mayBeJob(k) {

@@ -1,6 +1,8 @@
 package savings
 
 import (
+	"slices"
+
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 )
@@ -65,4 +67,26 @@ func weigh(s *sample, shards []*shard, families []*family) {
 	for i := range byCount {
 		byCount[i].fit(func(k *key) *float64 { return &k.count }, func(*key) float64 { return 1 })
 	}
+}
+
+// sumOver estimates a figure's total over all the keys that some sampled ones stand for.
+func sumOver(keys []*key, figure func(*key) int64) (sum float64) {
+	for _, k := range keys {
+		sum += k.weight * float64(figure(k))
+	}
+	return sum
+}
+
+func bytesOf(keys []*key) float64 { return sumOver(keys, func(k *key) int64 { return k.loaded }) }
+
+func countOf(keys []*key) (count float64) {
+	for _, k := range keys {
+		count += k.count
+	}
+	return count
+}
+
+// where returns the keys that pass a test.
+func where(keys []*key, passes func(*key) bool) []*key {
+	return slices.DeleteFunc(slices.Clone(keys), func(k *key) bool { return !passes(k) })
 }

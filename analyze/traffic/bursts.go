@@ -82,11 +82,7 @@ func newBurstFinder(top int) *burstFinder {
 
 // markExpiries follows the keys' deadlines, and sets the cause of each delete that one explains.
 func (f *burstFinder) markExpiries(hits []hit) {
-	const ahead = 64
 	for i := range hits {
-		if i%ahead == 0 {
-			f.deadlines.fetch(hits[i:min(i+ahead, len(hits))])
-		}
 		switch h := &hits[i]; h.effect {
 		case setsDeadline:
 			f.deadlines.set(h.key, h.deadline)

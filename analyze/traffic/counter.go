@@ -18,7 +18,6 @@ const (
 	exactClients     = 20_000
 	exactWholeValues = 400_000
 	exactUnknown     = 1000
-	keysAtOnce       = 1024
 	linesListed      = 5
 )
 
@@ -70,9 +69,8 @@ type Counter struct {
 	join         *join
 	log          *logCounter // nil for a capture
 
-	waiting []heavy.Item // the last hits of families.filling, which keys has yet to count
-	uses    []keyUse
-	id      []byte
+	uses []keyUse
+	id   []byte
 }
 
 // usage is what is counted of a key or family, beside its hits.
@@ -139,7 +137,6 @@ func (c *Counter) Read(src io.Reader) error {
 		case blankLine:
 		}
 	}
-	c.countWaiting()
 	c.micros = c.clock.covered()
 	switch {
 	case !errors.Is(r.err, io.EOF):
@@ -190,37 +187,25 @@ func (c *Counter) count(cmd *call) {
 
 func (c *Counter) countKey(cmd *call, use keyUse, name []byte, tick int64) {
 	c.hits++
-	h := hit{tick: tick, read: use.read, key: keyHash(cmd.db, name), db: int32(cmd.db), change: cmd.change}
-	if rule := cmd.command.wholeValue; c.options.WithDumps && rule != nil && rule.covers(&cmd.args, use) {
-		h.wholeRule = rule.bit
-		if known, ok := c.whole[h.key]; ok || len(c.whole) < exactWholeValues {
-			c.whole[h.key] = known.with(rule.bit)
-		} else {
-			c.wholeDropped++
-		}
+	hash := keyHash(cmd.db, name)
+	c.families.add(name, hit{tick: tick, read: use.read, key: hash, db: int32(cmd.db), change: cmd.change})
+	c.id = appendKeyID(c.id[:0], cmd.db, name)
+	key := c.keys.AddHashed(hash, c.id, 1) // nil if it has too few hits for a row
+	if key != nil {
+		key.count(tick, use.read)
 	}
-	c.waiting = append(c.waiting, heavy.Item{Hash: h.key, Weight: 1, Count: 1})
-	if full := c.families.add(name, h); full || len(c.waiting) == keysAtOnce {
-		if c.countWaiting(); full {
-			c.families.handOver()
-		}
+	rule := cmd.command.wholeValue
+	if !c.options.WithDumps || rule == nil || !rule.covers(&cmd.args, use) {
+		return
 	}
-}
-
-// countWaiting adds the latest hits to the table of keys. Taken together, their cache misses overlap.
-func (c *Counter) countWaiting() {
-	b := &c.families.filling
-	first := len(b.hits) - len(c.waiting)
-	for _, i := range c.keys.Sift(c.waiting) {
-		h := &b.hits[first+int(i)]
-		c.id = appendKeyID(c.id[:0], int(h.db), b.name(first+int(i)))
-		if key := c.keys.AddHashed(h.key, c.id, 1); key != nil {
-			if key.count(h.tick, h.read); h.wholeRule != 0 {
-				key.whole = key.whole.with(h.wholeRule)
-			}
-		}
+	if known, ok := c.whole[hash]; ok || len(c.whole) < exactWholeValues {
+		c.whole[hash] = known.with(rule.bit)
+	} else {
+		c.wholeDropped++
 	}
-	c.waiting = c.waiting[:0]
+	if key != nil {
+		key.whole = key.whole.with(rule.bit)
+	}
 }
 
 // hostOf drops a client's port, which changes with every connection.

@@ -6,7 +6,6 @@ import "math"
 // hashes, in 16 MiB. When crowded it forgets the latest, which are least likely to come due.
 type deadlineTable struct {
 	buckets *[1 << 18]deadlineBucket
-	zero    uint32 // keeps the compiler from dropping the loop of fetch
 }
 
 type deadlineBucket [8]struct{ tag, deadline uint32 } // a cache line
@@ -15,16 +14,6 @@ func deadlineOf(unixMs int64) uint32 { return uint32(min(max(unixMs/1000, 1), ma
 
 func (t *deadlineTable) bucket(hash uint64) (*deadlineBucket, uint32) {
 	return &t.buckets[hash%uint64(len(t.buckets))], uint32(hash >> 32)
-}
-
-// fetch brings the buckets that some hits need into the cache, all at once.
-func (t *deadlineTable) fetch(hits []hit) {
-	for i := 0; i < len(hits) && t.buckets != nil; i++ {
-		if hits[i].effect != otherWrite {
-			bucket, _ := t.bucket(hits[i].key)
-			bucket[0].tag |= t.zero
-		}
-	}
 }
 
 func (t *deadlineTable) set(hash uint64, deadline uint32) {

@@ -36,11 +36,10 @@ type familyCounter struct {
 // A hit is one use of one key.
 type hit struct {
 	change
-	tick      int64
-	key       uint64 // its keyHash
-	wholeRule uint32 // the bit of the wholeValueRule that applies, if any
-	db        int32
-	read      bool
+	tick int64
+	key  uint64 // its keyHash
+	db   int32
+	read bool
 }
 
 type hitBatch struct {
@@ -55,14 +54,16 @@ func newFamilyCounter(options pattern.Options, ofDumps *pattern.Naming) *familyC
 	return &familyCounter{options: options, ofDumps: ofDumps, filling: hitBatch{hits: make([]hit, 0, learningHits), bounds: []uint32{0}}, limit: learningHits, table: heavy.New[usage](exactFamilies)}
 }
 
-// add reports whether it is time to call handOver.
-func (c *familyCounter) add(name []byte, h hit) (full bool) {
+func (c *familyCounter) add(name []byte, h hit) {
 	b := &c.filling
 	b.hits, b.names = append(b.hits, h), append(b.names, name...)
 	b.bounds = append(b.bounds, uint32(len(b.names)))
-	return len(b.hits) == c.limit || len(b.names) > learningBytes
+	if len(b.hits) == c.limit || len(b.names) > learningBytes {
+		c.handOver()
+	}
 }
 
+// handOver starts to count the batch that was being filled, once the one before is done.
 func (c *familyCounter) handOver() {
 	c.busy.Wait()
 	done := c.counting

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
@@ -26,7 +27,7 @@ func hotKeyFindings(hot []Key, maxRate float64) []finding.Finding {
 			finding.Advice = writtenKeyAdvice
 		}
 		if key.Size != nil {
-			finding.Memory, finding.Stake = key.Memory, bytesTouched(key.Hits, key.Memory)
+			finding.Memory, finding.Stake = key.Memory, arith.Product(key.Hits, key.Memory)
 		}
 		findings = append(findings, finding)
 	}

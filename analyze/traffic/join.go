@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"math"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -85,16 +85,9 @@ func sizeOf(key *analyze.Key) Size {
 	return Size{Type: key.TypeName(), Elements: max(key.Elements, 0), Memory: key.Memory, Allocated: key.Allocated}
 }
 
-func bytesTouched(calls, memory int64) int64 {
-	if calls > 0 && memory > math.MaxInt64/calls {
-		return math.MaxInt64
-	}
-	return calls * memory
-}
-
 func (j *join) rank(key *analyze.Key, whole wholeUse) {
 	calls := int64(whole.calls)
-	bytes := bytesTouched(calls, key.Memory)
+	bytes := arith.Product(calls, key.Memory)
 	if bar := j.touched.Bar(); bar != nil && bytes < bar.Bytes {
 		return
 	}

@@ -17,7 +17,7 @@ func (r *Result) notes(dumpFilter string) []string {
 		}
 	}
 	if r.Log != nil {
-		notes = r.logNotes()
+		r.logNotes(add)
 	}
 	lines, bounds := &r.Lines, &r.Bounds
 	add(lines.Unreadable > 0, "%s.", lines.DescribeUnreadable())
@@ -50,13 +50,8 @@ func (r *Result) notes(dumpFilter string) []string {
 	return notes
 }
 
-func (r *Result) logNotes() []string {
-	notes, log := []string{}, r.Log
-	add := func(applies bool, format string, args ...any) {
-		if applies {
-			notes = append(notes, fmt.Sprintf(format, args...))
-		}
-	}
+func (r *Result) logNotes(add func(applies bool, format string, args ...any)) {
+	log := r.Log
 	if log.Cut != nil {
 		add(true, "The log is cut short, as a crash leaves it. Its last whole command or transaction ends at position %d, and %s follow.",
 			log.Cut.Position, units.Size(log.Cut.Bytes))
@@ -68,7 +63,6 @@ func (r *Result) logNotes() []string {
 	add(log.Expired > 0, "Deletes of %s that had just expired are counted as writes, and in no burst.", units.Of(log.Expired, "key"))
 	add(slices.ContainsFunc(r.Events, func(e Event) bool { return e.Keys != nil && e.ByClient < *e.Keys }),
 		"A server logs each key that it evicts or expires as a DEL or UNLINK of one key, just as a client may send it.")
-	return notes
 }
 
 // DescribeUnreadable says how many lines could not be read, and where the first are.

@@ -2,8 +2,6 @@ package traffic
 
 import (
 	"cmp"
-	"encoding/hex"
-	"unicode/utf8"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
@@ -96,13 +94,7 @@ type KeyName struct {
 	Hex string       `json:"key_hex,omitempty"`
 }
 
-func newKeyName(db int, key keyname.Text) KeyName {
-	name := KeyName{DB: db, Key: key}
-	if !utf8.ValidString(string(key)) {
-		name.Hex = hex.EncodeToString([]byte(key))
-	}
-	return name
-}
+func newKeyName(db int, key keyname.Text) KeyName { return KeyName{db, key, key.Hex()} }
 
 func (n KeyName) id() string { return string(appendKeyID(nil, n.DB, []byte(n.Key))) }
 

@@ -2,6 +2,7 @@ package module
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
@@ -41,12 +42,7 @@ var dataTypes = [...]dataType{
 
 // typeIndex returns the row of a type in dataTypes, or -1.
 func typeIndex(name string) int {
-	for i := range dataTypes {
-		if dataTypes[i].name == name {
-			return i
-		}
-	}
-	return -1
+	return slices.IndexFunc(dataTypes[:], func(t dataType) bool { return t.name == name })
 }
 
 // IsKnown reports whether some encoding version of a type has a model.
@@ -80,12 +76,11 @@ type Decoder struct {
 	// heaviest paths, and what compressing a series would save.
 	Thorough bool
 
-	server  Server
-	values  []Value // one of each type, to reuse
-	trees   [2]Tree // without and with values
-	text    []byte
-	classes [512/8 + 1]int16 // of small blocks, by their words
-	series  seriesSizer
+	server Server
+	values []Value // one of each type, to reuse
+	trees  [2]Tree // without and with values
+	text   []byte
+	series seriesSizer
 
 	// Of the value at hand.
 	in     *parser.ModuleData
@@ -97,11 +92,7 @@ type Decoder struct {
 
 // NewDecoder returns a Decoder that sizes values for a server.
 func NewDecoder(server Server) *Decoder {
-	d := &Decoder{server: server, values: make([]Value, len(dataTypes)), trees: [2]Tree{server.Heap.NewTree(false), server.Heap.NewTree(true)}}
-	for words := range d.classes {
-		d.classes[words] = int16(server.Heap.SizeClass(8 * int64(words)))
-	}
-	return d
+	return &Decoder{server: server, values: make([]Value, len(dataTypes)), trees: [2]Tree{server.Heap.NewTree(false), server.Heap.NewTree(true)}}
 }
 
 // Begin forgets the last value. The name of the key is borrowed until its value has been read.
@@ -143,16 +134,9 @@ func (d *Decoder) Result() (Value, Size) { return d.value, d.size }
 // Shared returns what the last value may share with others.
 func (d *Decoder) Shared() *Shared { return &d.shared }
 
-func (d *Decoder) block(bytes int64) Cost {
-	if words := uint64(bytes+7) / 8; words < uint64(len(d.classes)) {
-		return blockOf(int64(d.classes[words]))
-	}
-	return d.server.block(bytes)
-}
-
 // allocate counts one block, and returns its size class.
 func (d *Decoder) allocate(bytes int64) int64 {
-	block := d.block(bytes)
+	block := d.server.block(bytes)
 	d.size.Allocated.add(block)
 	return block.Bytes
 }

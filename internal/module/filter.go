@@ -69,7 +69,7 @@ func (f *Filter) readCuckoo(d *Decoder) {
 
 func (f *Filter) readTable(d *Decoder) {
 	size := d.blob()
-	f.Bytes, f.allocated = f.Bytes+size, f.allocated+d.block(size).Bytes
+	f.Bytes, f.allocated = f.Bytes+size, f.allocated+d.server.block(size).Bytes
 }
 
 // Facts implements [Value].

@@ -1,7 +1,7 @@
 package module
 
 import (
-	"encoding/binary"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
@@ -78,34 +78,19 @@ type messageField struct {
 }
 
 func parseMessage(data []byte) (m message) {
-	const varint, fixed64, delimited, fixed32 = 0, 1, 2, 5
-	uvarint := func() uint64 {
-		n, size := binary.Uvarint(data)
-		if data = data[max(size, 0):]; size <= 0 {
-			data = nil
+	for len(m) < 4*mostListed {
+		id, typ, size := protowire.ConsumeField(data)
+		if size < 0 {
+			break
 		}
-		return n
-	}
-	for len(data) > 0 && len(m) < 4*mostListed {
-		tag := uvarint()
-		field, size := messageField{id: tag >> 3}, uint64(0)
-		switch tag & 7 {
-		case varint:
-			field.number = uvarint()
-		case fixed64:
-			size = 8
-		case fixed32:
-			size = 4
-		case delimited:
-			size = uvarint()
-		default:
-			return m
+		field, value := messageField{id: uint64(id)}, data[protowire.SizeTag(id):size]
+		switch typ {
+		case protowire.VarintType:
+			field.number, _ = protowire.ConsumeVarint(value)
+		case protowire.BytesType:
+			field.bytes, _ = protowire.ConsumeBytes(value)
 		}
-		if size > uint64(len(data)) {
-			return m
-		}
-		field.bytes, data = data[:size], data[size:]
-		m = append(m, field)
+		m, data = append(m, field), data[size:]
 	}
 	return m
 }

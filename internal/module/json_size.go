@@ -206,7 +206,7 @@ func (z *documentSizer) text(part []byte, isName, isLast bool) {
 		return
 	}
 	size := align(header + length)
-	block := z.block(size)
+	block := z.server.block(size)
 	if z.shared.addString(hash, block.Bytes); !isName { // a name is likely in every document
 		z.size.Allocated.add(block)
 		z.shared.counted.add(block)

@@ -14,15 +14,15 @@ func (d *Decoder) Saving() (saving int64) {
 	switch v := d.value.(type) {
 	case *VectorSet:
 		if v.Quantization == quantizations[0] {
-			saving = v.VectorBytes - v.Vectors*d.block(v.Dimension).Bytes
+			saving = v.VectorBytes - v.Vectors*d.server.block(v.Dimension).Bytes
 		}
 	case *Filter:
 		if 10*v.Items < v.Capacity {
-			saving = v.allocated - d.block(v.tableFor(max(2*v.Items, LeastCapacity))).Bytes
+			saving = v.allocated - d.server.block(v.tableFor(max(2*v.Items, LeastCapacity))).Bytes
 		}
 	case *Series:
 		if chunks := v.compressor.chunks; chunks > 0 {
-			saving = v.ChunkBytes - chunks*(d.block(compressedChunkSize).Bytes+d.block(v.ChunkSize).Bytes)
+			saving = v.ChunkBytes - chunks*(d.server.block(compressedChunkSize).Bytes+d.server.block(v.ChunkSize).Bytes)
 		}
 	}
 	return max(saving, 0)

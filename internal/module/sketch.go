@@ -7,8 +7,6 @@ type sketch[T any] struct {
 	level uint // an item is held with a chance of weight / 2^level
 	items map[uint64]weighted[T]
 	queue []weighted[T] // not yet in items: most sketches are merged away while small
-	// merged has the hashes of items that were merged in lately, since the same few come again and again.
-	merged *[1 << 12]uint64
 }
 
 type weighted[T any] struct {
@@ -59,25 +57,13 @@ func (s *sketch[T]) merge(other *sketch[T], limit int) {
 	if other.level > s.level {
 		s.raise(other.level)
 	}
-	for i := range other.queue {
-		s.mergeItem(&other.queue[i], limit)
+	for _, w := range other.queue {
+		s.insert(w, limit)
 	}
-	if len(other.items) > 0 {
-		for _, w := range other.items {
-			s.mergeItem(&w, limit)
-		}
+	for _, w := range other.items {
+		s.insert(w, limit)
 	}
 	other.clear(s.level)
-}
-
-func (s *sketch[T]) mergeItem(w *weighted[T], limit int) {
-	if s.merged == nil {
-		s.merged = new([1 << 12]uint64)
-	}
-	if last := &s.merged[w.hash%uint64(len(s.merged))]; *last != w.hash {
-		*last = w.hash
-		s.add(*w, limit)
-	}
 }
 
 func (s *sketch[T]) clear(level uint) {

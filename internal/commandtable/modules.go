@@ -34,6 +34,9 @@ var moduleCommands = []struct{ prefixes, names, row string }{
 	{"TS.", "MGET MRANGE MREVRANGE QUERYINDEX QUERYLABELS", "reads"},
 	{"FT.", "SUGADD SUGDEL", writesFirst},
 	{"FT.", "SUGGET SUGLEN", readsFirst},
+	// RediSearch 1 kept documents itself, and logs FT.ADD as FT.SAFEADD.
+	{"FT.", "ADD SAFEADD ADDHASH SAFEADDHASH DEL SETPAYLOAD OPTIMIZE SYNADD SYNFORCEUPDATE", "writes"},
+	{"FT.", "GET MGET", "reads"},
 	// In place of FT.CREATE and the like, the module logs a form that may be repeated, and in Redis 8 puts _FT. ahead of it.
 	{"FT. _FT.", "ALIASADD ALIASDEL ALIASUPDATE ALTER CREATE DICTADD DICTDEL DROP DROPINDEX SYNUPDATE " +
 		"_ALIASADDIFNX _ALIASDELIFX _ALTERIFNX _CREATEIFNX _DROPIFX _DROPINDEXIFX _RESTOREIFNX", "writes"},

@@ -60,8 +60,8 @@ func (l *load) run(databases int, modules []string) error {
 	text := fmt.Sprintf("%sdatabases %d\n", config, max(databases, 16))
 	for _, module := range modules {
 		path, err := filepath.Abs(module)
-		if _, statErr := os.Stat(path); cmp.Or(err, statErr) != nil {
-			return cmp.Or(err, statErr)
+		if err != nil {
+			return err
 		}
 		text += `loadmodule "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + "\"\n"
 	}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
@@ -73,6 +74,11 @@ func New(options Options) (*Replay, error) {
 	servers, err := findServers(options.Server)
 	if err != nil {
 		return nil, err
+	}
+	for _, module := range options.Modules { // before a long log is copied in vain
+		if _, err := os.Stat(module); err != nil {
+			return nil, err
+		}
 	}
 	r := &Replay{options: options, servers: servers}
 	if r.folder, err = newFolder(); err != nil {

@@ -259,6 +259,30 @@ func TestScriptsOfRedis6RunOnlyIfAllowed(t *testing.T) {
 	assert.Equal(t, digest(t, server), digest(t, load(t, release, mustReplay(t, release, server.Dir, "--allow-scripts"))))
 }
 
+func TestAModuleReplaysItsOwnCommands(t *testing.T) {
+	const release, module = "redis-7.2.11", "/usr/lib/redis/modules/redisearch.so" // Debian's
+	server := testserver.New(t, release, testserver.Options{Args: []string{"--appendonly", "yes", "--loadmodule", module}})
+	do(t, server, "FT.SUGADD", "words", "hello", 1)
+	rewrite(t, server, "yes")
+	do(t, server, "FT.CREATE", "pages", "SCHEMA", "title", "TEXT")
+	do(t, server, "FT.ADD", "pages", "page:1", 1, "FIELDS", "title", "good morning")
+	queries := [][]any{{"FT.SUGGET", "words", "he"}, {"FT.SEARCH", "pages", "morning"}, {"DBSIZE"}}
+	want, err := server.Pipeline(queries)
+	require.NoError(t, err)
+	do(t, server, "FLUSHALL")
+
+	dump := logFile(t, string(mustReplay(t, release, server.Dir, "--before-flush", "--load-module", module)))
+	got, err := testserver.New(t, release, testserver.Options{Dump: dump, Args: []string{"--loadmodule", module}}).Pipeline(queries)
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+
+	for flag, want := range map[string]string{"--quiet": "lacks the module of the type trietype0", "--load-module=" + dump: "Can't load module", "--load-module=none.so": "no such file"} {
+		_, stderr, status := replay(release, server.Dir, flag)
+		assert.Equal(t, 3, status, flag)
+		assert.Contains(t, stderr, want)
+	}
+}
+
 func TestSaysWhatTheServerLacks(t *testing.T) {
 	newer := string(mustReplay(t, "redis-8.8.0", logFile(t, testdump.Log("SET a 1"))))
 	for _, test := range []struct{ release, log, want string }{

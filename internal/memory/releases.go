@@ -214,6 +214,7 @@ var history = []struct {
 		r.sds8Limit, r.sds16Limit, r.sharesIntegers = 253, 65531, false
 		r.buckets, r.tableSize, r.hashEntry, r.roundsHashEntries = true, 72, fieldWithValue, true
 		r.stream.measuresTrees, r.cluster.perTable, r.hidesName = true, 96, true
+		r.patch = func(r *release, level int) { r.hidesName = level < 4 }
 	}},
 	{"valkey-9.0", "valkey-8.1", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 80, 880_000, 2_720_000

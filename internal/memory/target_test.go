@@ -116,3 +116,14 @@ func TestStreamRoundingFollowsThePatchLevel(t *testing.T) {
 		assert.Equal(t, want, model.stream.roundsNodes, version)
 	}
 }
+
+func TestValkeyCountsTheNameFrom814(t *testing.T) {
+	reported := func(version string) int64 {
+		model, err := NewModel(&parser.Info{Server: "valkey", Version: version}, summary.Sizing{})
+		require.NoError(t, err)
+		return model.key(&parser.Entry{Key: make([]byte, 40)}).reported
+	}
+	assert.EqualValues(t, objectSize, reported("8.1.3"))
+	assert.Equal(t, reported("9.0.3"), reported("8.1.4"))
+	assert.Greater(t, reported("8.1.4"), int64(40))
+}

@@ -2,6 +2,7 @@ package savings
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/content"
@@ -29,6 +30,9 @@ func coldSteps(p *pricer, s *subject) []*proposal {
 		step := &proposal{keys: keys, apply: deleteKey}
 		step.Title, step.MinIdle = fmt.Sprintf("Delete keys idle for %d days in", age/units.Day), int64(age)
 		step.How = fmt.Sprintf("SCAN the family, and UNLINK each key whose OBJECT IDLETIME is %d or more. Give new keys a TTL.", age)
+		if p.SharedIntegers && slices.ContainsFunc(s.keys, func(k *key) bool { return aggregate.IsSmallInteger(&k.Key) }) {
+			step.How += " Keep those whose OBJECT REFCOUNT is over 1: they hold a small integer, and its idle time is not the key's own."
+		}
 		if expiry != "" && s.about.Framework != "" {
 			step.How = fmt.Sprintf("%s In %s, %s.", step.How, s.about.Owner(), expiry)
 		}

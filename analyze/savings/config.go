@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/internal/memory"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -29,13 +30,13 @@ type sweep struct {
 	noun, cost  string
 }
 
-const scanCost = "Commands on a packed key scan it, so they take longer the larger it is: up to %d entries here. Watch the latency of hot keys."
+const scanCost = "Commands on a packed key scan it, so they take longer the larger it is: up to %s entries here. Watch the latency of hot keys."
 
 var sweeps = []sweep{
 	{redisconf.HashEntries, 1024, "hashes", scanCost},
 	{redisconf.ZSetEntries, 1024, "sorted sets", scanCost},
 	{redisconf.SetEntries, 512, "sets", scanCost}, // past that, a load goes by the limit on intsets
-	{redisconf.IntsetEntries, 8192, "sets of integers", "Adding or removing a member moves the ones after it: up to %d here."},
+	{redisconf.IntsetEntries, 8192, "sets of integers", "Adding or removing a member moves the ones after it: up to %s here."},
 }
 
 const (
@@ -101,7 +102,7 @@ func (s *sweep) best(p *pricer) []*proposal {
 	for _, k := range packed {
 		mostEntries = max(mostEntries, k.Elements)
 	}
-	step := settingStep("This packs more "+s.noun+".", settings, fmt.Sprintf(s.cost, mostEntries))
+	step := settingStep("This packs more "+s.noun+".", settings, fmt.Sprintf(s.cost, units.Count(mostEntries)))
 	step.Families = p.heaviest(packed, func(k *key) int64 { return k.packing.AllocatedSaving })
 	return []*proposal{{Step: step, keys: tables, apply: func(_ *key, c *change) { c.limits = &limits }}}
 }

@@ -69,7 +69,7 @@ type PatternRow struct {
 	LargestKey    keyname.Text     `json:"largest_key"` // cut after 256 bytes
 	LargestMemory int64            `json:"largest_memory"`
 	summary.Contents
-	Rough bool `json:"rough,omitempty"` // it has module values, and some in the snapshot have no model
+	Rough bool `json:"rough,omitempty"` // it has module values, and some of their type have no model
 	RowError
 }
 
@@ -129,7 +129,9 @@ func NewReport(s *Summary, top int) (*Report, error) {
 		if !knowsIdle {
 			r.Patterns[i].AverageIdle = nil
 		}
-		r.Patterns[i].Rough = s.Totals.Rough > 0 && r.Patterns[i].Types[parser.TypeModule.String()] > 0
+		row := &r.Patterns[i]
+		row.Rough = row.Types[parser.TypeModule.String()] > 0 &&
+			slices.ContainsFunc(r.Types, func(t summary.TypeRow) bool { return t.Rough > 0 && (row.ModuleType == "" || row.ModuleType == t.Type) })
 	}
 	r.Owners, r.Unowned = ownerRows(s.Owners), unownedRows(s, r.Families, max(top, aggregate.MinKept))
 	r.Findings, r.Notes = rules.Listed(s, r.Families), r.notes()

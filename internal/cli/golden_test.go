@@ -44,6 +44,7 @@ func TestMain(m *testing.M) {
 //	cut FROM SIZE TO    copy the first SIZE bytes of a file
 //	flip FROM AT TO     copy a file with the byte at that offset inverted
 //	nights FOLDER N     write N nightly dumps, in which one family grows by 100 keys a night
+//	modules FILE N      write a dump with a value of each module type that is sized, one that is not, and an index; N varies some
 //
 // It ends with "cmp transcript want".
 func TestGolden(t *testing.T) {
@@ -55,7 +56,8 @@ func TestGolden(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"run": scriptCommand(1, runRdblens), "show": scriptCommand(1, showFiles), "nights": scriptCommand(2, writeNights),
-			"cut": copyEdited(func(data []byte, size int) []byte { return data[:size] }),
+			"modules": scriptCommand(2, writeModules),
+			"cut":     copyEdited(func(data []byte, size int) []byte { return data[:size] }),
 			"flip": copyEdited(func(data []byte, at int) []byte {
 				data[at] ^= 0xff
 				return data
@@ -173,4 +175,24 @@ func writeNights(ts *testscript.TestScript, args []string) {
 		}
 		ts.Check(os.WriteFile(ts.MkAbs(fmt.Sprintf("%s/%02d.rdb", args[0], night+1)), dump.Bytes(), 0o600))
 	}
+}
+
+func writeModules(ts *testscript.TestScript, args []string) {
+	n, zeros := scriptNumber(ts, args[1]), func(size int) string { return string(make([]byte, size)) }
+	vector := func(name string, link int) []any { return []any{name, zeros(4), 7, 1, 1 << 24, 1, 32, link, 0, 0} }
+	sample := func(ms byte) string { return string([]byte{ms}) + zeros(13) + "\xf0\x3f" } // its value is 1
+	field := []any{"embedding\x00", 0, 16, 0, 0, 512, 2, 1, 1024, 0, 128, 2, 0, 16, 200, 10, 0.01}
+	dump := testdump.New().Release("8.8.0").Aux("used-mem", "3000000").
+		ModuleData("ft_index0", 25, 1, "pages\x00", 8, 1, field, "HASH\x00", 1, "page:\x00", 0, 0, 0, 0, 1.0, 0, 0, 1, "the\x00", 0, 0).
+		Hash("page:1", 2).
+		Module("order:1", "ReJSON-RL", 3, fmt.Sprintf(`{"buyer":"Ada","items":[{"sku":"A1","count":%d},{"sku":"B2","count":1}]}`, n)).
+		Module("heat", "TSDB-TYPE", 9, "heat", 0, 48, 1, 20, 1.0, 2, 0, 0, 0, 0.0, 1, "room", "attic", 0, 1, 10, 2, 48, sample(10)+sample(20)+zeros(16)).
+		Module("faces", "vectorset", 0, 4, 2, 16<<8|1, 0, vector("a", 2), vector("b", 1)).
+		Module("seen", "MBbloom--", 4, n, 1, 5, 2, 100_000, 0.01, 7, 9.585, 8*119_816, 0, zeros(119_816), n).
+		Module("banned", "MBbloomCF", 4, 1, 512, 9, 1, 2, 20, 1, 512, zeros(1024)).
+		Module("clicks", "CMSk-TYPE", 0, 100, 5, 77, zeros(2000)).
+		Module("fruit", "TopK-TYPE", 0, 2, 8, 7, 0.9, zeros(448), zeros(40)+"\x03"+zeros(7), "\x00", "apple\x00").
+		Module("delays", "TDIS-TYPE", 0, 100.0, 1.0, 2.0, 610, 2, 0, 1, 5.0, 0.0, 1.0, 2.0, 4.0, 1.0).
+		Module("other", "hellotype", 0, 1, 7)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), dump.Bytes(), 0o600))
 }

@@ -54,7 +54,7 @@ func (c *call) capacity(options capacity.Options) error {
 	if errors.Is(err, capacity.ErrNoComparison) {
 		return usagef("%w; --compare needs the dump", err)
 	} else if err != nil {
-		return usagef("%w", err)
+		return usage(err)
 	}
 	return write(c, needed, c.style())
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/rdblens/rdblens/output"
 )
 
-// clock is read for --max-age alone.
+// clock is read for --max-age, and for an export that is about to be loaded.
 var clock = time.Now
 
 // hints say how to lift the limits that a sound backup may breach.
@@ -43,16 +43,16 @@ func checkCommand() *command {
 			"rdblens check tonight.json --baseline yesterday.json --max-growth 20 --max-shrink 10 --fail-on no-ttl",
 		},
 		setup: func(c *call) func() error {
-			limits, baseline := check.DefaultLimits(), []string{}
+			limits := check.DefaultLimits()
 			limits.MaxSpread = aggregate.LongestBackup
 			c.addLimitFlags(&limits)
 			c.flags.Var(ageValue(&limits.MaxSpread), check.LimitMaxSpread, "the longest that any dump may have been saved before the newest")
-			c.flags.Var(listValue("INPUT", &baseline), "baseline", "an earlier dump or report to compare with; repeatable for its shards")
+			c.flags.Var(listValue("INPUT", &c.otherSnapshot), "baseline", "an earlier dump or report to compare with; repeatable for its shards")
 			c.addTopFlag()
 			c.flags.Lookup("top").Usage = "breaches to list of each limit; by default 5 in text and 100 in JSON"
 			c.addSummaryFlags()
 			c.hideFlags("separator", "depth")
-			return func() error { return c.check(limits, baseline) }
+			return func() error { return c.check(limits, c.otherSnapshot) }
 		},
 	}
 }
@@ -95,9 +95,12 @@ func ageValue(target *time.Duration) flagValue {
 }
 
 func (c *call) newChecker(limits check.Limits, top int) (*check.Checker, error) {
+	if err := c.learnFamilies(c.args); err != nil { // the checker keeps the settings as they are now
+		return nil, err
+	}
 	limits.AllowDuplicates, limits.SnapshotOnly = c.allowDuplicates, c.snapshotOnly
 	if err := limits.OwnerBudgets.Validate(c.settings.Owners); err != nil && c.settings.Owners != nil {
-		return nil, usagef("%w", err)
+		return nil, usage(err)
 	}
 	checker, err := check.NewChecker(c.settings, limits, top)
 	if err != nil {
@@ -159,8 +162,6 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 		return usagef("--fail-on %s needs a --baseline", rule)
 	case len(baselineArgs) > 0 && !compares:
 		return usagef("--baseline needs --max-growth, --max-shrink, --fail-on lost-keys or --fail-on losing-ttl")
-	case slices.Contains(baselineArgs, input.Stdin) && slices.Contains(c.args, input.Stdin):
-		return usagef("%w", input.ErrStdinTwice)
 	}
 	if err := c.learnFamilies(slices.DeleteFunc([][]string{baselineArgs, c.args}, func(args []string) bool { return len(args) == 0 })...); err != nil {
 		return err
@@ -194,7 +195,7 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	}
 	result, err := checker.Judge(sum, baseline, clock())
 	if err != nil {
-		return usagef("%w", err)
+		return usage(err)
 	}
 	result.Notes = append(result.Notes, limitHints(result)...)
 	if err := write(c, result, c.style()); err != nil || result.BreachCount == 0 || !result.Complete {

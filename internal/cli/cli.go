@@ -36,8 +36,14 @@ type statusError struct {
 	status int
 }
 
-func usagef(format string, args ...any) error {
-	return statusError{fmt.Errorf(format, args...), exitUsage}
+func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
+
+// usage makes an error, if there is one, a case of wrong usage.
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return statusError{err, exitUsage}
 }
 
 // negativef is the answer "no". An empty message prints nothing.
@@ -58,10 +64,11 @@ type process struct {
 type call struct {
 	*process
 
-	command *command
-	cobra   *cobra.Command
-	flags   *pflag.FlagSet
-	args    []string
+	command       *command
+	cobra         *cobra.Command
+	flags         *pflag.FlagSet
+	args          []string
+	otherSnapshot []string // the inputs of --baseline or --missing-from
 
 	settings        analyze.Settings
 	configPath      string

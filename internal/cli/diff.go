@@ -67,9 +67,6 @@ func (c *diffCall) run() error {
 }
 
 func (c *diffCall) diff() error {
-	if c.args[0] == input.Stdin && c.args[1] == input.Stdin {
-		return usagef("%w", input.ErrStdinTwice)
-	}
 	if c.sizesOnly && c.needsKeys() != "" {
 		return usagef("%s goes key by key, which --sizes-only turns off", c.needsKeys())
 	}
@@ -99,7 +96,7 @@ func (c *diffCall) diff() error {
 	}
 	result, err := diff.New(sides[0], sides[1], c.top)
 	if err != nil {
-		return usagef("%w", err)
+		return usage(err)
 	}
 	result.Notes = append(result.Notes, c.withoutOwners(sides[0].Owners != nil || sides[1].Owners != nil)...)
 	if c.comparer.Parallel = c.threads > 1; c.flags.Changed("top") {

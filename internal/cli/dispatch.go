@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -89,7 +90,7 @@ func (c *call) perform(action func() error) error {
 	if command := c.command; len(c.args) < command.minArgs || command.maxArgs > 0 && len(c.args) > command.maxArgs {
 		return usagef("usage: rdblens %s %s%s", command.name, command.args, c.dashHint(c.args))
 	}
-	if err := c.settleFlags(); err != nil {
+	if err := cmp.Or(c.refuseMistakenInputs(), c.settleFlags()); err != nil {
 		return err
 	}
 	// Nothing can be done after kill -9 or a crash, so the last run's figures go first.

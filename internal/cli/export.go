@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,10 +36,9 @@ func exportCommand() *command {
 		setup: func(c *call) func() error {
 			c.addFilterFlags()
 			options := c.addLoadFlags()
-			var later []string
-			c.flags.Var(listValue("DUMP", &later), "missing-from", "only the keys that this later snapshot lacks, and that had not expired by then; repeatable for its shards")
+			c.flags.Var(listValue("DUMP", &c.otherSnapshot), "missing-from", "only the keys that this later snapshot lacks, and that had not expired by then; repeatable for its shards")
 			c.addSizingFlags()
-			return func() error { return c.export(options, later) }
+			return func() error { return c.export(options) }
 		},
 	}
 }
@@ -67,7 +65,7 @@ func (c *call) addLoadFlags() *export.Options {
 	return options
 }
 
-func (c *call) export(options *export.Options, later []string) error {
+func (c *call) export(options *export.Options) error {
 	switch format := export.Format(c.format); {
 	case options.Load != resp.Options{} && format != export.RESP:
 		return usagef("--replace, --skip-existing and --skip-expired apply only to --format resp")
@@ -76,10 +74,8 @@ func (c *call) export(options *export.Options, later []string) error {
 	}
 	return c.emitValues(c.args, options, func(files []input.File, w io.Writer) error {
 		prepare := export.Prepare
-		if len(later) > 0 {
-			prepare = func(files []input.File, options export.Options) (*export.Plan, error) {
-				return c.prepareMissing(files, options, later)
-			}
+		if len(c.otherSnapshot) > 0 {
+			prepare = c.prepareMissing
 		}
 		plan, err := prepare(files, *options)
 		if err != nil {
@@ -129,7 +125,7 @@ func (c *call) emitValues(args []string, options *export.Options, produce func([
 		export.ErrNoSaveTime, scan.ErrCannotFilter,
 	} {
 		if errors.Is(err, mistake) {
-			return usagef("%w", err)
+			return usage(err)
 		}
 	}
 	if errors.Is(err, export.ErrNoKey) {
@@ -158,12 +154,10 @@ func (c *call) openPipe() (err error) {
 
 // failLoad passes any failure on to the client, which takes an empty input for success.
 func (c *call) failLoad(failure error) error {
-	if failure == nil || c.command == nil || !slices.Contains(c.command.formats, string(export.RESP)) || isTerminal(c.stdout) {
+	if failure == nil || !slices.Contains(c.command.formats, string(export.RESP)) || isTerminal(c.stdout) {
 		return failure
 	}
-	// A wrong flag may have stopped the parser short of the format.
-	asked := c.format == "" && slices.ContainsFunc(c.arguments, func(arg string) bool { return arg == "resp" || arg == "-fresp" || arg == "--format=resp" })
-	if c.outputPath == "" && (asked || cmp.Or(c.format, c.command.formats[0]) == string(export.RESP)) {
+	if asked := c.reparsed(); asked.outputPath == "" && asked.settleFormat() == nil && asked.format == string(export.RESP) {
 		_, _ = c.stdout.Write(resp.Failure("rdblens " + c.command.name + " failed; see its message")) // the run has failed already
 		if pipe, ok := c.stdout.(*resp.Pipe); ok {
 			_ = pipe.Flush()

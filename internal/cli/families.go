@@ -40,7 +40,7 @@ func (c *call) learnFamilies(snapshots ...[]string) error {
 	}
 	families, whole, err := c.readFamilies(summary.Filter{}, snapshots)
 	if byUse && c.settings.SharedIntegers {
-		c.say("keys that hold an integer under 10,000 are left out: this server lets them share one idle time or LFU counter, so their own is unknown")
+		c.remark("keys that hold an integer under 10,000 are left out: this server lets them share one idle time or LFU counter, so their own is unknown")
 	}
 	if len(filter.Families) == 0 {
 		return err

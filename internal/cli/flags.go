@@ -30,11 +30,16 @@ func (v flagValue) Type() string          { return v.placeholder }
 func (v flagValue) String() string        { return v.initial }
 func (v flagValue) Set(text string) error { return v.set(text) }
 
-func sizeValue(target *int64) flagValue {
-	value := flagValue{placeholder: "SIZE", set: func(text string) (err error) {
-		*target, err = units.ParseSize(text)
+// parsedValue stores what parse makes of the text.
+func parsedValue[T any](placeholder string, target *T, parse func(string) (T, error)) flagValue {
+	return flagValue{placeholder: placeholder, set: func(text string) (err error) {
+		*target, err = parse(text)
 		return err
 	}}
+}
+
+func sizeValue(target *int64) flagValue {
+	value := parsedValue("SIZE", target, units.ParseSize)
 	if *target != 0 {
 		value.initial = units.Size(*target)
 	}
@@ -85,6 +90,7 @@ func commaValue(placeholder string, add func(string) error) flagValue {
 }
 
 func (c *call) addOutputFlags() {
+	defer c.underHeading("Input and output")()
 	c.flags.VarP(textValue("FORMAT", &c.format), "format", "f",
 		strings.Join(c.command.formats, ", ")+"; by default "+c.command.formats[0]+", or as -o's extension says")
 	c.flags.VarP(textValue("FILE", &c.outputPath), "output", "o", "write to FILE, whole or not at all")
@@ -101,6 +107,7 @@ func (c *call) addTopFlag() {
 }
 
 func (c *call) addFilterFlags() {
+	defer c.underHeading("Choosing and grouping keys")()
 	for _, flag := range filters.Flags {
 		c.flags.Var(flagValue{placeholder: flag.Placeholder, set: func(text string) error { return flag.Set(&c.settings.Filter, text) }}, flag.Name, flag.Usage)
 	}
@@ -109,15 +116,11 @@ func (c *call) addFilterFlags() {
 }
 
 func (c *call) addSizingFlags() {
-	c.flags.Var(flagValue{placeholder: "SERVER", set: func(text string) (err error) {
-		c.settings.Sizing.Target, err = memory.ParseTarget(text)
-		return err
-	}}, "target", "size keys for another server, such as redis-7.2 or valkey-9.1")
+	defer c.underHeading("Sizing for another server")()
+	sizing := &c.settings.Sizing
+	c.flags.Var(parsedValue("SERVER", &sizing.Target, memory.ParseTarget), "target", "size keys for this release, such as redis-7.2 or valkey-9.1")
 	c.flags.Var(textValue("FILE", &c.configPath), "config", "size keys under this redis.conf or valkey.conf")
-	c.flags.Var(flagValue{placeholder: "NAME", set: func(text string) (err error) {
-		c.settings.Sizing.Allocator, err = memory.ParseAllocator(text)
-		return err
-	}}, "allocator", "size keys for bundled-jemalloc (the default), or system-jemalloc as in Debian's packages")
+	c.flags.Var(parsedValue("NAME", &sizing.Allocator, memory.ParseAllocator), "allocator", "bundled-jemalloc (the default), or system-jemalloc as in Debian's packages")
 }
 
 // addSummaryFlags adds every flag that shapes a summary.
@@ -177,7 +180,7 @@ func (c *call) settleFlags() error {
 		return err
 	}
 	if err := aggregate.CheckSettings(&c.settings); err != nil {
-		return usagef("%w", err)
+		return usage(err)
 	}
 	if !c.flags.Changed("config") {
 		return nil
@@ -195,6 +198,8 @@ func (c *call) settleFlags() error {
 var formatByExtension = map[string]string{
 	".txt": "text", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet",
 	".html": "html", ".htm": "html", ".prom": "prometheus", ".resp": "resp", ".rdb": "rdb",
+	// No command writes these, and text must not pass for them.
+	".xlsx": "xlsx", ".xls": "xls", ".tsv": "tsv", ".pdf": "pdf", ".xml": "xml", ".yaml": "yaml", ".yml": "yaml",
 }
 
 var compressorByExtension = map[string]string{".gz": "gzip", ".zst": "zstd", ".lz4": "lz4", ".bz2": "bzip2", ".xz": "xz", ".zip": "zip"}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // version is set by the release script. Other builds take theirs from the Go toolchain.
@@ -22,20 +23,54 @@ func (c *call) writeVersion() error {
 	return err
 }
 
-const overview = `rdblens finds the big and hot keys in Redis and Valkey dumps, offline. Without a command, it runs report.
+const overview = `rdblens tells you what is in a Redis or Valkey dump, without touching a server. Without a command, it runs report.
 
 A DUMP is a file, a directory of them, or - for standard input; plain, compressed or in an archive.
 An INPUT is a DUMP or a report saved as JSON. Several are shards and add up, except in diff and trend.
 
-Exit status: 0 all was read and verified; 1 a limit was breached or a key is missing; 2 wrong usage;
+Exit status: 0 all was read and verified; 1 a breach, a difference or a missing key; 2 wrong usage;
 3 an input is missing, damaged or unsupported, or the output could not be written.`
 
 func (p *process) writeHelp(cmd *cobra.Command, _ []string) {
 	if p.commandImplied {
 		cmd = cmd.Root()
 	}
-	const noise = "[=true|false]" // which pflag puts after every switch
-	cmd.Print(cmp.Or(cmd.Long, cmd.Short), "\n\n", strings.ReplaceAll(cmd.UsageString(), noise, strings.Repeat(" ", len(noise))))
+	ungrouped := "Flags:\n" + strings.TrimRight(cmd.LocalFlags().FlagUsages(), "\n ")
+	cmd.Print(cmp.Or(cmd.Long, cmd.Short), "\n\n", strings.Replace(cmd.UsageString(), ungrouped, groupedFlags(cmd.Flags()), 1))
+}
+
+const headingNote = "heading"
+
+// underHeading has help list the flags that are added before done is called under a heading of their own.
+func (c *call) underHeading(heading string) (done func()) {
+	earlier := map[*pflag.Flag]bool{}
+	c.flags.VisitAll(func(flag *pflag.Flag) { earlier[flag] = true })
+	return func() {
+		c.flags.VisitAll(func(flag *pflag.Flag) {
+			if !earlier[flag] {
+				flag.Annotations = map[string][]string{headingNote: {heading}}
+			}
+		})
+	}
+}
+
+// groupedFlags lists a command's own flags first, and then those that it shares with others.
+func groupedFlags(flags *pflag.FlagSet) string {
+	headings, groups := []string{"Flags"}, map[string]*pflag.FlagSet{"Flags": {}}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		heading := append(flag.Annotations[headingNote], "Flags")[0]
+		if groups[heading] == nil {
+			headings, groups[heading] = append(headings, heading), &pflag.FlagSet{}
+		}
+		groups[heading].AddFlag(flag)
+	})
+	var blocks []string
+	for _, heading := range headings {
+		const noise = "[=true|false]" // which pflag puts after every switch
+		text := strings.ReplaceAll(groups[heading].FlagUsages(), noise, strings.Repeat(" ", len(noise)))
+		blocks = append(blocks, heading+":\n"+strings.TrimRight(text, "\n "))
+	}
+	return strings.Join(blocks, "\n\n")
 }
 
 func versionCommand() *command {

@@ -17,9 +17,7 @@ import (
 // directory with both dumps and saved reports stands for the preferred of the two.
 func (c *call) findInputs(prefer input.Content, args []string) ([]input.File, error) {
 	files, err := input.Choice{Prefer: prefer, SnapshotOnly: c.snapshotOnly}.Find(args, c.stdin)
-	if errors.Is(err, input.ErrStdinTwice) {
-		return nil, usagef("%w", err)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	for _, file := range files {

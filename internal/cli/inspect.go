@@ -108,5 +108,8 @@ func missingKey(result *inspect.Result, filter string) error {
 	for _, near := range result.Near {
 		fmt.Fprintf(&message, "\n  there is %s (%s, db %d)", wording.Mention(near.Key), near.Type, near.DB)
 	}
+	if strings.Contains(string(result.Wanted), "*") {
+		message.WriteString("\nKEY is one name; --family describes a family, and rdblens keys --match lists what a glob matches")
+	}
 	return negativef("%s", &message)
 }

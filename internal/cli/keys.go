@@ -8,6 +8,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/collect"
+	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/units"
@@ -73,16 +74,20 @@ func (c *call) listKeys(order string) error {
 		}
 		// Whoever sums the rows should know of a shard that is there twice, or not at all.
 		shards := analyze.Merger{AllowDuplicates: c.allowDuplicates}
+		list := keyList{call: c, rows: rows, figure: order}
+		if order == "" && c.settings.Filter.MinIdle > 0 {
+			list.figure = "idle"
+		}
 		_, err = c.eachDump(files, func(d dump) error {
 			if !d.oneOfMany {
-				return c.writeKeys(d, rows)
+				return list.add(d)
 			}
 			slots := collect.NewSlotCollector()
-			err := c.writeKeys(d, rows, slots)
+			err := list.add(d, slots)
 			shard := &analyze.Summary{Settings: c.settings, Sources: []aggregate.SourceSummary{{Source: d.Describe(d.name, err), Identity: d.Identity(err)}}}
 			slots.Finish(shard)
 			if err := shards.Add(shard); err != nil {
-				return usagef("%w", err)
+				return usage(err)
 			}
 			return err
 		})
@@ -94,18 +99,30 @@ func (c *call) listKeys(order string) error {
 				c.say("%s", warning)
 			}
 		}
+		if filter := filters.Describe(&c.settings.Filter); !list.anyKey && filter != "" && len(c.damage) == 0 {
+			defer c.remark("no key passes %s", filter)
+		}
 		return rows.Close(len(c.damage) == 0)
 	})
 }
 
-func (c *call) writeKeys(d dump, rows output.KeyWriter, more ...scan.Collector) error {
+// A keyList takes the keys of one dump after another.
+type keyList struct {
+	*call
+	rows   output.KeyWriter
+	figure string // that they are chosen by
+	anyKey bool
+}
+
+func (c *keyList) add(d dump, more ...scan.Collector) error {
+	rows := c.rows
 	var writeErr error
 	readErr := d.Run(c.threads > 1, func() []scan.Collector {
-		source := output.KeySource{Name: keyname.UTF8(d.name), OneOfMany: d.oneOfMany, SavedAt: d.Now()}
+		source := output.KeySource{Name: keyname.UTF8(d.name), OneOfMany: d.oneOfMany, SavedAt: d.Now(), Figure: c.figure}
 		return append(more, &scan.Sink{
 			Encode: func(dst []byte, keys []analyze.Key) []byte { return rows.Encode(dst, &source, keys) },
 			Take: func(keys []analyze.Key, encoded []byte) {
-				if writeErr == nil {
+				if c.anyKey = c.anyKey || len(keys) > 0; writeErr == nil {
 					if writeErr = rows.Write(source, keys, encoded); writeErr != nil {
 						d.Stop()
 					}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
@@ -15,10 +14,10 @@ import (
 )
 
 // prepareMissing is export.Prepare for the keys that a later snapshot has lost.
-func (c *call) prepareMissing(files []input.File, options export.Options, laterArgs []string) (*export.Plan, error) {
+func (c *call) prepareMissing(files []input.File, options export.Options) (*export.Plan, error) {
 	missing := diff.NewMissing()
 	defer missing.Close()
-	if err := c.findMissing(missing, files, laterArgs); err != nil {
+	if err := c.findMissing(missing, files); err != nil {
 		return nil, err
 	}
 	options.Select = missing.Has
@@ -31,11 +30,8 @@ func (c *call) prepareMissing(files []input.File, options export.Options, laterA
 }
 
 // findMissing fills the set with the keys of the files that the later snapshot has lost. Pipes among the files are replaced by copies.
-func (c *call) findMissing(missing *diff.Missing, files []input.File, laterArgs []string) error {
-	if slices.Contains(c.args, input.Stdin) && slices.Contains(laterArgs, input.Stdin) {
-		return usagef("%w", input.ErrStdinTwice)
-	}
-	laterFiles, err := c.findInputs(input.Dump, laterArgs)
+func (c *call) findMissing(missing *diff.Missing, files []input.File) error {
+	laterFiles, err := c.findInputs(input.Dump, c.otherSnapshot)
 	if err == nil {
 		err = c.spoolPipes(files)
 	}
@@ -69,7 +65,7 @@ func (c *call) findMissing(missing *diff.Missing, files []input.File, laterArgs 
 		c.say("warning: --missing-from: that snapshot is the older, by %s; are the two swapped?", units.Span(int64(was-is)))
 	}
 	if err = missing.Find(older, later); errors.Is(err, diff.ErrNoKeys) {
-		return usagef("%w", err)
+		return usage(err)
 	}
 	return err
 }

@@ -5,17 +5,27 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // synonyms are what people who know other tools may type for a command.
 var synonyms = map[string][]string{
 	"report": {"analyze", "analyse", "memory", "bigkeys", "hotkeys", "summary"},
 	"keys":   {"list", "scan"}, "check": {"verify", "validate"}, "diff": {"compare"}, "trend": {"forecast"},
+}
+
+// flagSynonyms are the same for flags.
+var flagSynonyms = map[string][]string{
+	"top": {"limit", "count", "largest"}, "match": {"prefix", "glob", "key", "filter"}, "format": {"json", "jsonl", "csv", "html"},
+	"output": {"out", "file"},
 }
 
 func isCommand(word string) bool {
@@ -43,6 +53,34 @@ func (c *call) refuseMistypedCommand(args []string) error {
 	return usagef("%q is neither a command nor a file%s", args[0], cmp.Or(hint, "; see rdblens --help"))
 }
 
+var (
+	serverAddress = regexp.MustCompile(`^(redis|valkey)s?://|^(localhost|[\w-]+(\.[\w-]+)+):\d+$`)
+	keyName       = regexp.MustCompile(`^[^./\\]{2,}:[^./\\]*$`)
+)
+
+// refuseMistakenInputs explains inputs that cannot be meant as files, and standard input named twice.
+func (c *call) refuseMistakenInputs() error {
+	inputs := c.args
+	if strings.Contains(c.command.args, "KEY") {
+		inputs = inputs[:1]
+	}
+	stdin := 0
+	for i, name := range slices.Concat(inputs, c.otherSnapshot) {
+		switch {
+		case name == input.Stdin:
+			if stdin++; stdin > 1 {
+				return usage(input.ErrStdinTwice)
+			}
+		case exists(name):
+		case serverAddress.MatchString(name): // not repeated, since it may hold a password
+			return usagef("rdblens reads dumps, and connects to no server; to read a live one, pipe it in: redis-cli -h REPLICA --rdb - | rdblens -")
+		case i > 0 && i < len(inputs) && keyName.MatchString(name) && c.flags.Lookup("match") != nil:
+			return usagef("there is no file %s; to choose keys by name, use --match", keyname.Display(name))
+		}
+	}
+	return nil
+}
+
 func (c *call) explainFlagError(err error) error {
 	if mistyped := c.refuseMistypedCommand(c.flags.Args()); mistyped != nil {
 		return mistyped
@@ -51,7 +89,7 @@ func (c *call) explainFlagError(err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		flags := new(cobra.Command) // which suggests only among commands
 		c.flags.VisitAll(func(flag *pflag.Flag) {
-			flags.AddCommand(&cobra.Command{Use: flag.Name, Hidden: flag.Hidden, Run: func(*cobra.Command, []string) {}})
+			flags.AddCommand(&cobra.Command{Use: flag.Name, Hidden: flag.Hidden, SuggestFor: flagSynonyms[flag.Name], Run: func(*cobra.Command, []string) {}})
 		})
 		hint = didYouMean(flags, cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), "--")
 	}

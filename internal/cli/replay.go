@@ -27,10 +27,7 @@ func replayCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			var options replay.Options
-			c.flags.Var(flagValue{placeholder: "TIME", set: func(text string) (err error) {
-				options.Time, err = parseMoment(text)
-				return err
-			}}, "until", "stop after this second: Unix seconds, or a date and time with its zone")
+			c.flags.Var(parsedValue("TIME", &options.Time, parseMoment), "until", "stop after this second: Unix seconds, or a date and time with its zone")
 			c.flags.Var(flagValue{placeholder: "N", set: func(text string) error {
 				options.Position = new(int64)
 				return countValue(options.Position, 0).Set(text)

@@ -1,10 +1,11 @@
 package cli
 
 import (
-	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/output"
 	"slices"
 	"strings"
+
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/output"
 )
 
 func reportCommand() *command {

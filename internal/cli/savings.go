@@ -51,7 +51,7 @@ func (c *call) savings() error {
 	}
 	plan, err := planner.Plan(summary, savings.Options{Redact: c.redact})
 	if err != nil {
-		return usagef("%w", err)
+		return usage(err)
 	}
 	return write(c, plan, c.style())
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strconv"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -70,9 +69,6 @@ func rateValue(target *float64) flagValue {
 
 func (c *call) traffic(options traffic.Options) error {
 	name, dumpArgs := c.args[0], c.args[1:]
-	if name == input.Stdin && slices.Contains(dumpArgs, name) {
-		return usagef("%w", input.ErrStdinTwice)
-	}
 	byValue := filters.Describe(filters.BeyondName(&c.settings.Filter))
 	if byValue != "" && len(dumpArgs) == 0 {
 		return usagef("a capture cannot tell which keys pass %s; name a dump after it", byValue)

@@ -46,7 +46,7 @@ func parseWindow(text string) (int64, error) {
 
 func parseTTL(text string) (string, error) {
 	if !slices.Contains([]string{"", summary.TTLNone, summary.TTLLive, summary.TTLExpired}, text) {
-		return "", fmt.Errorf("%q is none of none, live, expired", text)
+		return "", fmt.Errorf("want none, live or expired, not %q", text)
 	}
 	return text, nil
 }

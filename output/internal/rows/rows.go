@@ -25,6 +25,8 @@ type KeySource struct {
 	Name      string
 	OneOfMany bool
 	SavedAt   analyze.Time
+	// Figure is one more column for text, if it is allocated, disk, idle or freq. Other formats have them all.
+	Figure string
 }
 
 // A lineWriter writes a line for each key.

@@ -1,8 +1,10 @@
 package rows
 
 import (
+	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/units"
@@ -13,7 +15,24 @@ import (
 // Text lists keys for a terminal.
 func Text(w io.Writer, settings *analyze.Settings) KeyWriter {
 	lines := &lineWriter{w: w, header: keyTextHeader + "key\n", row: appendKeyText, incomplete: "INCOMPLETE: this list stops where the damage is\n"}
-	return lines.withOwners(settings, keyTextHeader+"owner          key\n")
+	lines.withOwners(settings, keyTextHeader+"owner          key\n")
+	return textWriter{lines}
+}
+
+type textWriter struct{ *lineWriter }
+
+func (t textWriter) Write(dump KeySource, keys []analyze.Key, encoded []byte) error {
+	if figures[dump.Figure] != nil && len(keys) > 0 {
+		t.header = strings.Replace(t.header, "TTL", fmt.Sprintf("TTL%13s", dump.Figure), 1)
+	}
+	return t.lineWriter.Write(dump, keys, encoded)
+}
+
+var figures = map[string]func(*analyze.Key) string{
+	"allocated": func(k *analyze.Key) string { return units.Size(k.Allocated) },
+	"disk":      func(k *analyze.Key) string { return units.Size(k.Disk) },
+	"idle":      func(k *analyze.Key) string { return view.Optional(int64(k.Idle), units.Span) },
+	"freq":      func(k *analyze.Key) string { return view.Optional(int64(k.Freq), units.Count) },
 }
 
 // The name comes last, so that rows line up without knowing the longest.
@@ -34,6 +53,9 @@ func appendKeyText(dst []byte, k *analyze.Key, dump *KeySource, owner []byte) []
 	right(view.Memory(k.Memory, k.Rough), 13)
 	dst = append(dst, view.ButAllocated(k.Memory, k.Allocated)...)
 	right(timeToLive(k, dump.SavedAt), 13)
+	if figure := figures[dump.Figure]; figure != nil {
+		right(figure(k), 13)
+	}
 	if owner != nil {
 		left(keyname.Display(string(owner)), 13)
 	}

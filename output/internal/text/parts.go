@@ -70,6 +70,7 @@ func (p *page) findings(findings []finding.Finding) {
 		p.line("  %s", p.paint(green, "Nothing stands out."))
 	}
 	shown, noticesShown, hidden := 0, 0, map[string]int64{}
+	advice := ""
 	for _, f := range findings {
 		switch {
 		case p.All:
@@ -91,7 +92,12 @@ func (p *page) findings(findings []finding.Finding) {
 				p.wrapped(strings.Repeat(" ", 11)+"- ", 13, "", part.Message)
 			}
 		}
-		p.wrapped(strings.Repeat(" ", 11), 11, dim, f.Advice)
+		if f.Advice == advice {
+			p.wrapped(strings.Repeat(" ", 11), 11, dim, "The same advice.")
+		} else {
+			p.wrapped(strings.Repeat(" ", 11), 11, dim, f.Advice)
+		}
+		advice = f.Advice
 		if f.Command != "" {
 			p.line("%11s%s", "", p.paint(green, f.Command)) // never wrapped, so that it can be pasted
 		}

@@ -107,7 +107,7 @@ func (s *Shaper) applyRules(names []byte, bounds []uint32) {
 	}
 	s.Text = s.Text[:start]
 	for _, i := range s.tooLong {
-		shape := s.At(int(i))
+		shape := s.Text[items[i].Start:items[i].End]
 		size := min(len(shape), MaxBytes) - 1
 		for least := max(size-utf8.UTFMax+1, 0); size > least && !utf8.RuneStart(shape[size]); {
 			size--

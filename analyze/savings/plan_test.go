@@ -228,6 +228,16 @@ func TestNoByteCountsTwice(t *testing.T) {
 	assert.InDelta(t, plan.RestoreBytes, plan.TotalWithDeletions, 1, "and compressing them first frees no more")
 }
 
+func TestDeletingIdleKeysSparesSharedIntegers(t *testing.T) {
+	b := testdump.New() // a release that shares them
+	for i := range 60 {
+		b.Idle(40*units.Day).Text(fmt.Sprint("thing:", i), document(i)).Idle(40*units.Day).Int(fmt.Sprint("thing:", 100+i), 1)
+	}
+	plan := run{}.plan(t, b.Bytes())
+	assert.EqualValues(t, 60, plan.Steps[0].Keys)
+	assert.Contains(t, plan.Steps[0].How, "OBJECT REFCOUNT")
+}
+
 func TestShowsNoValueAndRedactsNames(t *testing.T) {
 	dump := dumpOf(3, func(b *builder, i int) {
 		b.Text("notes-of-"+[]string{"alice", "bob", "carol"}[i], strings.Repeat(document(i), 40))

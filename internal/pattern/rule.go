@@ -26,15 +26,13 @@ type Rule struct {
 // find returns the end of the id that the rule sees in shape, which starts at len(r.Before).
 func (r *Rule) find(shape string) (end int, ok bool) {
 	start := len(r.Before)
-	if len(shape) <= start || start > 0 && (shape[0] != r.Before[0] || shape[:start] != string(r.Before)) {
+	if len(shape) <= start || start > 0 && (shape[start-1] != r.Before[start-1] || shape[:start] != string(r.Before)) {
 		return 0, false
 	}
-	if !r.Open && !strings.HasSuffix(shape, string(r.After)) {
-		return 0, false
+	if end = len(shape) - len(r.After); r.Open {
+		end = segmentEnd(shape, start) - segmentEnd(string(r.After), 0) // After may begin inside the id's segment, as _items does
 	}
-	// After may begin inside the id's segment, as _items does.
-	end = segmentEnd(shape, start) - segmentEnd(string(r.After), 0)
-	if end <= start || !strings.HasPrefix(shape[end:], string(r.After)) || !r.Open && len(shape) != end+len(r.After) {
+	if end <= start || !strings.HasPrefix(shape[end:], string(r.After)) || !r.Open && segmentEnd(shape, start) < end {
 		return 0, false
 	}
 	id := shape[start:end]

@@ -97,7 +97,8 @@ func (t *Table[S, P]) Add(shape []byte, hash uint64, keys, weight int64) Place[S
 	if at := t.index.Find(hash); at >= 0 {
 		return t.place(at, hash)
 	}
-	var row Row[S]
+	var taken int64
+	var learned bool
 	pinned := slices.Contains(t.state.Globs, keyname.Bytes(borrow(shape)))
 	for i := 0; i < len(t.state.Rules) && !pinned; i++ {
 		rule := &t.state.Rules[i]
@@ -105,13 +106,13 @@ func (t *Table[S, P]) Add(shape []byte, hash uint64, keys, weight int64) Place[S
 		if !ok {
 			continue
 		}
-		if rule.Apart > 0 && !row.Learned && bytes.IndexByte(shape, '*') >= 0 {
-			if taken, busy := t.take(hash, keys, weight); busy {
-				row.Taken = taken
+		if rule.Apart > 0 && !learned && bytes.IndexByte(shape, '*') >= 0 {
+			if lost, busy := t.take(hash, keys, weight); busy {
+				taken = lost
 				break
 			}
 		}
-		if row.Learned = true; end+len(rule.After) == len(shape) {
+		if learned = true; end+len(rule.After) == len(shape) {
 			shape, hash = t.targets[i].shape, t.targets[i].hash
 		} else {
 			t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[end:]...)
@@ -121,15 +122,15 @@ func (t *Table[S, P]) Add(shape []byte, hash uint64, keys, weight int64) Place[S
 			return t.place(at, hash)
 		}
 	}
+	var missed int64
 	if t.folded != nil && !pinned {
 		if hash%sampleOneIn != 0 && t.folded.Take(hash, weight) {
 			t.state.Bound = t.folded.Bound()
 			return Place[S]{Stats: &t.state.Other, Hash: hash}
 		}
-		row.Missed = t.folded.Lost(hash)
+		missed = t.folded.Lost(hash)
 	}
-	row.Shape = keyname.Bytes(shape)
-	t.state.Rows = append(t.state.Rows, row)
+	t.state.Rows = append(t.state.Rows, Row[S]{Shape: keyname.Bytes(shape), Missed: missed, Taken: taken, Learned: learned})
 	t.index.Add(hash)
 	return t.place(len(t.state.Rows)-1, hash)
 }

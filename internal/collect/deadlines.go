@@ -28,12 +28,12 @@ func newDeadlineCounter(now summary.Time) deadlineCounter {
 	return deadlineCounter{nowMs: cmp.Or(1000*int64(now), math.MinInt64), table: heavy.New[struct{}](aggregate.ExactDeadlines)}
 }
 
-func (c *deadlineCounter) add(keys []summary.Key, groupOf []uint32) {
-	items, count := lists.Resized(c.items, len(keys)), 0
-	for i := range keys {
+func (c *deadlineCounter) add(keys []summary.Key, expiring []uint16, groupOf []uint32) {
+	items, count := lists.Resized(c.items, len(expiring)), 0
+	for _, i := range expiring {
 		k, item := &keys[i], &items[count]
 		item.Weight, item.Count, item.Start, item.End = k.Memory+aggregate.KeyWeight, k.ExpiresMs/1000, groupOf[i], uint32(i)
-		count += arith.OneIf(k.HasExpiry) & arith.OneIf(k.ExpiresMs > c.nowMs)
+		count += arith.OneIf(k.ExpiresMs > c.nowMs)
 	}
 	c.items = items[:count]
 }

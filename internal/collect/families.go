@@ -86,7 +86,8 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 	}
 	c.sumGroups(b)
 	c.suspect = c.tester.Select(c.suspect, b.Keys)
-	c.deadlines.add(b.Keys, c.groups.Of)
+	c.tester.SumDue(b.Keys, b.Expiring(), c.groups.Of, len(c.sums))
+	c.deadlines.add(b.Keys, b.Expiring(), c.groups.Of)
 	c.idle.add(b.Keys, c.groups.Of, len(c.sums))
 	c.prefixes.add(c, b.Bounds)
 	c.shaper.ApplyGlobs(&c.groups, func(group int) int { return int(c.sums[group].last) })
@@ -154,6 +155,7 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 		batch.tester.Test(&batch.keys[i], batch.statsOf(int(i)))
 		c.oversize.AddKey(&batch.keys[i], c.settings)
 	}
+	batch.tester.FlagDue(func(group uint32) *aggregate.FamilyStats { return batch.places[group].Stats })
 	c.deadlines.merge(&batch.deadlines, batch.places, batch.shaper)
 	batch.idle.merge(batch.places)
 	c.prefixes.merge(&batch.prefixes)

@@ -30,7 +30,7 @@ type totalsPart struct {
 	db      int
 	modules []*summary.Key
 
-	expiring, unusual [scan.BatchKeys]uint16
+	unusual [scan.BatchKeys]uint16
 }
 
 func (c *totalsCollector) Part() scan.Part { return &totalsPart{now: c.now} }
@@ -38,8 +38,8 @@ func (c *totalsCollector) Part() scan.Part { return &totalsPart{now: c.now} }
 func (p *totalsPart) Add(b *scan.Batch) {
 	p.counts, p.db, p.modules = counts{}, int(b.Keys[0].DB), p.modules[:0]
 	keys, t := b.Keys, &p.totals
-	expiring, unusual := p.addAll(keys)
-	for _, i := range unusual {
+	expiring := b.Expiring()
+	for _, i := range p.addAll(keys) {
 		p.addUnusual(&keys[i])
 	}
 	t.Keys, t.WithoutTTL, t.WithoutTTLMemory = int64(len(keys)), int64(len(keys)-len(expiring)), t.Memory
@@ -57,20 +57,19 @@ func (p *totalsPart) Add(b *scan.Batch) {
 }
 
 // addAll adds what every key has, and lists the keys that have more: they are too mixed up with the others to branch on.
-func (p *totalsPart) addAll(keys []summary.Key) (expiring, unusual []uint16) {
+func (p *totalsPart) addAll(keys []summary.Key) (unusual []uint16) {
 	var bytes, allocated, disk int64
-	var expiringCount, unusualCount uint
+	var unusualCount uint
 	for i := range keys {
 		k := &keys[i]
 		bytes, allocated, disk = bytes+k.Memory, allocated+k.Allocated, disk+k.Disk
 		addKey(&p.encodings[uint(k.Type)%uint(parser.TypeCount)][k.Encoding], k)
 		p.sizes.count(k.Memory, k.Memory)
-		p.expiring[expiringCount%scan.BatchKeys], p.unusual[unusualCount%scan.BatchKeys] = uint16(i), uint16(i)
-		expiringCount += uint(arith.OneIf(k.HasExpiry))
+		p.unusual[unusualCount%scan.BatchKeys] = uint16(i)
 		unusualCount += uint(arith.OneIf(int32(k.Type)|int32(arith.OneIf(k.Rough)) != 0))
 	}
 	p.totals.Memory, p.totals.Allocated, p.totals.Disk = bytes, allocated, disk
-	return p.expiring[:expiringCount], p.unusual[:unusualCount]
+	return p.unusual[:unusualCount]
 }
 
 func addKey(sums *summary.Sums, k *summary.Key) {

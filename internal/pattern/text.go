@@ -25,8 +25,9 @@ func isOneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
 
 func segmentEnd(shape string, from int) int {
 	const ones, lowBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	for ; from+8 <= len(shape); from += 8 {
-		word := binary.LittleEndian.Uint64([]byte(shape[from : from+8]))
+	for ; from < len(shape) && len(shape) >= 8; from += 8 {
+		at := min(from, len(shape)-8) // the last word overlaps the one before, which saves a loop over bytes
+		word := binary.LittleEndian.Uint64([]byte(shape[at:at+8])) >> (8 * (from - at) & 63)
 		low := word & lowBits
 		colons, braces := ^(low ^ ones*':' + lowBits), (low+ones*(0x80-'{'))&^(low+ones*(0x80-'~'))
 		if found := (colons | braces) &^ (word | lowBits); found != 0 {
@@ -36,7 +37,7 @@ func segmentEnd(shape string, from int) int {
 	for from < len(shape) && !isSeparator(shape[from]) {
 		from++
 	}
-	return from
+	return min(from, len(shape))
 }
 
 func hasID(shape string) bool { return strings.IndexByte(shape, '*') >= 0 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/finding"
@@ -26,8 +27,8 @@ func lacksTime(s *aggregate.Summary) string {
 
 var expired = rule{
 	name: Expired, lacks: lacksTime,
-	reach: func(t *Tester) thresholds { return thresholds{dueByMs: 1000 * int64(t.now)} },
-	test:  func(t *Tester, k *summary.Key) { t.flag(k, k.Memory) },
+	due:   func(t *Tester) (int64, int64) { return math.MinInt64, cmp.Or(1000*int64(t.now), math.MinInt64) },
+	stake: func(_ *Tester, k *summary.Key) int64 { return k.Memory },
 	word: func(j *judge, f *finding.Finding, g group) {
 		f.Message = g.say(fmt.Sprintf("is past its deadline but still held (%s)", sizeOf(&g.Worst)), "are past their deadline", "the largest,")
 		setting := "hz"
@@ -44,13 +45,13 @@ var expired = rule{
 
 var farExpiry = rule{
 	name: FarExpiry, lacks: lacksTime,
-	reach: func(t *Tester) thresholds {
+	due: func(t *Tester) (int64, int64) {
 		if t.now == 0 {
-			return thresholds{}
+			return 0, 0
 		}
-		return thresholds{dueAfterMs: 1000 * (int64(t.now) + farSeconds)}
+		return 1000 * (int64(t.now) + farSeconds), math.MaxInt64
 	},
-	test: func(t *Tester, k *summary.Key) { t.flag(k, k.ExpiresMs/1000-int64(t.now)) },
+	stake: func(t *Tester, k *summary.Key) int64 { return k.ExpiresMs/1000 - int64(t.now) },
 	word: func(_ *judge, f *finding.Finding, g group) {
 		f.Message = g.say("expires in "+units.Span(g.Score), "expire in over "+units.Span(farSeconds), "the last,")
 		f.Severity, f.Advice = finding.Notice, "Usually a unit mistake: milliseconds passed as seconds, or a timestamp passed as a TTL."

@@ -43,8 +43,8 @@ var Names = func() (names []string) {
 	return names
 }()
 
-// A rule is one thing that can be wrong. A rule about single keys has reach,
-// test and word; any other has find.
+// A rule is one thing that can be wrong. A rule about single keys has word, and either
+// reach and test, or due and stake. Any other has find.
 type rule struct {
 	name string
 
@@ -52,6 +52,10 @@ type rule struct {
 	reach func(*Tester) thresholds
 	// test flags a key that has the fault.
 	test func(*Tester, *summary.Key)
+	// due says which deadlines are a fault: those after one time, and by another.
+	due func(*Tester) (afterMs, byMs int64)
+	// stake returns what a key with such a deadline counts for, which is never negative.
+	stake func(*Tester, *summary.Key) int64
 	// word fills in the finding on the flagged keys of one family, or leaves it without a message.
 	word func(*judge, *finding.Finding, group)
 
@@ -65,6 +69,8 @@ type rule struct {
 	lacks func(*aggregate.Summary) string
 }
 
+func (r *rule) testsKeys() bool { return r.test != nil || r.due != nil }
+
 // format1Rules are the rules on single keys that ran for a summary which lists none.
 var format1Rules = []string{
 	BigKey, BigString, BigElement, HotKey, BigAndHot, Expired, FarExpiry, Cold, StreamBacklog, Encoding,
@@ -74,7 +80,7 @@ var format1Rules = []string{
 // returns "". Such a rule has not passed, though it has no findings.
 func CannotRun(name string, s *aggregate.Summary) string {
 	r := table[slices.Index(Names, name)]
-	if r.test != nil && !slices.Contains(s.Tested, name) && !slices.Contains(format1Rules, name) {
+	if r.testsKeys() && !slices.Contains(s.Tested, name) && !slices.Contains(format1Rules, name) {
 		return "a report was saved by a release without this rule"
 	}
 	if r.lacks == nil || s.Totals.Keys == 0 {

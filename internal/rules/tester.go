@@ -3,42 +3,31 @@ package rules
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
-	"github.com/rdblens/rdblens/internal/arith"
 )
 
 // thresholds pick out the keys that reach any one of them. 0 picks none.
 type thresholds struct {
 	memory, elements, hits, idle int64
-	dueByMs, dueAfterMs          int64 // of keys with a deadline
-	extra                        bool  // keys with an Extra
+	extra                        bool // keys with an Extra
 }
 
 // open returns the thresholds with each 0 put out of reach.
 func (t thresholds) open() thresholds {
-	for _, least := range []*int64{&t.memory, &t.elements, &t.hits, &t.idle, &t.dueAfterMs} {
+	for _, least := range []*int64{&t.memory, &t.elements, &t.hits, &t.idle} {
 		*least = cmp.Or(*least, math.MaxInt64)
 	}
-	t.dueByMs = cmp.Or(t.dueByMs, math.MinInt64)
 	return t
 }
 
 func (t thresholds) or(o thresholds) thresholds {
-	return thresholds{
-		min(t.memory, o.memory), min(t.elements, o.elements), min(t.hits, o.hits), min(t.idle, o.idle),
-		max(t.dueByMs, o.dueByMs), min(t.dueAfterMs, o.dueAfterMs), t.extra || o.extra,
-	}
-}
-
-func (t *thresholds) reachedByFigures(k *summary.Key) bool {
-	return k.Memory >= t.memory || k.Elements >= t.elements || int64(k.Hits) >= t.hits || int64(k.Idle) >= t.idle || k.Extra != nil && t.extra
+	return thresholds{min(t.memory, o.memory), min(t.elements, o.elements), min(t.hits, o.hits), min(t.idle, o.idle), t.extra || o.extra}
 }
 
 func (t *thresholds) reachedBy(k *summary.Key) bool {
-	return k.HasExpiry && (k.ExpiresMs <= t.dueByMs || k.ExpiresMs > t.dueAfterMs) || t.reachedByFigures(k)
+	return k.Memory >= t.memory || k.Elements >= t.elements || int64(k.Hits) >= t.hits || int64(k.Idle) >= t.idle || k.Extra != nil && t.extra
 }
 
 // A Tester applies the rules on single keys while a dump is read. It is not safe for concurrent use.
@@ -46,6 +35,7 @@ type Tester struct {
 	settings *summary.Settings
 	now      summary.Time
 	tests    []keyTest
+	due      []dueTest
 	any      thresholds // of all the tests
 	active   []keyTest  // the tests that some key of the last selection reaches
 
@@ -65,6 +55,9 @@ func NewTester(settings *summary.Settings, now summary.Time) *Tester {
 		if r.test != nil {
 			reach := r.reach(t).open()
 			t.tests, t.any = append(t.tests, keyTest{r, reach}), t.any.or(reach)
+		} else if r.due != nil {
+			afterMs, byMs := r.due(t)
+			t.due = append(t.due, dueTest{rule: r, afterMs: afterMs, byMs: byMs})
 		}
 	}
 	return t
@@ -72,37 +65,31 @@ func NewTester(settings *summary.Settings, now summary.Time) *Tester {
 
 // Rules returns the names of the rules that it applies, for [summary.Summary.Tested].
 func (t *Tester) Rules() (names []string) {
-	for _, test := range t.tests {
-		names = append(names, test.name)
+	for _, r := range table {
+		if r.testsKeys() {
+			names = append(names, r.name)
+		}
 	}
 	return names
 }
 
 // Select returns the positions of the keys of a batch that may have a fault, in place of list.
 func (t *Tester) Select(list []int32, keys []summary.Key) []int32 {
-	// Most rules are out of the reach of a whole batch, which two made-up keys with its extremes show.
-	most, soonest := summary.Key{ExpiresMs: math.MaxInt64}, summary.Key{ExpiresMs: math.MinInt64}
-	list, count, reach, early, late := slices.Grow(list[:0], len(keys))[:len(keys)], 0, t.any, 0, 0
+	// Most rules are out of the reach of a whole batch, which a made-up key with its extremes shows.
+	list, most, reach := list[:0], summary.Key{}, t.any
 	for i := range keys {
-		k := &keys[i]
-		expires := arith.OneIf(k.HasExpiry) // too random to branch on
-		isEarly, isLate := expires&arith.OneIf(k.ExpiresMs <= reach.dueByMs), expires&arith.OneIf(k.ExpiresMs > reach.dueAfterMs)
-		picked := isEarly | isLate
-		if early, late = early|isEarly, late|isLate; reach.reachedByFigures(k) {
+		if k := &keys[i]; reach.reachedBy(k) {
 			most.Memory, most.Elements, most.Hits, most.Idle = max(most.Memory, k.Memory), max(most.Elements, k.Elements), max(most.Hits, k.Hits), max(most.Idle, k.Idle)
-			most.Extra, picked = cmp.Or(k.Extra, most.Extra), 1
+			most.Extra, list = cmp.Or(k.Extra, most.Extra), append(list, int32(i))
 		}
-		list[count] = int32(i)
-		count += picked
 	}
-	soonest.HasExpiry, most.HasExpiry = early != 0, late != 0
 	t.active = t.active[:0]
 	for _, test := range t.tests {
-		if test.reachedBy(&most) || test.reachedBy(&soonest) {
+		if test.reachedBy(&most) {
 			t.active = append(t.active, test)
 		}
 	}
-	return list[:count]
+	return list
 }
 
 // Test flags a key of the last selection in its family's figures, for each fault that it has.

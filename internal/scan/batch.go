@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/crc16"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/keyname"
@@ -28,13 +30,15 @@ type Batch struct {
 	// Sizer has sized the keys, and holds what their module values share.
 	Sizer *memory.Sizer
 
-	worker    *worker
-	slots     []uint16
-	tags      []Tag
-	ownNames  []byte
-	ownBounds []uint32
-	whole     *Batch // that it was selected from, or nil
-	places    []int  // of its keys there
+	worker      *worker
+	slots       []uint16
+	tags        []Tag
+	expiring    []uint16
+	hasExpiring bool // that list has been made
+	ownNames    []byte
+	ownBounds   []uint32
+	whole       *Batch // that it was selected from, or nil
+	places      []int  // of its keys there
 }
 
 // Reset empties the batch.
@@ -43,7 +47,7 @@ func (b *Batch) Reset() {
 		b.ownNames = nil
 		clear(b.Keys)
 	}
-	b.ownBounds = append(b.ownBounds[:0], 0)
+	b.ownBounds, b.hasExpiring = append(b.ownBounds[:0], 0), false
 	b.Keys, b.Names, b.Bounds, b.slots = b.Keys[:0], b.ownNames[:0], b.ownBounds, b.slots[:0]
 }
 
@@ -66,6 +70,19 @@ func (b *Batch) Select(whole *Batch, keep func(*summary.Key) bool) {
 			b.places = append(b.places, i)
 		}
 	}
+}
+
+// Expiring returns the positions of the keys that have a deadline. They are too mixed up with the others to branch on.
+func (b *Batch) Expiring() []uint16 {
+	if !b.hasExpiring {
+		keys, list, count := b.Keys, lists.Resized(b.expiring, len(b.Keys)), 0
+		for i := range keys {
+			list[count] = uint16(i)
+			count += arith.OneIf(keys[i].HasExpiry)
+		}
+		b.expiring, b.hasExpiring = list[:count], true
+	}
+	return b.expiring
 }
 
 // A Tag is the hash tag of a key, Names[Start:End].

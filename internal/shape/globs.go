@@ -103,7 +103,7 @@ func (s *Shaper) Group(names []byte, bounds []uint32, groups *heavy.Groups) {
 	s.addGlobs()
 	s.globOfGroup, s.asked = s.globOfGroup[:0], lists.Resized(s.asked, len(s.Items))
 	for i := range groups.Items {
-		number, shape := uint32(undecided), s.Text[groups.Items[i].Start:groups.Items[i].End]
+		number, shape := uint32(undecided), s.textOf(&groups.Items[i])
 		if !s.HasJava() || !bytes.Contains(shape, []byte(JavaMark)) {
 			number = s.globs.ofShape(shape)
 		}

@@ -66,12 +66,13 @@ func (s *Shaper) HasJava() bool { return len(s.readable) > 0 }
 
 // At returns the shape of name i of the last batch.
 func (s *Shaper) At(i int) []byte {
-	item := &s.Items[i]
 	if s.globs != nil && s.matched[i] > 0 {
-		item = &s.globTexts[s.matched[i]]
+		return s.textOf(&s.globTexts[s.matched[i]])
 	}
-	return s.Text[item.Start:item.End]
+	return s.textOf(&s.Items[i])
 }
+
+func (s *Shaper) textOf(item *heavy.Item) []byte { return s.Text[item.Start:item.End] }
 
 // Shape finds the shape of each name, names[bounds[i]:bounds[i+1]].
 func (s *Shaper) Shape(names []byte, bounds []uint32) {
@@ -107,7 +108,7 @@ func (s *Shaper) applyRules(names []byte, bounds []uint32) {
 	}
 	s.Text = s.Text[:start]
 	for _, i := range s.tooLong {
-		shape := s.Text[items[i].Start:items[i].End]
+		shape := s.textOf(&items[i])
 		size := min(len(shape), MaxBytes) - 1
 		for least := max(size-utf8.UTFMax+1, 0); size > least && !utf8.RuneStart(shape[size]); {
 			size--

@@ -76,7 +76,10 @@ func TestShape(t *testing.T) {
 
 func TestFirstGlobNamesTheShape(t *testing.T) {
 	shaper := New([]string{"user:1*", "user:*", "a[bc]"})
-	for name, shape := range map[string]string{"user:12": "user:1*", "user:2:fans": "user:*", "ab": "a[bc]", "a[bc]": "a[bc]*", "job:1": "job:*"} {
+	for name, shape := range map[string]string{
+		"user:12": "user:1*", "user:2:fans": "user:*", "ab": "a[bc]", "a[bc]": "a[bc]*", "job:1": "job:*",
+		strings.Repeat("word:", 99): strings.Repeat("word:", 51) + "*",
+	} {
 		assert.Equal(t, shape, string(shaper.Of([]byte(name))))
 	}
 }

@@ -64,7 +64,8 @@ func (s *Shaper) addParts(names []byte, bounds []uint32) {
 		p.start, p.size, p.prefixEnds = start, uint16(min(end-start, manyBytes)), 0
 		items[i].End, next[number], next[before] = number, next[before], number
 		joins[joined], long[kept] = before, i
-		number, joined, kept = number+1, joined+arith.OneIf(last != ':'), kept+arith.OneIf(end-start > windowBytes)
+		mayGoOn := int(joinerBit(last) | s.ids[before]>>((parts[before].size-1)%64)&1)
+		number, joined, kept = number+1, joined+mayGoOn, kept+arith.OneIf(end-start > windowBytes)
 	}
 	s.parts, s.next, s.joins, s.long = parts, next, joins[:joined], long[:kept]
 }

@@ -25,25 +25,34 @@ var changeRules = [changeTypes]struct {
 // A dataset is what a regression is fitted to. Its noise is AR(1): each point
 // carries over a share of the error of the one before it.
 type dataset struct {
-	days, values []float64 // the last day is 0
-	carry, scale []float64 // what makes the errors independent, and of one size
-	logDet       float64   // of the errors' covariance
-	floor        float64   // the least variance, so that rounding is not taken for change
-	norms        [changeTypes][]float64
+	days, values   []float64              // the last day is 0
+	carry, scale   []float64              // what makes the errors independent, and of one size
+	logDet         float64                // of the errors' covariance
+	floor          float64                // the least variance, so that rounding is not taken for change
+	norms, scratch [][changeTypes]float64 // for each point
 }
 
 func newDataset(days, values []float64, dailyCarry float64) *dataset {
 	d := &dataset{days: days, values: values, carry: []float64{0}, scale: []float64{1}, floor: 1 + math.Pow(1e-5*slices.Max(values), 2)}
+	d.norms, d.scratch = make([][changeTypes]float64, len(days)), make([][changeTypes]float64, len(days))
 	for i := 1; i < len(days); i++ {
 		carry := math.Pow(dailyCarry, days[i]-days[i-1])
 		d.carry, d.scale = append(d.carry, carry), append(d.scale, 1/math.Sqrt(1-carry*carry))
 		d.logDet += math.Log(1 - carry*carry)
 	}
-	for typ := range changeTypes {
-		for at := range days {
-			column := d.whiten(d.column(change{typ, at}))
-			d.norms[typ] = append(d.norms[typ], dot(column, column))
+	// The squared length of each whitened column. Before its change, a step's is a level, and a bend's a level and a slope.
+	var ones, slopes, both float64 // sums of squares and products of a whitened level and slope, up to the change
+	for at, day := range days {
+		carry, scale := d.carry[at], d.scale[at]
+		one, slope, edge, bendEdge, next := (1-carry)*scale, day*scale, carry*scale, 0.0, 0.0
+		if at > 0 {
+			slope, bendEdge = slope-days[at-1]*edge, (day-days[at-1])*edge
 		}
+		if at+1 < len(days) {
+			next = d.carry[at+1] * d.scale[at+1]
+		}
+		d.norms[at] = [changeTypes]float64{outlier: scale*scale + next*next, step: ones + edge*edge, bend: day*day*ones - 2*day*both + slopes + bendEdge*bendEdge}
+		ones, slopes, both = ones+one*one, slopes+slope*slope, both+one*slope
 	}
 	return d
 }
@@ -72,19 +81,20 @@ func (d *dataset) whiten(v []float64) []float64 {
 	return v
 }
 
-// eachProduct visits the product of v with the whitened column of every change, in linear time.
-func (d *dataset) eachProduct(v []float64, visit func(at int, products [changeTypes]float64)) {
-	var products [changeTypes]float64
+// products returns those of v with the whitened column of every change, in linear time. They are valid until the next call.
+func (d *dataset) products(v []float64) [][changeTypes]float64 {
+	var outlierOf, stepOf, bendOf float64
 	for i := range v {
 		if i > 0 {
-			products[step] -= products[outlier]
-			products[bend] -= products[step] * (d.days[i] - d.days[i-1])
+			stepOf -= outlierOf
+			bendOf -= stepOf * (d.days[i] - d.days[i-1])
 		}
-		if products[outlier] = v[i] * d.scale[i]; i+1 < len(v) {
-			products[outlier] -= v[i+1] * d.scale[i+1] * d.carry[i+1]
+		if outlierOf = v[i] * d.scale[i]; i+1 < len(v) {
+			outlierOf -= v[i+1] * d.scale[i+1] * d.carry[i+1]
 		}
-		visit(i, products)
+		d.scratch[i] = [changeTypes]float64{outlier: outlierOf, step: stepOf, bend: bendOf}
 	}
+	return d.scratch
 }
 
 // A regression is a least-squares fit, built a column at a time by Gram-Schmidt.
@@ -93,7 +103,7 @@ type regression struct {
 	basis    [][]float64 // orthonormal
 	weights  [][]float64 // of the columns in each vector of the basis
 	residual []float64
-	spare    [changeTypes][]float64 // the squared length of each change's column outside the basis
+	spare    [][changeTypes]float64 // the squared length of each change's column outside the basis
 	changes  []change               // the last columns
 	penalty  float64
 }
@@ -101,15 +111,15 @@ type regression struct {
 // newRegression fits a level, a slope and the given columns.
 func newRegression(d *dataset, columns [][]float64) regression {
 	n := len(d.days)
-	r := regression{dataset: d, residual: d.whiten(slices.Clone(d.values)), spare: d.norms}
+	r := regression{dataset: d, residual: d.whiten(slices.Clone(d.values)), spare: slices.Clone(d.norms)}
 	for _, column := range append([][]float64{slices.Repeat([]float64{1}, n), d.days}, columns...) {
-		r = r.withColumn(slices.Clone(column))
+		r.addColumn(slices.Clone(column))
 	}
 	r.penalty = 2.5 * float64(len(columns))
 	return r
 }
 
-func (r regression) withColumn(column []float64) regression {
+func (r *regression) addColumn(column []float64) {
 	vector, weights := r.whiten(column), make([]float64, len(r.basis)+1)
 	whole := math.Sqrt(dot(vector, vector))
 	weights[len(r.basis)] = 1
@@ -124,24 +134,21 @@ func (r regression) withColumn(column []float64) regression {
 	}
 	addScaled(vector, vector, shrink-1)
 	addScaled(weights, weights, shrink-1)
-	r.basis, r.weights = append(slices.Clip(r.basis), vector), append(slices.Clip(r.weights), weights)
-	r.residual = slices.Clone(r.residual)
+	r.basis, r.weights = append(r.basis, vector), append(r.weights, weights)
 	addScaled(r.residual, vector, -dot(r.residual, vector))
-	for typ := range r.spare {
-		r.spare[typ] = slices.Clone(r.spare[typ])
-	}
-	r.eachProduct(vector, func(at int, products [changeTypes]float64) {
+	for at, products := range r.products(vector) {
 		for typ, product := range products {
-			r.spare[typ][at] -= product * product
+			r.spare[at][typ] -= product * product
 		}
-	})
-	return r
+	}
 }
 
 func (r regression) with(changes ...change) regression {
+	r.basis, r.weights, r.changes = slices.Clip(r.basis), slices.Clip(r.weights), slices.Clip(r.changes)
+	r.residual, r.spare = slices.Clone(r.residual), slices.Clone(r.spare)
 	for _, c := range changes {
-		r = r.withColumn(r.column(c))
-		r.changes, r.penalty = append(slices.Clip(r.changes), c), r.penalty+r.penaltyOf(c.typ)
+		r.addColumn(r.column(c))
+		r.changes, r.penalty = append(r.changes, c), r.penalty+r.penaltyOf(c.typ)
 	}
 	return r
 }
@@ -169,14 +176,14 @@ func (r regression) withBestChange() (regression, bool) {
 	}
 	var gains [changeTypes]float64
 	var places [changeTypes]int
-	r.eachProduct(r.residual, func(at int, products [changeTypes]float64) {
+	for at, products := range r.products(r.residual) {
 		for typ, product := range products {
-			spare := r.spare[typ][at]
-			if gain := product * product / spare; spare > 1e-9*r.norms[typ][at] && at+changeRules[typ].pointsAfter < n && gain > gains[typ] {
+			spare := r.spare[at][typ]
+			if gain := product * product / spare; spare > 1e-9*r.norms[at][typ] && at+changeRules[typ].pointsAfter < n && gain > gains[typ] {
 				gains[typ], places[typ] = gain, at
 			}
 		}
-	})
+	}
 	best, lowest := change{}, math.Inf(1)
 	for typ, gain := range gains {
 		if score := r.scoreOf(squares-gain, r.penalty+r.penaltyOf(typ), len(r.basis)+1); gain > 0 && score < lowest {

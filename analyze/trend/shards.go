@@ -41,7 +41,8 @@ type mark struct {
 	number uint64
 }
 
-func (d *dump) contentMarks() (marks []mark) {
+func (d *dump) contentMarks() []mark {
+	marks := make([]mark, 0, len(d.Sample)+1)
 	for _, hash := range d.Sample {
 		marks = append(marks, mark{number: hash})
 	}
@@ -64,8 +65,10 @@ func (d *dump) nameMarks() (marks []mark) {
 func followShards(nights []night) (shards []*shard) {
 	for i, n := range nights {
 		m := matching{night: i, dumps: n.dumps(), shards: slices.DeleteFunc(slices.Clone(shards), func(s *shard) bool { return s.removed })}
-		m.byMarks((*dump).contentMarks)
-		m.byMarks((*dump).nameMarks)
+		if len(m.dumps) > 1 || len(m.shards) > 1 {
+			m.byMarks((*dump).contentMarks)
+			m.byMarks((*dump).nameMarks)
+		}
 		m.bySize()
 		for _, d := range m.dumps {
 			shards = append(shards, &shard{first: i})

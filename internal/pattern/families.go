@@ -68,15 +68,33 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *Naming) *Families[S] {
 	f := &Families[S]{Bound: max(s.Bound, 0), Naming: g, namer: g.Namer()}
 	P(&f.Other).Merge(&s.Other)
-	folded, positions := P(&f.Other).Weight(), map[string]int{}
+	// The families are ranked before they are summed, since their stats are large to move.
+	type ranked struct {
+		pattern string
+		weight  int64
+	}
+	folded, positions := P(&f.Other).Weight(), make(map[string]int, len(s.Rows))
+	targets, order := make([]item, len(s.Rows)), make([]ranked, 0, len(s.Rows))
 	for i := range s.Rows {
-		row := &s.Rows[i]
-		to := g.ofString(string(row.Shape))
-		if _, ok := positions[to.shape]; !ok {
-			positions[to.shape] = len(f.Rows)
-			f.Rows = append(f.Rows, Family[S]{Pattern: to.shape})
+		targets[i] = g.ofString(string(s.Rows[i].Shape))
+		at, ok := positions[targets[i].shape]
+		if !ok {
+			at, positions[targets[i].shape], order = len(order), len(order), append(order, ranked{pattern: targets[i].shape})
 		}
-		family := &f.Rows[positions[to.shape]]
+		order[at].weight += P(&s.Rows[i].Stats).Weight()
+	}
+	slices.SortFunc(order, func(a, b ranked) int {
+		if a.weight != b.weight {
+			return cmp.Compare(b.weight, a.weight)
+		}
+		return cmp.Compare(a.pattern, b.pattern)
+	})
+	f.Rows = slices.Grow(f.Rows, len(order))[:len(order)]
+	for at, family := range order {
+		f.Rows[at].Pattern, positions[family.pattern] = family.pattern, at
+	}
+	for i, to := range targets {
+		row, family := &s.Rows[i], &f.Rows[positions[to.shape]]
 		P(&family.Stats).Merge(&row.Stats)
 		switch {
 		case to.learned:
@@ -89,8 +107,5 @@ func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *Naming) *Families[S] {
 		f.Bound = max(f.Bound, family.Missed)
 	}
 	f.Exact = f.Bound == 0 && P(&f.Other).Count() == 0
-	slices.SortFunc(f.Rows, func(a, b Family[S]) int {
-		return cmp.Or(cmp.Compare(P(&b.Stats).Weight(), P(&a.Stats).Weight()), cmp.Compare(a.Pattern, b.Pattern))
-	})
 	return f
 }

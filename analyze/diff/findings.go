@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 // RuleLosingTTL is the rule of a [Diff]'s finding that a family has begun to lose its TTLs.
@@ -27,6 +28,15 @@ func losingTTL(keysBefore, lastingBefore, keysAfter, lastingAfter int64) bool {
 	return is-was >= rise || was < riseFromNone && is-was >= riseFromNone
 }
 
+// LosingTTL returns the message of [RuleLosingTTL] on a family, given its keys and those without a TTL, or "" if it passes.
+func LosingTTL(family string, keysBefore, lastingBefore, keysAfter, lastingAfter int64) string {
+	if !losingTTL(keysBefore, lastingBefore, keysAfter, lastingAfter) {
+		return ""
+	}
+	return fmt.Sprintf("%s has begun to lose its TTLs: %s of %s have none (%s), up from %s (%s)", keyname.Text(family), units.Count(lastingAfter),
+		units.Of(keysAfter, "key"), units.Percent(lastingAfter, keysAfter), units.Count(lastingBefore), units.Percent(lastingBefore, keysBefore))
+}
+
 func (d *Diff) findings() []finding.Finding {
 	findings := []finding.Finding{}
 	for i := range d.Patterns {
@@ -41,10 +51,8 @@ func (d *Diff) findings() []finding.Finding {
 		if row.LosingTTL {
 			findings = append(findings, finding.Finding{
 				Rule: RuleLosingTTL, Severity: finding.Warning, Subject: row.Pattern,
-				Message: fmt.Sprintf("%s has begun to lose its TTLs: %s of %s have none (%s), up from %s (%s)", row.Pattern,
-					units.Count(row.WithoutTTLAfter), units.Of(*row.KeysAfter, "key"), units.Percent(row.WithoutTTLAfter, *row.KeysAfter),
-					units.Count(row.WithoutTTLBefore), units.Percent(row.WithoutTTLBefore, *row.KeysBefore)),
-				Advice: "Look for a recent change that writes these keys without EX, or overwrites them with SET but no KEEPTTL.",
+				Message: LosingTTL(string(row.Pattern), *row.KeysBefore, row.WithoutTTLBefore, *row.KeysAfter, row.WithoutTTLAfter),
+				Advice:  "Look for a recent change that writes these keys without EX, or overwrites them with SET but no KEEPTTL.",
 			})
 		}
 	}

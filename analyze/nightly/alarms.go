@@ -3,12 +3,12 @@ package nightly
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/aggregate"
@@ -99,12 +99,14 @@ func breachAlarms(c *check.Check) (alarms []Alarm) {
 	return alarms
 }
 
-// ruleAlarms are the findings on the change since last night that Limits.FailOn names.
+// ruleAlarms name the families that have begun to lose their TTLs, if Limits.FailOn asks for that.
 func (w *watch) ruleAlarms() (alarms []Alarm) {
-	for _, f := range w.change.Findings {
-		lost := slices.ContainsFunc(slices.Concat(w.tonight.Losses, w.accepted), func(l loss) bool { return string(l.Family) == string(f.Subject) })
-		if w.Limits.FailsOn(f.Rule, f.Severity) && !w.Limits.Exempts(string(f.Subject)) && (f.Rule != AlarmLostKeys || !lost) {
-			alarms = append(alarms, newAlarm(check.LimitFailOn, string(f.Subject), "%s: %s", f.Rule, f.Message))
+	if !w.Limits.FailsOn(diff.RuleLosingTTL, finding.Warning) {
+		return nil
+	}
+	for _, g := range w.families {
+		if message := diff.LosingTTL(g.Name, g.before.Keys, g.before.Lasting, g.now.Keys, g.now.Lasting); message != "" && !w.Limits.Exempts(g.Name) {
+			alarms = append(alarms, newAlarm(check.LimitFailOn, g.Name, "%s: %s", diff.RuleLosingTTL, message))
 		}
 	}
 	return alarms
@@ -151,8 +153,12 @@ func (w *watch) growthAlarms(earlier []*snapshot) []Alarm {
 		return nil
 	}
 	alarm := newAlarm(AlarmGrowth, wholeBackup, "memory grew to %s, from at most %s in the last week", units.Size(all(w.tonight)), units.Size(most(all)))
-	if rows := w.change.Patterns; len(rows) > 0 && arith.AtLeast(rows[0].Growth, w.change.Totals.Growth, 25) && rows[0].Growth > 0 {
-		alarm.Message += fmt.Sprintf("; %s gained %s", wording.Mention(rows[0].Pattern), units.Size(rows[0].Growth))
+	gain := func(g *group) int64 { return g.now.Memory - g.before.Memory }
+	if w.compares(aFamily) && len(w.families) > 0 {
+		g := slices.MaxFunc(w.families, func(a, b *group) int { return cmp.Compare(gain(a), gain(b)) })
+		if gain(g) > 0 && arith.AtLeast(gain(g), all(w.tonight)-all(w.last), 25) {
+			alarm.Message += fmt.Sprintf("; %s gained %s", wording.Mention(g.Name), units.Size(gain(g)))
+		}
 	}
 	alarm.id = hashOf(AlarmGrowth, w.tonight.ID) // each night's growth is news
 	return []Alarm{alarm}
@@ -173,20 +179,29 @@ func (n *Night) fullAlarms(options *Options) []Alarm {
 	return nil
 }
 
+func (h *History) raisedSince(id string) (since summary.Time, standing bool) {
+	at, found := slices.BinarySearchFunc(h.stored.Raised, id, func(r raised, id string) int { return cmp.Compare(r.ID, id) })
+	if !found {
+		return 0, false
+	}
+	return h.stored.Raised[at].Since, true
+}
+
 // raise marks the alarms that are new and puts them first. A damaged night shows too little to end any.
 func (h *History) raise(n *Night) {
-	raised := map[string]summary.Time{}
+	var all []raised
 	if !n.Complete {
-		maps.Copy(raised, h.stored.Raised)
+		all = slices.Clone(h.stored.Raised)
 	}
 	for i := range n.Alarms {
 		alarm := &n.Alarms[i]
-		since, standing := h.stored.Raised[alarm.id]
+		since, standing := h.raisedSince(alarm.id)
 		if !standing {
 			since = n.SavedAt
 		}
-		alarm.New, alarm.Since, raised[alarm.id] = !standing, cmp.Or(alarm.Since, since), since
+		alarm.New, alarm.Since, all = !standing, cmp.Or(alarm.Since, since), append(all, raised{alarm.id, since})
 	}
-	h.stored.Raised = raised
+	slices.SortFunc(all, func(a, b raised) int { return cmp.Compare(a.ID, b.ID) })
+	h.stored.Raised = slices.Compact(all)
 	slices.SortStableFunc(n.Alarms, func(a, b Alarm) int { return arith.OneIf(b.New) - arith.OneIf(a.New) })
 }

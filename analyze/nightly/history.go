@@ -5,11 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"time"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -19,21 +16,19 @@ import (
 	"github.com/rdblens/rdblens/internal/units"
 )
 
-const (
-	historyVersion = 1
-	week           = 7 * units.Day
-	// recentDays is how many earlier days keep their families: last night, and the week before it.
-	recentDays = 8
-)
+const week = 7 * units.Day
 
 // A History is what is kept from one night for the next. The zero value has no nights.
 type History struct{ stored storedHistory }
 
 type storedHistory struct {
-	Version   int
 	Snapshots []*snapshot // the oldest first
-	// Raised has the id of each alarm of the last run, with the time of the snapshot that first raised it.
-	Raised map[string]summary.Time
+	Raised    []raised    // the alarms of the last run, by id
+}
+
+type raised struct {
+	ID    string
+	Since summary.Time // of the snapshot that first raised it
 }
 
 // A snapshot is what is kept of a whole backup.
@@ -48,46 +43,60 @@ type snapshot struct {
 	Encodings []summary.EncodingRow
 	// WorkMemory is that of work in hand, and LastingMemory that of the other keys without a TTL.
 	WorkMemory, LastingMemory int64
+	Accepted                  []string // ids of the losses that were accepted with it
 
-	Shapes   *pattern.Snapshot[shapeStats] `json:",omitempty"` // of recent nights
-	Levels   map[string]*level             `json:",omitempty"` // of the last few, by the hash of the family's name
-	Total    *level                        `json:",omitempty"`
-	Losses   []loss                        `json:",omitempty"` // still open after it
-	Accepted []string                      `json:",omitempty"` // ids of the losses that were accepted with it
+	Shapes packed[shapes] // only for the last week
+	Usual  packed[usual]  // only for the last few
+	Losses []loss         // still open after it
+}
+
+type shapes = pattern.Snapshot[counts]
+
+// usual is all that the next night is held against.
+type usual struct {
+	Total  level
+	Levels []*level
+	Owners summary.OwnerRules
+	// Intact are the shapes from before the families' open losses. They keep those families' names.
+	Intact packed[shapes]
 }
 
 // A scope holds hashes of the settings that keep two nights from being compared.
 type scope struct {
-	Filter   string // nothing compares across filters
-	Naming   string // nor families across this
-	Sizing   string // nor memory across this
-	Redacted bool
+	Filter                     string // nothing compares across filters
+	Families, Prefixes, Owners string // nor each of these across its own
+	Sizing                     string // nor memory across this
+	Redacted                   bool
 }
 
 func scopeOf(s *analyze.Summary, filter summary.Filter) scope {
 	filtered := hashOf(filters.Describe(&filter))
-	return scope{filtered, hashOf(filtered, s.Settings.Patterns, s.Redacted), hashOf(filtered, s.Settings.Sizing, s.Models(), s.RoughTypes()), s.Redacted}
+	return scope{
+		Filter: filtered, Redacted: s.Redacted, Sizing: hashOf(filtered, s.Settings.Sizing, s.Models(), s.RoughTypes()),
+		Families: hashOf(filtered, s.Redacted, s.Settings.Patterns), Owners: hashOf(filtered, s.Redacted, s.KnowsOwners()),
+		Prefixes: hashOf(filtered, s.Redacted, aggregate.SeparatorsOf(&s.Settings), s.Settings.Depth, s.Shapes.Version),
+	}
+}
+
+// of returns the hash that two nights must share to be compared by one type of subject.
+func (s *scope) of(typ subjectType) string {
+	switch typ {
+	case aFamily:
+		return s.Families
+	case aPrefix:
+		return s.Prefixes
+	case anOwner:
+		return s.Owners
+	case allDumps:
+		return ""
+	default:
+		return s.Filter
+	}
 }
 
 func hashOf(values ...any) string {
 	text, _ := json.Marshal(values) //nolint:errchkjson // All are plain data.
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
-}
-
-// shapeStats is the part of a [summary.FamilyStats] that nights are compared by. A history can hold 80,000.
-type shapeStats struct {
-	All        [2]int64           `json:"a"` // keys and memory
-	WithoutTTL [2]int64           `json:"w,omitzero"`
-	TimeLeft   aggregate.TimeLeft `json:"t,omitempty"`
-}
-
-func convertShapes[From, To any](from *pattern.Snapshot[From], convert func(*From) To) pattern.Snapshot[To] {
-	to := pattern.Snapshot[To]{Version: from.Version, Globs: from.Globs, Rules: from.Rules, Other: convert(&from.Other), Bound: from.Bound, TakenBound: from.TakenBound}
-	for i := range from.Rows {
-		row := &from.Rows[i]
-		to.Rows = append(to.Rows, pattern.Row[To]{Shape: row.Shape, Stats: convert(&row.Stats), Missed: row.Missed, Taken: row.Taken, Learned: row.Learned})
-	}
-	return to
 }
 
 func newSnapshot(s *analyze.Summary, options *Options) *snapshot {
@@ -103,32 +112,7 @@ func newSnapshot(s *analyze.Summary, options *Options) *snapshot {
 	}
 	slices.Sort(dumps)
 	n.ID, n.At = hashOf(dumps), cmp.Or(n.At, summary.Time(options.Now.Unix()))
-	n.Shapes = new(convertShapes(&s.Shapes, func(f *aggregate.FamilyStats) shapeStats {
-		return shapeStats{[2]int64{f.Keys, f.Memory}, [2]int64{f.WithoutTTL.Keys, f.WithoutTTL.Memory}, f.TimeLeft}
-	}))
 	return n
-}
-
-// totals returns the snapshot as a summary with no families.
-func (n *snapshot) totals() *analyze.Summary {
-	s := &analyze.Summary{Sources: slices.Clone(n.Sources), Totals: n.Totals, Encodings: n.Encodings}
-	for _, source := range n.Sources {
-		s.Restore.Bytes += source.RestoreBytes
-	}
-	return s
-}
-
-// families returns the snapshot as a summary for diff, which takes it to have been made with the same flags as any other.
-func (n *snapshot) families(globs []string) *analyze.Summary {
-	s := n.totals()
-	s.Redacted, s.Settings.Patterns = n.Scope.Redacted, globs
-	s.Shapes = convertShapes(n.Shapes, func(f *shapeStats) aggregate.FamilyStats {
-		return aggregate.FamilyStats{
-			Tally:      summary.Tally{Keys: f.All[0], Memory: f.All[1]},
-			WithoutTTL: summary.Tally{Keys: f.WithoutTTL[0], Memory: f.WithoutTTL[1]}, TimeLeft: slices.Clone(f.TimeLeft),
-		}
-	})
-	return s
 }
 
 // place puts a snapshot in the history, and returns those before it and any earlier record of the same backup.
@@ -160,7 +144,7 @@ func (n *snapshot) hasDump(dump *aggregate.SourceSummary) bool {
 
 // thin drops what the nights after tonight will not need.
 func (h *History) thin(tonight *snapshot) {
-	const lastFew = 3 // whose levels let a backup be judged again
+	const lastFew, lastDays = 3, 9 // with room to judge a backup again
 	all, days, day := h.stored.Snapshots, 0, summary.Time(-1)
 	at := slices.Index(all, tonight)
 	for i, n := range slices.Backward(all[:at+1]) {
@@ -169,7 +153,7 @@ func (h *History) thin(tonight *snapshot) {
 			days, day = days+1, n.At/units.Day
 		}
 		if at-i >= lastFew {
-			if n.Levels, n.Total = nil, nil; !lastOfDay || days > recentDays+1 {
+			if n.Usual = nil; !lastOfDay || days > lastDays {
 				n.Shapes, n.Losses = nil, nil
 			}
 		}
@@ -181,15 +165,18 @@ func (h *History) thin(tonight *snapshot) {
 }
 
 // hideNames takes the names out of a night from before redaction was turned on.
-func (n *snapshot) hideNames() {
-	if !n.Scope.Redacted {
-		n.Shapes = nil
-	}
+func (n *snapshot) hideNames() error {
 	for i := range n.Losses {
-		if l := &n.Losses[i]; l.Family != "" && !l.Scope.Redacted {
-			l.Family, l.Scope.Naming = "*", ""
+		if l := &n.Losses[i]; l.Type.quotesKeys() && !l.Redacted {
+			l.Name, l.Scope = "*", "hidden"
 		}
 	}
+	if n.Scope.Redacted || n.Shapes == nil {
+		return nil
+	}
+	u, err := n.Usual.unpack()
+	n.Shapes, n.Usual = nil, pack(&usual{Total: u.Total})
+	return err
 }
 
 // Thin splits snapshots, given oldest first, into those to keep and the rest. It keeps all of the last 30 days,
@@ -199,7 +186,7 @@ func Thin[T any](snapshots []T, timeOf func(T) time.Time) (kept, dropped []T) {
 	const wholeDays, weeks = 30, 52
 	dayOf := func(i int) int64 { return timeOf(snapshots[i]).Unix() / units.Day }
 	weekOf := func(i int) int64 { return (dayOf(i) + 3) / 7 } // from Monday
-	monthOf := func(i int) string { return timeOf(snapshots[i]).UTC().Format("2006-01") }
+	monthOf := func(i int) int { at := timeOf(snapshots[i]).UTC(); return 12*at.Year() + int(at.Month()) }
 	laterDays, laterWeeks := 0, 0
 	for i, snapshot := range slices.Backward(snapshots) {
 		recent, firstOfWeek := laterDays < wholeDays, i == 0 || weekOf(i) != weekOf(i-1)
@@ -217,33 +204,4 @@ func Thin[T any](snapshots []T, timeOf func(T) time.Time) (kept, dropped []T) {
 	}
 	slices.Reverse(kept)
 	return kept, dropped
-}
-
-// Write saves the history as gzipped JSON, whose checksum shows any damage.
-func (h *History) Write(w io.Writer) error {
-	h.stored.Version = historyVersion
-	zipped, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(json.NewEncoder(zipped).Encode(&h.stored), zipped.Close())
-}
-
-// ReadHistory reads what [History.Write] saved.
-func ReadHistory(r io.Reader) (*History, error) {
-	zipped, err := gzip.NewReader(r)
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(zipped)
-	if err != nil {
-		return nil, err
-	}
-	h := &History{}
-	if err := json.Unmarshal(text, &h.stored); err != nil {
-		return nil, err
-	} else if h.stored.Version != historyVersion {
-		return nil, fmt.Errorf("it has version %d, and this release reads %d", h.stored.Version, historyVersion)
-	}
-	return h, nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/check"
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/savings"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
@@ -25,6 +24,7 @@ type Options struct {
 	SuddenGrowth bool          // raise an alarm for growth that is out of the ordinary
 	MaxMemory    int64         // of each shard; 0 for that of the summary's configuration
 	FullWithin   time.Duration // raise an alarm if memory runs out so soon; 0 for never
+	IgnoreLoss   []string      // globs of families, prefixes and owners that are meant to be deleted
 	AcceptLoss   bool          // end the losses that an earlier run has reported
 	Now          time.Time     // stands in for the time of dumps that record none
 }
@@ -42,6 +42,10 @@ func (o *Options) CheckLimits() check.Limits {
 		return (&check.Limits{FailOn: []string{rule}}).NeedsBaseline() != ""
 	})
 	return limits
+}
+
+func (o *Options) ignores(name string) bool {
+	return o.IgnoreLoss != nil && (&check.Limits{Allow: o.IgnoreLoss}).Exempts(name)
 }
 
 // A Night is the verdict on one backup, with the answers that follow from it.
@@ -65,7 +69,7 @@ type Night struct {
 	// DaysUntilFull counts from SavedAt. It is nil if no date is foreseen.
 	DaysUntilFull *int64             `json:"days_until_full,omitempty"`
 	Trend         *trend.Trend       `json:"trend,omitempty"`
-	Growth        *diff.Diff         `json:"growth,omitempty"` // over a week, or as much of one as is known
+	Growth        *Growth            `json:"growth,omitempty"` // over a week, or as much of one as is known
 	Capacity      *capacity.Capacity `json:"capacity,omitempty"`
 	// InAYear is the machine for the fullest shard after a year at the present pace, if memory grows.
 	InAYear *capacity.Machine `json:"machine_in_a_year,omitempty"`
@@ -123,7 +127,9 @@ func (h *History) Add(report *analyze.Report, c *check.Check, options Options) (
 	}
 	if c.Redacted {
 		for _, earlier := range h.stored.Snapshots {
-			earlier.hideNames()
+			if err := earlier.hideNames(); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if !n.Complete {
@@ -138,10 +144,14 @@ func (h *History) Add(report *analyze.Report, c *check.Check, options Options) (
 
 // Replay adds the whole summary of an earlier night, and raises nothing.
 func (h *History) Replay(s *analyze.Summary, options Options) error {
-	w := &watch{Options: &options, tonight: newSnapshot(s, &options), ownFamilies: s.Families().Rows, accepts: func(*loss) bool { return false }}
+	report, err := analyze.NewReport(s, 0)
+	if err != nil {
+		return err
+	}
+	w := &watch{Options: &options, report: report, tonight: newSnapshot(s, &options), accepts: func(*loss) bool { return false }}
 	earlier, _ := h.place(w.tonight)
 	defer h.thin(w.tonight)
-	return w.run(s, earlier)
+	return w.run(earlier)
 }
 
 func (h *History) addDamaged(n *Night) {
@@ -149,37 +159,41 @@ func (h *History) addDamaged(n *Night) {
 		last := all[len(all)-1]
 		n.LastWhole = last.At
 		for _, l := range last.Losses {
-			n.Alarms = append(n.Alarms, l.alarm(l.Scope))
+			n.Alarms = append(n.Alarms, l.alarm())
 		}
 	}
 	n.Alarms = append(n.Alarms, breachAlarms(n.Check)...)
 }
 
 func (h *History) addWhole(n *Night, options *Options) error {
-	s := n.Report.Summary
-	n.snapshot = newSnapshot(s, options)
+	n.snapshot = newSnapshot(n.Report.Summary, options)
 	earlier, replaced := h.place(n.snapshot)
 	before := cmp.Or(replaced, &snapshot{})
 	n.replaced = before.Report
-	w := &watch{Options: options, tonight: n.snapshot, ownFamilies: n.Report.Families.Rows, accepts: func(l *loss) bool {
-		_, reported := h.stored.Raised[l.id()]
+	w := &watch{Options: options, tonight: n.snapshot, report: n.Report, accepts: func(l *loss) bool {
+		_, reported := h.raisedSince(l.id())
 		return options.AcceptLoss && reported || slices.Contains(before.Accepted, l.id())
 	}}
-	if err := w.run(s, earlier); err != nil {
+	if err := w.run(earlier); err != nil {
 		return err
 	}
 	if err := n.forecast(earlier, options.MaxMemory); err != nil {
 		return err
 	}
-	if err := cmp.Or(n.sizeMachines(), n.lookBack(earlier)); err != nil {
+	if err := n.sizeMachines(); err != nil {
 		return err
 	}
+	n.Growth = w.growth
 	for _, l := range n.snapshot.Losses {
-		n.Alarms = append(n.Alarms, l.alarm(n.snapshot.Scope))
+		alarm := l.alarm()
+		if l.Scope != n.snapshot.Scope.of(l.Type) {
+			alarm.Message += " (seen under other flags, so tonight cannot show it mended)"
+		}
+		n.Alarms = append(n.Alarms, alarm)
 	}
 	for _, l := range w.accepted {
 		if !slices.Contains(before.Accepted, l.id()) {
-			n.Accepted = append(n.Accepted, l.alarm(l.Scope))
+			n.Accepted = append(n.Accepted, l.alarm())
 		}
 	}
 	n.Alarms = slices.Concat(n.Alarms, w.staleAlarms(n.Trend, n.Check), n.fullAlarms(options), w.growthAlarms(earlier), w.ruleAlarms(), breachAlarms(n.Check))
@@ -196,10 +210,10 @@ func (w *watch) notes(earlier int, newest *snapshot) (notes []string) {
 		notes = append(notes, "No earlier backup is known, so loss and growth are watched from the next one on.")
 	case w.last.Scope.Filter != w.tonight.Scope.Filter:
 		notes = append(notes, "The filters have changed since the last backup, so loss and growth are watched anew from this one.")
-	case w.first:
-		notes = append(notes, "The families of the backup before are named otherwise or no longer kept, so only totals were compared.")
-	case w.change.LossUnknown != "":
-		notes = append(notes, "Keys with a TTL may have been lost unseen, since "+w.change.LossUnknown+".")
+	case !w.compares(aFamily):
+		notes = append(notes, "The families of the backup before are named otherwise or no longer kept, so they were not compared.")
+	case w.last.Totals.Keys > w.last.Totals.WithoutTTL && w.last.Sources[0].SavedAt == 0:
+		notes = append(notes, "Keys with a TTL may have been lost unseen, since a dump does not record when it was saved.")
 	}
 	if newest != w.tonight {
 		notes = append(notes, fmt.Sprintf("This backup is older than one that was checked before, which was saved at %s.", units.Time(int64(newest.At))))

@@ -16,6 +16,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/nightly"
+	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 
@@ -23,9 +24,13 @@ const day = 86400
 
 // A backup is one night's keys, and the flags that they are read with.
 type backup struct {
-	keys    map[string]int // by prefix; sessions, pages and licences have a TTL
+	keys    map[string]int // by prefix; sessions, pages, licences and user:9 have a TTL
 	size    int            // of the values of user:
+	log     int            // the items of a list, or 0 for none
+	streams int
+	otherDB int // more users, in database 1
 	shards  int
+	emptied int // shards, from the end
 	missing int // shards, from the end
 	stale   int // nights that the first shard is behind
 	damaged bool
@@ -44,15 +49,26 @@ func (b *backup) dumps(night int) (dumps [][]byte) {
 		}
 		dump := testdump.Undated().Aux("ctime", fmt.Sprint(testdump.SavedAt+at*day+shard))
 		for _, prefix := range slices.Sorted(maps.Keys(b.keys)) {
-			for i := shard; i < b.keys[prefix]; i += shards {
+			for i := shard; i < b.keys[prefix] && (shard < shards-b.emptied || i == shard); i += shards {
 				id, size := 1000+i, 100
-				if life := map[string]int{"session:": 14 * day, "page:": 3600, "licence:": 2000 * day}[prefix]; life > 0 {
+				if life := map[string]int{"session:": 14 * day, "page:": 3600, "licence:": 2000 * day, "user:9": 30 * day}[prefix]; life > 0 {
 					id += 100_000 * at
 					dump.TTL(int64(at*day + 10 + life*i/b.keys[prefix]))
 				} else if prefix == "user:" {
 					size = cmp.Or(b.size, size)
 				}
 				dump.String(fmt.Sprint(prefix, id), size)
+			}
+		}
+		if shard == 0 {
+			for i := range b.streams {
+				dump.Stream(fmt.Sprint("events:", i))
+			}
+			if b.log > 0 {
+				dump.List("audit", slices.Repeat([]string{strings.Repeat("x", 1000)}, b.log)...)
+			}
+			for i := range b.otherDB {
+				dump.DB(1).String(fmt.Sprint("user:", i), 100)
 			}
 		}
 		dumps = append(dumps, dump.Bytes())
@@ -87,7 +103,7 @@ func (b *backup) judge(t testing.TB, history *nightly.History, night int) *night
 	require.NoError(t, err)
 	var saved bytes.Buffer
 	require.NoError(t, history.Write(&saved))
-	read, err := nightly.ReadHistory(&saved)
+	read, err := nightly.ReadHistory(saved.Bytes())
 	require.NoError(t, err)
 	*history = *read
 	return result
@@ -122,7 +138,7 @@ func TestAlarms(t *testing.T) {
 		return step{backup{keys: all, flags: set}, 1, want}
 	}
 	lowLimit := func(_ *analyze.Settings, o *nightly.Options) { o.Limits.MaxTotalMemory = 1 }
-	tenants := func(n int) keys {
+	scattered := func(n int) keys {
 		all := keys{}
 		for _, a := range "abcdefgh" {
 			for depth := range 5 {
@@ -131,7 +147,64 @@ func TestAlarms(t *testing.T) {
 		}
 		return all
 	}
+	// crm has twelve tenants in one family, of which acme is 3.6%.
+	crm := func(changes keys, want string) step {
+		all := keys{"crm:acme:contact:": 70}
+		for _, name := range strings.Fields("bolt core dune echo flux gale hive iris jade kite luna") {
+			all["crm:"+name+":contact:"] = 170
+		}
+		maps.Copy(all, changes)
+		return step{backup{keys: all}, 1, want}
+	}
+	times := func(nights int, s step) step { return step{s.backup, nights, s.want} }
+	accepting := func(s step) step { s.accept = true; return s }
+	owned := func(file string, s step) step {
+		s.flags = func(settings *analyze.Settings, _ *nightly.Options) {
+			settings.Depth = 0
+			settings.Owners, _ = owner.Read(strings.NewReader(file))
+		}
+		return s
+	}
+	const byTenant = "crm:*:contact:* $1"
+	noAcme, threeGone := keys{"crm:acme:contact:": 0}, keys{"crm:bolt:contact:": 0, "crm:core:contact:": 0, "crm:dune:contact:": 0}
+	with3Gone := func(changes keys) keys { maps.Copy(changes, threeGone); return changes }
 	for name, steps := range map[string][]step{
+		"a small tenant": {
+			crm(nil, ""), crm(noAcme, "+lost-keys=crm:acme:"), times(10, crm(noAcme, "lost-keys=crm:acme:")), crm(nil, ""),
+			crm(noAcme, "+lost-keys=crm:acme:"), accepting(crm(noAcme, "")), crm(noAcme, ""),
+		},
+		"a tenant that another outgrows": {crm(nil, ""), crm(keys{"crm:acme:contact:": 0, "crm:mint:contact:": 200}, "+lost-keys=crm:acme:")},
+		"a tenant with a number":         {crm(keys{"crm:42:contact:": 70}, ""), crm(nil, "+lost-keys=crm:42:")},
+		"a batch that the next replaces": {crm(keys{"crm:42:contact:": 70}, ""), crm(keys{"crm:43:contact:": 70}, "")},
+		"a month that is dropped":        {crm(keys{"crm:2026-11:contact:": 70}, ""), crm(nil, "")},
+		"a tenant's backlog drains":      {times(9, crm(keys{"crm:acme:queue:": 500}, "")), crm(nil, "")},
+		"a tenant goes with its backlog": {crm(keys{"crm:acme:job:": 60}, ""), crm(noAcme, "+lost-keys=crm:acme:")},
+		"a family's loss stands for its tenants, and hides no other": {
+			times(9, crm(nil, "")), crm(threeGone, "+lost-keys=crm:*:contact:*"), crm(threeGone, "lost-keys=crm:*:contact:*"),
+			crm(with3Gone(keys{"crm:acme:contact:": 0}), "+lost-keys=crm:acme: lost-keys=crm:*:contact:*"), accepting(crm(with3Gone(keys{"crm:acme:contact:": 0}), "")),
+			crm(with3Gone(keys{"crm:acme:contact:": 0}), ""),
+		},
+		"a restore leaves a tenant out": {
+			times(9, crm(nil, "")), crm(with3Gone(keys{"crm:acme:contact:": 0}), "+lost-keys=crm:*:contact:*"), crm(noAcme, "+lost-keys=crm:acme:"),
+		},
+		"an owner": {owned(byTenant, crm(nil, "")), owned(byTenant, crm(noAcme, "+lost-keys=acme")), crm(noAcme, "lost-keys=acme"), owned(byTenant, crm(nil, ""))},
+		"an owner's keys are given to another": {
+			owned("crm:acme:* ann\ncrm:bolt:* bob", crm(nil, "")), owned("crm:acme:* cy\ncrm:bolt:* bob", crm(keys{"crm:bolt:contact:": 0}, "+lost-keys=bob")),
+		},
+		"a database":             {{backup{keys: shop(nil), otherDB: 60}, 1, ""}, {whole, 1, "+lost-keys=database 1"}},
+		"a stream":               {{backup{keys: shop(nil), streams: 1}, 1, ""}, {whole, 1, "+lost-keys=events:*"}, {backup{keys: shop(nil), streams: 1}, 1, ""}},
+		"one of 16 streams":      {{backup{keys: shop(nil), streams: 16}, 9, ""}, {backup{keys: shop(nil), streams: 15}, 1, "+lost-keys=events:*"}},
+		"a list that was steady": {{backup{keys: shop(nil), log: 100}, 3, ""}, {whole, 1, "+lost-keys=audit"}},
+		"a list that was a backlog": {
+			{backup{keys: shop(nil), log: 70}, 1, ""}, {backup{keys: shop(nil), log: 100}, 1, ""}, {backup{keys: shop(nil), log: 130}, 1, ""}, {whole, 1, ""},
+		},
+		"keys with a TTL make up for none without": {
+			{backup{keys: shop(keys{"user:9": 3000, "user:": 200})}, 1, ""}, with(keys{"user:9": 3000, "user:": 0}, "+lost-keys=user:*"),
+		},
+		"keys are given a TTL": {week, times(3, with(keys{"user:9": 1000, "user:": 0}, ""))},
+		"a shard comes back empty": {
+			{backup{keys: shop(nil), shards: 20}, 1, ""}, {backup{keys: shop(nil), shards: 20, emptied: 1}, 1, "+lost-shard=total"}, {backup{keys: shop(nil), shards: 20}, 1, ""},
+		},
 		"a loss stands until it is mended, and can happen again": {
 			{whole, 1, ""}, {backup{keys: noOrders}, 1, "+lost-keys=order:*"}, {backup{keys: noOrders}, 11, "lost-keys=order:*"},
 			{whole, 1, ""}, with(keys{"order:": 0}, "+lost-keys=order:*"),
@@ -156,7 +229,7 @@ func TestAlarms(t *testing.T) {
 			{whole, 4, ""}, with(keys{"order:": 260}, "+lost-keys=order:*"), {whole, 6, ""}, with(keys{"order:": 260}, ""), {whole, 6, ""}, with(keys{"order:": 260}, ""),
 		},
 		"a slow loss from the first night":  {{whole, 1, ""}, with(keys{"user:": 900}, ""), with(keys{"user:": 800}, ""), with(keys{"user:": 700}, "+lost-keys=user:*")},
-		"a loss spread over small families": {{backup{keys: tenants(15)}, 1, ""}, {backup{keys: tenants(8)}, 1, "+lost-keys=total"}},
+		"a loss spread over small families": {{backup{keys: scattered(15)}, 1, ""}, {backup{keys: scattered(8)}, 1, "+lost-keys=total"}},
 		"values are emptied":                {{backup{keys: shop(nil), size: 1000}, 1, ""}, {backup{keys: shop(nil), size: 10}, 1, "+lost-keys=user:*"}},
 		"a standing breach hides nothing": {
 			flags(shop(nil), lowLimit, "+max-total-memory=total"), flags(shop(nil), lowLimit, "max-total-memory=total"),
@@ -189,7 +262,8 @@ func TestAlarms(t *testing.T) {
 			{whole, 1, ""}, {backup{keys: noOrders}, 1, "+lost-keys=order:*"}, {backup{keys: noOrders, redact: true}, 1, "+lost-keys=total lost-keys=*"},
 			{backup{keys: noOrders, redact: true, accept: true}, 2, ""},
 		},
-		"an allowed family":                       {{whole, 1, ""}, flags(noOrders, func(_ *analyze.Settings, o *nightly.Options) { o.Limits.Allow = []string{"order:*"} }, "")},
+		"an allowed family":                       {{whole, 1, ""}, flags(noOrders, func(_ *analyze.Settings, o *nightly.Options) { o.Limits.Allow = []string{"order:*"} }, "+lost-keys=order:*")},
+		"an ignored family":                       {{whole, 1, ""}, flags(noOrders, func(_ *analyze.Settings, o *nightly.Options) { o.IgnoreLoss = []string{"order:*"} }, "")},
 		"a queue drains":                          {{backup{keys: shop(keys{"queue:": 900})}, 9, ""}, {whole, 1, ""}},
 		"a steady family that is named like work": {{backup{keys: shop(keys{"task:": 900})}, 9, ""}, {whole, 1, "+lost-keys=task:*"}},
 		"a shard is lost": {

@@ -1,13 +1,17 @@
 package nightly
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 const daysInAYear = 365
@@ -20,19 +24,53 @@ func (n *Night) LastsAYear() bool {
 	return n.MaxMemory >= n.Capacity.Machine.MaxMemory && n.Trend.Shard != nil && (n.DaysUntilFull == nil || *n.DaysUntilFull > daysInAYear)
 }
 
-// lookBack compares tonight with the same weekday a week ago, or else with the oldest night since.
-func (n *Night) lookBack(earlier []*snapshot) (err error) {
-	tonight, globs := n.snapshot, n.Report.Summary.Settings.Patterns
-	var then *snapshot
-	for _, other := range slices.Backward(earlier) {
-		if other.Shapes != nil && other.Scope.Naming == tonight.Scope.Naming && (then == nil || tonight.At-other.At < week+units.Day/2) {
-			then = other
+// Growth compares a night with an earlier one.
+type Growth struct {
+	Since    summary.Time   `json:"since"`
+	Before   summary.Tally  `json:"before"`
+	After    summary.Tally  `json:"after"`
+	Patterns []FamilyGrowth `json:"patterns"` // those that changed most, the largest growth first
+}
+
+// FamilyGrowth is one family's part in a [Growth].
+type FamilyGrowth struct {
+	Pattern keyname.Text  `json:"pattern"`
+	Before  summary.Tally `json:"before"`
+	After   summary.Tally `json:"after"`
+}
+
+// Bytes returns the memory that the family gained.
+func (f FamilyGrowth) Bytes() int64 { return f.After.Memory - f.Before.Memory }
+
+// growthSince leaves out a family whose change is within the error of its figures.
+func (w *watch) growthSince(then *snapshot, before *families) *Growth {
+	if then.Shapes == nil {
+		return nil
+	}
+	var rows []FamilyGrowth
+	add := func(name string, was, is *counts, slack int64) {
+		row := FamilyGrowth{keyname.Text(name), summary.Tally{Keys: was.Keys, Memory: was.Memory}, summary.Tally{Keys: is.Keys, Memory: is.Memory}}
+		if max(row.Bytes(), -row.Bytes()) > slack {
+			rows = append(rows, row)
 		}
 	}
-	if then != nil {
-		n.Growth, err = diff.New(then.families(globs), tonight.families(globs), 1)
+	left := make(map[string]int, len(before.Rows))
+	for i := range before.Rows {
+		left[before.Rows[i].Pattern] = i
 	}
-	return err
+	for _, g := range w.families {
+		if i, found := left[g.Name]; found {
+			add(g.Name, &before.Rows[i].Stats, &g.now, max(before.Rows[i].Missed, g.slack))
+			delete(left, g.Name)
+		} else {
+			add(g.Name, &counts{}, &g.now, unlisted(g.Name, before))
+		}
+	}
+	for _, i := range slices.Sorted(maps.Values(left)) {
+		add(before.Rows[i].Pattern, &before.Rows[i].Stats, &counts{}, w.report.Families.Other.Memory)
+	}
+	rows, _ = diff.LargestChanges(rows, aggregate.MinKept)
+	return &Growth{then.At, summary.Tally{Keys: then.Totals.Keys, Memory: then.Totals.Memory}, w.report.Summary.Tally(), diff.ByGrowth(rows)}
 }
 
 // forecast works out how full the fullest shard is, and when it runs out.
@@ -46,7 +84,7 @@ func (n *Night) forecast(earlier []*snapshot, maxMemory int64) (err error) {
 		return err
 	}
 	// A shard that is gone for good would count as stale for ever, so go by the nights without it.
-	missing := slices.ContainsFunc(tonight.Losses, func(l loss) bool { return l.Alarm == AlarmLostShard })
+	missing := slices.ContainsFunc(tonight.Losses, func(l loss) bool { return l.Type == allDumps })
 	for i, other := range slices.Backward(nights) {
 		if len(n.Trend.Stale) > 0 && !missing && len(other.Sources) > len(tonight.Sources) {
 			if n.Trend, err = n.trendOf(nights[i+1:]); err != nil {
@@ -72,7 +110,7 @@ func (n *Night) forecast(earlier []*snapshot, maxMemory int64) (err error) {
 func (n *Night) trendOf(nights []*snapshot) (*trend.Trend, error) {
 	var history trend.History
 	for _, night := range nights {
-		totals := night.totals()
+		totals := &analyze.Summary{Sources: night.Sources, Totals: night.Totals, Encodings: night.Encodings}
 		totals.Settings.Sizing = n.Report.Summary.Settings.Sizing
 		if err := history.Add(totals); err != nil {
 			return nil, err

@@ -7,186 +7,227 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
-	"github.com/rdblens/rdblens/analyze/finding"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
-	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/content"
+	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
-// A family is one row of tonight's comparison.
-type family struct {
-	name, id string
-	row      *diff.PatternChange
-	stats    aggregate.FamilyStats
-	most     summary.Tally // that it can hold tonight, where the table of families is not exact
+type families = pattern.Families[counts]
+
+var workRoles = []content.Role{content.Queue, content.Schedule, content.Job, content.Result, content.Lock}
+
+func shapesOf(s *analyze.Summary) *shapes {
+	countsOf := func(f *aggregate.FamilyStats) counts {
+		return counts{f.Keys, f.Memory, f.WithoutTTL.Keys, f.WithoutTTL.Memory, f.TimeLeft, f.Types[parser.TypeList], f.Types[parser.TypeStream], 1}
+	}
+	from := &s.Shapes
+	to := &shapes{Version: from.Version, Globs: from.Globs, Rules: from.Rules, Other: countsOf(&from.Other), Bound: from.Bound, TakenBound: from.TakenBound}
+	to.Rows = make([]pattern.Row[counts], len(from.Rows))
+	for i := range from.Rows {
+		row := &from.Rows[i]
+		if to.Rows[i] = (pattern.Row[counts]{Shape: row.Shape, Stats: countsOf(&row.Stats), Missed: row.Missed, Taken: row.Taken, Learned: row.Learned}); s.Redacted {
+			to.Rows[i].Shape = keyname.Bytes(aggregate.WithoutSerial(string(row.Shape)))
+			if to.Rows[i].Stats.Streams == row.Stats.Keys && row.Stats.Keys < fewestWatched { // or it would be lost among the other small families
+				to.Rows[i].Shape = "* (streams)"
+			}
+		}
+	}
+	return to
 }
 
-func (w *watch) families() (families []family) {
-	stats, listed := map[string]*aggregate.FamilyStats{}, map[string]bool{}
-	rows := w.change.NewFamilies().Rows
-	for i := range rows {
-		stats[rows[i].Pattern] = &rows[i].Stats
-	}
-	add := func(name string, row *diff.PatternChange) {
-		f := family{name: name, id: hashOf(w.tonight.Scope.Naming, keyname.Bytes(name)), row: row, stats: *cmp.Or(stats[name], &aggregate.FamilyStats{})}
-		if f.most = f.stats.Tally; row.AfterAtMost > 0 && row.KeysBefore != nil && row.MemoryBefore != nil {
-			f.most.Memory = row.AfterAtMost
-			f.most.Keys += 1 + (row.AfterAtMost-f.stats.Memory)/max(arith.Average(*row.MemoryBefore, *row.KeysBefore), 1)
-		} else if row.AfterAtMost > 0 {
-			f.most = summary.Tally{Keys: w.tonight.Totals.Keys, Memory: row.AfterAtMost}
+// weekAgo returns the same weekday a week ago, or else the oldest night since that has tonight's families.
+func (w *watch) weekAgo(earlier []*snapshot) *snapshot {
+	then := &snapshot{}
+	for _, other := range slices.Backward(earlier) {
+		if other.Shapes != nil && other.Scope.Families == w.tonight.Scope.Families && (then.Shapes == nil || w.tonight.At-other.At < week+units.Day/2) {
+			then = other
 		}
-		families, listed[name] = append(families, f), true
 	}
-	for i := range w.change.Patterns {
-		if row := &w.change.Patterns[i]; !row.Folded {
-			add(string(row.Pattern), row)
+	return then
+}
+
+// align returns the families of tonight, and of last night and a week ago where those compare, all under the same names.
+func (w *watch) align(weekAgo *snapshot) (now, before, then *families, _ error) {
+	tonight := shapesOf(w.report.Summary)
+	w.tonight.Shapes = pack(tonight)
+	nights, stored := []shapes{*tonight}, []packed[shapes]{nil, weekAgo.Shapes, nil}
+	if w.compares(aFamily) {
+		stored[0], stored[2] = w.last.Shapes, w.was.Intact
+	}
+	for _, night := range stored {
+		unpacked, err := night.unpack()
+		if err != nil {
+			return nil, nil, nil, err
+		}
+		nights = append(nights, *unpacked)
+	}
+	aligned := pattern.Align(nights...)
+	return aligned[0], aligned[1], aligned[2], nil
+}
+
+// unlisted returns the most memory that a family with no row can have: among the folded shapes, or inside a wider family.
+func unlisted(name string, in *families) int64 {
+	if !strings.Contains(name, "*") {
+		return min(in.Other.Memory, in.Bound)
+	}
+	return in.Other.Memory
+}
+
+// groupFamilies lists the families of both nights, and those that are gone but still watched.
+func (w *watch) groupFamilies(now, before *families) {
+	s, byName := w.report.Summary, make(map[string]*group, len(now.Rows))
+	named := func(name string) *group {
+		g := byName[name]
+		if g == nil {
+			g = &group{subject: subject{aFamily, name}, slack: unlisted(name, now)}
+			if s.Shapes.TakenBound > 0 && w.report.Families.Of(name) != name {
+				g.slack += s.Shapes.TakenBound
+			}
+			byName[name], w.families = g, append(w.families, g)
+		}
+		return g
+	}
+	for i := range now.Rows {
+		g := named(now.Rows[i].Pattern)
+		g.now, g.slack = now.Rows[i].Stats, now.Rows[i].Missed
+	}
+	for i := range before.Rows {
+		named(before.Rows[i].Pattern).before = before.Rows[i].Stats
+	}
+	for _, l := range w.was.Levels {
+		if l.Of.Type == aFamily && w.levels[l.Of] != nil {
+			if g := named(l.Of.Name); 100*(l.Last.Keys-g.before.Keys) > l.Last.Keys { // the name now stands for other keys
+				delete(w.levels, l.Of)
+			}
 		}
 	}
 	for _, l := range w.last.Losses {
-		if name := string(l.Family); name != "" && !listed[name] && l.comparable(w.tonight.Scope) {
-			add(name, &diff.PatternChange{})
+		if _, open := w.open[subject{aFamily, l.Name}]; open {
+			named(l.Name)
 		}
 	}
-	slices.SortStableFunc(families, func(a, b family) int { return cmp.Compare(b.stats.Memory, a.stats.Memory) })
-	return families
-}
-
-// queues returns the names of the families that are sure to hold work in hand.
-func (w *watch) queues(s *analyze.Summary) map[string]bool {
-	queues, describer, naming := map[string]bool{}, s.Describer(), w.change.NewFamilies()
-	rows := w.ownFamilies
-	for i := range rows {
-		stats, name := &rows[i].Stats, rows[i].Pattern
-		if s.Redacted {
-			name = aggregate.WithoutSerial(name)
-		}
-		about := describer.Of(stats)
-		fewLists := stats.Keys < fewestWatched && stats.Types[parser.TypeList]+stats.Types[parser.TypeStream] == stats.Keys
-		if about.HoldsWork() || about.Role == content.Lock || about.Role == content.Result || fewLists || strings.Contains(strings.ToLower(name), "queue") {
-			queues[naming.Of(name)] = true
+	for _, g := range w.families {
+		if w.takeLevel(g); !g.known {
+			if g.level.Queue = strings.Contains(strings.ToLower(g.Name), "queue"); g.before.Keys > 0 { // it was small, or had another name
+				g.level.record(&g.before, w.last.At)
+			}
 		}
 	}
-	return queues
+	for i := range w.report.Patterns {
+		if row := &w.report.Patterns[i]; slices.Contains(workRoles, content.Role(row.Role)) {
+			name := string(row.Pattern)
+			if s.Redacted {
+				name = aggregate.WithoutSerial(name)
+			}
+			if g := byName[now.Of(name)]; g != nil {
+				g.level.Queue = true
+			}
+		}
+	}
 }
 
 // watchFamilies judges each family. It returns the keys without a TTL that are no work in hand,
 // with those put back that have an alarm of their own, or now have a TTL.
-func (w *watch) watchFamilies(s *analyze.Summary) (lasting int64) {
-	w.tonight.Levels, w.tonight.LastingMemory = map[string]*level{}, s.Totals.WithoutTTLMemory
-	lasting = w.change.NewFamilies().Other.WithoutTTL.Keys
-	queues := w.queues(s)
-	for _, f := range w.families() {
-		l, known := w.levelOf(&f)
-		l.Queue = l.Queue || queues[f.name]
-		work, own := l.Queue || diff.NamesWork(f.name), f.stats.WithoutTTL.Keys
-		if work {
-			w.tonight.WorkMemory += f.stats.Memory
-			w.tonight.LastingMemory -= f.stats.WithoutTTL.Memory
+func (w *watch) watchFamilies(earlier []*snapshot) (lasting int64, _ error) {
+	weekAgo := w.weekAgo(earlier)
+	now, before, then, err := w.align(weekAgo)
+	if err != nil {
+		return 0, err
+	}
+	w.groupFamilies(now, before)
+	w.growth = w.growthSince(weekAgo, then)
+	lasting, w.tonight.LastingMemory = now.Other.Lasting, w.tonight.Totals.WithoutTTLMemory
+	for _, g := range w.families {
+		l := g.level
+		g.ignored, g.work = w.ignores(g.Name), l.Queue || g.fewListsOrStreams() || diff.NamesWork(g.Name)
+		if g.work {
+			w.tonight.WorkMemory += g.now.Memory
+			w.tonight.LastingMemory -= g.now.LastingMemory
 		}
-		exempt := w.Limits.Exempts(f.name)
-		lost := w.watchFamily(&f, l, !exempt && !l.Queue && (!work || l.steady()), work)
-		switch {
-		case work || exempt:
-			w.forgiven, l.InTotal = w.forgiven+l.InTotal, 0
+		l.Keys.Usual = max(l.Keys.Usual-(g.before.Keys-g.notDue(w.elapsed())), 0)
+		wasUsual, wasInTotal := l.Lasting.Usual, l.InTotal
+		lost := w.judge(g, w.familyLoss)
+		switch l.InTotal = g.now.Lasting + l.GivenTTL; {
+		case g.work || g.ignored:
+			w.forgiven, l.InTotal = w.forgiven+wasInTotal, 0
 		case lost:
-			l.InTotal = max(own, l.Lasting.Usual)
-		default:
-			l.InTotal = max(own, min(l.Lasting.Usual, f.most.Keys))
+			l.InTotal = max(l.InTotal, l.Lasting.Usual)
+		case l.Lasting.Nights != matureNights: // when Usual starts afresh
+			w.forgiven += max(wasUsual-l.Lasting.Usual, 0)
 		}
-		lasting += l.InTotal
-		if worth := f.stats.Keys >= fewestWatched || f.stats.Memory >= w.large(); lost || known || worth && len(w.tonight.Levels) < mostLevels {
-			w.tonight.Levels[f.id] = l
+		if lasting += l.InTotal; lost {
+			w.is.Intact = w.was.Intact
+			if w.is.Intact == nil {
+				w.is.Intact = w.last.Shapes
+			}
+		}
+		worth := g.now.Keys >= fewestWatched || g.now.Memory >= min(w.large(), bigKey) || g.now.Streams > 0
+		if lost || worth || g.known && slices.Max(l.Keys.Week) > 0 {
+			w.is.Levels = append(w.is.Levels, l)
 		}
 	}
-	return lasting
+	return lasting, nil
 }
 
-// levelOf returns a copy of last night's level, unless the name now stands for other keys.
-func (w *watch) levelOf(f *family) (l *level, known bool) {
-	was := w.last.Levels[f.id]
-	if was == nil || f.row.KeysBefore != nil && 100*(was.LastNightKeys-*f.row.KeysBefore) > was.LastNightKeys {
-		return &level{}, false
-	}
-	if l = new(*was); w.last.Scope.Sizing != w.tonight.Scope.Sizing {
-		l.Memory = gauge{}
-	}
-	return l, true
+func (g *group) notDue(elapsed int64) int64 {
+	return g.before.Lasting + g.before.TimeLeft.Outlasting(elapsed)
 }
 
-func (w *watch) watchFamily(f *family, l *level, watched, work bool) (lost bool) {
-	now, at := figures{f.stats.Keys, f.stats.WithoutTTL.Keys, f.stats.WithoutTTL.Memory}, w.tonight.At
-	l.expire(f.row.WithoutTTLBefore, int64(at-w.last.At))
-	l.LastNightKeys, l.TimeLeft = now.keys, f.stats.TimeLeft
-	open, mended := w.follow(f.id, func(measure string) int64 {
-		if measure == inMemory {
-			return f.most.Memory
-		}
-		return f.most.Keys
-	}, func() *loss {
-		if !watched {
-			return nil
-		}
-		return w.familyLoss(f, l, work)
-	})
-	if mended != nil && mended.Measure == inKeys && 2*mended.Worst > mended.Usual {
-		l.Dip = &dip{mended.Since, mended.Worst}
+// fewListsOrStreams is what a queue looks like, and a log too.
+func (g *group) fewListsOrStreams() bool {
+	c := &g.now
+	if c.Keys == 0 {
+		c = &g.before
 	}
-	switch {
-	case open == nil && w.first:
-		l.record(now, at, 1)
-	case open == nil:
-		l.record(now, at, settlingNights)
-	case (open.Since != at || !l.dipsWeekly(now.keys, at)) && w.keep(*open):
-		return true
-	default:
-		w.forgiven += max(l.Lasting.Usual-now.lasting, 0)
-		l.restart(now, at)
+	return c.Keys < fewestWatched && c.Lists+c.Streams == c.Keys
+}
+
+// steady reports whether a family that looks like work in hand has stood too still for that.
+func (g *group) steady() bool {
+	const keysMove, memoryMoves = 0.03, 0.05
+	l, nights := g.level, matureNights
+	switch few, named := g.fewListsOrStreams(), diff.NamesWork(g.Name); {
+	case l.Queue || few && named:
+		return false
+	case few && !l.Late:
+		nights = settlingNights
 	}
-	return false
+	return l.Keys.steady(nights, keysMove) && l.Memory.steady(nights, memoryMoves)
 }
 
 // familyLoss returns what a family has newly lost, or nil.
-func (w *watch) familyLoss(f *family, l *level, work bool) (found *loss) {
-	mayFall := keysMayFall
-	if work {
+func (w *watch) familyLoss(g *group) *loss {
+	l, mayFall, mostOf := g.level, keysMayFall, 0.9
+	if g.work {
 		mayFall = workMayFall
 	}
-	found = below(&l.Lasting, inKeys, f.most.Keys, l.Lasting.floor(mayFall), fewestLost)
-	if found == nil && l.Keys.Nights >= matureNights { // keys with a TTL follow the week's traffic, and users log out
-		found = below(&l.Keys, inKeys, f.most.Keys, l.Keys.floor(max(mayFall, expiringMayFall)), fewestLost)
+	var expiring, sudden, emptied *loss
+	if l.Keys.Nights >= matureNights { // keys with a TTL follow the week's traffic, and users log out
+		expiring, mostOf = l.Keys.below(inKeys, g.most(inKeys), l.Keys.floor(max(mayFall, expiringMayFall)), fewestLost), 0.5
 	}
-	// A family that is all but gone needs no history, and may be small.
-	if sudden := f.row.Loss; sudden != nil && sudden.Severity == finding.Warning {
-		was := *f.row.KeysBefore
-		weeksLeast := slices.Min(append(slices.Clone(l.Keys.Week), was))
-		if found == nil || was > found.Usual {
-			found = &loss{Alarm: AlarmLostKeys, Measure: inKeys, Usual: was, MendedAt: max(weeksLeast*9/10, f.most.Keys+sudden.Keys/2, f.most.Keys+1), Now: f.most.Keys}
+	sudden = g.suddenLoss(&l.Keys, inKeys, g.notDue(w.elapsed()), mostOf)
+	emptied = l.Memory.below(inMemory, g.most(inMemory), l.Memory.floor(max(mayFall, memoryMayFall)), w.large())
+	losses := []*loss{w.lastingLoss(g, mayFall), sudden, expiring, emptied}
+	if g.work && !g.steady() {
+		// A list that is drained is gone, but a stream stays.
+		if losses = losses[:1]; !g.onlyStreams() || g.before.Keys >= fewestWatched {
+			return nil
 		}
 	}
-	if found == nil {
-		found = below(&l.Memory, inMemory, f.most.Memory, l.Memory.floor(max(mayFall, memoryMayFall)), w.large())
-	}
-	if found == nil || w.mayBeRenamed(f, found) {
-		return nil
-	}
-	found.Family, found.Memory = keyname.Bytes(f.name), max(l.Memory.Usual-f.stats.Memory, -f.row.Growth, 0)
-	return found
+	return cmp.Or(slices.DeleteFunc(losses, func(found *loss) bool { return found == nil || w.mayBeRenamed(g, found) })...)
 }
 
 // mayBeRenamed reports whether redaction could explain a loss. It hides the names of small
 // families, so one that grows or shrinks a little can move from one name to another.
-func (w *watch) mayBeRenamed(f *family, l *loss) bool {
-	if !w.tonight.Scope.Redacted || w.first {
+func (w *watch) mayBeRenamed(g *group, l *loss) bool {
+	switch {
+	case !w.tonight.Scope.Redacted, g.onlyStreams() && g.before.Keys < fewestWatched:
 		return false
-	} else if l.Measure == inMemory {
-		return 2*(w.last.Totals.WithoutTTLMemory-w.tonight.Totals.WithoutTTLMemory) < w.last.Levels[f.id].Memory.last()-l.Now
+	case l.Measure == inMemory:
+		return 2*(w.last.Totals.WithoutTTLMemory-w.tonight.Totals.WithoutTTLMemory) < g.before.LastingMemory-l.Now
 	}
-	members := int64(1)
-	for _, row := range w.last.Shapes.Rows {
-		members += int64(arith.OneIf(aggregate.WithoutSerial(string(row.Shape)) == f.name))
-	}
-	return l.Usual-l.Now < members*aggregate.SharedBy
+	return l.Usual-l.Now < (1+g.before.Shapes)*aggregate.SharedBy
 }

@@ -1,13 +1,14 @@
 package cli
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -48,10 +49,10 @@ func nightlyCommand() *command {
 			fullWithin.initial = "14d"
 			c.flags.Var(fullWithin, nightly.AlarmFull, "raise an alarm if memory runs out so soon; 0 for never")
 			c.flags.BoolVar(&options.AcceptLoss, "accept-loss", false, "take the losses that an earlier run reported as meant")
+			c.flags.StringArrayVar(&options.IgnoreLoss, "ignore-loss", nil, "raise no alarm if the families, prefixes or owners that match this `GLOB` lose keys; repeatable")
 			c.addLimitFlags(&options.Limits)
 			c.flags.Lookup(check.LimitMaxGrowth).Usage = "the most that memory may exceed the last week's peak; by default about 25"
 			c.flags.Lookup(check.LimitMaxShrink).Usage = "count it as a loss if all memory shrinks by more than this"
-			c.flags.Lookup("allow").Usage = "exempt these keys from limits on single keys, from --fail-on and from lost-keys; repeatable"
 			c.addSummaryFlags()
 			c.addLabelFlag()
 			c.top = aggregate.MinKept
@@ -66,35 +67,41 @@ func (c *call) nightly(options nightly.Options) error {
 		return usagef("nightly needs --state DIR, a folder of its own for the history, metrics and page")
 	}
 	c.stateOpened = true
-	dir, err := c.openState(path, lockWait)
+	dir, err := statedir.Open(path, lockWait)
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
 	options.Filter, options.SuddenGrowth, options.Now = c.settings.Filter, !c.flags.Changed(check.LimitMaxGrowth), clock()
-
-	var history *nightly.History
-	var remarks []string
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		history, remarks, err = readHistory(dir, options, c.redact)
-		read <- err
-	}()
-	report, verdict, plan, err := c.readNight(&options)
-	if err := cmp.Or(err, <-read); err != nil {
+	var remark string
+	earlier := inBackground(func() (history *nightly.History, err error) {
+		history, remark, err = readHistory(dir, options, c.redact)
+		return history, err
+	})
+	if err := c.withdrawResults(dir); err != nil {
 		return err
 	}
-	night, err := history.Add(report, verdict, options)
+	report, verdict, plan, err := c.readNight(&options)
 	if err != nil {
 		return err
 	}
-	night.Savings, night.Page, night.Hints = plan, dir.Path(statedir.Page), nightHints(night)
-	c.stopProgress()
-	for _, remark := range remarks {
+	saved := render("json", report, output.Style{})
+	history, err := earlier()
+	if err != nil {
+		return err
+	}
+	night, err := history.Add(report, verdict, options)
+	if err == nil {
+		night.Savings, err = plan()
+	}
+	if err != nil {
+		return err
+	}
+	night.Page, night.Hints = dir.Path(statedir.Page), nightHints(night)
+	if c.stopProgress(); remark != "" {
 		c.say("%s", remark)
 	}
-	if err := c.saveNight(dir, history, night); err != nil || night.OK || !night.Complete {
+	if err := c.saveNight(dir, history, night, saved); err != nil || night.OK || !night.Complete {
 		return err
 	}
 	if c.outputPath == "" {
@@ -103,38 +110,49 @@ func (c *call) nightly(options nightly.Options) error {
 	return negativef("the backup raised an alarm; see %s", keyname.Display(c.outputPath))
 }
 
-// openState takes the folder, and withdraws the last run's results before anything can go wrong.
-// So however this run ends, they cannot pass for its own.
-func (c *call) openState(path string, wait time.Duration) (*statedir.Dir, error) {
-	dir, err := statedir.Open(path, wait)
-	if err != nil {
-		return nil, err
-	}
-	err = errors.Join(
+// inBackground starts a job, and returns the function that waits for its result.
+func inBackground[T any](job func() (T, error)) func() (T, error) {
+	result := sync.OnceValues(job)
+	go result() //nolint:errcheck // The caller gets it.
+	return result
+}
+
+// render starts to write a result into memory.
+func render[Result any](format string, result Result, style output.Style) func() ([]byte, error) {
+	return inBackground(func() ([]byte, error) {
+		var content bytes.Buffer
+		err := output.Write(&content, format, result, style)
+		return content.Bytes(), err
+	})
+}
+
+// withdrawResults comes before anything can go wrong. So however this run ends, the last one's results cannot pass for its own.
+func (c *call) withdrawResults(dir *statedir.Dir) error {
+	err := errors.Join(
 		dir.Withdraw(statedir.Metrics, func(w io.Writer) error { return output.FailurePrometheus(w, c.command.name, c.style()) }),
 		dir.Withdraw(statedir.Page, output.UnfinishedNightPage))
 	if errors.Is(err, statedir.ErrForeign) {
-		dir.Close()
-		return nil, usagef("%w; move it, or give --state a folder of its own", err)
+		return usagef("%w; move it, or give --state a folder of its own", err)
 	}
-	return dir, nil // a disk that is full must not hide tonight's alarms, and saveNight will tell of it
+	return nil // a disk that is full must not hide tonight's alarms, and saveNight will tell of it
 }
 
-// withdrawNight is for a run that failed before it got as far as openState.
+// withdrawNight is for a run that failed before it got as far as withdrawResults.
 func (c *call) withdrawNight() {
 	if c.flags.Lookup(stateFlag) == nil || c.stateOpened {
 		return
 	}
 	c = c.reparsed()
 	if path, _ := c.flags.GetString(stateFlag); path != "" && statedir.Exists(path) {
-		if dir, err := c.openState(path, time.Millisecond); err == nil { // the run has failed already, and says why
+		if dir, err := statedir.Open(path, time.Millisecond); err == nil {
+			_ = c.withdrawResults(dir) // the run has failed already, and says why
 			dir.Close()
 		}
 	}
 }
 
-// readNight makes the one pass over the backup. The plan is nil if saved reports stand in for dumps.
-func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verdict *check.Check, plan *savings.Plan, err error) {
+// readNight makes the one pass over the backup. plan waits for the savings, which are nil if saved reports stand in for dumps.
+func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verdict *check.Check, plan func() (*savings.Plan, error), err error) {
 	const breachesFollowed = 1000 // of each limit
 	checker, err := c.newChecker(options.CheckLimits(), breachesFollowed)
 	if err != nil {
@@ -159,10 +177,18 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	if sum.Complete() && !sum.Redacted {
-		if plan, err = planner.Plan(sum, savings.Options{Redact: c.redact}); err != nil && !errors.Is(err, savings.ErrNotSampled) {
-			return nil, nil, nil, err
+	plan = inBackground(func() (*savings.Plan, error) {
+		if !sum.Complete() || sum.Redacted {
+			return nil, nil //nolint:nilnil // There is nothing to price.
 		}
+		priced, err := planner.Plan(sum, savings.Options{Redact: c.redact})
+		if errors.Is(err, savings.ErrNotSampled) {
+			err = nil
+		}
+		return priced, err
+	})
+	if c.redact { // the checker is about to change the names in sum
+		_, _ = plan()
 	}
 	if verdict, err = checker.JudgeWhole(sum, options.Now); err == nil {
 		report, err = analyze.NewReport(sum, aggregate.MinKept)
@@ -186,25 +212,13 @@ func nightHints(night *nightly.Night) (hints []string) {
 }
 
 // saveNight tells of the alarms first, since a full disk must not hide them. The metrics come last, and so vouch for the rest.
-func (c *call) saveNight(dir *statedir.Dir, history *nightly.History, night *nightly.Night) error {
+func (c *call) saveNight(dir *statedir.Dir, history *nightly.History, night *nightly.Night, report func() ([]byte, error)) error {
+	page := render("html", night, c.style())
 	told := write(c, night, c.style())
-	as := func(format string) func(io.Writer) error {
-		return func(w io.Writer) error { return output.Write(w, format, night, c.style()) }
-	}
 	var needless []string
 	var saved error
 	if night.Complete {
-		var name string
-		name, saved = dir.SaveReport(night.Time(), func(w io.Writer) error { return output.Write(w, "json", night.Report, output.Style{}) })
-		if saved == nil {
-			needless = night.NameReport(name)
-			_, old := nightly.Thin(dir.SavedReports(), func(report statedir.Report) time.Time { return report.At })
-			for _, report := range old {
-				if report.Name != name {
-					needless = append(needless, report.Name)
-				}
-			}
-		}
+		needless, saved = saveReport(dir, night, report)
 	}
 	if err := errors.Join(saved, dir.Write(statedir.History, history.Write)); err != nil {
 		return errors.Join(told, err)
@@ -212,24 +226,47 @@ func (c *call) saveNight(dir *statedir.Dir, history *nightly.History, night *nig
 	for _, name := range needless {
 		told = errors.Join(told, dir.RemoveReport(name))
 	}
-	if err := dir.Write(statedir.Page, as("html")); err != nil {
-		return errors.Join(told, err)
+	content, err := page()
+	if err == nil {
+		err = dir.WriteBytes(statedir.Page, content)
 	}
-	return errors.Join(told, dir.Write(statedir.Metrics, as(output.Prometheus)))
+	if err == nil {
+		err = dir.Write(statedir.Metrics, func(w io.Writer) error { return output.Write(w, output.Prometheus, night, c.style()) })
+	}
+	return errors.Join(told, err)
+}
+
+// saveReport returns the reports that are no longer needed.
+func saveReport(dir *statedir.Dir, night *nightly.Night, report func() ([]byte, error)) (needless []string, _ error) {
+	content, err := report()
+	if err != nil {
+		return nil, err
+	}
+	name, err := dir.SaveReport(night.Time(), content)
+	if err != nil {
+		return nil, err
+	}
+	needless = night.NameReport(name)
+	_, old := nightly.Thin(dir.SavedReports(), func(report statedir.Report) time.Time { return report.At })
+	for _, report := range old {
+		if report.Name != name {
+			needless = append(needless, report.Name)
+		}
+	}
+	return needless, nil
 }
 
 // readHistory reads the folder's history. If there is none that is whole, it makes one of the last reports there.
-func readHistory(dir *statedir.Dir, options nightly.Options, redacted bool) (history *nightly.History, remarks []string, _ error) {
+func readHistory(dir *statedir.Dir, options nightly.Options, redacted bool) (history *nightly.History, remark string, _ error) {
 	const mostReplayed = 45
-	file, err := os.Open(dir.Path(statedir.History))
+	saved, err := os.ReadFile(dir.Path(statedir.History))
 	if err == nil {
-		defer file.Close()
-		if history, err = nightly.ReadHistory(file); err == nil {
-			return history, nil, nil
+		if history, err = nightly.ReadHistory(saved); err == nil {
+			return history, "", nil
 		}
-		remarks = append(remarks, fmt.Sprintf("%s could not be read (%v), so it was made again from the saved reports", keyname.Display(file.Name()), err))
+		remark = fmt.Sprintf("%s could not be read (%v), so it was made again from the saved reports", keyname.Display(dir.Path(statedir.History)), err)
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, err
+		return nil, "", err
 	}
 	history = &nightly.History{}
 	paths := dir.JSONFiles()
@@ -239,11 +276,11 @@ func readHistory(dir *statedir.Dir, options nightly.Options, redacted bool) (his
 				redact.Summary(sum)
 			}
 			if err := history.Replay(sum, options); err != nil {
-				return nil, nil, err
+				return nil, "", err
 			}
 		}
 	}
-	return history, remarks, nil
+	return history, remark, nil
 }
 
 // readWholeReport returns nil for any other file, since the folder may hold those too.

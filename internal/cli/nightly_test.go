@@ -143,7 +143,7 @@ func TestNightlyTouchesOnlyItsOwnFiles(t *testing.T) {
 
 func TestNightlyMakesItsHistoryAgainFromTheReports(t *testing.T) {
 	state := stateAfter(t, 2)
-	history := filepath.Join(state, "rdblens-history.json.gz")
+	history := filepath.Join(state, "rdblens-history")
 	require.NoError(t, os.Truncate(history, 100))
 	result := nightlyIn(state, shopOn(t, 2, 0))
 	assert.Contains(t, result.stdout, "order:* is gone")

@@ -52,7 +52,7 @@ func TestNightlyKilledAtAnyMoment(t *testing.T) {
 		// Once anything has changed, the metrics are withdrawn or tonight's. The page follows them at once.
 		after := filesIn(t, state)
 		savedAt := samplesOf(t, after["rdblens.prom"])["rdblens_snapshot_timestamp_seconds"]
-		if after["rdblens-history.json.gz"] != before["rdblens-history.json.gz"] || after["index.html"] != before["index.html"] {
+		if after["rdblens-history"] != before["rdblens-history"] || after["index.html"] != before["index.html"] {
 			assert.Contains(t, []int64{0, int64(testdump.SavedAt + night*86400)}, savedAt)
 			assert.Regexp(t, "<title>(No result|Backup of "+time.Unix(int64(testdump.SavedAt+night*86400), 0).UTC().Format(time.DateOnly)+")", after["index.html"][:1000])
 		}

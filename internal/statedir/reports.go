@@ -1,11 +1,9 @@
 package statedir
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,19 +25,12 @@ type Report struct {
 }
 
 // SaveReport adds the report of a snapshot, and returns its name.
-func (d *Dir) SaveReport(at time.Time, produce func(io.Writer) error) (string, error) {
-	var content bytes.Buffer
-	if err := produce(&content); err != nil {
-		return "", err
-	}
-	name := reportName(at, content.Bytes())
+func (d *Dir) SaveReport(at time.Time, content []byte) (string, error) {
+	name := reportName(at, content)
 	if _, err := os.Lstat(d.Path(reportsFolder, name)); err == nil {
 		return name, nil // the same backup, under the same flags
 	}
-	return name, d.Write(filepath.Join(reportsFolder, name), func(w io.Writer) error {
-		_, err := content.WriteTo(w)
-		return err
-	})
+	return name, d.WriteBytes(filepath.Join(reportsFolder, name), content)
 }
 
 // JSONFiles returns the paths of all JSON files among the reports, in the order of their names.

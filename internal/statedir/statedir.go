@@ -23,7 +23,7 @@ import (
 const (
 	Page          = "index.html"
 	Metrics       = "rdblens.prom"
-	History       = "rdblens-history.json.gz"
+	History       = "rdblens-history"
 	reportsFolder = "reports"
 
 	lockFile = ".rdblens-lock"
@@ -100,6 +100,14 @@ func (d *Dir) Write(name string, produce func(io.Writer) error) error {
 		return err
 	}
 	return file.CommitAlone()
+}
+
+// WriteBytes replaces a file with some content.
+func (d *Dir) WriteBytes(name string, content []byte) error {
+	return d.Write(name, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
 }
 
 // Withdraw replaces the [Page] or the [Metrics] with a notice that there is no

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/nightly"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
@@ -63,7 +64,7 @@ func (p nightPage) details() {
 	p.Section("forecast", "Forecast", "When memory runs out", "The server that fills first, or else the fullest.",
 		forecast.outlook(), chart, web.Folded("Each night", forecast.nights()))
 	if p.Growth != nil {
-		p.Section("growth", "Growth", "What grew, and what shrank", "Key families, since "+view.Minute(p.Growth.Old.SavedAt)+".", diffPage{p.page, p.Growth}.families())
+		p.Section("growth", "Growth", "What grew, and what shrank", "Key families, since "+view.Minute(p.Growth.Since)+".", p.growth())
 	}
 	p.owners(p.Report)
 	p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", report.treemap())
@@ -75,6 +76,17 @@ func (p nightPage) details() {
 	p.Section("machine", "Machine", "The machine for today's data", "", machine.doubt(), machine.machine())
 	p.findingsSection(p.Report.Findings)
 	p.Section("shards", "Shards", "Shards", "", report.shards())
+}
+
+func (p nightPage) growth() web.HTML {
+	t := web.NewTable("family-table", "changes by family", "<Family", "Keys?", "Before?", "After", "Growth")
+	shown, _ := diff.LargestChanges(p.Growth.Patterns, p.Rows)
+	largest := largestChange(shown)
+	for _, row := range shown {
+		t.Add(p.nameCell(string(row.Pattern)), web.Figure(row.After.Keys, view.CountChange(row.Before.Keys, row.After.Keys)),
+			sizeCell(row.Before.Memory), sizeCell(row.After.Memory), p.growthCell(row.Bytes(), largest, view.SignedSize(row.Bytes())))
+	}
+	return web.Card("", "", t.HTML())
 }
 
 // topAlarms is the start of the list, for the first screen.

@@ -98,21 +98,19 @@ func (p nightPage) whatGrew() web.Answer {
 	if d == nil {
 		return web.Answer{Text: "Not known yet", Detail: "It takes a second night to compare with."}
 	}
-	a := web.Answer{Text: view.SignedSize(d.Totals.Growth) + " today"}
-	if days := int64(d.New.SavedAt-d.Old.SavedAt+units.Day/2) / units.Day; days > 0 {
-		a.Text = view.SignedSize(d.Totals.Growth) + " in " + units.Of(days, "day")
+	gain, span := d.After.Memory-d.Before.Memory, "today"
+	if days := int64(p.SavedAt-d.Since+units.Day/2) / units.Day; days > 0 {
+		span = "in " + units.Of(days, "day")
 	}
-	a.Detail = web.F("The data went from %s to %s.", units.Size(d.Old.Totals.Memory), units.Size(d.New.Totals.Memory))
-	if d.Totals.Growth == 0 {
-		a.Text, a.Detail = "Nothing", web.F("The data takes %s, as it did on %s.", units.Size(d.New.Totals.Memory), units.Date(d.Old.SavedAt))
+	a := web.Answer{Text: view.SignedSize(gain) + " " + span, Detail: web.F("The data went from %s to %s.", units.Size(d.Before.Memory), units.Size(d.After.Memory))}
+	if gain == 0 {
+		a.Text, a.Detail = "Nothing", web.F("The data takes %s, as it did on %s.", units.Size(d.After.Memory), units.Date(d.Since))
 	}
 	if rows := d.Patterns; len(rows) > 0 {
 		first, last := &rows[0], &rows[len(rows)-1]
-		a.Detail += web.If(first.Growth > 0, web.F(" %s grew most, by %s.", shortName(first.Pattern), units.Size(first.Growth)))
-		a.Detail += web.If(-last.Growth > max(first.Growth, 0), web.F(" %s shrank by %s.", shortName(last.Pattern), units.Size(-last.Growth)))
-		if first.Growth != 0 || last.Growth != 0 {
-			a.Section = "growth"
-		}
+		a.Detail += web.If(first.Bytes() > 0, web.F(" %s grew most, by %s.", shortName(first.Pattern), units.Size(first.Bytes())))
+		a.Detail += web.If(-last.Bytes() > max(first.Bytes(), 0), web.F(" %s shrank by %s.", shortName(last.Pattern), units.Size(-last.Bytes())))
+		a.Section = "growth"
 	}
 	if p.raised(nightly.AlarmGrowth) {
 		a.Tone = web.Warning

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/nightly"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
@@ -26,8 +27,8 @@ func Night(w io.Writer, n *nightly.Night, style view.Style) error {
 			e.gauge("maxmemory_bytes", "The limit of each server.").sample(n.MaxMemory)
 		}
 		if n.DaysUntilFull != nil {
-			// promtool refuses a name with "days" in it.
-			e.gauge("nights_until_full", "Days until full: from the snapshot until the first server reaches maxmemory. Absent if no date is foreseen.").sample(*n.DaysUntilFull)
+			e.gauge("time_until_full_seconds", "From the snapshot until the first server reaches maxmemory, in whole days of 86400. Absent if no date is foreseen.").
+				sample(*n.DaysUntilFull * units.Day)
 		}
 		if n.Trend.BytesPerDay != nil {
 			e.gauge("daily_growth_bytes", "The recent change in MEMORY USAGE of all keys in a day.").sample(*n.Trend.BytesPerDay)

@@ -47,6 +47,9 @@ func Size(bytes int64) string {
 	return strconv.FormatFloat(value, 'f', 1, 64) + " " + prefixes[:1] + "iB"
 }
 
+// ShortSize is [Size] without a decimal that is 0, for an axis.
+func ShortSize(bytes int64) string { return strings.Replace(Size(bytes), ".0 ", " ", 1) }
+
 // Count writes a number with commas between its thousands.
 func Count(n int64) string {
 	text := strconv.FormatInt(n, 10)

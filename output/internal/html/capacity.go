@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/capacity"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -43,16 +42,13 @@ func (p capacityPage) headline() web.HTML {
 	keys := view.Memory(p.Totals.Memory, p.rough) + " by MEMORY USAGE" + view.ButAllocated(p.Totals.Memory, p.Totals.Allocated)
 	return web.Stats(restoreStat(p.Bytes, p.rough, p.Complete, p.Models),
 		web.Stat{ID: "maxmemory", Label: "maxmemory" + scope, Text: view.Memory(m.MaxMemory, p.rough), Value: m.MaxMemory,
-			Remark: fmt.Sprintf("for redis.conf: maxmemory %dmb", m.MaxMemory>>20)},
+			Remark: view.MaxMemoryLine(m)},
 		web.Stat{ID: "ram", Label: "RAM" + scope, Text: view.Memory(m.RAM, p.rough), Value: m.RAM, Remark: "rounded up to a GiB"},
 		web.Stat{ID: "total_keys", Label: "Keys", Text: units.Count(p.Totals.Keys), Value: p.Totals.Keys, Remark: keys})
 }
 
 func (p capacityPage) doubt() web.HTML {
-	if p.Doubt == "" {
-		return ""
-	}
-	return web.Banner(web.Warning, "Not all is sized", web.Text(p.Doubt))
+	return web.If(p.Doubt != "", web.Banner(web.Warning, "Not all is sized", web.Text(p.Doubt)))
 }
 
 func (p capacityPage) verdict() web.HTML {
@@ -115,7 +111,7 @@ func (p capacityPage) split(id, title, caption string, shards []capacity.Shard) 
 
 func (p capacityPage) balanced() web.HTML {
 	if p.FullestBalanced >= p.FullestEven {
-		return web.Card("Balanced split", "", web.Caption("No other ranges of slots make the fullest shard smaller."))
+		return web.Card("Balanced split", "", web.Caption(view.AlreadyBalanced))
 	}
 	return p.split("balanced-table", "Balanced split",
 		fmt.Sprintf("The fullest shard holds %s instead of %s.", view.Memory(p.FullestBalanced, p.rough), view.Memory(p.FullestEven, p.rough)), p.Balanced)
@@ -150,7 +146,7 @@ func (p capacityPage) machine() web.HTML {
 		t.AddSum(web.Words(sum), web.Cell{}, memoryCell(total, p.rough))
 		return web.Card(title, "", t.HTML())
 	}
-	caption := "Percentages are rules of thumb. If most keys change during a save, allow 100% for the fork."
+	caption := view.RulesOfThumb
 	if m.For != "" {
 		caption = "Sized for the fullest shard, " + m.For + ". " + caption
 	}
@@ -165,11 +161,7 @@ func (p capacityPage) databases() web.HTML {
 	}
 	t := web.NewTable("database-table", "databases", "<Database", "Keys", "With TTL", "To restore")
 	for _, db := range lists.Head(p.Databases, p.Rows) {
-		name := fmt.Sprint("db", db.DB)
-		if db.DB == summary.OtherDatabases {
-			name = summary.OtherRow
-		}
-		t.Add(web.Words(name), countCell(db.Keys), countCell(db.WithTTL), memoryCell(db.Bytes, p.rough))
+		t.Add(web.Words(view.Database(db.DB)), countCell(db.Keys), countCell(db.WithTTL), memoryCell(db.Bytes, p.rough))
 	}
 	return web.Card("Databases", "", t.HTML(), leftOut(p.Rows, len(p.Databases), "database"))
 }

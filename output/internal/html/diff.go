@@ -156,13 +156,10 @@ func changeCard[Row diff.Changer](p diffPage, id, named, counted string, rows []
 	t.Facet = "Status"
 	shown, more := diff.LargestChanges(rows, p.Rows)
 	largest := largestChange(shown)
-	side := func(memory *int64, atLeast, atMost int64) web.Cell {
-		return web.Figure(max(valueOf(memory), atLeast, atMost), view.SideMemory(memory, atLeast, atMost))
-	}
 	for _, row := range shown {
 		name, c, count := describe(row)
-		t.Add(web.Cell{Markup: name}, web.Words(c.Status), count, side(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost),
-			side(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost), p.growthCell(c.Growth, largest, view.Growth(c)))
+		t.Add(web.Cell{Markup: name}, web.Words(c.Status), count, web.Figure(max(valueOf(c.MemoryBefore), c.BeforeAtLeast, c.BeforeAtMost), view.Before(c)),
+			web.Figure(max(valueOf(c.MemoryAfter), c.AfterAtLeast, c.AfterAtMost), view.After(c)), p.growthCell(c.Growth, largest, view.Growth(c)))
 	}
 	return web.Card("", "", t.HTML(), leftOut(len(shown), len(shown)+more, "change"))
 }

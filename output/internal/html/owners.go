@@ -48,8 +48,8 @@ func (p diffPage) ownerChanges() {
 	shown, more := view.OwnerChanges(p.Owners, p.Rows, func(row diff.OwnerChange) bool { return row.Status == diff.StatusUnknown })
 	largest := largestChange(shown)
 	for _, row := range shown {
-		t.Add(p.ownerCell(row.Owner, row.FromNames), web.Figure(valueOf(row.MemoryBefore), view.SideMemory(row.MemoryBefore, row.BeforeAtLeast, row.BeforeAtMost)),
-			web.Figure(valueOf(row.MemoryAfter), view.SideMemory(row.MemoryAfter, row.AfterAtLeast, row.AfterAtMost)),
+		t.Add(p.ownerCell(row.Owner, row.FromNames), web.Figure(valueOf(row.MemoryBefore), view.Before(row.Change)),
+			web.Figure(valueOf(row.MemoryAfter), view.After(row.Change)),
 			keysCell(row.Change), p.growthCell(row.Growth, largest, view.OwnerGrowth(row)))
 	}
 	p.Section("owners", "Owners", "Whose memory changed", "", web.Card("", "", t.HTML(), leftOut(len(shown), len(shown)+more, "owner")))

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -51,10 +50,6 @@ func (p reportPage) usage() web.HTML {
 
 func (p reportPage) headline() web.HTML {
 	t, rough := &p.Totals, p.Totals.Rough > 0
-	var models []summary.Model
-	for _, source := range p.Sources {
-		models = append(models, source.Model)
-	}
 	usage := "summed over all keys"
 	if allocated := view.Allocated(t.Memory, t.Allocated); allocated != "" {
 		usage = allocated + " allocated, " + usage
@@ -64,7 +59,7 @@ func (p reportPage) headline() web.HTML {
 		keys += ", " + units.Count(t.Expired) + " expired"
 	}
 	return web.Stats(
-		restoreStat(p.Capacity.Bytes, rough, p.Complete, models),
+		restoreStat(p.Capacity.Bytes, rough, p.Complete, view.ModelsOf(p.Sources)),
 		web.Stat{ID: "total_memory", Label: "By MEMORY USAGE", Text: view.Memory(t.Memory, rough), Value: t.Memory, Remark: usage},
 		web.Stat{ID: "total_keys", Label: "Keys", Text: units.Count(t.Keys), Value: t.Keys, Remark: keys},
 		web.Stat{ID: "without_ttl_memory", Label: "Never expires", Text: units.Size(t.WithoutTTLMemory), Value: t.WithoutTTLMemory,
@@ -72,7 +67,7 @@ func (p reportPage) headline() web.HTML {
 	)
 }
 
-// verdict speaks where there are no findings to.
+// verdict stands in for the findings if there are none.
 func (p reportPage) verdict() web.HTML {
 	switch {
 	case p.Totals.Keys == 0 && !p.Complete:

@@ -25,8 +25,6 @@ func describeTally(t summary.Tally) string {
 	return units.Of(t.Keys, "key") + ", " + units.Size(t.Memory)
 }
 
-func roundSize(bytes int64) string { return strings.Replace(units.Size(bytes), ".0 ", " ", 1) }
-
 // shortSpan writes the edge of a bucket of seconds for an axis.
 func shortSpan(seconds int64) string {
 	for _, unit := range []struct {
@@ -84,7 +82,7 @@ func shares(id, title string, h summary.Histogram, format func(int64) string) we
 }
 
 func (p reportPage) sizes() web.HTML {
-	return web.Card("Key sizes", "", shares("size-table", "Size", view.PowersFilled(p.Distributions.Memory, fewestBuckets), roundSize))
+	return web.Card("Key sizes", "", shares("size-table", "Size", view.PowersFilled(p.Distributions.Memory, fewestBuckets), units.ShortSize))
 }
 
 func (p reportPage) elements() web.HTML {
@@ -99,7 +97,7 @@ func (p reportPage) idle() web.HTML {
 // memoryColumns plots the memory of each bucket, and returns the memory at the plot's top.
 func memoryColumns(label string, buckets []summary.Bucket, name func(summary.Bucket) string) (plot *web.Plot, top int64) {
 	plot = &web.Plot{Label: label}
-	plot.Y, top = web.Scale(view.Largest(buckets, bucketMemory), 1024, units.Size)
+	plot.Y, top = web.Scale(view.Largest(buckets, bucketMemory), 1024, units.ShortSize)
 	width := 1 / float64(len(buckets))
 	for i, b := range buckets {
 		plot.Column((float64(i)+0.1)*width, (float64(i)+0.9)*width, web.Fraction(b.Memory, top), "first", name(b)+": "+describeTally(b.Tally))
@@ -114,13 +112,7 @@ func (p reportPage) timeline() web.HTML {
 	plot.X, plot.XTitle = edges(h, shortSpan), "time left at the snapshot"
 	width, spiked := 1/float64(len(h)), false
 	for i, b := range h {
-		var sum summary.Tally
-		for _, spike := range p.Spikes {
-			if left := spike.Second - int64(p.Summary.SavedAt()); left >= b.From && (left < b.Below || b.Below == 0) {
-				sum.Add(spike.Tally)
-			}
-		}
-		if sum.Keys > 0 && b.Keys > 0 {
+		if sum := view.InSpikes(p.Report, b); sum.Keys > 0 && b.Keys > 0 {
 			plot.Column((float64(i)+0.1)*width, (float64(i)+0.9)*width, web.Fraction(min(sum.Memory, b.Memory), top), "second", "In spikes: "+describeTally(sum))
 			plot.Note((float64(i)+0.6)*width, web.Fraction(b.Memory, top), "▲")
 			spiked = true
@@ -162,7 +154,7 @@ func (p reportPage) heat() web.HTML {
 	}
 	plot := web.Plot{Label: "Keys by memory and recent hits", XTitle: "memory of the key"}
 	var x, y func(int64) float64
-	plot.X, x = logAxis(keys[len(keys)-1].Memory, keys[0].Memory, 4, roundSize)
+	plot.X, x = logAxis(keys[len(keys)-1].Memory, keys[0].Memory, 4, units.ShortSize)
 	plot.Y, y = logAxis(1, view.Largest(keys, func(k analyze.Key) int64 { return int64(k.Hits) }), 10, units.Count)
 	var types []string
 	for _, k := range keys {

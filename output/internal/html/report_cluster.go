@@ -54,7 +54,7 @@ func (p reportPage) tags() web.HTML {
 	t := web.NewTable("tag-table", "hash tags", "<Tag", "Slot", "Keys?", "Memory", "Share")
 	rows := headAndFolded(p.Tags, p.Rows/2, func(row analyze.TagRow) bool { return row.Folded })
 	for _, row := range rows {
-		add, name := p.opening(t, row.Tag, row.RowError)
+		add, name := p.startRow(t, row.Tag, row.RowError)
 		add(name, optionalCell(int64(row.Slot), plainNumber), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false),
 			p.share(row.Memory, p.Totals.Memory, "first"))
 	}

@@ -14,21 +14,8 @@ import (
 	"github.com/rdblens/rdblens/output/internal/web"
 )
 
-func boundedCell(bytes int64, bound analyze.RowError, rough bool) web.Cell {
-	return web.Figure(bytes, view.Bounded(bytes, bound, rough))
-}
-
-func spanCell(seconds int64) web.Cell { return web.Figure(seconds, units.Span(seconds)) }
-
-func knownCell(figure *int64, cell func(int64) web.Cell) web.Cell {
-	if figure == nil {
-		return web.Cell{}
-	}
-	return cell(*figure)
-}
-
-// opening returns the cell that names a row, and the way to add it: a folded row stays at the bottom.
-func (p reportPage) opening(t *web.Table, name keyname.Text, bound analyze.RowError) (add func(...web.Cell), cell web.Cell) {
+// startRow returns the cell that names a row, and the way to add it: a folded row stays at the bottom.
+func (p reportPage) startRow(t *web.Table, name keyname.Text, bound analyze.RowError) (add func(...web.Cell), cell web.Cell) {
 	if !bound.Folded {
 		return t.Add, p.nameCell(string(name))
 	}
@@ -54,7 +41,7 @@ func (p reportPage) families() web.HTML {
 	largest := view.Largest(p.Patterns, func(row analyze.PatternRow) int64 { return row.Memory })
 	shown, hidden, rest := view.Families(p.Report, p.Rows)
 	for _, row := range shown {
-		add, name := p.opening(t, row.Pattern, row.RowError)
+		add, name := p.startRow(t, row.Pattern, row.RowError)
 		typ := view.TypeOf(&row)
 		add(name, typeCell(typ, typ), holdsCell(row.Contents), countCell(row.Keys), boundedCell(row.Memory, row.RowError, row.Rough),
 			p.share(row.Memory, largest, typ), sizeCell(row.AverageMemory), sizeCell(row.LargestMemory), percentCell(row.WithoutTTL, row.Keys),
@@ -68,14 +55,11 @@ func (p reportPage) families() web.HTML {
 
 // keyCells are the cells that open a key's row in any table, under keyColumns.
 func (p reportPage) keyCells(k *analyze.Key, more ...web.Cell) []web.Cell {
-	var source, db web.Cell
-	if short := view.SourceOf(k); short != "" {
-		source = web.Words(short)
-	}
+	var db web.Cell
 	if len(p.Databases) > 1 || k.DB != 0 {
 		db = web.Figure(int64(k.DB), fmt.Sprint(k.DB))
 	}
-	return append([]web.Cell{p.nameCell(string(k.Name)), source, db, typeCell(k.Type.String(), k.TypeName())}, more...)
+	return append([]web.Cell{p.nameCell(string(k.Name)), web.Words(view.SourceOf(k)), db, typeCell(k.Type.String(), k.TypeName())}, more...)
 }
 
 func keyTable(id, label string, more ...string) *web.Table {
@@ -156,7 +140,7 @@ func (p reportPage) prefixes() web.HTML {
 	largest := view.Largest(p.Prefixes, func(row analyze.PrefixRow) int64 { return row.Memory })
 	rows := headAndFolded(p.Prefixes, p.Rows, func(row analyze.PrefixRow) bool { return row.Folded })
 	for _, row := range rows {
-		add, name := p.opening(t, row.Prefix, row.RowError)
+		add, name := p.startRow(t, row.Prefix, row.RowError)
 		add(name, countCell(int64(row.Depth)), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), p.share(row.Memory, largest, "first"),
 			knownCell(row.WithoutTTL, func(keys int64) web.Cell { return percentCell(keys, row.Keys) }), knownCell(row.AverageIdle, spanCell))
 	}
@@ -170,7 +154,7 @@ func (p reportPage) databases() web.HTML {
 	rows := view.Databases(p.Report)
 	t := web.NewTable("database-table", "databases", "<Database", "Keys", "No TTL?", "Memory", "Share")
 	for _, row := range lists.Head(rows, p.Rows) {
-		t.Add(web.Words(fmt.Sprint("db", row.DB)), countCell(row.Keys), percentCell(row.WithoutTTL, row.Keys), sizeCell(row.Memory),
+		t.Add(web.Words(view.Database(row.DB)), countCell(row.Keys), percentCell(row.WithoutTTL, row.Keys), sizeCell(row.Memory),
 			p.share(row.Memory, rows[0].Memory, "first"))
 	}
 	return web.Card("Databases", "", t.HTML(), leftOut(p.Rows, len(rows), "database"))

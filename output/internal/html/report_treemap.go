@@ -32,12 +32,12 @@ func (p reportPage) tile(b *view.Branch, series map[string]bool) *web.Tile {
 	if row := b.Family; row != nil {
 		tile.Series = view.TypeOf(row)
 		tile.Remark += " · " + tile.Series
-		tile.Panel = web.Facts("Memory", size, "Share", share, "Keys", units.Count(b.Keys), "Average", units.Size(row.AverageMemory),
+		tile.Details = web.Facts("Memory", size, "Share", share, "Keys", units.Count(b.Keys), "Average", units.Size(row.AverageMemory),
 			"No TTL", units.Percent(row.WithoutTTL, row.Keys), "Type", strings.Join(slices.Sorted(maps.Keys(row.Types)), ", ")) + p.largestKeys(b)
 	} else {
-		tile.Panel = web.Facts("Memory", size, "Keys", units.Count(b.Keys), "Families", units.Count(b.Families))
+		tile.Details = web.Facts("Memory", size, "Keys", units.Count(b.Keys), "Families", units.Count(b.Families))
 		if len(b.Children) == 0 {
-			tile.Panel += web.Caption("Each of these is too small to draw. The JSON lists them.")
+			tile.Details += web.Caption("Each of these is too small to draw. The JSON lists them.")
 		}
 		if b.Name == summary.OtherRow {
 			tile.Label = web.F("<b>%s</b>", units.Of(b.Families, "smaller family"))

@@ -74,6 +74,5 @@ func (p savingsPage) steps(group view.StepGroup) {
 			web.Badge(tone, units.Size(s.Bytes)), s.Measure, title, s.How, web.Caption(fmt.Sprintf("%s: %s", cost, s.Cost)),
 			web.If(s.Covers() != "", web.Caption("In "+s.Covers()))+web.If(s.Owners != nil, web.Caption("Owners: "+view.StepOwners(s.Step))), web.Join(commands...)))
 	}
-	link := map[string]string{"lossless": "Savings", "server": "Whole server", "deleting": "Delete data"}[group.ID]
-	p.Section(group.ID, link, group.Title, group.Caption, web.Card("", "", t.HTML(), leftOut(p.Rows, len(group.Steps), "step")), web.Card("", "", details...))
+	p.Section(group.ID, group.Link, group.Title, group.Caption, web.Card("", "", t.HTML(), leftOut(p.Rows, len(group.Steps), "step")), web.Card("", "", details...))
 }

@@ -78,7 +78,7 @@ func (p trendPage) forecast() web.HTML {
 		return ""
 	}
 	plot, top := web.Plot{Label: figureNames[c.Figure] + " on each night, and its forecast", Tall: true}, int64(0)
-	plot.Y, top = web.Scale(c.Top, 1024, units.Size)
+	plot.Y, top = web.Scale(c.Top, 1024, units.ShortSize)
 	x := func(at analyze.Time) float64 { return web.Fraction(int64(at-c.From), int64(c.Until-c.From)) }
 	y := func(bytes int64) float64 { return web.Fraction(bytes, top) }
 	for at := c.From; at <= c.Until; at += ((c.Until-c.From)/units.Day/labels + 1) * units.Day {

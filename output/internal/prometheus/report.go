@@ -34,11 +34,8 @@ func (e *exposition) report(r *analyze.Report) {
 func (e *exposition) totals(r *analyze.Report) {
 	e.snapshotTime(r.Summary.SavedAt())
 	e.skippedFiles(r.Sources)
-	var fullest int64
+	fullest := view.Largest(r.Sources, func(s summary.Source) int64 { return s.RestoreBytes })
 	var biggest summary.Key
-	for _, source := range r.Sources {
-		fullest = max(fullest, source.RestoreBytes)
-	}
 	for _, k := range lists.Head(r.Biggest, 1) {
 		biggest = k
 	}

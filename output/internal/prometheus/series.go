@@ -17,7 +17,7 @@ import (
 // longestLabel is how many bytes of a name a group keeps.
 const longestLabel = 200
 
-// A group is a group of keys as a monitoring system sees it. Its label is
+// A group is the keys that one series stands for. Its label is
 // printable UTF-8, unique in its list, and never the name of a key.
 type group struct {
 	Label string
@@ -67,6 +67,7 @@ func typeSeries(r *analyze.Report, n int) []group {
 	return foldSeries(all, n)
 }
 
+// foldSeries makes labels printable and unique, and adds up all but the n largest groups as OtherRow.
 func foldSeries(all []group, n int) []group {
 	merge := func() {
 		all = lists.Merge(all, nil, func(s *group) string { return s.Label }, func(to, from *group) {
@@ -76,11 +77,10 @@ func foldSeries(all []group, n int) []group {
 		})
 	}
 	for i, series := range all {
-		label := keyname.Printable(keyname.UTF8(series.Label))
-		if len(label) > longestLabel {
-			label = strings.ToValidUTF8(label[:longestLabel], "") + "…"
+		label, rest := lists.CutText(keyname.Printable(keyname.UTF8(series.Label)), longestLabel)
+		if all[i].Label = label; rest != "" {
+			all[i].Label += "…"
 		}
-		all[i].Label = label
 	}
 	merge()
 	slices.SortStableFunc(all, func(a, b group) int { return cmp.Compare(b.Memory, a.Memory) })

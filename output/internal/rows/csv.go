@@ -25,11 +25,7 @@ func appendKeyCSV(dst []byte, k *analyze.Key, dump *KeySource, owner []byte) []b
 			dst = strconv.AppendInt(dst, n, 10)
 		}
 	}
-	dst = append(strconv.AppendInt(dst, int64(k.DB), 10), ',')
-	dst, exact := appendCSVText(dst, k.Name)
-	if dst = append(dst, ','); !exact {
-		dst = hex.AppendEncode(dst, k.Name)
-	}
+	dst = appendCSVName(append(strconv.AppendInt(dst, int64(k.DB), 10), ','), k.Name)
 	if dst = append(dst, ','); k.Extra == nil {
 		dst = append(dst, k.TypeName()...)
 	} else {
@@ -53,6 +49,15 @@ func appendKeyCSV(dst []byte, k *analyze.Key, dump *KeySource, owner []byte) []b
 	}
 	if owner != nil {
 		dst, _ = appendCSVText(append(dst, ','), owner)
+	}
+	return dst
+}
+
+// appendCSVName appends two cells: a name, and its bytes in hexadecimal if the first cannot hold them exactly.
+func appendCSVName(dst, name []byte) []byte {
+	dst, exact := appendCSVText(dst, name)
+	if dst = append(dst, ','); !exact {
+		dst = hex.AppendEncode(dst, name)
 	}
 	return dst
 }

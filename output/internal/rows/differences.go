@@ -2,7 +2,6 @@ package rows
 
 import (
 	"bufio"
-	"encoding/hex"
 	"io"
 	"strconv"
 
@@ -40,10 +39,7 @@ func DifferencesCSV(w io.Writer) *DifferenceWriter {
 	const header = "change,db,key,key_hex,pattern,type,type_before,reason,elements_before,elements_after,expires_ms_before,expires_ms_after\n"
 	return newDifferenceWriter(w, header, func(dst []byte, d *diff.Difference) []byte {
 		dst = strconv.AppendInt(append(append(dst, d.Change.String()...), ','), int64(d.DB), 10)
-		dst, exact := appendCSVText(append(dst, ','), []byte(d.Key))
-		if dst = append(dst, ','); !exact {
-			dst = hex.AppendEncode(dst, []byte(d.Key))
-		}
+		dst = appendCSVName(append(dst, ','), []byte(d.Key))
 		for _, text := range [...]string{string(d.Pattern), d.Type, d.TypeBefore, d.Reason} {
 			dst, _ = appendCSVText(append(dst, ','), []byte(text))
 		}

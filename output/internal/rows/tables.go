@@ -2,7 +2,6 @@ package rows
 
 import (
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"slices"
@@ -55,10 +54,7 @@ func (t *csvTable) begin(name, columns string) {
 
 // add takes cells that need no quotes.
 func (t *csvTable) add(name keyname.Text, bound analyze.RowError, cells ...any) {
-	line, exact := appendCSVText(t.text, []byte(name))
-	if line = append(line, ','); !exact {
-		line = hex.AppendEncode(line, []byte(name))
-	}
+	line := appendCSVName(t.text, []byte(name))
 	for _, cell := range slices.Concat(cells, []any{csvFlag(bound.Folded), bound.Error, csvFlag(t.redacted)}) {
 		line = append(line, ',')
 		if figure, optional := cell.(*int64); !optional {

@@ -6,9 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/capacity"
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
-	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -31,7 +29,7 @@ func Capacity(w io.Writer, capacity *capacity.Capacity, style view.Style) error 
 		if p.FullestBalanced < p.FullestEven {
 			p.split("Balanced split", p.Balanced)
 		} else {
-			p.line("  %s", p.paint(dim, "No other ranges of slots make the fullest shard smaller."))
+			p.footnote(view.AlreadyBalanced)
 		}
 		p.heavySlots()
 	}
@@ -46,29 +44,25 @@ func Capacity(w io.Writer, capacity *capacity.Capacity, style view.Style) error 
 func (p *capacityPage) size(bytes int64) string { return view.Memory(bytes, p.Totals.Rough > 0) }
 
 func (p *capacityPage) overview() {
-	var models []string
-	for _, model := range p.Models {
-		models = append(models, keyname.Printable(memory.ModelTitle(model)))
-	}
 	used := ""
 	if p.UsedMemory > 0 && p.Filter == "" {
 		used = "   " + units.Size(p.UsedMemory) + " used-mem when saved"
 	}
-	p.line("%s   %s on %s%s", units.Of(p.Totals.Keys, "key"), p.paint(bold, p.size(p.Bytes)+" to restore"), strings.Join(models, ", "), used)
+	p.line("%s   %s on %s%s", units.Of(p.Totals.Keys, "key"), p.paint(bold, p.size(p.Bytes)+" to restore"), strings.Join(view.ModelTitles(p.Models), ", "), used)
 	p.scope(p.Filter, p.Redacted)
 	if p.UsedMemoryNote != "" {
-		p.wrapped("", 0, dim, p.UsedMemoryNote)
+		p.wrapped("", dim, p.UsedMemoryNote)
 	}
 	if p.Doubt != "" {
-		p.wrapped(p.paint(yellow, "Not all is sized")+": ", 18, "", p.Doubt)
+		p.wrapped(p.paint(yellow, "Not all is sized")+": ", plain, p.Doubt)
 	}
 	switch reason := keyname.Printable(p.LoadReason); {
 	case !p.Complete:
-		p.wrapped(p.paint(red, "May not load")+": ", 14, "", reason)
+		p.wrapped(p.paint(red, "May not load")+": ", plain, reason)
 	case !p.Loads:
-		p.wrapped(p.paint(red, "Would not load")+": ", 16, "", reason)
+		p.wrapped(p.paint(red, "Would not load")+": ", plain, reason)
 	case reason != "":
-		p.wrapped(p.paint(yellow, "Would load")+", but ", 16, "", reason)
+		p.wrapped(p.paint(yellow, "Would load")+", but ", plain, reason)
 	default:
 		p.line("%s", p.paint(green, "Would load"))
 	}
@@ -93,14 +87,13 @@ func (p *capacityPage) releases() {
 		t.add(row.Title, p.size(row.RestoreBytes), change, row.Percent, p.size(row.Memory), loads+row.Note, mark)
 	}
 	if p.table(t); len(rows) > 0 {
-		p.line("  %s", p.paint(dim, view.ReleaseLegend))
+		p.footnote(view.ReleaseLegend)
 	}
 	for i, reason := range reasons {
-		prefix := fmt.Sprintf("  (%d) ", i+1)
-		p.wrapped(p.paint(dim, prefix), len(prefix), dim, reason)
+		p.wrapped(p.paint(dim, fmt.Sprintf("  (%d) ", i+1)), dim, reason)
 	}
 	if unchecked {
-		p.line("  %s", p.paint(dim, "* its model was never checked against a server"))
+		p.footnote("* its model was never checked against a server")
 	}
 }
 
@@ -108,7 +101,7 @@ func (p *capacityPage) split(title string, shards []capacity.Shard) {
 	t := newTable(title, "keys", "memory", "<share")
 	for _, shard := range shards {
 		t.add(fmt.Sprintf("slots %d-%d", shard.FirstSlot, shard.LastSlot), units.Count(shard.Keys), p.size(shard.Memory),
-			fmt.Sprintf("%s %6s", bar(shard.Memory, p.FullestEven, barWidth), units.Percent(shard.Memory, p.Totals.Memory)))
+			shareBar(shard.Memory, p.FullestEven, p.Totals.Memory, barWidth))
 	}
 	p.table(t)
 }
@@ -137,15 +130,9 @@ func (p *capacityPage) databases() {
 	}
 	t := newTable("Databases", "keys", "with TTL", "to restore")
 	for _, db := range lists.Head(p.Databases, p.rows()) {
-		name := fmt.Sprint("db", db.DB)
-		if db.DB == summary.OtherDatabases {
-			name = summary.OtherRow
-		}
-		t.add(name, units.Count(db.Keys), units.Count(db.WithTTL), p.size(db.Bytes))
+		t.add(view.Database(db.DB), units.Count(db.Keys), units.Count(db.WithTTL), p.size(db.Bytes))
 	}
-	if more := len(p.Databases) - p.rows(); more > 0 {
-		t.add("… " + units.Of(int64(more), "more database"))
-	}
+	t.addMore(len(p.Databases)-p.rows(), "database")
 	p.table(t)
 }
 
@@ -161,14 +148,14 @@ func (p *capacityPage) machine() {
 		}
 	}
 	add(m.Within)
-	t.add("maxmemory", p.size(m.MaxMemory), fmt.Sprintf("for redis.conf: maxmemory %dmb", m.MaxMemory>>20))
+	t.add("maxmemory", p.size(m.MaxMemory), view.MaxMemoryLine(m))
 	add(m.Beyond)
 	t.add("RAM", p.size(m.RAM), "rounded up to a GiB")
 	p.table(t)
 	if m.For != "" {
-		p.wrapped("  ", 2, dim, "Sized for the fullest, "+m.For+".")
+		p.wrapped("  ", dim, "Sized for the fullest, "+m.For+".")
 	}
-	p.wrapped("  ", 2, dim, "Percentages are rules of thumb. If most keys change during a save, allow 100% for the fork.")
+	p.wrapped("  ", dim, view.RulesOfThumb)
 	switch limit := m.Configured; {
 	case limit == nil:
 	case limit.Fits:
@@ -181,6 +168,6 @@ func (p *capacityPage) machine() {
 }
 
 func (p *capacityPage) overLimit(limit *capacity.ConfiguredLimit, effect string) {
-	p.wrapped("  ", 2, red, fmt.Sprintf("%s %s, over the configured maxmemory of %s: under %s the server would %s.",
+	p.wrapped("  ", red, fmt.Sprintf("%s %s, over the configured maxmemory of %s: under %s the server would %s.",
 		view.UseOf(limit), units.Size(limit.Used), units.Size(limit.MaxMemory), keyname.Printable(limit.Policy), effect))
 }

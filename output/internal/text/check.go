@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -20,16 +21,9 @@ const breachesShown = 5
 // the worst breaches. Lines are not wrapped, since most go into an alert.
 func Check(w io.Writer, check *check.Check, style view.Style) error {
 	p := &page{Style: style}
-	if p.Rows == 0 {
-		p.Rows = breachesShown
-	}
+	p.Rows = cmp.Or(p.Rows, breachesShown)
 	p.verdict(check)
-	var damaged []string
-	for _, source := range slices.Concat(check.Sources, check.Baseline) {
-		if source.Error != "" {
-			damaged = append(damaged, keyname.Display(source.Name)+": "+keyname.Printable(source.Error))
-		}
-	}
+	damaged := view.Damage(slices.Concat(check.Sources, check.Baseline))
 	p.alerts("damaged", damaged, int64(len(damaged)))
 	for _, limit := range check.Limits {
 		var messages []string

@@ -27,7 +27,7 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 	}
 	p.line("%s", p.paint(bold, view.DiffHeadline(d)))
 	if compared := view.Compared(d); compared != "" {
-		p.wrapped("", 0, "", compared)
+		p.wrapped("", plain, compared)
 	}
 	p.scope(d.Filter, d.Redacted)
 	if len(d.Findings) > 0 {
@@ -70,15 +70,16 @@ func (p *page) diffVerdict(d *diff.Diff) {
 	if d.Compared.Identical {
 		c = green
 	}
-	p.wrapped(p.paint(c, title+":")+" ", width(title)+2, bold, detail)
+	p.wrapped(p.paint(c, title+":")+" ", bold, detail)
 }
 
 // differences lists the families with keys that are not the same, and some of those keys.
 func (p *page) differences(d *diff.Diff) {
-	t, families := newTable("Keys by family"), view.DifferingFamilies(d)
+	var headers []string
 	for _, o := range view.Outcomes {
-		t.headers = append(t.headers, view.Outcome(o))
+		headers = append(headers, view.Outcome(o))
 	}
+	t, families := newTable("Keys by family", headers...), view.DifferingFamilies(d)
 	for _, row := range lists.Head(families, p.rows()) {
 		cells := make([]string, len(view.Outcomes))
 		for i, o := range view.Outcomes {
@@ -89,7 +90,7 @@ func (p *page) differences(d *diff.Diff) {
 		t.add(row.Pattern.String(), cells...)
 	}
 	if p.table(t); len(families) > p.rows() {
-		p.line("%s%s", gap, p.paint(dim, "… and "+units.Count(int64(len(families)-p.rows()))+" more: see --top"))
+		p.footnote("… and " + units.Count(int64(len(families)-p.rows())) + " more: see --top")
 	}
 	t = newTable("Keys that differ", "<change", "<type", "<")
 	for _, e := range view.Examples(d, cmp.Or(p.Rows, 5)) {
@@ -100,7 +101,7 @@ func (p *page) differences(d *diff.Diff) {
 	}
 	p.table(t)
 	if more := d.Compared.Differing() - int64(len(t.cells)); more > 0 {
-		p.line("%s%s", gap, p.paint(dim, "… and "+units.Count(more)+" more: --format csv lists them all"))
+		p.footnote("… and " + units.Count(more) + " more: --format csv lists them all")
 	}
 }
 
@@ -126,9 +127,9 @@ func changeTable[Row diff.Changer](p *page, title, counted string, rows []Row, d
 		if c.Status == diff.StatusNew || c.Status == diff.StatusGone {
 			status = c.Status
 		}
-		t.add(name, view.Growth(c), view.SideMemory(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost), view.SideMemory(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost), count, status)
+		t.add(name, view.Growth(c), view.Before(c), view.After(c), count, status)
 	}
 	if p.table(t); more > 0 {
-		p.line("%s%s", gap, p.paint(dim, "… and smaller changes: see --top"))
+		p.footnote("… and smaller changes: see --top")
 	}
 }

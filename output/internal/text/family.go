@@ -25,11 +25,7 @@ func Family(w io.Writer, family *inspect.Family, style view.Style) error {
 	p.scope(p.Filter, false)
 	p.figures()
 	p.sample()
-	d := &p.Distributions
-	p.histogram("Key sizes", d.Memory, units.Size)
-	p.histogram("Elements per collection", d.Elements, units.Count)
-	p.histogram("Time to live", d.TTL, units.Span)
-	p.histogram("Idle time", d.Idle, units.Span)
+	p.distributions(&p.Distributions)
 	p.largest()
 	p.notes(p.Notes)
 	return p.writeTo(w)
@@ -48,7 +44,7 @@ func (p *familyPage) figures() {
 	if purpose := view.Purpose(p.Contents); purpose != "" {
 		p.fact("holds", "%s", purpose)
 	}
-	p.wrapped(fmt.Sprintf("  %-13s", "keys"), 15, "", strings.Join(encodings, ", "))
+	p.wrapped(fmt.Sprintf("  %-13s", "keys"), plain, strings.Join(encodings, ", "))
 	p.fact("memory", "%s by MEMORY USAGE, %s allocated, %s in the dump", view.Memory(t.Memory, t.Rough > 0), view.Memory(t.Allocated, t.Rough > 0), units.Size(t.Disk))
 	p.fact("average", "%s", units.Size(summary.Tally{Keys: t.Keys, Memory: t.Memory}.Average()))
 	p.fact("no TTL", "%s (%s)", units.Of(t.WithoutTTL, "key"), units.Size(t.WithoutTTLMemory))
@@ -71,7 +67,7 @@ func (p *familyPage) sample() {
 		fields.add(row.Field.String(), units.Percent(row.Hashes, p.SampledHashes), units.Size(row.AverageLength))
 	}
 	if p.table(fields); p.Sampled < p.Totals.Keys && len(p.Formats) > 0 {
-		p.line("  %s", p.paint(dim, fmt.Sprintf("From a sample of %s.", units.Of(p.Sampled, "key"))))
+		p.footnote(fmt.Sprintf("From a sample of %s.", units.Of(p.Sampled, "key")))
 	}
 }
 

@@ -46,16 +46,6 @@ func Inspect(w io.Writer, result *inspect.Result, style view.Style) error {
 	return p.writeTo(w)
 }
 
-// scanned names each dump that was searched, in a line.
-func (p *page) scanned(sources []summary.Source) {
-	for i := range sources {
-		p.sources(sources[i : i+1])
-		if note := sources[i].Model.Note; note != "" {
-			p.wrapped("  ", 2, dim, keyname.Printable(note))
-		}
-	}
-}
-
 func (p *inspectPage) others() {
 	t := newTable(fmt.Sprintf("Not shown: %s of this name", units.Of(p.OtherCount, "other key")), "db", "<type", "<dump")
 	for _, place := range p.Others {
@@ -64,10 +54,6 @@ func (p *inspectPage) others() {
 	if p.table(t); p.OtherCount > 0 {
 		p.line("  %s", p.paint(yellow, "Choose one with --db, or by naming its dump alone."))
 	}
-}
-
-func (p *page) fact(label, format string, args ...any) {
-	p.line("  %-13s%s", label, fmt.Sprintf(format, args...))
 }
 
 func (p *inspectPage) figures() {
@@ -180,7 +166,7 @@ func (p *inspectPage) largest() {
 			score, expires, shorten(showExcerpt(e.Value), 48))
 	}
 	if p.table(t); p.MembersHidden {
-		p.line("  %s", p.paint(dim, "Members are values, so each is given by its place in the dump. --values shows them."))
+		p.footnote("Members are values, so each is given by its place in the dump. --values shows them.")
 	}
 }
 
@@ -211,7 +197,7 @@ func (p *inspectPage) fields() {
 		t.add(summary.OtherRow, about+units.Count(f.Others), units.Percent(f.Others, f.Count))
 	}
 	if p.table(t); about != "" {
-		p.line("  %s", p.paint(dim, fmt.Sprintf("From a sample of %s of the %s fields.", units.Count(f.Sampled), units.Count(f.Count))))
+		p.footnote(fmt.Sprintf("From a sample of %s of the %s fields.", units.Count(f.Sampled), units.Count(f.Count)))
 	}
 }
 
@@ -240,9 +226,7 @@ func (p *inspectPage) groups() {
 		for _, consumer := range g.Consumers {
 			t.add(consumer.Name.String(), units.Count(consumer.Pending), p.age(consumer.SeenMs))
 		}
-		if more := g.ConsumerCount - int64(len(g.Consumers)); more > 0 {
-			t.add("… " + units.Of(more, "more consumer"))
-		}
+		t.addMore(int(g.ConsumerCount)-len(g.Consumers), "consumer")
 		p.table(t)
 	}
 	if more := p.Stream.GroupCount - int64(len(p.Stream.Groups)); more > 0 {
@@ -269,5 +253,5 @@ func (p *inspectPage) compression() {
 	}
 	p.line("  %s would take about %s with %s, which saves %s (%s).",
 		units.Size(c.Bytes), units.Size(c.Compressed), c.Codec, units.Size(c.Saving), units.Percent(c.Saving, c.Bytes))
-	p.line("  %s", p.paint(dim, strings.Join(basis, " ")+"."))
+	p.footnote(strings.Join(basis, " ") + ".")
 }

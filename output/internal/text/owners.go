@@ -36,10 +36,11 @@ func (p *page) ownerChanges(rows []diff.OwnerChange) {
 	t := newTable("Owners", "growth", "before", "after", "keys")
 	shown, more := view.OwnerChanges(rows, p.rows(), func(row diff.OwnerChange) bool { return row.Status == diff.StatusUnknown })
 	for _, row := range shown {
-		t.add(view.OwnerName(row.Owner, row.FromNames), view.OwnerGrowth(row), view.SideMemory(row.MemoryBefore, row.BeforeAtLeast, row.BeforeAtMost),
-			view.SideMemory(row.MemoryAfter, row.AfterAtLeast, row.AfterAtMost), view.KeysChange(row.Change))
+		t.add(view.OwnerName(row.Owner, row.FromNames), view.OwnerGrowth(row), view.Before(row.Change),
+			view.After(row.Change), view.KeysChange(row.Change))
 	}
-	p.ownerTable(t, more)
+	t.addMore(more, "owner")
+	p.table(t)
 }
 
 func (p *page) ownerTrends(rows []trend.OwnerTrend) {
@@ -48,7 +49,8 @@ func (p *page) ownerTrends(rows []trend.OwnerTrend) {
 	for _, row := range shown {
 		t.add(view.OwnerName(row.Owner, row.FromNames), cmp.Or(view.Known(row.BytesPerDay, view.SignedSize), "unknown"), units.Size(row.Memory), units.Count(row.Keys))
 	}
-	p.ownerTable(t, more)
+	t.addMore(more, "owner")
+	p.table(t)
 }
 
 func (p *savingsPage) owners() {
@@ -56,12 +58,6 @@ func (p *savingsPage) owners() {
 	for _, row := range shown {
 		t.add(wording.Mention(row.Owner), units.Size(row.RestoreBytes), units.Size(row.Total), units.Size(row.TotalWithDeletions))
 	}
-	p.ownerTable(t, len(view.Savers(p.Plan, len(p.Owners)))-len(shown))
-}
-
-func (p *page) ownerTable(t *table, more int) {
-	if more > 0 {
-		t.add("… " + units.Of(int64(more), "more owner"))
-	}
+	t.addMore(len(view.Savers(p.Plan, len(p.Owners)))-len(shown), "owner")
 	p.table(t)
 }

@@ -3,6 +3,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
@@ -21,6 +23,7 @@ const pageWidth = 100
 type color string
 
 const (
+	plain  color = ""
 	bold   color = "1"
 	dim    color = "2"
 	red    color = "1;31"
@@ -38,7 +41,7 @@ type page struct {
 }
 
 func (p *page) paint(c color, text string) string {
-	if !p.Color || text == "" {
+	if !p.Color || c == plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
@@ -51,24 +54,27 @@ func (p *page) line(format string, args ...any) {
 
 func (p *page) heading(title string) { p.line("\n%s", p.paint(bold, title)) }
 
-// wrapped writes a paragraph after a prefix of prefixWidth columns, and indents its further lines as far.
-func (p *page) wrapped(prefix string, prefixWidth int, c color, text string) {
-	for _, line := range wrap(text, pageWidth-prefixWidth) {
-		if c != "" {
-			line = p.paint(c, line)
-		}
-		p.line("%s%s", prefix, line)
-		prefix = strings.Repeat(" ", prefixWidth)
+// footnote writes a quiet line under a table.
+func (p *page) footnote(text string) { p.line("%s%s", gap, p.paint(dim, text)) }
+
+// wrapped writes a paragraph after a prefix, and indents its further lines as far.
+func (p *page) wrapped(prefix string, c color, text string) {
+	indent := paintedWidth(prefix)
+	for _, line := range wrap(text, pageWidth-indent) {
+		p.line("%s%s", prefix, p.paint(c, line))
+		prefix = strings.Repeat(" ", indent)
 	}
 }
 
 var colorCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
+func paintedWidth(text string) int { return width(colorCodes.ReplaceAllString(text, "")) }
+
 // facts sets phrases side by side, and starts a new line for one that does not fit.
 func (p *page) facts(phrases []string) {
 	line := phrases[0]
 	for _, phrase := range phrases[1:] {
-		if longer := line + "   " + phrase; width(colorCodes.ReplaceAllString(longer, "")) <= pageWidth {
+		if longer := line + "   " + phrase; paintedWidth(longer) <= pageWidth {
 			line = longer
 		} else {
 			p.line("%s", line)
@@ -78,23 +84,22 @@ func (p *page) facts(phrases []string) {
 	p.line("%s", line)
 }
 
+func (p *page) fact(label, format string, args ...any) {
+	p.line("  %-13s%s", label, fmt.Sprintf(format, args...))
+}
+
 // notes writes a list of remarks under a heading.
 func (p *page) notes(notes []string) {
 	if len(notes) > 0 {
 		p.heading("Notes")
 	}
 	for _, note := range notes {
-		p.wrapped("  - ", 4, "", note)
+		p.wrapped("  - ", plain, note)
 	}
 }
 
 // rows returns how many rows of a long table to show.
-func (p *page) rows() int {
-	if p.Rows == 0 {
-		return 10
-	}
-	return p.Rows
-}
+func (p *page) rows() int { return cmp.Or(p.Rows, 10) }
 
 func (p *page) writeTo(w io.Writer) error {
 	_, err := p.text.WriteTo(w)
@@ -140,4 +145,9 @@ func bar(part, whole int64, columns int) string {
 	}
 	text := strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 	return text + strings.Repeat(" ", columns-(eighths+7)/8)
+}
+
+// shareBar draws part against the largest of its table, and gives its share of the whole.
+func shareBar(part, largest, whole int64, columns int) string {
+	return fmt.Sprintf("%s %6s", bar(part, largest, columns), units.Percent(part, whole))
 }

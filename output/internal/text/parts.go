@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -13,14 +14,11 @@ import (
 
 // damage opens a page with a line for each source that was not read whole.
 func (p *page) damage(sources []summary.Source) {
-	damaged := false
-	for _, source := range sources {
-		if source.Error != "" {
-			p.wrapped(p.paint(red, "INCOMPLETE")+"  ", 12, "", keyname.Display(source.Name)+": "+keyname.Printable(source.Error))
-			damaged = true
-		}
+	damage := view.Damage(sources)
+	for _, line := range damage {
+		p.wrapped(p.paint(red, "INCOMPLETE")+"  ", plain, line)
 	}
-	if damaged {
+	if len(damage) > 0 {
 		p.line("%12sThe figures below cover only what was read, and no checksum vouches for all of it.\n", "")
 	}
 }
@@ -35,10 +33,9 @@ func (p *page) sources(sources []summary.Source) {
 	for _, s := range sources {
 		t.add(keyname.Display(s.Name), s.Product(), view.Minute(s.SavedAt), view.Checksum(&s), units.Count(s.Keys), units.Size(s.Memory))
 	}
-	start := p.text.Len()
-	p.table(t)
-	text := p.text.Bytes()
-	p.text.Truncate(len(append(text[:start], text[start+1:]...))) // no blank line above it
+	if len(sources) > 0 {
+		p.bareTable(t)
+	}
 }
 
 func describeSource(s *summary.Source) string {
@@ -55,7 +52,7 @@ func describeSource(s *summary.Source) string {
 // scope says which keys were counted, and whether their names are real.
 func (p *page) scope(filter string, redacted bool) {
 	if filter != "" {
-		p.wrapped("", 0, "", "Only keys that pass "+filter)
+		p.wrapped("", plain, "Only keys that pass "+filter)
 	}
 	if redacted {
 		p.line("Names are redacted")
@@ -86,29 +83,44 @@ func (p *page) findings(findings []finding.Finding) {
 			label = p.paint(cyan, "notice") + "   "
 			noticesShown++
 		}
-		p.wrapped("  "+label, 11, "", f.Message)
+		p.wrapped("  "+label, plain, f.Message)
 		for _, part := range f.Parts {
 			if p.All {
-				p.wrapped(strings.Repeat(" ", 11)+"- ", 13, "", part.Message)
+				p.wrapped(strings.Repeat(" ", 11)+"- ", plain, part.Message)
 			}
 		}
 		if f.Advice == advice {
-			p.wrapped(strings.Repeat(" ", 11), 11, dim, "The same advice.")
+			p.wrapped(strings.Repeat(" ", 11), dim, "The same advice.")
 		} else {
-			p.wrapped(strings.Repeat(" ", 11), 11, dim, f.Advice)
+			p.wrapped(strings.Repeat(" ", 11), dim, f.Advice)
 		}
 		advice = f.Advice
 		if f.Command != "" {
 			p.line("%11s%s", "", p.paint(green, f.Command)) // never wrapped, so that it can be pasted
 		}
 	}
-	var more []string
-	for _, severity := range []string{finding.Warning, finding.Notice} {
-		if hidden[severity] > 0 {
-			more = append(more, units.Of(hidden[severity], "more "+severity))
+	if more := view.CountFindings(hidden, "more "); more != "" {
+		p.footnote(more + ": see " + cmp.Or(p.moreFlag, "--top"))
+	}
+}
+
+// scanned names each dump that was searched, in a line.
+func (p *page) scanned(sources []summary.Source) {
+	for i := range sources {
+		p.sources(sources[i : i+1])
+		if note := sources[i].Model.Note; note != "" {
+			p.wrapped("  ", dim, keyname.Printable(note))
 		}
 	}
-	if len(more) > 0 {
-		p.line("  %s", p.paint(dim, strings.Join(more, " and ")+": see "+cmp.Or(p.moreFlag, "--top")))
+}
+
+func (p *page) indexes(indexes []summary.Index) {
+	t, shown := newTable("Search indexes", "keys", "floor", "<covers", "<fields"), lists.Head(indexes, p.rows())
+	for i := range shown {
+		row := view.Index(&shown[i])
+		t.add(row.Name, row.Keys, row.Floor, shorten(row.Covers, 24), shorten(row.Fields, 36))
+	}
+	if p.table(t); len(shown) < len(indexes) {
+		p.footnote("and " + units.Count(int64(len(indexes)-len(shown))) + " more")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
-	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -58,23 +57,17 @@ func Report(w io.Writer, report *analyze.Report, style view.Style) error {
 func (p *reportPage) overview() {
 	t, rough := &p.Totals, p.Totals.Rough > 0
 	restore := view.Memory(p.Capacity.Bytes, rough) + " to restore"
-	var models []string
-	for _, source := range p.Sources {
-		if title := keyname.Printable(memory.ModelTitle(source.Model)); source.Model.Name != "" && !slices.Contains(models, title) {
-			models = append(models, title)
-		}
-	}
-	if len(models) > 0 {
+	if models := view.ModelTitles(view.ModelsOf(p.Sources)); len(models) > 0 {
 		restore += " on " + strings.Join(models, ", ")
 	}
 	facts := []string{
 		units.Of(t.Keys, "key"), view.Memory(t.Memory, rough) + " by MEMORY USAGE" + view.ButAllocated(t.Memory, t.Allocated), restore,
 	}
-	p.wrapped("", 0, bold, view.Headline(p.Report))
+	p.wrapped("", bold, view.Headline(p.Report))
 	if fullness, nearlyFull := view.Fullness(p.Report); nearlyFull {
-		p.wrapped("", 0, red, fullness)
+		p.wrapped("", red, fullness)
 	} else if fullness != "" {
-		p.wrapped("", 0, bold, fullness)
+		p.wrapped("", bold, fullness)
 	}
 	p.facts(facts)
 	if t.Keys > 0 {
@@ -84,7 +77,7 @@ func (p *reportPage) overview() {
 }
 
 func (p *reportPage) share(memory, largest int64) string {
-	return fmt.Sprintf("%s %6s", bar(memory, largest, barWidth), units.Percent(memory, p.Totals.Memory))
+	return shareBar(memory, largest, p.Totals.Memory, barWidth)
 }
 
 func (p *reportPage) families() {
@@ -99,17 +92,13 @@ func (p *reportPage) families() {
 	if len(p.Distributions.Idle) > 0 {
 		columns = 0
 	}
-	share := func(memory int64) string {
-		return fmt.Sprintf("%s %6s", bar(memory, largest, columns), units.Percent(memory, p.Totals.Memory))
-	}
+	share := func(memory int64) string { return shareBar(memory, largest, p.Totals.Memory, columns) }
 	for _, row := range shown {
 		t.add(row.Pattern.String(), view.TypeOf(&row), string(row.Format), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Rough),
 			share(row.Memory), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys), view.Known(row.AverageIdle, units.Span))
 		t.remark(view.Purpose(row.Contents))
 	}
-	if hidden > 0 {
-		t.add("… "+units.Of(hidden, "more family"), "", "", units.Count(rest.Keys), units.Size(rest.Memory), share(rest.Memory))
-	}
+	t.addMore(int(hidden), "family", "", "", units.Count(rest.Keys), units.Size(rest.Memory), share(rest.Memory))
 	p.table(t)
 }
 
@@ -173,30 +162,14 @@ func (p *reportPage) types() {
 	p.table(t)
 }
 
-// prefixes draws the largest prefixes as a tree, and sums the rest of the first level.
 func (p *reportPage) prefixes() {
-	if len(p.Summary.Prefixes) == 0 {
-		return
+	t := newTable("Prefixes", "keys", "memory", "<share", "no TTL", "idle")
+	tree, rest := view.PrefixTree(p.Report, p.rows())
+	for _, row := range tree {
+		t.add(strings.Repeat("  ", row.Depth-1)+row.Prefix.String(), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, false),
+			p.share(row.Memory, tree[0].Memory),
+			view.Known(row.WithoutTTL, func(keys int64) string { return units.Percent(keys, row.Keys) }), view.Known(row.AverageIdle, units.Span))
 	}
-	shown := slices.DeleteFunc(slices.Clone(p.Prefixes), func(row analyze.PrefixRow) bool {
-		return row.Folded || row.Depth > 1 && (row.Keys == 1 || row.Memory < p.Totals.Memory/1000)
-	})
-	shown = lists.Head(shown, p.rows())
-	t, rest := newTable("Prefixes", "keys", "memory", "<share", "no TTL", "idle"), p.Summary.Prefixes[0].Total
-	var branch func(parent keyname.Text, depth int)
-	branch = func(parent keyname.Text, depth int) {
-		for _, row := range shown {
-			if row.Depth == depth && strings.HasPrefix(string(row.Prefix), string(parent)) {
-				t.add(strings.Repeat("  ", depth-1)+row.Prefix.String(), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, false),
-					p.share(row.Memory, shown[0].Memory),
-					view.Known(row.WithoutTTL, func(keys int64) string { return units.Percent(keys, row.Keys) }), view.Known(row.AverageIdle, units.Span))
-				if branch(row.Prefix, depth+1); depth == 1 {
-					rest = rest.Less(row.Tally)
-				}
-			}
-		}
-	}
-	branch("", 1)
 	if rest.Keys > 0 {
 		t.add(summary.OtherRow, units.Count(rest.Keys), units.Size(rest.Memory), p.share(rest.Memory, max(rest.Memory, p.Prefixes[0].Memory)))
 	}

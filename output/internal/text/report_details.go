@@ -17,11 +17,7 @@ func (p *reportPage) details() {
 	}
 	p.encodings()
 	p.databases(len(p.Databases))
-	d := &p.Distributions
-	p.histogram("Key sizes", d.Memory, units.Size)
-	p.histogram("Elements per collection", d.Elements, units.Count)
-	p.histogram("Time to live", d.TTL, units.Span)
-	p.histogram("Idle time", d.Idle, units.Span)
+	p.distributions(&p.Distributions)
 	p.expiry()
 	p.slots()
 	p.restoreParts(&p.Capacity, p.Totals.Rough > 0)
@@ -40,13 +36,18 @@ func (p *reportPage) databases(n int) {
 	largest := view.Databases(p.Report)
 	t := newTable("Databases", "keys", "memory", "average", "<share", "no TTL")
 	for _, row := range lists.Head(largest, n) {
-		t.add(fmt.Sprint("db", row.DB), units.Count(row.Keys), units.Size(row.Memory), units.Size(row.Average()),
+		t.add(view.Database(row.DB), units.Count(row.Keys), units.Size(row.Memory), units.Size(row.Average()),
 			p.share(row.Memory, largest[0].Memory), units.Percent(row.WithoutTTL, row.Keys))
 	}
-	if len(largest) > n {
-		t.add("… " + units.Of(int64(len(largest)-n), "more database"))
-	}
+	t.addMore(len(largest)-n, "database")
 	p.table(t)
+}
+
+func (p *page) distributions(d *summary.Distributions) {
+	p.histogram("Key sizes", d.Memory, units.Size)
+	p.histogram("Elements per collection", d.Elements, units.Count)
+	p.histogram("Time to live", d.TTL, units.Span)
+	p.histogram("Idle time", d.Idle, units.Span)
 }
 
 func (p *page) histogram(title string, histogram summary.Histogram, format func(int64) string) {

@@ -6,9 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/savings"
-	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
-	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
@@ -45,11 +43,7 @@ func (p *savingsPage) overview() {
 		p.line("%s", p.paint(red, view.NoPlan))
 		return
 	}
-	var models []string
-	for _, model := range p.Models {
-		models = append(models, keyname.Printable(memory.ModelTitle(model)))
-	}
-	facts := []string{units.Of(p.Keys, "key"), units.Size(p.RestoreBytes) + " of data on " + strings.Join(models, ", ")}
+	facts := []string{units.Of(p.Keys, "key"), units.Size(p.RestoreBytes) + " of data on " + strings.Join(view.ModelTitles(p.Models), ", ")}
 	if p.UsedMemory > 0 && p.Filter == "" {
 		facts = append(facts, units.Size(p.UsedMemory)+" used-mem when saved")
 	}
@@ -90,7 +84,7 @@ func (p *savingsPage) details(s view.Step) {
 	}
 	p.line("  %s", p.paint(bold, shorten(stepName(s), longestName)))
 	item := func(label string, c color, text string) {
-		p.wrapped("      "+p.paint(c, label)+strings.Repeat(" ", 7-len(label)), 13, "", text)
+		p.wrapped("      "+p.paint(c, label)+strings.Repeat(" ", 7-len(label)), plain, text)
 	}
 	keys := units.Count(s.Keys)
 	if covers := s.Covers(); covers != "" {

@@ -1,48 +1,60 @@
 package text
 
 import (
-	"slices"
 	"strings"
+
+	"github.com/rdblens/rdblens/internal/units"
 )
 
-// A table has names in its first column, under the table's title. Other
-// columns are aligned right, or left if their header starts with "<". A column
-// with no text in any row is left out.
+// A table has names in its first column, under the table's title. A column with no text in any row is left out.
 type table struct {
 	headers []string
+	left    []bool // whether each column is aligned left
 	cells   [][]string
 	remarks map[int]string // to go under a row
 }
 
+// newTable aligns columns right, or left if their header starts with "<".
 func newTable(title string, headers ...string) *table {
-	return &table{headers: append([]string{title}, headers...)}
+	t := &table{headers: []string{title}, left: []bool{true}, remarks: map[int]string{}}
+	for _, header := range headers {
+		header, left := strings.CutPrefix(header, "<")
+		t.headers, t.left = append(t.headers, header), append(t.left, left)
+	}
+	return t
 }
 
 func (t *table) add(name string, cells ...string) {
 	t.cells = append(t.cells, append([]string{name}, cells...))
 }
 
-// remark puts a line, if it is not empty, under the last row.
-func (t *table) remark(text string) {
-	if t.remarks == nil {
-		t.remarks = map[int]string{}
+// addMore says how many rows are left out, if any, with cells that sum them.
+func (t *table) addMore(count int, noun string, cells ...string) {
+	if count > 0 {
+		t.add("… "+units.Of(int64(count), "more "+noun), cells...)
 	}
-	t.remarks[len(t.cells)-1] = text
 }
+
+// remark puts a line, if it is not empty, under the last row.
+func (t *table) remark(text string) { t.remarks[len(t.cells)-1] = text }
 
 const (
 	gap         = "  "
 	longestName = pageWidth - len(gap)
 )
 
+// table writes a table after a blank line, unless it has no rows.
 func (p *page) table(t *table) {
-	if len(t.cells) == 0 {
-		return
+	if len(t.cells) > 0 {
+		p.line("")
+		p.bareTable(t)
 	}
-	widths := t.widths()
-	title := t.headers[0]
-	headers := t.align(t.headers, widths)
-	p.line("\n%s%s%s", p.paint(bold, title), strings.Repeat(" ", len(gap)+widths[0]-width(title)), p.paint(dim, strings.TrimRight(headers, " ")))
+}
+
+func (p *page) bareTable(t *table) {
+	widths, title := t.widths(), t.headers[0]
+	headers := strings.TrimRight(t.align(t.headers, widths), " ")
+	p.line("%s%s%s", p.paint(bold, title), padding(title, len(gap)+widths[0]), p.paint(dim, headers))
 	for i, row := range t.cells {
 		name := shorten(row[0], longestName)
 		// A name is worth more than a tidy row, so one that does not fit gets a line to itself.
@@ -50,12 +62,14 @@ func (p *page) table(t *table) {
 			p.line("%s%s", gap, name)
 			name = ""
 		}
-		p.line("%s%s%s%s", gap, name, strings.Repeat(" ", widths[0]-width(name)), t.align(row, widths))
+		p.line("%s%s%s%s", gap, name, padding(name, widths[0]), t.align(row, widths))
 		if t.remarks[i] != "" {
-			p.line("%s%s", gap, p.paint(dim, "└ "+t.remarks[i]))
+			p.footnote("└ " + t.remarks[i])
 		}
 	}
 }
+
+func padding(text string, columns int) string { return strings.Repeat(" ", columns-width(text)) }
 
 func (t *table) widths() []int {
 	const narrowestName = 20
@@ -67,7 +81,7 @@ func (t *table) widths() []int {
 			}
 		}
 		if widths[column] > 0 {
-			widths[column] = max(widths[column], width(strings.TrimPrefix(t.headers[column], "<")))
+			widths[column] = max(widths[column], width(t.headers[column]))
 			room -= len(gap) + widths[column]
 		}
 	}
@@ -81,24 +95,15 @@ func (t *table) widths() []int {
 }
 
 // align returns all cells but the first.
-func (t *table) align(cells []string, widths []int) string {
-	isHeader := slices.Equal(cells, t.headers)
-	var line strings.Builder
-	for column := 1; column < len(cells); column++ {
-		if widths[column] == 0 {
-			continue
-		}
-		cell := cells[column]
-		header, left := strings.CutPrefix(t.headers[column], "<")
-		if isHeader {
-			cell = header
-		}
-		padding := strings.Repeat(" ", widths[column]-width(cell))
-		if left {
-			line.WriteString(gap + cell + padding)
-		} else {
-			line.WriteString(gap + padding + cell)
+func (t *table) align(cells []string, widths []int) (line string) {
+	for column, cell := range cells {
+		switch {
+		case column == 0 || widths[column] == 0:
+		case t.left[column]:
+			line += gap + cell + padding(cell, widths[column])
+		default:
+			line += gap + padding(cell, widths[column]) + cell
 		}
 	}
-	return line.String()
+	return line
 }

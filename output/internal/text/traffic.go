@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/traffic"
@@ -72,7 +73,7 @@ func (p *trafficPage) events() {
 			db = strconv.Itoa(*e.DB)
 		}
 		if e.At != 0 {
-			at = strings.TrimSuffix(units.Time(int64(e.At)), " UTC")
+			at = units.TimeAs(time.DateTime, int64(e.At))
 		}
 		if e.Keys != nil {
 			keys, family = units.Count(*e.Keys), shorten(e.Pattern.String(), 20)
@@ -143,13 +144,9 @@ func (p *trafficPage) families() {
 	t := newTable("Key families", "hits", "a second", "peak", "reads", "<share")
 	for i := range p.Families {
 		f := &p.Families[i]
-		t.add(f.Pattern.String(), append(p.usageCells(&f.Usage), shareOf(f.Hits, p.Families[0].Hits, p.Hits))...)
+		t.add(f.Pattern.String(), append(p.usageCells(&f.Usage), shareBar(f.Hits, p.Families[0].Hits, p.Hits, barWidth))...)
 	}
 	p.table(t)
-}
-
-func shareOf(part, largest, whole int64) string {
-	return fmt.Sprintf("%s %6s", bar(part, largest, barWidth), units.Percent(part, whole))
 }
 
 func (p *trafficPage) commands() {
@@ -160,11 +157,9 @@ func (p *trafficPage) commands() {
 		if c.Unknown {
 			remark = "keys unknown"
 		}
-		t.add(c.Command.String(), units.Count(c.Calls), rate(c.PerSecond), shareOf(c.Calls, shown[0].Calls, p.Lines.Commands), remark)
+		t.add(c.Command.String(), units.Count(c.Calls), rate(c.PerSecond), shareBar(c.Calls, shown[0].Calls, p.Lines.Commands, barWidth), remark)
 	}
-	if more := len(p.Commands) - len(shown); more > 0 {
-		t.add("… " + units.Of(int64(more), "more command"))
-	}
+	t.addMore(len(p.Commands)-len(shown), "command")
 	p.table(t)
 }
 
@@ -175,7 +170,7 @@ func (p *trafficPage) clients() {
 		if c.Connections > 0 {
 			connections = units.Count(c.Connections)
 		}
-		t.add(c.Client.String(), connections, units.Count(c.Calls), rate(c.PerSecond), shareOf(c.Calls, p.Clients[0].Calls, p.Lines.Commands))
+		t.add(c.Client.String(), connections, units.Count(c.Calls), rate(c.PerSecond), shareBar(c.Calls, p.Clients[0].Calls, p.Lines.Commands, barWidth))
 	}
 	p.table(t)
 }

@@ -2,7 +2,6 @@ package text
 
 import (
 	"io"
-	"time"
 
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/trend"
@@ -27,7 +26,7 @@ func Trend(w io.Writer, result *trend.Trend, style view.Style) error {
 	}
 	p.line("%s", p.paint(bold, headline))
 	p.scope(result.Filter, result.Redacted)
-	p.wrapped("", 0, map[string]color{trend.OutlookFull: red, trend.OutlookFilling: yellow}[result.Outlook], result.Message)
+	p.wrapped("", map[string]color{trend.OutlookFull: red, trend.OutlookFilling: yellow}[result.Outlook], result.Message)
 	p.shardTrends(result.Shards)
 	p.ownerTrends(result.Owners)
 	p.familyTrends(result.Patterns)
@@ -36,7 +35,7 @@ func Trend(w io.Writer, result *trend.Trend, style view.Style) error {
 		p.heading("Left out")
 	}
 	for _, input := range result.LeftOut {
-		p.wrapped("  - ", 4, "", keyname.Display(input.Name)+": "+keyname.Printable(input.Reason))
+		p.wrapped("  - ", plain, keyname.Display(input.Name)+": "+keyname.Printable(input.Reason))
 	}
 	p.notes(result.Notes)
 	return p.writeTo(w)
@@ -50,13 +49,11 @@ func (p *page) shardTrends(shards []*trend.ShardTrend) {
 	for _, shard := range lists.Head(shards, p.rows()) {
 		fullAt := ""
 		if shard.FullAt != 0 {
-			fullAt = view.Minute(shard.FullAt)[:len(time.DateOnly)]
+			fullAt = units.Date(shard.FullAt)
 		}
 		t.add(keyname.Display(shard.Name), view.SignedSize(shard.BytesPerDay), units.Size(shard.Bytes), fullAt)
 	}
-	if more := len(shards) - p.rows(); more > 0 {
-		t.add("… " + units.Of(int64(more), "more shard"))
-	}
+	t.addMore(len(shards)-p.rows(), "shard")
 	p.table(t)
 }
 
@@ -66,9 +63,7 @@ func (p *page) familyTrends(families []trend.PatternTrend) {
 	for _, row := range shown {
 		t.add(row.Pattern.String(), view.SignedSize(row.BytesPerDay), units.Size(row.Memory), units.Count(row.Keys))
 	}
-	if more > 0 {
-		t.add("… " + units.Of(int64(more), "more family"))
-	}
+	t.addMore(more, "family")
 	p.table(t)
 }
 

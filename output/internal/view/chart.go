@@ -3,6 +3,7 @@ package view
 import (
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/keyname"
@@ -63,4 +64,14 @@ func Bins(s aggregate.Slots, n int) []summary.Bucket {
 		bins[row.Slot/width].Add(row.Tally)
 	}
 	return bins
+}
+
+// InSpikes sums the spikes of expiry that fall in a bucket of time left to live.
+func InSpikes(r *analyze.Report, b summary.Bucket) (sum summary.Tally) {
+	for _, spike := range r.Spikes {
+		if left := spike.Second - int64(r.Summary.SavedAt()); left >= b.From && (left < b.Below || b.Below == 0) {
+			sum.Add(spike.Tally)
+		}
+	}
+	return sum
 }

@@ -18,7 +18,7 @@ var Outcomes = []diff.Outcome{diff.Same, diff.Added, diff.Removed, diff.Expired,
 
 // Outcome names an outcome in words.
 func Outcome(o diff.Outcome) string {
-	return strings.NewReplacer("ttl", "TTL", "_", " ").Replace(o.String())
+	return cmp.Or(map[diff.Outcome]string{diff.TTLChanged: "TTL changed", diff.NotCompared: "not compared"}[o], o.String())
 }
 
 // Verdict gives the result of a comparison key by key, as a word or two and then the figures behind them.

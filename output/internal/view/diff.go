@@ -59,8 +59,13 @@ func KeysChange(c diff.Change) string {
 	return CountChange(*c.KeysBefore, *c.KeysAfter)
 }
 
-// SideMemory writes what one side knows of a row's memory.
-func SideMemory(memory *int64, atLeast, atMost int64) string {
+// Before writes what the older side knows of a row's memory.
+func Before(c diff.Change) string { return sideMemory(c.MemoryBefore, c.BeforeAtLeast, c.BeforeAtMost) }
+
+// After is [Before] for the newer side.
+func After(c diff.Change) string { return sideMemory(c.MemoryAfter, c.AfterAtLeast, c.AfterAtMost) }
+
+func sideMemory(memory *int64, atLeast, atMost int64) string {
 	switch {
 	case atMost > 0:
 		return "at most " + units.Size(atMost)

@@ -3,11 +3,13 @@
 package view
 
 import (
+	"strings"
+
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
-	"github.com/rdblens/rdblens/keyname"
 )
 
 // Style is output.Style.
@@ -70,14 +72,6 @@ func Minute(at summary.Time) string {
 	return units.TimeAs("2006-01-02 15:04 UTC", int64(at))
 }
 
-// Checksum says what became of a dump's checksum.
-func Checksum(s *summary.Source) string {
-	if s.Error != "" && s.Checksum == "absent" {
-		return "not reached"
-	}
-	return keyname.Printable(string(s.Checksum))
-}
-
 // Allocated writes what is really allocated, or nothing if MEMORY USAGE is near enough.
 func Allocated(memory, allocated int64) string {
 	if !wording.FarApart(memory, allocated) {
@@ -100,4 +94,15 @@ func Known(figure *int64, format func(int64) string) string {
 		return ""
 	}
 	return format(*figure)
+}
+
+// CountFindings writes counts by severity, such as "6 warnings and 1 notice", with any adjective ahead of each noun.
+func CountFindings(counts map[string]int64, adjective string) string {
+	var parts []string
+	for _, severity := range []string{finding.Warning, finding.Notice} {
+		if counts[severity] > 0 {
+			parts = append(parts, units.Of(counts[severity], adjective+severity))
+		}
+	}
+	return strings.Join(parts, " and ")
 }

@@ -17,29 +17,32 @@ const SavingsHint = "rdblens savings DUMP prices each way to get memory back."
 
 // Headline says what the server used, and how much of that is data.
 func Headline(r *analyze.Report) string {
-	u, servers, keys := &r.Usage, "The server", "data"
+	u, servers, keys, all := &r.Usage, "The server", "data", r.Complete && r.Filter == ""
 	if len(r.Sources) > 1 {
 		servers = "The servers"
 	}
 	switch {
 	case !r.Complete:
-		keys = "the data that could be read"
+		keys = "data that could be read"
 	case r.Filter != "":
-		keys = "the chosen keys"
+		keys = "chosen keys"
 	}
 	data := Memory(r.Capacity.Bytes, r.Totals.Rough > 0)
 	switch {
-	case u.UsedMemory == 0 && keys == "data":
+	case u.UsedMemory == 0 && all:
 		return fmt.Sprintf("The data takes %s once loaded. The dump does not say what the server used.", data)
 	case u.UsedMemory == 0:
-		return fmt.Sprintf("Once loaded, %s would take %s.", keys, data)
+		return fmt.Sprintf("Once loaded, the %s would take %s.", keys, data)
 	case r.Totals.Keys == 0:
 		return fmt.Sprintf("%s used %s.", servers, units.Size(u.UsedMemory))
 	case u.Data == 0:
-		return fmt.Sprintf("%s used %s. Once loaded, the %s would take %s.", servers, units.Size(u.UsedMemory), strings.TrimPrefix(keys, "the "), data)
+		return fmt.Sprintf("%s used %s. Once loaded, the %s would take %s.", servers, units.Size(u.UsedMemory), keys, data)
+	}
+	if !all {
+		keys = "the " + keys
 	}
 	headline := fmt.Sprintf("%s used %s, of which %s (%s) is %s.", servers, units.Size(u.UsedMemory), data, units.Percent(u.Data, u.UsedMemory), keys)
-	if keys == "data" && r.Totals.Rough == 0 && r.Totals.Expired == 0 {
+	if all && r.Totals.Rough == 0 && r.Totals.Expired == 0 {
 		headline += " The rest is buffers and overhead."
 	}
 	return headline

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -100,4 +102,29 @@ func RestoreParts(restore *summary.Restore, rough bool) []RestorePart {
 		{"expiry tables", parts.ExpiryTables, false}, {"slot tables", parts.SlotTables, false}, {"scripts", parts.Scripts, false},
 		{"shared by module values", parts.Shared, false}, {"search indexes, at least", parts.Indexes, false},
 	}, func(part RestorePart) bool { return part.Bytes <= 0 })
+}
+
+// PrefixTree returns the n largest prefixes that say more than their keys do, each followed
+// by those below it, and the sum of the first level's other prefixes.
+func PrefixTree(r *analyze.Report, n int) (tree []analyze.PrefixRow, rest summary.Tally) {
+	if len(r.Summary.Prefixes) == 0 {
+		return nil, rest
+	}
+	shown := lists.Head(slices.DeleteFunc(slices.Clone(r.Prefixes), func(row analyze.PrefixRow) bool {
+		return row.Folded || row.Depth > 1 && (row.Keys == 1 || row.Memory < r.Totals.Memory/1000)
+	}), n)
+	rest = r.Summary.Prefixes[0].Total
+	var branch func(parent keyname.Text, depth int)
+	branch = func(parent keyname.Text, depth int) {
+		for _, row := range shown {
+			if row.Depth == depth && strings.HasPrefix(string(row.Prefix), string(parent)) {
+				tree = append(tree, row)
+				if branch(row.Prefix, depth+1); depth == 1 {
+					rest = rest.Less(row.Tally)
+				}
+			}
+		}
+	}
+	branch("", 1)
+	return tree, rest
 }

@@ -17,8 +17,8 @@ const (
 
 // A StepGroup is the steps of a plan that are alike in what they risk.
 type StepGroup struct {
-	ID, Title, Caption string
-	Steps              []Step
+	ID, Link, Title, Caption string
+	Steps                    []Step
 }
 
 // A Step is a row of a plan.
@@ -31,9 +31,9 @@ type Step struct {
 // StepGroups sorts the steps of a plan into groups, and numbers them.
 func StepGroups(plan *savings.Plan) []StepGroup {
 	groups := []StepGroup{
-		{ID: "lossless", Title: "Steps that lose nothing", Caption: "The running total counts no byte twice."},
-		{ID: "server", Title: "Steps for the whole server", Caption: "They lose nothing, and are not in the totals."},
-		{ID: "deleting", Title: "Steps that delete data", Caption: "The running total goes on from that of the steps that lose nothing."},
+		{ID: "lossless", Link: "Savings", Title: "Steps that lose nothing", Caption: "The running total counts no byte twice."},
+		{ID: "server", Link: "Whole server", Title: "Steps for the whole server", Caption: "They lose nothing, and are not in the totals."},
+		{ID: "deleting", Link: "Delete data", Title: "Steps that delete data", Caption: "The running total goes on from that of the steps that lose nothing."},
 	}
 	for i := range plan.Steps {
 		switch s := &plan.Steps[i]; {

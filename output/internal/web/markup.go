@@ -8,10 +8,10 @@ import (
 	"html"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/bidi"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -60,20 +60,10 @@ func escape(text string) HTML { return HTML(html.EscapeString(text)) }
 
 // Clip cuts text to about n bytes, between characters, and marks the cut.
 func Clip(text string, n int) string {
-	if start, rest := split(text, n); rest != "" {
+	if start, rest := lists.CutText(text, n); rest != "" {
 		return start + "…"
 	}
 	return text
-}
-
-func split(text string, n int) (start, rest string) {
-	if len(text) <= n {
-		return text, ""
-	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
-		n--
-	}
-	return text[:n], text[n:]
 }
 
 // Join puts pieces of markup one after another.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -73,7 +74,7 @@ func Label(name string) HTML {
 // Name is a [Label] with a button that copies the whole name. Once long names
 // have used up their share of the page, further ones go without.
 func (p *Page) Name(name string) HTML {
-	start, rest := split(keyname.Display(name), longestName)
+	start, rest := lists.CutText(keyname.Display(name), longestName)
 	if rest == "" {
 		return F(`<bdi class="name" data-copy="name">%s</bdi>`, start)
 	}

@@ -2,7 +2,6 @@ package web
 
 import (
 	"math"
-	"strings"
 )
 
 // A Tick labels a place on an axis. All places in a plot are fractions of it,
@@ -27,7 +26,7 @@ func Scale(most, unit int64, format func(int64) string) (ticks []Tick, top int64
 	step := roundStep(most/4+1, unit)
 	steps := max((most-1)/step+1, 1)
 	for i := range steps + 1 {
-		ticks = append(ticks, Tick{float64(i) / float64(steps), strings.Replace(format(i*step), ".0 ", " ", 1)})
+		ticks = append(ticks, Tick{float64(i) / float64(steps), format(i * step)})
 	}
 	return ticks, steps * step
 }

@@ -13,7 +13,7 @@ type Tile struct {
 	Remark   string // shown under the figures where there is room
 	Value    int64
 	Series   string
-	Panel    HTML // shown beside the map when the tile is chosen
+	Details  HTML // shown beside the map when the tile is chosen
 	Children []*Tile
 
 	id int
@@ -45,7 +45,7 @@ func (p *Page) Treemap(root *Tile) HTML {
 			views = append(views, F("\n"+`<div class="view" id="view-%d"%s>%s</div>`, i, hidden, p.tiles(tile.Children, frames, true)))
 		}
 		panels = append(panels, F("\n"+`<div class="panel" id="panel-%d" data-parent="%d"%s><h3 tabindex="-1">%s</h3>%s%s</div>`,
-			i, parents[i], hidden, tile.Label, tile.Panel, If(len(parts) > 0, F(`<ul class="parts">%s</ul>`, Join(parts...)))))
+			i, parents[i], hidden, tile.Label, tile.Details, If(len(parts) > 0, F(`<ul class="parts">%s</ul>`, Join(parts...)))))
 	}
 	return F(`<div class="treemap"><div><nav class="crumbs" aria-label="Place in the map"></nav><div class="map">%s</div></div><div class="panels">%s</div></div>`,
 		Join(views...), Join(panels...))

@@ -38,7 +38,7 @@ func TestSquarifyKeepsAreasAndFillsTheFrame(t *testing.T) {
 }
 
 func TestScaleIsRoundAndCoversItsFigure(t *testing.T) {
-	ticks, _ := Scale(2_500_000, 1024, units.Size)
+	ticks, _ := Scale(2_500_000, 1024, units.ShortSize)
 	assert.Equal(t, []Tick{{0, "0 B"}, {1.0 / 3, "1 MiB"}, {2.0 / 3, "2 MiB"}, {1, "3 MiB"}}, ticks)
 	for most := int64(0); most < 1<<50; most = most*9/8 + 1 {
 		ticks, top := Scale(most, 1024, units.Size)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/capacity"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -39,4 +40,31 @@ func Releases(c *capacity.Capacity) (rows []Release, reasons []string, starred b
 		rows = append(rows, row)
 	}
 	return rows, reasons, starred
+}
+
+// UseOf returns the words that go before the bytes used of a configured limit.
+func UseOf(limit *capacity.ConfiguredLimit) string {
+	if limit.Live {
+		return "The live server took"
+	}
+	return "The restore takes"
+}
+
+// What a capacity plan says in every format.
+const (
+	AlreadyBalanced = "No other ranges of slots make the fullest shard smaller."
+	RulesOfThumb    = "Percentages are rules of thumb. If most keys change during a save, allow 100% for the fork."
+)
+
+// MaxMemoryLine gives a machine's limit as it is configured.
+func MaxMemoryLine(m *capacity.Machine) string {
+	return fmt.Sprintf("for redis.conf: maxmemory %dmb", m.MaxMemory>>20)
+}
+
+// Database names a database by its number.
+func Database(db int) string {
+	if db == summary.OtherDatabases {
+		return summary.OtherRow
+	}
+	return fmt.Sprint("db", db)
 }

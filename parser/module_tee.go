@@ -12,7 +12,12 @@ import (
 
 // Module implements [ModuleVisitor].
 func (t *tee) Module(data *ModuleData) {
-	visitors := t.appendModuleVisitors(nil)
+	var visitors []ModuleVisitor
+	for _, b := range t.branches {
+		if visitor, ok := b.Visitor.(ModuleVisitor); ok {
+			visitors = append(visitors, visitor)
+		}
+	}
 	if len(visitors) < 2 {
 		for _, only := range visitors {
 			only.Module(data)
@@ -35,18 +40,6 @@ func (t *tee) Module(data *ModuleData) {
 			r.fail(failure.Err)
 		}
 	}
-}
-
-func (t *tee) appendModuleVisitors(visitors []ModuleVisitor) []ModuleVisitor {
-	for _, b := range t.branches {
-		switch visitor := b.Visitor.(type) {
-		case *tee:
-			visitors = visitor.appendModuleVisitors(visitors)
-		case ModuleVisitor:
-			visitors = append(visitors, visitor)
-		}
-	}
-	return visitors
 }
 
 // Copy passes on all the items as the file stores them, with their tags and the one that ends them. No item must have been read.

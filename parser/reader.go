@@ -28,7 +28,6 @@ type Reader struct {
 	entry        Entry
 	valuePending bool
 	lastType     Type
-	onlyLengths  bool // see OnlyLengths
 	skimming     bool // only finding where records end, within the window
 	lastKey      []byte
 	keyBuffers   [2][]byte // the current key and the last good one, in turn
@@ -48,7 +47,7 @@ type Reader struct {
 	templateBytes int64
 
 	visitor  Visitor
-	watchers []branch
+	watchers []Visitor
 	tee      tee
 	content  content
 	module   ModuleData
@@ -103,7 +102,7 @@ func (r *Reader) Next() (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.ReadValue(nil); err != nil {
+	if err := r.ReadValue(); err != nil {
 		return nil, err
 	}
 	return entry, nil
@@ -113,7 +112,7 @@ func (r *Reader) Next() (*Entry, error) {
 // then call [Reader.ReadValue], the value is skipped.
 func (r *Reader) NextKey() (*Entry, error) {
 	if r.valuePending {
-		_ = r.ReadValue(nil) // its error sticks
+		_ = r.ReadValue() // its error sticks
 	} else if !r.started {
 		r.start()
 	}
@@ -175,8 +174,8 @@ func (r *Reader) readName(buffer *[]byte, what string) []byte {
 }
 
 // ReadValue reads the value of the key that [Reader.NextKey] returned, and
-// completes its Entry. The visitor may be nil.
-func (r *Reader) ReadValue(visitor Visitor) error {
+// completes its Entry. Each visitor that is not nil sees inside it.
+func (r *Reader) ReadValue(visitors ...Visitor) error {
 	if r.err != nil {
 		return r.err
 	}
@@ -190,8 +189,10 @@ func (r *Reader) ReadValue(visitor Visitor) error {
 	}
 	r.lastType = e.Type
 	if len(r.watchers) > 0 {
-		visitor = r.withWatchers(visitor)
+		r.watchers = append(r.watchers, visitors...)
+		visitors, r.watchers = r.watchers, r.watchers[:0]
 	}
+	visitor := r.join(visitors)
 	if e.Layout == LayoutString {
 		r.readStringValue(visitor)
 	} else {

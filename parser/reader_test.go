@@ -197,8 +197,7 @@ func TestEachWatcherGetsWhatItAskedFor(t *testing.T) {
 	require.NoError(t, err)
 	var elements transcript
 	var lengths lengthSum
-	r.Watch(&elements)
-	require.NoError(t, r.ReadValue(&lengths))
+	require.NoError(t, r.ReadValue(&elements, nil, &lengths))
 	assert.Equal(t, "f=vvv;gg=w;", elements.Buffer.String())
 	assert.EqualValues(t, 7, lengths.sum)
 }

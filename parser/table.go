@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"strconv"
+
+	"github.com/rdblens/rdblens/internal/records"
 )
 
 // A table is a count and then its elements:
@@ -125,9 +127,9 @@ func largestElement(lengths []int64, strings int) (largest int64) {
 
 func (r *Reader) readTableElements(t table, detail Detail) {
 	e, s := &r.entry, &r.scratch
-	r.onlyLengths = false
+	quitter, _ := r.visitor.(records.Quitter)
 	for i := range t.count {
-		if r.onlyLengths {
+		if quitter != nil && detail != NoElements && quitter.OnlyLengths() {
 			if strings, gap := plainShape(e.Layout); strings > 0 {
 				r.readLengths(t.count-i, strings, gap)
 				return

@@ -28,12 +28,11 @@ type comparedRelease struct {
 
 // A comparePart is a [scan.Watcher], since sizing needs a look inside each value.
 type comparePart struct {
-	now      summary.Time
-	sizers   []*memory.Sizer
-	visitors []parser.Visitor
-	sizes    []memory.Size // of each key of the batch, on each release
-	keys     []summary.Key
-	slots    []uint16
+	now    summary.Time
+	sizers []*memory.Sizer
+	sizes  []memory.Size // of each key of the batch, on each release
+	keys   []summary.Key
+	slots  []uint16
 }
 
 func newCompareCollector(scanner *scan.Scanner) *compareCollector {
@@ -49,21 +48,20 @@ func newCompareCollector(scanner *scan.Scanner) *compareCollector {
 }
 
 func (c *compareCollector) Part() scan.Part {
-	p := &comparePart{now: c.scanner.Now(), visitors: make([]parser.Visitor, len(c.releases))}
+	p := &comparePart{now: c.scanner.Now()}
 	for _, r := range c.releases {
 		p.sizers = append(p.sizers, memory.NewSizer(r.model))
 	}
 	return p
 }
 
-func (p *comparePart) Watch(e *parser.Entry) parser.Visitor {
-	if e.Type == parser.TypeString {
-		return nil
+func (p *comparePart) Watch(visitors []parser.Visitor, e *parser.Entry) []parser.Visitor {
+	if e.Type != parser.TypeString {
+		for _, sizer := range p.sizers {
+			visitors = append(visitors, sizer.Begin(e))
+		}
 	}
-	for i, sizer := range p.sizers {
-		p.visitors[i] = sizer.Begin(e)
-	}
-	return parser.Tee(e, p.visitors...)
+	return visitors
 }
 
 func (p *comparePart) Watched(e *parser.Entry) {

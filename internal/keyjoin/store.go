@@ -133,12 +133,12 @@ func (p *part) writePiece() {
 	p.fields = p.fields[:pieceHeader]
 }
 
-func (p *part) Watch(e *parser.Entry) parser.Visitor {
+func (p *part) Watch(visitors []parser.Visitor, e *parser.Entry) []parser.Visitor {
 	p.fields, p.lastPiece = p.fields[:pieceHeader], 0
 	if p.hasher.Begin(e); p.store.NamesOnly && !e.Layout.HasFieldTTLs() {
-		return nil
+		return visitors
 	}
-	return &p.hasher
+	return append(visitors, &p.hasher)
 }
 
 func (p *part) Watched(e *parser.Entry) {

@@ -24,7 +24,7 @@ func (m *Model) NewBuilder(name []byte, like *parser.Entry) *Builder {
 		b.list.begin(&b.entry)
 	default:
 		b.visitor = &b.collection
-		b.collection.begin(nil, &b.entry)
+		b.collection.begin(&b.entry)
 	}
 	b.visitor.Table(0)
 	return b

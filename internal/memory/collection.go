@@ -12,7 +12,6 @@ import (
 type collection struct {
 	parser.NopVisitor
 	model  *Model
-	reader *parser.Reader
 	typ    parser.Type
 	layout parser.Layout
 	grown  bool // by commands, not by loading a dump
@@ -46,11 +45,11 @@ type contents struct {
 	widest      int64 // the most listpack bytes that those need
 }
 
-func (c *collection) begin(r *parser.Reader, e *parser.Entry) {
+func (c *collection) begin(e *parser.Entry) {
 	// Offsets choose the sample, so it is the same however the dump is divided among threads.
 	const allBefore, oneIn = 1 << 20, 64
 	c.sampled = e.Offset < allBefore || uint64(e.Offset)*0x9e3779b97f4a7c15 < math.MaxUint64/oneIn
-	c.reader, c.typ, c.layout, c.kept = r, e.Type, e.Layout, false
+	c.typ, c.layout, c.kept = e.Type, e.Layout, false
 }
 
 // listpackLimit returns the limit on the entries of a listpack of this type.
@@ -210,10 +209,11 @@ func (c *collection) Element(e *parser.Element) {
 		c.firstLong = min(c.firstLong, c.count)
 	}
 	c.count, c.longest = c.count+1, max(c.longest, longest)
-	if c.lengthsOnly = !c.inBlock && !c.needsElements(); c.lengthsOnly && c.reader != nil {
-		c.reader.OnlyLengths()
-	}
+	c.lengthsOnly = !c.inBlock && !c.needsElements()
 }
+
+// OnlyLengths implements records.Quitter.
+func (c *collection) OnlyLengths() bool { return c.lengthsOnly }
 
 func (c *collection) addField(e *parser.Element) {
 	m, hasTTLs := c.model, c.hasTTLs()

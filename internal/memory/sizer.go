@@ -28,6 +28,7 @@ type Sizer struct {
 	array      array
 	decoder    *module.Decoder // made for the first module value
 	shared     module.Shared
+	visitors   []parser.Visitor
 }
 
 // NewSizer returns a Sizer for the model.
@@ -38,32 +39,21 @@ func NewSizer(m *Model) *Sizer {
 	return s
 }
 
-// Measure reads the value of the key that r.NextKey has just returned, and sizes the key.
-func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size) error {
-	if e.Type == parser.TypeString {
-		if err := r.ReadValue(nil); err != nil {
-			return err
-		}
-		s.model.sizeString(e, size)
-		return nil
+// Measure reads the value of the key that r.NextKey has just returned, and sizes the key. Other visitors may watch.
+func (s *Sizer) Measure(r *parser.Reader, e *parser.Entry, size *Size, others ...parser.Visitor) error {
+	s.visitors = append(append(s.visitors[:0], others...), s.Begin(e))
+	err := r.ReadValue(s.visitors...)
+	if err == nil {
+		s.Finish(e, size)
 	}
-	if err := r.ReadValue(s.begin(r, e)); err != nil {
-		return err
-	}
-	s.Finish(e, size)
-	return nil
+	return err
 }
 
-// Begin returns the visitor that must see a key's value, for when the caller reads it.
-// With [parser.Tee], one reading serves the sizers of many models.
-func (s *Sizer) Begin(e *parser.Entry) parser.Visitor { return s.begin(nil, e) }
-
-// begin returns the visitor for a value. Given the Reader, it may tell that to
-// stop giving elements.
-func (s *Sizer) begin(r *parser.Reader, e *parser.Entry) parser.Visitor {
+// Begin returns the visitor that must see a key's value before [Sizer.Finish], or nil for a string.
+func (s *Sizer) Begin(e *parser.Entry) parser.Visitor {
 	switch e.Type {
 	case parser.TypeSet, parser.TypeZSet, parser.TypeHash:
-		s.collection.begin(r, e)
+		s.collection.begin(e)
 		return &s.collection
 	case parser.TypeList:
 		s.list.begin(e)
@@ -77,7 +67,7 @@ func (s *Sizer) begin(r *parser.Reader, e *parser.Entry) parser.Visitor {
 	case parser.TypeModule:
 		return s.beginModule(e)
 	default:
-		return parser.NopVisitor{}
+		return nil
 	}
 }
 

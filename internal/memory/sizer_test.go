@@ -60,7 +60,7 @@ func TestOneReadingServesManyModels(t *testing.T) {
 			for _, sizer := range sizers {
 				visitors = append(visitors, sizer.Begin(e))
 			}
-			require.NoError(t, r.ReadValue(parser.Tee(e, visitors...)))
+			require.NoError(t, r.ReadValue(visitors...))
 			for i, sizer := range sizers {
 				var size Size
 				sizer.Finish(e, &size)

@@ -120,8 +120,7 @@ func read(src io.Reader, target string) (got reading, err error) {
 	model := models[target]
 	sizer, decoder := memory.NewSizer(model), model.NewDecoder()
 	decoder.Thorough = true
-	r.Watch(parser.Tee(e, decoder, &got.json))
-	err = sizer.Measure(r, e, &got.size)
+	err = sizer.Measure(r, e, &got.size, decoder, &got.json)
 	got.value, _ = decoder.Result()
 	got.elements = e.Elements
 	return got, err

@@ -22,3 +22,9 @@ type Elements[Visitor, Text any] interface {
 	// Visit makes the usual calls for one element or entry. It is quickest in ascending order.
 	Visit(i int, visitor Visitor)
 }
+
+// A Quitter is a parser.Visitor that may need only the first elements of a table.
+type Quitter interface {
+	// OnlyLengths reports whether the rest may come through Lengths, which is much faster.
+	OnlyLengths() bool
+}

@@ -26,8 +26,8 @@ type Part interface {
 // A Watcher is a [Part] that looks inside values as they are read. Even a huge
 // value passes through it in flat memory.
 type Watcher interface {
-	// Watch returns a visitor for a key's value, or nil.
-	Watch(*parser.Entry) parser.Visitor
+	// Watch appends the visitors, if any, that are to see a key's value.
+	Watch([]parser.Visitor, *parser.Entry) []parser.Visitor
 	// Watched follows if the key passes the filter, and so is the next in the
 	// batch. A batch that turns out to lie past damage never comes to Add, so
 	// keep what is seen here until then.

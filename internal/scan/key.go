@@ -14,7 +14,8 @@ type keyReader struct {
 	matcher  *matcher // or nil
 	sizer    *memory.Sizer
 	watchers []Watcher
-	hits     *[256]int32 // for each LFU counter
+	visitors []parser.Visitor // of the value that is read next
+	hits     *[256]int32      // for each LFU counter
 	now      summary.Time
 
 	size  memory.Size
@@ -29,10 +30,10 @@ func (s *Scanner) newKeyReader() keyReader {
 // the key passes the filter. If so it has filled in k, which is valid until the next call.
 func (kr *keyReader) read(r *parser.Reader, e *parser.Entry, k *summary.Key) (passes bool, err error) {
 	if !kr.wants(e) {
-		return false, r.ReadValue(nil)
+		return false, r.ReadValue(kr.takeVisitors()...)
 	}
 	for _, watcher := range kr.watchers {
-		r.Watch(watcher.Watch(e))
+		kr.visitors = watcher.Watch(kr.visitors, e)
 	}
 	if passes, err = kr.measure(r, e, k); passes {
 		for _, watcher := range kr.watchers {
@@ -45,15 +46,20 @@ func (kr *keyReader) read(r *parser.Reader, e *parser.Entry, k *summary.Key) (pa
 // show is read for a key that is already sized, and has passed the filter.
 func (kr *keyReader) show(r *parser.Reader, e *parser.Entry) error {
 	for _, watcher := range kr.watchers {
-		r.Watch(watcher.Watch(e))
+		kr.visitors = watcher.Watch(kr.visitors, e)
 	}
-	if err := r.ReadValue(nil); err != nil {
+	if err := r.ReadValue(kr.takeVisitors()...); err != nil {
 		return err
 	}
 	for _, watcher := range kr.watchers {
 		watcher.Watched(e)
 	}
 	return nil
+}
+
+func (kr *keyReader) takeVisitors() (visitors []parser.Visitor) {
+	visitors, kr.visitors = kr.visitors, kr.visitors[:0]
+	return visitors
 }
 
 func (kr *keyReader) wants(e *parser.Entry) bool {
@@ -63,7 +69,7 @@ func (kr *keyReader) wants(e *parser.Entry) bool {
 // measure is read for a key that is wanted so far.
 func (kr *keyReader) measure(r *parser.Reader, e *parser.Entry, k *summary.Key) (passes bool, err error) {
 	size := &kr.size
-	if err := kr.sizer.Measure(r, e, size); err != nil {
+	if err := kr.sizer.Measure(r, e, size, kr.takeVisitors()...); err != nil {
 		return false, err
 	}
 	k.Name, k.DB, k.Type, k.Extra = e.Key, int32(e.DB), e.Type, nil

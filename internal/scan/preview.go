@@ -40,13 +40,12 @@ func (b *Batch) Preview(i int) *content.Value {
 type previewer struct {
 	parser.NopVisitor
 	content.Value
-	reader   *parser.Reader
 	elements [PreviewElements]content.Element
 	opened   bool // a block has been asked for
 }
 
-func (p *previewer) begin(r *parser.Reader) parser.Visitor {
-	p.reader, p.Text, p.Len, p.Elements, p.opened = r, p.Text[:0], 0, p.elements[:0], false
+func (p *previewer) begin(*parser.Reader) parser.Visitor {
+	p.Text, p.Len, p.Elements, p.opened = p.Text[:0], 0, p.elements[:0], false
 	return p
 }
 
@@ -72,9 +71,11 @@ func (p *previewer) Block(*parser.Block) parser.Detail {
 	return longestPreviewed
 }
 
+// OnlyLengths implements records.Quitter.
+func (p *previewer) OnlyLengths() bool { return len(p.Elements) == PreviewElements }
+
 func (p *previewer) Element(e *parser.Element) {
-	if len(p.Elements) == PreviewElements {
-		p.reader.OnlyLengths()
+	if p.OnlyLengths() {
 		return
 	}
 	p.Elements = p.elements[:len(p.Elements)+1]

@@ -88,7 +88,7 @@ func (s *Scanner) Next(key *summary.Key) (err error) {
 			continue
 		}
 		if s.Watch != nil {
-			s.reader.Watch(s.Watch(s.entry))
+			s.keys.visitors = append(s.keys.visitors, s.Watch(s.entry))
 		}
 		passes, err = s.keys.measure(s.reader, s.entry, key)
 	}

@@ -4,49 +4,37 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/rdblens/rdblens/internal/records"
 )
 
-// Watch lets a further visitor, unless it is nil, see the value of the key that
-// [Reader.NextKey] just returned, whoever reads it.
-func (r *Reader) Watch(watcher Visitor) {
-	if watcher != nil {
-		r.watchers = append(r.watchers, branch{Visitor: watcher})
-	}
-}
+// Watch lets a further visitor see the value that is read next.
+func (r *Reader) Watch(watcher Visitor) { r.watchers = append(r.watchers, watcher) }
 
-func (r *Reader) withWatchers(visitor Visitor) Visitor {
-	r.Watch(visitor)
-	all := r.watchers
-	if r.watchers = all[:0]; len(all) == 1 {
-		return all[0].Visitor
+// join returns one visitor for all that are not nil, or nil if there is none.
+func (r *Reader) join(visitors []Visitor) Visitor {
+	if len(visitors) == 1 {
+		return visitors[0]
 	}
-	r.tee = tee{branches: all, isHash: r.entry.Type == TypeHash, writers: r.tee.writers}
+	branches := r.tee.branches[:0]
+	for _, visitor := range visitors {
+		if visitor != nil {
+			branches = append(branches, branch{Visitor: visitor})
+		}
+	}
+	switch r.tee.branches = branches; len(branches) {
+	case 0:
+		return nil
+	case 1:
+		return branches[0].Visitor
+	}
+	r.tee.isHash, r.tee.inTable = r.entry.Type == TypeHash, false
 	return &r.tee
 }
 
-// OnlyLengths lets a [Visitor] say, from its Element method, that it wants the
-// rest of a table through Lengths, which is much faster.
-func (r *Reader) OnlyLengths() {
-	t, shared := r.visitor.(*tee)
-	if shared && t.inTable {
-		t.current.detail = NoElements
-	}
-	r.onlyLengths = !shared || !slices.ContainsFunc(t.branches, func(b branch) bool { return b.detail != NoElements })
-}
-
-// Tee returns a visitor that shows the value of one key to all the given ones.
-// Each gets at least the detail that it asks for.
-func Tee(e *Entry, visitors ...Visitor) Visitor {
-	t := &tee{branches: make([]branch, len(visitors)), isHash: e.Type == TypeHash}
-	for i, visitor := range visitors {
-		t.branches[i].Visitor = visitor
-	}
-	return t
-}
-
+// A tee shows one value to several visitors. Each gets at least the detail that it asks for.
 type tee struct {
 	branches []branch
-	current  *branch // the one that is being given an element
 	writers  []io.Writer
 	isHash   bool
 	inTable  bool
@@ -111,12 +99,24 @@ func (t *tee) ask(wanted func(Visitor) Detail) Detail {
 func (t *tee) Element(element *Element) {
 	for i := range t.branches {
 		if b := &t.branches[i]; b.detail != NoElements {
-			t.current = b
 			b.Element(element)
 		} else if t.inTable {
 			b.Lengths(element.appendLengths(t.lengths[:0], t.isHash))
 		}
 	}
+}
+
+// OnlyLengths implements [records.Quitter].
+func (t *tee) OnlyLengths() bool {
+	all := true
+	for i := range t.branches {
+		b := &t.branches[i]
+		if quitter, ok := b.Visitor.(records.Quitter); ok && b.detail != NoElements && quitter.OnlyLengths() {
+			b.detail = NoElements
+		}
+		all = all && b.detail == NoElements
+	}
+	return all
 }
 
 func (t *tee) StreamEntry(id StreamID, fields int64) {
@@ -147,7 +147,6 @@ func (t *tee) Produced(m []byte, id StreamID) { t.each(func(v Visitor) { v.Produ
 func (t *tee) Batch(batch elements) {
 	for i := range t.branches {
 		b := &t.branches[i]
-		t.current = b
 		switch batches, ok := b.Visitor.(batchVisitor); {
 		case b.detail == NoElements:
 			if t.inTable {
@@ -160,6 +159,9 @@ func (t *tee) Batch(batch elements) {
 				batch.Visit(j, b.Visitor)
 			}
 		}
+	}
+	if t.inTable {
+		t.OnlyLengths()
 	}
 }
 

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -73,25 +70,6 @@ func (c *call) addLimitFlags(l *check.Limits) {
 		return nil
 	}), check.LimitFailOn, "a finding of this rule is a breach, as in big-key or no-ttl:warning; repeatable")
 	c.flags.Var(listValue("GLOB", &l.Allow), "allow", "exempt these keys from limits on single keys and from --fail-on; repeatable")
-}
-
-func percentValue(target *float64) flagValue {
-	return flagValue{placeholder: "PERCENT", set: func(text string) (err error) {
-		*target, err = strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, "%")), 64)
-		if err != nil || !(*target >= 0) || math.IsInf(*target, 0) {
-			return errors.New("want a percentage from 0 up, such as 20 or 2.5%")
-		}
-		return nil
-	}}
-}
-
-func ageValue(target *time.Duration) flagValue {
-	return flagValue{"AGE", strings.TrimSuffix(target.String(), "0m0s"), func(text string) (err error) {
-		if *target, err = units.ParseAge(text); err != nil {
-			err = fmt.Errorf("%w, or 0 for no limit", err)
-		}
-		return err
-	}}
 }
 
 func (c *call) newChecker(limits check.Limits, top int) (*check.Checker, error) {
@@ -201,8 +179,5 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	if err := write(c, result, c.style()); err != nil || result.BreachCount == 0 || !result.Complete {
 		return err
 	}
-	if c.outputPath == "" {
-		return negativef("")
-	}
-	return negativef("%s; see %s", units.Of(result.BreachCount, "breach"), keyname.Display(c.outputPath))
+	return c.answerNo(units.Of(result.BreachCount, "breach"))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/memory"
-	"github.com/rdblens/rdblens/output"
 )
 
 func completionCommand() *command {
@@ -56,13 +55,15 @@ func (c *call) addCompletions() {
 		"format": c.command.formats, "target": memory.Targets(), "allocator": memory.Allocators(), "fail-on": check.Rules,
 		"ttl":  {summary.TTLNone, summary.TTLLive, summary.TTLExpired},
 		"type": {"string", "list", "set", "zset", "hash", "stream", "array", "module"},
-		"sort": keyOrderNames(), "table": output.Tables(),
-		"deadlines": {"keep", "shift", "drop"},
 	} {
-		// It fails for a flag that this command lacks.
-		_ = c.cobra.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+		c.completeWith(name, values)
 	}
 	c.cobra.ValidArgsFunction = c.completeArgument
+}
+
+// completeWith does nothing for a flag that the command lacks.
+func (c *call) completeWith(flag string, values []string) {
+	_ = c.cobra.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (c *call) completeArgument(cmd *cobra.Command, args []string, start string) (choices []string, _ cobra.ShellCompDirective) {

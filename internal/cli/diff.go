@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/spill"
 	"github.com/rdblens/rdblens/internal/units"
-	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 )
 
@@ -39,16 +37,6 @@ func diffCommand() *command {
 			return d.run
 		},
 	}
-}
-
-func toleranceValue(target *time.Duration) flagValue {
-	age := ageValue(target)
-	return flagValue{"AGE", target.String(), func(text string) (err error) {
-		if *target, err = time.ParseDuration(text); (err != nil || *target < 0) && age.Set(text) != nil {
-			return errors.New("want 0 or a time with its unit, such as 500ms, 10s or 1d")
-		}
-		return nil
-	}}
 }
 
 type diffCall struct {
@@ -117,10 +105,8 @@ func (c *diffCall) diff() error {
 		return nil
 	case result.Compared.Differing() == 0:
 		return usagef("no key on either side passes the filters, so --exit-code has nothing to vouch for")
-	case c.outputPath == "":
-		return negativef("")
 	}
-	return negativef("%s not the same; see %s", units.Of(result.Compared.Differing(), "key"), keyname.Display(c.outputPath))
+	return c.answerNo(units.Of(result.Compared.Differing(), "key") + " not the same")
 }
 
 func (c *diffCall) listsKeys() bool { return slices.Contains(output.DifferenceFormats(), c.format) }

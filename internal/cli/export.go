@@ -44,16 +44,11 @@ func exportCommand() *command {
 }
 
 func (c *call) addLoadFlags() *export.Options {
-	options := new(export.Options)
+	options := &export.Options{Deadlines: export.Keep}
 	c.flags.BoolVar(&options.Load.Replace, "replace", false, "have resp overwrite keys that exist")
 	c.flags.BoolVar(&options.Load.SkipExisting, "skip-existing", false, "have resp pass over keys that exist, with no error")
 	c.flags.BoolVar(&options.Load.SkipExpired, "skip-expired", false, "have resp pass over what has expired since the save, with no error")
-	c.flags.Var(flagValue{"MODE", string(export.Keep), func(text string) error {
-		if options.Deadlines = export.Deadlines(text); !slices.Contains([]export.Deadlines{export.Keep, export.Shift, export.Drop}, options.Deadlines) {
-			return errors.New("want keep, shift or drop")
-		}
-		return nil
-	}}, "deadlines", "keep them, drop them, or shift each to the time that it had left at the save")
+	addChoice(c, "deadlines", "MODE", &options.Deadlines, []string{"keep", "shift", "drop"}, "keep them, drop them, or shift each to the time that it had left at the save")
 	c.flags.Var(flagValue{placeholder: "N", set: func(text string) error {
 		options.ToDB = new(int)
 		if countValue(options.ToDB, 0).Set(text) != nil || *options.ToDB > parser.MaxDB {

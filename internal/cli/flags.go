@@ -2,12 +2,10 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/redisconf"
@@ -15,79 +13,8 @@ import (
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/outfile"
-	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
-
-// A flagValue is a flag that hands its text to a function.
-type flagValue struct {
-	placeholder string // stands for the value in help
-	initial     string
-	set         func(string) error
-}
-
-func (v flagValue) Type() string          { return v.placeholder }
-func (v flagValue) String() string        { return v.initial }
-func (v flagValue) Set(text string) error { return v.set(text) }
-
-// parsedValue stores what parse makes of the text.
-func parsedValue[T any](placeholder string, target *T, parse func(string) (T, error)) flagValue {
-	return flagValue{placeholder: placeholder, set: func(text string) (err error) {
-		*target, err = parse(text)
-		return err
-	}}
-}
-
-func sizeValue(target *int64) flagValue {
-	value := parsedValue("SIZE", target, units.ParseSize)
-	if *target != 0 {
-		value.initial = units.Size(*target)
-	}
-	return value
-}
-
-// countValue takes a decimal number from least up.
-func countValue[N int | int64](target *N, least N) flagValue {
-	value := flagValue{placeholder: "N", set: func(text string) error {
-		n, err := strconv.ParseInt(text, 10, 64)
-		if err != nil || n < int64(least) {
-			return fmt.Errorf("want a whole number from %d up", least)
-		}
-		*target = N(n)
-		return nil
-	}}
-	if *target != 0 {
-		value.initial = fmt.Sprint(*target)
-	}
-	return value
-}
-
-func textValue[Text ~string](placeholder string, target *Text) flagValue {
-	return flagValue{placeholder, string(*target), func(text string) error {
-		*target = Text(text)
-		return nil
-	}}
-}
-
-// listValue collects each use of a flag. Commas are not special, since names may hold them.
-func listValue[Text ~string](placeholder string, target *[]Text) flagValue {
-	return flagValue{placeholder: placeholder, set: func(text string) error {
-		*target = append(*target, Text(text))
-		return nil
-	}}
-}
-
-// commaValue calls add for each item of a comma-separated list.
-func commaValue(placeholder string, add func(string) error) flagValue {
-	return flagValue{placeholder: placeholder, set: func(text string) error {
-		for item := range strings.SplitSeq(text, ",") {
-			if err := add(strings.TrimSpace(item)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}
-}
 
 func (c *call) addOutputFlags() {
 	defer c.underHeading("Input and output")()

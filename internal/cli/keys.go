@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"io"
+	"maps"
 	"runtime/debug"
+	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/aggregate"
@@ -30,7 +32,7 @@ func keysCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			var order string
-			c.flags.Var(orderValue(&order), "sort", "list the largest by memory, allocated, disk, elements, idle or freq, or the first by expires or key")
+			addChoice(c, "sort", "FIELD", &order, slices.Sorted(maps.Keys(keyOrders)), "list the largest by memory, allocated, disk, elements, idle or freq, or the first by expires or key")
 			c.addTopFlag()
 			c.flags.Lookup("top").Usage = "list only the first N by --sort, or by memory; with --sort, by default 10 in text and 100 otherwise"
 			c.addFilterFlags()

@@ -2,11 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -35,17 +31,6 @@ var keyOrders = map[string]keyOrder{
 	"freq":      byFigure(aggregate.ByFreq, "LFU counters; a server saves them under maxmemory-policy allkeys-lfu or volatile-lfu"),
 	"expires":   {score: func(k *analyze.Key) (int64, bool) { return math.MaxInt64 - max(k.ExpiresMs, 0), k.HasExpiry }},
 	"key":       {score: func(*analyze.Key) (int64, bool) { return 0, true }},
-}
-
-func keyOrderNames() []string { return slices.Sorted(maps.Keys(keyOrders)) }
-
-func orderValue(name *string) flagValue {
-	return flagValue{placeholder: "FIELD", set: func(text string) error {
-		if *name = strings.ToLower(text); keyOrders[*name].score == nil {
-			return fmt.Errorf("want one of %s", strings.Join(keyOrderNames(), ", "))
-		}
-		return nil
-	}}
 }
 
 // sortedKeys holds the first keys by an order, and writes them when it is closed.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -23,21 +22,18 @@ func reportCommand() *command {
 		setup: func(c *call) func() error {
 			c.addTopFlag()
 			all := c.flags.BoolP("all", "a", false, "in text, show every finding and section")
-			table := c.flags.String("table", "", "write this `TABLE` as CSV: "+strings.Join(output.Tables(), ", "))
+			var table string
+			addChoice(c, "table", "TABLE", &table, output.Tables(), "write this table as CSV: "+strings.Join(output.Tables(), ", "))
 			var maxMemory int64
 			c.flags.Var(sizeValue(&maxMemory), "maxmemory", "the limit of each shard, to say how full it is; by default that of --config")
 			c.addSummaryFlags()
-			return func() error { return c.report(*all, strings.ToLower(*table), maxMemory) }
+			return func() error { return c.report(*all, table, maxMemory) }
 		},
 	}
 }
 
 func (c *call) report(all bool, table string, maxMemory int64) error {
-	switch {
-	case table == "":
-	case !slices.Contains(output.Tables(), table):
-		return usagef("--table: want one of %s", strings.Join(output.Tables(), ", "))
-	case c.format != "csv":
+	if table != "" && c.format != "csv" {
 		return usagef("--table needs --format csv, or -o FILE.csv")
 	}
 	summary, err := c.summarize(c.args, reading{})

@@ -59,6 +59,14 @@ func write[Result any](c *call, result Result, style output.Style) error {
 	return c.emit(publicFile, func(w io.Writer) error { return output.Write(w, c.format, result, style) })
 }
 
+// answerNo ends a command whose result has said no. If that went to a file, it says where.
+func (c *call) answerNo(what string) error {
+	if c.outputPath == "" {
+		return negativef("")
+	}
+	return negativef("%s; see %s", what, keyname.Display(c.outputPath))
+}
+
 // style returns the text style that the flags and the terminal call for.
 func (c *call) style() (style output.Style) {
 	style.Color = c.toTerminal() && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"strconv"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/traffic"
@@ -31,7 +30,7 @@ func trafficCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			options := traffic.Options{MaxRate: 1000}
-			c.flags.Var(rateValue(&options.MaxRate), "max-rate", "a key over N hits in a second is hot; 0 for no limit")
+			c.flags.Var(amountValue("N", &options.MaxRate, "", "a number from 0 up"), "max-rate", "a key over N hits in a second is hot; 0 for no limit")
 			c.flags.BoolVar(&options.NameUnknown, "name-unknown", false, "name unknown commands, though one may be a secret alias")
 			c.addTopFlag()
 			c.addFilterFlags()
@@ -56,15 +55,6 @@ func (c *call) sayCut(name string, cut *parser.Cut) {
 		c.say("%s is cut short, as a crash leaves it: its last whole command or transaction ends at position %d, and %s follow",
 			keyname.Display(name), cut.Position, units.Size(cut.Bytes))
 	}
-}
-
-func rateValue(target *float64) flagValue {
-	return flagValue{"N", fmt.Sprint(*target), func(text string) (err error) {
-		if *target, err = strconv.ParseFloat(text, 64); err != nil || !(*target >= 0) {
-			return errors.New("want a number from 0 up")
-		}
-		return nil
-	}}
 }
 
 func (c *call) traffic(options traffic.Options) error {

@@ -46,12 +46,11 @@ type Reader struct {
 	templates     *sync.Map // of id to template, shared with the readers of runs
 	templateBytes int64
 
-	visitor  Visitor
-	watchers []Visitor
-	tee      tee
-	content  content
-	module   ModuleData
-	scratch  scratch
+	visitor Visitor
+	tee     tee
+	content content
+	module  ModuleData
+	scratch scratch
 }
 
 // scratch holds what is lent to the caller, so that nothing is allocated per key.
@@ -188,10 +187,6 @@ func (r *Reader) ReadValue(visitors ...Visitor) error {
 		e.Module, e.Backlog, e.HasCursor, e.Cursor = "", Backlog{}, false, 0
 	}
 	r.lastType = e.Type
-	if len(r.watchers) > 0 {
-		r.watchers = append(r.watchers, visitors...)
-		visitors, r.watchers = r.watchers, r.watchers[:0]
-	}
 	visitor := r.join(visitors)
 	if e.Layout == LayoutString {
 		r.readStringValue(visitor)

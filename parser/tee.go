@@ -8,9 +8,6 @@ import (
 	"github.com/rdblens/rdblens/internal/records"
 )
 
-// Watch lets a further visitor see the value that is read next.
-func (r *Reader) Watch(watcher Visitor) { r.watchers = append(r.watchers, watcher) }
-
 // join returns one visitor for all that are not nil, or nil if there is none.
 func (r *Reader) join(visitors []Visitor) Visitor {
 	if len(visitors) == 1 {

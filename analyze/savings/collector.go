@@ -66,11 +66,11 @@ func (c *collector) Part() scan.Part {
 }
 
 // WatchOnce implements [scan.Rereader].
-func (p *part) WatchOnce(r *parser.Reader, e *parser.Entry) {
+func (p *part) WatchOnce(visitors []parser.Visitor, e *parser.Entry) []parser.Visitor {
 	if p.jobs.begin(e.Key, e.Type) {
-		r.Watch(&p.jobs)
+		visitors = append(visitors, &p.jobs)
 	}
-	p.reader.watch(r, e)
+	return append(visitors, p.reader.watch(e)...)
 }
 
 func (p *part) Add(b *scan.Batch) {

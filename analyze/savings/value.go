@@ -35,7 +35,8 @@ type valueReader struct {
 
 	typ                     parser.Type
 	layout                  parser.Layout
-	sized                   []int // the sizers that see the value
+	sized                   []int            // the sizers that see the value
+	visitors                []parser.Visitor // of its next reading
 	data                    []byte
 	detail                  parser.Detail
 	keptLong                int // of the bytes of data, which have room of their own
@@ -55,35 +56,37 @@ func (v *valueReader) read(b *scan.Batch, i int) {
 		return
 	}
 	v.room, v.detail = int(min(mostExpansion*b.Keys[i].Disk+4<<10, keptBytes)), longestReread
-	others := v.begin(r, e, b.Keys[i].Details().Backlog.Groups > 0)
-	if _ = r.ReadValue(nil); others { // by themselves, most need only the lengths of elements
+	others := v.begin(e, b.Keys[i].Details().Backlog.Groups > 0)
+	if _ = r.ReadValue(v.visitors...); others { // by themselves, most need only the lengths of elements
 		r, e, _ = b.Reread(i)
-		v.sizeOnOthers(r, e)
-		_ = r.ReadValue(nil)
+		v.visitors = v.visitors[:0]
+		v.sizeOnOthers(e)
+		_ = r.ReadValue(v.visitors...)
 	}
 }
 
-// watch prepares for a value that goes by only once.
-func (v *valueReader) watch(r *parser.Reader, e *parser.Entry) {
-	if v.room, v.detail = keptBytes, longestWatched; v.begin(r, e, true) {
-		v.sizeOnOthers(r, e)
+// watch returns the visitors for a value that goes by only once.
+func (v *valueReader) watch(e *parser.Entry) []parser.Visitor {
+	if v.room, v.detail = keptBytes, longestWatched; v.begin(e, true) {
+		v.sizeOnOthers(e)
 	} else if e.Type == parser.TypeString {
-		r.Watch(&v.hasher)
+		v.visitors = append(v.visitors, &v.hasher)
 	}
+	return v.visitors
 }
 
 // begin reports whether the value may have another size on another server.
-func (v *valueReader) begin(r *parser.Reader, e *parser.Entry, mayHaveGroups bool) (differs bool) {
+func (v *valueReader) begin(e *parser.Entry, mayHaveGroups bool) (differs bool) {
 	v.keptLong, v.longElements, v.longBytes = 0, 0, 0
 	v.typ, v.layout, v.data, v.elements, v.sized = e.Type, e.Layout, v.data[:0], 0, v.sized[:0]
-	v.module.found = rebuild{}
+	v.module.found, v.visitors = rebuild{}, v.visitors[:0]
 	switch v.stream.begin(v.model, e); {
 	case e.Type == parser.TypeString, e.Type == parser.TypeList, e.Type == parser.TypeHash && !e.Layout.HasFieldTTLs():
-		r.Watch(v)
+		v.visitors = append(v.visitors, v)
 	case e.Type == parser.TypeStream && mayHaveGroups:
-		r.Watch(&v.stream)
+		v.visitors = append(v.visitors, &v.stream)
 	case e.Type == parser.TypeModule:
-		r.Watch(v.module.begin(v.model))
+		v.visitors = append(v.visitors, v.module.begin(v.model))
 	}
 	switch e.Layout {
 	case parser.LayoutHashListpack, parser.LayoutZSetListpack, parser.LayoutSetListpack, parser.LayoutSetIntset:
@@ -94,24 +97,24 @@ func (v *valueReader) begin(r *parser.Reader, e *parser.Entry, mayHaveGroups boo
 	if e.Type == parser.TypeString || e.Type == parser.TypeModule {
 		return false
 	}
-	v.size(r, e, onLoaded, 0)
+	v.size(e, onLoaded, 0)
 	return true
 }
 
-func (v *valueReader) sizeOnOthers(r *parser.Reader, e *parser.Entry) {
+func (v *valueReader) sizeOnOthers(e *parser.Entry) {
 	for model := onLoaded + 1; model < len(v.sizers); model++ {
 		if model != onCompressedLists || e.Type == parser.TypeList {
-			v.size(r, e, model, 1<<62)
+			v.size(e, model, 1<<62)
 		}
 	}
 }
 
 // size has one model see the value. A Sizer gives the exact packed size of any
 // table only near the start of a dump, and is quickest elsewhere.
-func (v *valueReader) size(r *parser.Reader, e *parser.Entry, model int, offset int64) {
+func (v *valueReader) size(e *parser.Entry, model int, offset int64) {
 	moved := *e
 	moved.Offset, v.sized = offset, append(v.sized, model)
-	r.Watch(v.sizers[model].Begin(&moved))
+	v.visitors = append(v.visitors, v.sizers[model].Begin(&moved))
 }
 
 // finish gives a key the value that has been read.

@@ -29,7 +29,7 @@ func (b *Batch) Preview(i int) *content.Value {
 			i = int(w.passed[i])
 		}
 		r, _ := w.runs.Open(i)
-		_ = r.ReadValue(w.previewer.begin(r)) // damage inside a block, which sizing does not see, just ends the preview
+		_ = r.ReadValue(w.previewer.begin()) // damage inside a block, which sizing does not see, just ends the preview
 	}
 	v := &w.previewer.Value
 	v.Name, v.Type, v.Expires = k.Name, k.Type, k.HasExpiry
@@ -44,7 +44,7 @@ type previewer struct {
 	opened   bool // a block has been asked for
 }
 
-func (p *previewer) begin(*parser.Reader) parser.Visitor {
+func (p *previewer) begin() parser.Visitor {
 	p.Text, p.Len, p.Elements, p.opened = p.Text[:0], 0, p.elements[:0], false
 	return p
 }

@@ -4,9 +4,9 @@ import "github.com/rdblens/rdblens/parser"
 
 // A Rereader is a [Part] that looks inside a few values with [Batch.Reread].
 type Rereader interface {
-	// WatchOnce may have the Reader watch a value that cannot be read again, such
+	// WatchOnce may append visitors for a value that cannot be read again, such
 	// as a huge one. If the key passes the filter, it is alone in the next batch.
-	WatchOnce(*parser.Reader, *parser.Entry)
+	WatchOnce([]parser.Visitor, *parser.Entry) []parser.Visitor
 }
 
 // Reread opens key i again for its value to be read, unless that went to

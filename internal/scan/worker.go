@@ -60,10 +60,10 @@ func (w *worker) start(wholes []Collector) {
 func (w *worker) readAlone(r *parser.Reader, e *parser.Entry) {
 	var key summary.Key
 	var passes bool
-	r.Watch(w.previewer.begin(r)) // there is no reading it again
+	w.visitors = append(w.visitors, w.previewer.begin()) // there is no reading it again
 	for _, part := range w.parts {
 		if rereader, ok := part.(Rereader); ok && w.wants(e) {
-			rereader.WatchOnce(r, e)
+			w.visitors = rereader.WatchOnce(w.visitors, e)
 		}
 	}
 	if passes, w.err = w.read(r, e, &key); passes {

@@ -97,7 +97,7 @@ func (j *lossFinder) find(name string, elapsed int64) *Loss {
 	}
 	notDue, left := was.WithoutTTL.Keys+was.TimeLeft.Outlasting(elapsed), mostKeys(j.after)
 
-	// Go by the least that it has held, since it first appeared.
+	// The family's usual size is the fewest keys that it has had in any snapshot since it first appeared.
 	usual, seen, steady := notDue, 0, true
 	for i, s := range j.earlier {
 		if s.byName[name] != nil || i < steadyAfter {

@@ -86,7 +86,7 @@ func (p *pricer) sizeOn(k *key, model int) int64 {
 	case k.sizes == nil:
 		e := k.entry(k.nameLen)
 		return k.Allocated - keySize(k.shard.sizers[onLoaded], e) + keySize(k.shard.sizers[model], e)
-	case model != onLive && k.packing != nil && memory.Packs(k.packing, &p.limits): // that the dump proved after the key was sized
+	case model != onLive && k.packing != nil && memory.Packs(k.packing, &p.limits): // later keys proved limits under which this one is packed
 		return k.sizes[onLoaded] - k.packing.AllocatedSaving
 	}
 	return k.sizes[model]

@@ -41,7 +41,7 @@ func compressSteps(p *pricer, s *subject) []*proposal {
 	}
 	plain.How += " Deploy readers that take both forms first."
 
-	// A dictionary can save no more than is left, and little on long values.
+	// Training is slow, so first bound what a dictionary could save: no more than the frames take, and little of a long one.
 	var left float64
 	for _, k := range keys {
 		for _, frame := range k.frames[zstdAlone-1] {
@@ -50,7 +50,7 @@ func compressSteps(p *pricer, s *subject) []*proposal {
 			}
 		}
 	}
-	// One that holds the few distinct values is only a roundabout way to store each once.
+	// Where nearly all values are copies, a dictionary would only hold them, which dedupe does better.
 	if left < 2*p.least || countOf(where(keys, p.hasLaterCopy)) > 0.9*countOf(keys) {
 		return []*proposal{plain}
 	}

@@ -103,7 +103,7 @@ func (k *key) isNative() bool {
 	} else if k.stringFormat() != content.Binary {
 		return k.format.Native()
 	}
-	// A small bitmap is too little for a label, but has far fewer bits set than random bytes.
+	// A small bitmap is labelled as binary, but has far fewer bits set than random bytes.
 	start, set := lists.Head(k.data, scan.PreviewBytes), 0
 	for _, c := range start {
 		set += bits.OnesCount8(c)

@@ -1,8 +1,14 @@
 package savings
 
 import (
+	"io"
+
+	"github.com/zeebo/xxh3"
+
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/shape"
+	"github.com/rdblens/rdblens/parser"
 )
 
 // A token is a hash of something that keys may share: a value, or the hash that they would be bucketed in.
@@ -64,4 +70,40 @@ func (t tokenCounts) release(k *key) {
 			}
 		}
 	}
+}
+
+// hash returns a hash of the whole string that is key i of a batch.
+func (v *valueReader) hash(b *scan.Batch, i int) uint64 {
+	if r, _, ok := b.Reread(i); ok {
+		_ = r.ReadValue(&v.hasher) // damage in compressed bytes, which sizing does not see, just ends the string
+	}
+	return v.hasher.sum
+}
+
+// A hasher is the visitor that hashes a string, in whatever pieces it comes.
+type hasher struct {
+	parser.NopVisitor
+	size, left int64
+	sum        uint64
+	pieces     xxh3.Hasher
+}
+
+func (h *hasher) String(size int64) io.Writer {
+	h.size, h.left, h.sum = size, size, 0
+	return h
+}
+
+func (h *hasher) Write(piece []byte) (int, error) {
+	if int64(len(piece)) == h.size {
+		h.sum = xxh3.Hash(piece)
+		return len(piece), nil
+	}
+	if h.left == h.size {
+		h.pieces.Reset()
+	}
+	_, _ = h.pieces.Write(piece)
+	if h.left -= int64(len(piece)); h.left == 0 {
+		h.sum = h.pieces.Sum64()
+	}
+	return len(piece), nil
 }

@@ -4,8 +4,6 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/memory"
@@ -15,7 +13,8 @@ import (
 )
 
 const (
-	// An element has to be held whole to be cut. Only one worker at a time watches a value.
+	// The longest elements whose bytes are read. The parser holds each whole, and every worker may be
+	// rereading a value, whereas only one at a time watches one.
 	longestReread, longestWatched = 1 << 20, 16 << 20
 
 	keptOfEach = keptBytes / 4 // element
@@ -109,8 +108,8 @@ func (v *valueReader) sizeOnOthers(e *parser.Entry) {
 	}
 }
 
-// size has one model see the value. A Sizer gives the exact packed size of any
-// table only near the start of a dump, and is quickest elsewhere.
+// size has one model see the value, as if it were at an offset in the dump. At 0 a Sizer also works out
+// the exact size that a table would have if packed; far from the start it skips that, and is quicker.
 func (v *valueReader) size(e *parser.Entry, model int, offset int64) {
 	moved := *e
 	moved.Offset, v.sized = offset, append(v.sized, model)
@@ -181,40 +180,4 @@ func (v *valueReader) Batch(batch records.Elements[parser.Visitor, parser.Text])
 	for i := 0; i < batch.Len() && !v.full(); i++ {
 		batch.Visit(i, v)
 	}
-}
-
-// hash returns a hash of the whole string that is key i of a batch.
-func (v *valueReader) hash(b *scan.Batch, i int) uint64 {
-	if r, _, ok := b.Reread(i); ok {
-		_ = r.ReadValue(&v.hasher) // damage in compressed bytes, which sizing does not see, just ends the string
-	}
-	return v.hasher.sum
-}
-
-// A hasher is the visitor that hashes a string, in whatever pieces it comes.
-type hasher struct {
-	parser.NopVisitor
-	size, left int64
-	sum        uint64
-	pieces     xxh3.Hasher
-}
-
-func (h *hasher) String(size int64) io.Writer {
-	h.size, h.left, h.sum = size, size, 0
-	return h
-}
-
-func (h *hasher) Write(piece []byte) (int, error) {
-	if int64(len(piece)) == h.size {
-		h.sum = xxh3.Hash(piece)
-		return len(piece), nil
-	}
-	if h.left == h.size {
-		h.pieces.Reset()
-	}
-	_, _ = h.pieces.Write(piece)
-	if h.left -= int64(len(piece)); h.left == 0 {
-		h.sum = h.pieces.Sum64()
-	}
-	return len(piece), nil
 }

@@ -36,7 +36,7 @@ type checker struct {
 	refusal string
 	text    textCheck
 	workers int
-	expands bool // this key, which is otherwise left to another worker
+	expands bool // this worker decodes the present value; otherwise another does
 
 	repeated map[uint64]bool     // hashes of names
 	firstIn  map[fullName]origin // for the names with such a hash

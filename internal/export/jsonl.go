@@ -4,10 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"math"
-	"strconv"
 	"unicode/utf8"
 
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -111,7 +110,7 @@ func (w *jsonlWriter) Element(element *parser.Element) {
 		w.bytes(`,"value":`, element.Value.Bytes)
 	case parser.TypeZSet:
 		w.bytes(`{"member":`, name)
-		w.score(element.Score)
+		w.buf = units.AppendJSONFloat(append(w.buf, `,"score":`...), element.Score)
 	case parser.TypeArray:
 		w.uint(`{"index":`, element.Index)
 		w.bytes(`,"value":`, name)
@@ -138,35 +137,6 @@ func (w *jsonlWriter) deadline(has bool, ms int64) {
 		}
 		w.int(`,"expires_ms":`, ms)
 	}
-}
-
-func (w *jsonlWriter) score(score float64) {
-	w.raw(`,"score":`)
-	if !math.IsInf(score, 0) && !math.IsNaN(score) {
-		w.buf = appendScore(w.buf, score)
-		return
-	}
-	w.buf = append(appendScore(append(w.buf, '"'), score), '"')
-}
-
-// appendScore writes the shortest text that reads back as the same number.
-func appendScore(b []byte, score float64) []byte {
-	const exact = 1 << 53
-	switch {
-	case math.IsNaN(score):
-		return append(b, "nan"...)
-	case math.IsInf(score, 1):
-		return append(b, "inf"...)
-	case math.IsInf(score, -1):
-		return append(b, "-inf"...)
-	case score == 0 && math.Signbit(score):
-		return append(b, "-0.0"...) // JSON readers take -0 for the integer
-	case math.Abs(score) < exact && score == math.Trunc(score):
-		return strconv.AppendInt(b, int64(score), 10)
-	case 1e-6 <= math.Abs(score) && math.Abs(score) < exact:
-		return strconv.AppendFloat(b, score, 'f', -1, 64)
-	}
-	return strconv.AppendFloat(b, score, 'e', -1, 64)
 }
 
 type pieceWriter func([]byte)

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rdblens/rdblens/internal/resp"
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -48,7 +49,7 @@ func (b *valueBuilder) add(typ parser.Type, element *parser.Element) {
 		b.Extend("SADD", 1)
 	case parser.TypeZSet:
 		b.Extend("ZADD", 2)
-		b.number = appendScore(b.number[:0], element.Score)
+		b.number = units.AppendFloat(b.number[:0], element.Score)
 		b.Bytes(b.number)
 	case parser.TypeArray:
 		b.Extend("ARMSET", 2)

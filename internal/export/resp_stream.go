@@ -23,7 +23,7 @@ type streamBuilder struct {
 	live, added   int64
 	firstLive     parser.StreamID
 	top           parser.StreamID
-	wide          bool
+	wide          bool // some entry went out as a resp.Key.WideEntry
 	stream        parser.Stream
 	group, member []byte      // the member is a consumer or producer
 	pending       spill.Table // of the group: ID, time and number of deliveries

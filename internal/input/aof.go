@@ -100,7 +100,7 @@ func keepNewer(aof *entry, folders map[string][]*entry) {
 	switch dump, name := dumps[0], path.Base(dumps[0].path); {
 	case aof.savedAt > dump.savedAt, aof.savedAt == dump.savedAt && aof.savedAt != 0 && aof.laterWrites == NoLaterWrites:
 		dump.skip = "older than the same server's " + path.Base(aof.path) + ", which is read instead"
-	case aof.savedAt == 0 && !errors.Is(aof.err, errOnlyCommands): // damage, and a server would load this and not the dump
+	case aof.savedAt == 0 && !errors.Is(aof.err, errOnlyCommands): // it is damaged, and stays to be reported, since a server would load it and not the dump
 	case aof.modified.Sub(dump.modified) > slack:
 		aof.fail(fmt.Errorf("an append-only file that was written to after %s was saved, and these later writes %w", name, errLaterWrites))
 	default:

@@ -20,7 +20,7 @@ var mostJoined = 8 << 20
 
 const (
 	splitBits = 4
-	lastBit   = 30 // by which only one huge or much repeated name can fill a bucket
+	lastBit   = 30 // a bucket that is still too large here holds one huge or much repeated name, and cannot be split
 )
 
 // A Join reads buckets of a [Store] to which nothing more is added. Each goroutine takes its own.

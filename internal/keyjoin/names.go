@@ -18,7 +18,7 @@ type prefixTable struct {
 	mutex sync.Mutex // for filling a slot
 }
 
-// A prefixSlot is one line of the cache.
+// A prefixSlot takes 64 bytes, which is one line of the processor's cache.
 type prefixSlot struct {
 	size  atomic.Int64
 	start [56]byte

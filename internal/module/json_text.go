@@ -2,7 +2,6 @@ package module
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"strconv"
 	"unicode/utf16"
@@ -211,55 +210,3 @@ func (w *documentWalker) textNumber() {
 }
 
 func inNumber(c byte) bool { return c-'0' <= 9 || c == '-' || c == '+' || c == '.' || c|0x20 == 'e' }
-
-// parse reads the number that text starts with, and returns its length.
-func (n *number) parse(text []byte) (size int, ok bool) {
-	at := func(i int) byte {
-		if i < len(text) {
-			return text[i]
-		}
-		return 0
-	}
-	n.negative, n.magnitude = at(0) == '-', 0
-	start := 0
-	if n.negative {
-		start++
-	}
-	i, dropped := n.addDigits(text, start)
-	ok = i == start+1 || i > start && text[start] != '0'
-	n.exponent, n.isFloat = dropped, dropped > 0 || n.negative && (n.magnitude == 0 || !n.within(64))
-	if at(i) == '.' {
-		start = i + 1
-		i, dropped = n.addDigits(text, start)
-		n.exponent, n.isFloat, ok = n.exponent-(i-start-dropped), true, ok && i > start
-	}
-	if at(i)|0x20 == 'e' {
-		sign := 1
-		if i++; at(i) == '-' {
-			sign, i = -1, i+1
-		} else if at(i) == '+' {
-			i++
-		}
-		var power number
-		start = i
-		i, _ = power.addDigits(text, start)
-		n.exponent, n.isFloat, ok = n.exponent+sign*int(min(power.magnitude, 2*longestNumber)), true, ok && i > start
-	}
-	n.text = text[:i]
-	return i, ok
-}
-
-// addDigits takes digits into the magnitude while they fit, and counts the others.
-func (n *number) addDigits(text []byte, i int) (end, dropped int) {
-	const most = math.MaxUint64
-	magnitude := n.magnitude
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
-		if digit := uint64(text[i] - '0'); magnitude < most/10 || dropped == 0 && magnitude == most/10 && digit <= most%10 {
-			magnitude = 10*magnitude + digit
-		} else {
-			dropped++
-		}
-	}
-	n.magnitude = magnitude
-	return i, dropped
-}

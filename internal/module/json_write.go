@@ -2,9 +2,9 @@ package module
 
 import (
 	"bytes"
-	"math"
 	"strconv"
 
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -93,7 +93,7 @@ func (w *jsonWriter) number(n *number) {
 		w.buf = append(w.buf, n.text...)
 	case n.isFloat:
 		start := len(w.buf)
-		if w.buf = appendFloat(w.buf, n.float); !bytes.ContainsAny(w.buf[start:], ".e") {
+		if w.buf = units.AppendJSONFloat(w.buf, n.float); !bytes.ContainsAny(w.buf[start:], ".e") {
 			w.buf = append(w.buf, ".0"...) // or it would be read back as an integer
 		}
 	case n.negative:
@@ -102,21 +102,6 @@ func (w *jsonWriter) number(n *number) {
 		w.buf = strconv.AppendUint(w.buf, n.magnitude, 10)
 	}
 	w.out.Raw(w.buf)
-}
-
-// appendFloat writes the shortest text that reads back as the same number. JSON has none for some, which become strings.
-func appendFloat(dst []byte, x float64) []byte {
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return append(dst, `"nan"`...)
-	case math.IsInf(x, 1):
-		return append(dst, `"inf"`...)
-	case math.IsInf(x, -1):
-		return append(dst, `"-inf"`...)
-	case size == 0 || 1e-6 <= size && size < 1<<53:
-		return strconv.AppendFloat(dst, x, 'f', -1, 64)
-	}
-	return strconv.AppendFloat(dst, x, 'e', -1, 64)
 }
 
 func (w *jsonWriter) literal(word string) { w.out.Raw(append(w.start(","), word...)) }
@@ -146,6 +131,6 @@ func (w *jsonWriter) chunk(uint64, int64) bool {
 
 func (w *jsonWriter) sample(ms uint64, value float64) {
 	w.buf = append(strconv.AppendUint(append(w.start(","), '['), ms, 10), ',')
-	w.buf = append(appendFloat(w.buf, value), ']')
+	w.buf = append(units.AppendJSONFloat(w.buf, value), ']')
 	w.out.Raw(w.buf)
 }

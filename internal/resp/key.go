@@ -41,13 +41,13 @@ type Key struct {
 	stepBytes int
 
 	buf     []byte // the commands of the open step
-	words   int    // in the open step, those owed included
+	words   int    // in the open step, with those that are yet to be added
 	command string // the last one, if it may be extended
-	count   int    // of its arguments, those owed included
+	count   int    // of its arguments, with those that are yet to be added
 	countAt int    // where that goes in buf
-	owed    int
-	direct  bool // the command's head is written, and the arguments owed go straight out
-	wide    bool // that command is no step
+	owed    int    // arguments that are yet to be added
+	direct  bool   // the command's head is written, and the arguments owed go straight out
+	wide    bool   // that command is a WideEntry, and so not a call of the script
 }
 
 // Start begins a key, and its commands follow. The id must differ between keys

@@ -90,3 +90,31 @@ func Percent(part, whole int64) string {
 	}
 	return strconv.FormatFloat(share, 'f', 1, 64) + "%"
 }
+
+// AppendFloat appends the shortest text that reads back as the same number, as a server's commands take it.
+func AppendFloat(dst []byte, x float64) []byte {
+	const exact = 1 << 53
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		return append(dst, "nan"...)
+	case math.IsInf(x, 1):
+		return append(dst, "inf"...)
+	case math.IsInf(x, -1):
+		return append(dst, "-inf"...)
+	case x == 0 && math.Signbit(x):
+		return append(dst, "-0.0"...) // JSON readers take -0 for the integer
+	case size < exact && x == math.Trunc(x):
+		return strconv.AppendInt(dst, int64(x), 10)
+	case 1e-6 <= size && size < exact:
+		return strconv.AppendFloat(dst, x, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(dst, x, 'e', -1, 64)
+}
+
+// AppendJSONFloat is [AppendFloat] with quotes around what JSON has no number for.
+func AppendJSONFloat(dst []byte, x float64) []byte {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return append(AppendFloat(append(dst, '"'), x), '"')
+	}
+	return AppendFloat(dst, x)
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -58,7 +59,7 @@ func (p reportPage) largestKeys(b *view.Branch) web.HTML {
 	var items []web.HTML
 	if row := b.Family; len(b.Largest) == 0 || b.Largest[0].Memory < row.LargestMemory {
 		name := p.Name(string(row.LargestKey))
-		if strings.HasSuffix(string(row.LargestKey), "…") { // only its start is known
+		if len(row.LargestKey) > aggregate.LongestExample { // only its start is known
 			name = web.Label(string(row.LargestKey))
 		}
 		items = append(items, web.F(item, name, view.Memory(row.LargestMemory, b.Rough)))

@@ -24,9 +24,9 @@ func Report(w io.Writer, r *analyze.Report, style view.Style) error {
 
 func (e *exposition) report(r *analyze.Report) {
 	e.totals(r)
-	e.series("type", typeSeries(r, seriesPerMetric))
-	e.seriesWithTTL("db", databaseSeries(r, seriesPerMetric))
-	e.seriesWithTTL("pattern", patternSeries(r, seriesPerMetric))
+	e.series("type", typeSeries(r))
+	e.seriesWithTTL("db", databaseSeries(r))
+	e.seriesWithTTL("pattern", patternSeries(r))
 	e.owners(r)
 	e.findings(r.Findings)
 }

@@ -26,9 +26,9 @@ type group struct {
 	RestoreBytes int64 // of an owner
 }
 
-// patternSeries returns the n largest families, and the rest as OtherRow. Monitoring systems
+// patternSeries returns the largest families, and the rest as OtherRow. Monitoring systems
 // are widely read and keep labels for long, so a label holds only what redaction leaves.
-func patternSeries(r *analyze.Report, n int) []group {
+func patternSeries(r *analyze.Report) []group {
 	var patterns []redact.Weighted
 	for _, row := range r.Patterns {
 		patterns = append(patterns, redact.Weighted{Pattern: string(row.Pattern), Keys: row.Keys})
@@ -46,25 +46,25 @@ func patternSeries(r *analyze.Report, n int) []group {
 		}
 		all = append(all, g)
 	}
-	return foldSeries(all, n)
+	return foldSeries(all, seriesPerMetric)
 }
 
-// databaseSeries returns the n largest databases, and the rest as OtherRow.
-func databaseSeries(r *analyze.Report, n int) []group {
+// databaseSeries returns the largest databases, and the rest as OtherRow.
+func databaseSeries(r *analyze.Report) []group {
 	var all []group
 	for _, row := range r.Databases {
 		all = append(all, group{Label: strconv.Itoa(row.DB), Tally: row.Tally, WithoutTTL: row.WithoutTTL})
 	}
-	return foldSeries(all, n)
+	return foldSeries(all, seriesPerMetric)
 }
 
-// typeSeries returns the n largest types, and the rest as OtherRow. They do not count WithoutTTL.
-func typeSeries(r *analyze.Report, n int) []group {
+// typeSeries returns the largest types, and the rest as OtherRow. They do not count WithoutTTL.
+func typeSeries(r *analyze.Report) []group {
 	var all []group
 	for _, row := range r.Types {
 		all = append(all, group{Label: row.Type, Tally: row.Tally})
 	}
-	return foldSeries(all, n)
+	return foldSeries(all, seriesPerMetric)
 }
 
 // foldSeries makes labels printable and unique, and adds up all but the n largest groups as OtherRow.

@@ -11,7 +11,8 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// familyNamer returns what tells a key's family. A made-up name has a known one only as its largest key.
+// familyNamer returns a function from a key's name to its family. In a redacted report names are
+// made up, so it knows only the largest key of each family.
 func familyNamer(r *analyze.Report) func(name []byte) string {
 	if !r.Redacted {
 		return r.Families.OfName

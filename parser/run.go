@@ -3,6 +3,7 @@ package parser
 import (
 	"encoding/binary"
 	"math"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -17,6 +18,8 @@ func init() {
 		run.reader.started = true
 		if !run.dump.started {
 			run.dump.feed.wholeChunks = true
+			// With no core to spare, it is quicker for each worker to read the chunk that it will work on.
+			run.dump.options.ReadAhead = run.dump.options.ReadAhead && runtime.GOMAXPROCS(0) > 2
 		}
 		run.reader.file.refill = func(int) bool {
 			run.reader.fail(errCutShort)

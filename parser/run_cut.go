@@ -78,11 +78,11 @@ func (u *runReader) findKeys() (stop error) {
 	return stop
 }
 
-// prefetch loads the window up to a limit, which another core may have read, unless records are so long that most of it is stepped over.
+// prefetch loads the window up to a limit, which another core has read, unless records are so long that most of it is stepped over.
 func (r *Reader) prefetch(limit int) {
 	const longRecord = 512
 	from, to := max(r.prefetched-r.base, int64(r.file.pos)), int64(min(limit, len(r.file.buf)))
-	if from < to && r.fullRun <= longRecord*records.MaxKeys {
+	if r.options.ReadAhead && from < to && r.fullRun <= longRecord*records.MaxKeys {
 		lists.Prefetch(r.file.buf[from:to])
 		r.prefetched = r.base + to
 	}

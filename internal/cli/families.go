@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/pattern"
@@ -24,6 +25,7 @@ import (
 type firstPass struct {
 	done       bool
 	sortsByUse bool
+	inFull     bool                                     // the command needs all the figures of families and warnings, and not just the names
 	families   *pattern.Families[aggregate.FamilyStats] // of the first snapshot
 	warnings   []string                                 // of shards that the last snapshot has twice, or lacks
 	spool      spill.File
@@ -38,7 +40,7 @@ func (c *call) learnFamilies(snapshots ...[]string) error {
 	if len(filter.Families) == 0 && !byUse || c.firstPass.done {
 		return nil
 	}
-	families, whole, err := c.readFamilies(summary.Filter{}, snapshots)
+	families, whole, err := c.readFamilies(summary.Filter{}, snapshots, collect.Survey{Shapes: len(filter.Families) > 0, SharedIntegers: byUse})
 	if byUse && c.settings.SharedIntegers {
 		c.remark("keys that hold an integer under 10,000 are left out: this server lets them share one idle time or LFU counter, so their own is unknown")
 	}
@@ -49,7 +51,7 @@ func (c *call) learnFamilies(snapshots ...[]string) error {
 	// The name may be from a report with the same filters, which learned from fewer keys.
 	others := *filter
 	if others.Families = nil; err == nil && missing != nil && !others.IsZero() {
-		filtered, _, err := c.readFamilies(others, snapshots)
+		filtered, _, err := c.readFamilies(others, snapshots, collect.Survey{Shapes: true})
 		if err != nil {
 			return err
 		}
@@ -72,7 +74,7 @@ func (c *call) learnNaming(args []string) error {
 	if err := c.learnFamilies(args); err != nil || len(c.settings.Filter.Families) > 0 {
 		return err
 	}
-	families, _, err := c.readFamilies(c.settings.Filter, [][]string{args})
+	families, _, err := c.readFamilies(c.settings.Filter, [][]string{args}, collect.Survey{Shapes: true})
 	if err == nil {
 		c.settings.Naming = families[0].Naming
 	}
@@ -92,11 +94,16 @@ func (c *call) extraPass(filter summary.Filter) *call {
 }
 
 // readFamilies also reports whether all inputs were whole dumps. It leaves damage for the second pass to tell.
-func (c *call) readFamilies(filter summary.Filter, snapshots [][]string) (_ learnedFamilies, whole bool, _ error) {
+func (c *call) readFamilies(filter summary.Filter, snapshots [][]string, survey collect.Survey) (_ learnedFamilies, whole bool, _ error) {
 	c.firstPass.done, whole = true, true
 	first := c.extraPass(filter)
-	// Whether a saved report can answer is for the second pass to say.
 	var how reading
+	if !c.firstPass.inFull {
+		how.dump = func(stream input.Stream, options analyze.Options) (*analyze.Summary, error) {
+			return survey.Summarize(stream, first.settings, options)
+		}
+	}
+	// Whether a saved report can answer is for the second pass to say.
 	c.flags.Visit(func(flag *pflag.Flag) { how.answerable = append(how.answerable, flag.Name) })
 	var shapes []pattern.Snapshot[aggregate.FamilyStats]
 	for _, args := range snapshots {

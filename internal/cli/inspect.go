@@ -77,6 +77,7 @@ func (c *call) inspectFamily(values bool) error {
 	} else if values {
 		return usagef("--values is for one key, not for a family")
 	}
+	c.firstPass.inFull = true
 	if _, err := c.findInputs(input.Dump, c.args); err != nil { // learns the families
 		return err
 	}

@@ -66,6 +66,7 @@ func (c *call) traffic(options traffic.Options) error {
 	if len(c.settings.Filter.Families) > 0 && len(dumpArgs) == 0 {
 		return usagef("a capture cannot tell which keys are in a --family; name a dump after it, or use --match")
 	} else if len(dumpArgs) > 0 {
+		c.firstPass.inFull = true
 		if err := c.learnNaming(dumpArgs); err != nil {
 			return err
 		}

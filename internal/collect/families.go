@@ -90,8 +90,12 @@ func (c *FamilyCollector) Add(b *scan.Batch) {
 	c.deadlines.add(b.Keys, b.Expiring(), c.groups.Of)
 	c.idle.add(b.Keys, c.groups.Of, len(c.sums))
 	c.prefixes.add(c, b.Bounds)
-	c.shaper.ApplyGlobs(&c.groups, func(group int) int { return int(c.sums[group].last) })
+	c.applyGlobs()
 	c.values.add(b, &c.groups, c.sums, c.previous)
+}
+
+func (c *FamilyCollector) applyGlobs() {
+	c.shaper.ApplyGlobs(&c.groups, func(group int) int { return int(c.sums[group].last) })
 }
 
 // sumGroups hardly branches on a key's figures, which are too random to predict.
@@ -128,11 +132,9 @@ func (c *FamilyCollector) sumGroups(b *scan.Batch) {
 func (c *FamilyCollector) Merge(part scan.Part) {
 	batch := part.(*FamilyCollector)
 	groups, sums := batch.groups.Items, batch.sums
-	clear(batch.places) // or those past the new end would keep moved rows alive
-	batch.places = c.place(batch.places[:0], batch.shaper.Text, groups)
+	c.place(batch)
 	for i := range batch.places {
 		stats, sum := batch.places[i].Stats, &sums[i]
-		stats.Add(summary.Tally{Keys: groups[i].Count, Memory: groups[i].Weight})
 		stats.WithoutTTL.Add(sum.withoutTTL)
 		lists.Prefetch(stats.TimeLeft)
 		lists.Prefetch(stats.Flags)
@@ -162,8 +164,10 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 	batch.keys = nil
 }
 
-// place appends the place of each group.
-func (c *FamilyCollector) place(places []familyPlace, text []byte, groups []heavy.Item) []familyPlace {
+// place finds the row of each group of a batch, and adds its keys and memory.
+func (c *FamilyCollector) place(batch *FamilyCollector) {
+	clear(batch.places) // or those past the new end would keep moved rows alive
+	places, text, groups := batch.places[:0], batch.shaper.Text, batch.groups.Items
 	c.shapes.Reserve(len(groups))
 	c.hashes = lists.Resized(c.hashes, len(groups))
 	for i := range groups {
@@ -178,8 +182,9 @@ func (c *FamilyCollector) place(places []familyPlace, text []byte, groups []heav
 			group.Hash = heavy.Hash(shape)
 		}
 		places = append(places, c.shapes.Add(shape, group.Hash, group.Count, group.Weight))
+		places[i].Stats.Add(summary.Tally{Keys: group.Count, Memory: group.Weight})
 	}
-	return places
+	batch.places = places
 }
 
 // noteModules must come before the group that ends in last is counted in the Types of its row.

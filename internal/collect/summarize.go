@@ -2,7 +2,6 @@ package collect
 
 import (
 	"io"
-	"runtime"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
@@ -21,20 +20,12 @@ type Collector interface {
 // Summarize reads a dump in one pass. Any more collectors are made once the
 // model is known, share that pass, and finish last.
 func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...func(*scan.Scanner) Collector) (*aggregate.Summary, error) {
-	// With no core to spare, it is quicker for each worker to read the chunk that it will work on.
-	scanner, err := scan.NewScanner(src, settings, parser.Options{ReadAhead: options.Parallel && runtime.GOMAXPROCS(0) > 2})
-	if err != nil {
-		return nil, err
-	}
-	defer scanner.Close()
-	sum := &aggregate.Summary{Settings: settings, Kept: max(options.Keep, aggregate.MinKept), Sources: make([]aggregate.SourceSummary, 1)}
-	var collectors []Collector
-	err = scanner.Run(options.Parallel, func() (steps []scan.Collector) {
+	return summarize(src, settings, options, func(scanner *scan.Scanner, kept int) []Collector {
 		now := scanner.Now()
-		collectors = []Collector{
+		collectors := []Collector{
 			&totalsCollector{now: now, databases: map[int]*summary.DatabaseRow{}},
-			newTopCollector(sum.Kept),
-			newAccessCollector(scanner, sum.Kept),
+			newTopCollector(kept),
+			newAccessCollector(scanner, kept),
 			NewSlotCollector(),
 			&restoreCollector{scanner.Model().NewKeyspace(), now},
 			withOwners(NewFamilyCollector(&settings, now), &settings, now),
@@ -46,6 +37,20 @@ func Summarize(src io.Reader, settings summary.Settings, options summary.Options
 		for _, newCollector := range more {
 			collectors = append(collectors, newCollector(scanner))
 		}
+		return collectors
+	})
+}
+
+func summarize(src io.Reader, settings summary.Settings, options summary.Options, choose func(scanner *scan.Scanner, kept int) []Collector) (*aggregate.Summary, error) {
+	scanner, err := scan.NewScanner(src, settings, parser.Options{ReadAhead: options.Parallel})
+	if err != nil {
+		return nil, err
+	}
+	defer scanner.Close()
+	sum := &aggregate.Summary{Settings: settings, Kept: max(options.Keep, aggregate.MinKept), Sources: make([]aggregate.SourceSummary, 1)}
+	var collectors []Collector
+	err = scanner.Run(options.Parallel, func() (steps []scan.Collector) {
+		collectors = choose(scanner, sum.Kept)
 		for _, c := range collectors {
 			steps = append(steps, c)
 		}

@@ -20,11 +20,12 @@ type Index struct {
 // Reset empties the index, and gives it room for n hashes.
 func (x *Index) Reset(n int) { x.hashes, x.slots = x.hashes[:0], emptySlots(x.slots, n) }
 
-// slotsPerHash is so many that hashes seldom collide, since each collision is a mispredicted branch.
-const slotsPerHash = 4
+// slotsFor returns so many that n hashes seldom collide, since each collision is a mispredicted
+// branch. A large index has fewer to spare, since it misses the cache in any case.
+func slotsFor(n int) int { return max(256, min(4*n, 1<<15), 2*n) }
 
 func emptySlots(slots []uint32, n int) []uint32 {
-	size := 1 << bits.Len(uint(max(slotsPerHash*n, 256)-1))
+	size := 1 << bits.Len(uint(slotsFor(n)-1))
 	slots = slices.Grow(slots[:0], size)[:size]
 	clear(slots)
 	return slots
@@ -72,7 +73,7 @@ func (x *Index) grow(n int) {
 
 // Add gives the next number to a hash that has none.
 func (x *Index) Add(hash uint64) {
-	if slotsPerHash*len(x.hashes) >= len(x.slots) {
+	if slotsFor(len(x.hashes)+1) > len(x.slots) {
 		x.grow(2 * len(x.hashes))
 	}
 	i := home(hash, len(x.slots))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdblens/rdblens/internal/glob"
 	"github.com/rdblens/rdblens/internal/heavy"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/shape"
 )
 
@@ -96,6 +97,8 @@ type Namer struct {
 	naming *Naming
 	shaper *shape.Shaper
 	buffer []byte
+	groups heavy.Groups
+	passed []bool // for each group
 }
 
 // Family returns the family of a key. It is valid until the next call.
@@ -112,6 +115,20 @@ func (n *Namer) Each(names []byte, bounds []uint32) iter.Seq2[int, []byte] {
 			}
 		}
 	}
+}
+
+// Test returns, in place of results, whether each key passes a test that is the same for all
+// keys of one shape. It asks once for each shape, with the first name that has it.
+func (n *Namer) Test(results []bool, names []byte, bounds []uint32, test func(name, shape []byte) bool) []bool {
+	n.shaper.Group(names, bounds, &n.groups)
+	results, n.passed = lists.Resized(results, len(n.groups.Of)), n.passed[:0]
+	for i, group := range n.groups.Of {
+		if int(group) == len(n.passed) {
+			n.passed = append(n.passed, test(names[bounds[i]:bounds[i+1]], n.shaper.At(i)))
+		}
+		results[i] = n.passed[group]
+	}
+	return results
 }
 
 // OfShape is [Naming.Of] with a result that is valid until the next call.

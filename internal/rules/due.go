@@ -3,6 +3,7 @@ package rules
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
@@ -25,15 +26,23 @@ type dueSum struct {
 	worst             *summary.Key
 }
 
+func (test *dueTest) flags(k *summary.Key) bool {
+	return k.ExpiresMs > test.afterMs && k.ExpiresMs <= test.byMs
+}
+
 // SumDue applies the rules on deadlines to the keys of a batch that have one, given the group of each key.
 func (t *Tester) SumDue(keys []summary.Key, expiring []uint16, groupOf []uint32, groups int) {
 	for i := range t.due {
 		test := &t.due[i]
+		first := slices.IndexFunc(expiring, func(key uint16) bool { return test.flags(&keys[key]) })
+		if test.flagged = test.flagged[:0]; first < 0 {
+			continue
+		}
 		test.sums = lists.Resized(test.sums, groups) // FlagDue has left them all empty
 		sums, flagged, count := test.sums, lists.Resized(test.flagged, groups+1), 0
-		for _, key := range expiring {
+		for _, key := range expiring[first:] {
 			k := &keys[key]
-			if k.ExpiresMs <= test.afterMs || k.ExpiresMs > test.byMs {
+			if !test.flags(k) {
 				continue
 			}
 			sum, stake := &sums[groupOf[key]], test.stake(t, k)

@@ -11,6 +11,7 @@ import (
 	"github.com/rdblens/rdblens/internal/glob"
 	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/records"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -37,6 +38,8 @@ type matcher struct {
 	regex          []*regex
 	families       []*glob.Glob // which cover Families, and turn most other names away cheaply
 	namer          *pattern.Namer
+	inFamily       []bool // for each key of the run at hand, if there is one
+	key            int    // the position there of the key at hand
 	owners         *owner.Assigner
 	slots          *[keyname.Slots]bool
 	types          [parser.TypeCount]bool
@@ -101,8 +104,27 @@ func (m *matcher) passesHead(db int, name []byte, typ parser.Type, hasExpiry boo
 		(len(m.regex) == 0 || matchesAny(m.regex, name)) &&
 		(m.slots == nil || m.inSlots(name)) &&
 		(m.owners == nil || isOneOf(m.owners.Owner(name), m.Owners)) &&
-		(m.namer == nil || matchesAny(m.families, name) && isOneOf(m.namer.Family(name), m.Families))
+		(m.namer == nil || m.inFamilies(name))
 }
+
+func (m *matcher) inFamilies(name []byte) bool {
+	if len(m.inFamily) > 0 {
+		return m.inFamily[m.key]
+	}
+	return matchesAny(m.families, name) && isOneOf(m.namer.Family(name), m.Families)
+}
+
+// startRun decides the filter by family for a whole run, which is several times as fast as key by key.
+func (m *matcher) startRun(run *records.Run) {
+	if m.namer == nil {
+		return
+	}
+	m.inFamily = m.namer.Test(m.inFamily, run.Names, run.Bounds[:len(run.Keys)+1], func(name, shape []byte) bool {
+		return matchesAny(m.families, name) && isOneOf(m.namer.OfShape(shape), m.Families)
+	})
+}
+
+func (m *matcher) endRun() { m.inFamily = m.inFamily[:0] }
 
 func (m *matcher) inSlots(name []byte) bool {
 	slot, _ := keyname.Slot(name)

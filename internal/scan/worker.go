@@ -79,8 +79,14 @@ func (w *worker) readRun() {
 	w.extras, w.passed, b.Keys = w.extras[:0], w.passed[:0], slices.Grow(b.Keys, len(run.Keys))
 	keys := b.Keys[:len(run.Keys)]
 	unread, sound := w.strings.fill(keys, run, &w.keyReader), len(keys)
+	if w.matcher != nil {
+		w.matcher.startRun(run)
+		defer w.matcher.endRun()
+	}
 	for i := 0; i < len(keys); i++ {
-		if w.matcher == nil && w.watchers == nil { // the keys that are filled in need nothing more
+		if w.matcher != nil {
+			w.matcher.key = i
+		} else if w.watchers == nil { // the keys that are filled in need nothing more
 			if len(unread) == 0 {
 				break
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/units"
 )
@@ -19,6 +20,11 @@ func (r *Report) notes() []string {
 	}
 	if note := s.IndexNote(); note != "" {
 		notes = append(notes, note)
+	}
+	if first := &s.Sources[0]; first.SomeSlots && !first.Model.Cluster && s.Settings.Sizing.Config == nil {
+		notes = append(notes, fmt.Sprintf("The slots show a cluster, which the dump does not record, so keys are sized as on a standalone server. "+
+			"Cluster mode adds about %s to the restore; a configuration with cluster-enabled yes has that counted.",
+			units.Size(memory.ClusterOverhead(first.Model.Name, s.Totals.Keys, s.Restore.Parts.KeyNames, int64(len(s.Slots))))))
 	}
 	if note := s.UsedMemoryNote(); note != "" {
 		notes = append(notes, note)

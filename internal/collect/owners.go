@@ -69,8 +69,8 @@ type ownerCollector struct {
 	assigner *owner.Assigner
 	now      summary.Time
 
-	fixed     []ownerSums    // of the owners that the rules spell out, unowned first
-	numbers   map[uint64]int // their positions, by hash
+	fixed     []ownerSums      // of the owners that the rules spell out, unowned first
+	numbers   map[uint64]int32 // their positions, by hash
 	fromNames *heavy.Table[ownerSums]
 	total     ownerSums
 }
@@ -78,17 +78,19 @@ type ownerCollector struct {
 type ownerPart struct {
 	families *FamilyCollector
 	assigner *owner.Assigner
-	numbers  map[uint64]int
+	numbers  map[uint64]int32
 	now      summary.Time
 
+	names   [][]byte     // of one shape
+	order   []int32      // the keys, shape by shape
+	owners  owner.Owners // in that order
+	ownerOf []int32      // in the order of the batch
+
 	fixed   []ownerSums
-	used    []int           // the positions in fixed that have keys
+	used    []int32         // the positions in fixed that have keys
 	unowned []summary.Tally // for each shape
 
-	// Of the keys whose owners come from their names.
-	names  []byte
-	items  []heavy.Item
-	keys   []int32
+	// Of the owners that come from key names.
 	groups heavy.Groups
 	sums   []ownerSums // for each group
 	total  ownerSums
@@ -99,9 +101,9 @@ func withOwners(families *FamilyCollector, settings *summary.Settings, now summa
 	if settings.Owners == nil {
 		return families
 	}
-	c := &ownerCollector{families: families, assigner: owner.NewAssigner(settings.Owners), now: now, numbers: map[uint64]int{}, fromNames: heavy.New[ownerSums](ownerTableRows)}
+	c := &ownerCollector{families: families, assigner: owner.NewAssigner(settings.Owners), now: now, numbers: map[uint64]int32{}, fromNames: heavy.New[ownerSums](ownerTableRows)}
 	for i, name := range c.assigner.Fixed() {
-		c.fixed, c.numbers[heavy.Hash([]byte(name))] = append(c.fixed, ownerSums{}), i
+		c.fixed, c.numbers[heavy.Hash([]byte(name))] = append(c.fixed, ownerSums{}), int32(i)
 	}
 	return c
 }
@@ -112,27 +114,21 @@ func (c *ownerCollector) Part() scan.Part {
 
 func (p *ownerPart) Add(b *scan.Batch) {
 	p.families.Add(b)
-	p.used, p.names, p.items, p.keys, p.unowned = p.used[:0], p.names[:0], p.items[:0], p.keys[:0], lists.Resized(p.unowned, len(p.families.sums))
-	clear(p.unowned)
-	// Names of one shape start alike, which spares the assigner most of their bytes.
-	for shape := range p.families.sums {
-		for i := p.families.sums[shape].last; i >= 0; i = p.families.previous[i] {
-			k, start := &b.Keys[i], uint32(len(p.names))
-			var fixed int
-			if fixed, p.names = p.assigner.Assign(p.names, k.Name); fixed < 0 {
-				p.items, p.keys = appendItem(p.items, start, uint32(len(p.names)), 0, 0), append(p.keys, i)
-				continue
-			}
-			if p.sumsOf(fixed).addKey(k, p.now); fixed == 0 {
-				p.unowned[shape].AddKey(k.Memory)
-			}
-		}
-	}
-	p.groups.Find(p.names, p.items)
-	p.sums = lists.Resized(p.sums, len(p.groups.Items))
+	p.assign(b)
+	p.groups.Find(p.owners.Names, p.owners.Items)
+	p.used, p.sums, p.unowned = p.used[:0], lists.Resized(p.sums, len(p.groups.Items)), lists.Resized(p.unowned, len(p.families.sums))
 	clear(p.sums)
-	for i, key := range p.keys {
-		p.sums[p.groups.Of[i]].addKey(&b.Keys[key], p.now)
+	clear(p.unowned)
+	for i, owner := range p.ownerOf {
+		k := &b.Keys[i]
+		if owner < 0 {
+			p.sums[p.groups.Of[^owner]].addKey(k, p.now)
+			continue
+		}
+		p.sumsOf(owner).addKey(k, p.now)
+		unowned, isUnowned := &p.unowned[p.families.groups.Of[i]], int64(arith.OneIf(owner == 0))
+		unowned.Keys += isUnowned
+		unowned.Memory += isUnowned * k.Memory
 	}
 	p.total = ownerSums{}
 	kept := 0
@@ -149,7 +145,28 @@ func (p *ownerPart) Add(b *scan.Batch) {
 	p.groups.Items = p.groups.Items[:kept]
 }
 
-func (p *ownerPart) sumsOf(fixed int) *ownerSums {
+// assign goes shape by shape, since the names of one start alike.
+func (p *ownerPart) assign(b *scan.Batch) {
+	p.owners.Reset()
+	p.order, p.ownerOf = p.order[:0], lists.Resized(p.ownerOf, len(b.Keys))
+	for shape := range p.families.sums {
+		sum := &p.families.sums[shape]
+		p.names = p.names[:0]
+		for i := sum.last; i >= 0; i = p.families.previous[i] {
+			p.order, p.names = append(p.order, i), append(p.names, b.Names[b.Bounds[i]:b.Bounds[i+1]])
+		}
+		if p.families.shaper.HasJava() { // whose headers differ
+			p.assigner.Assign(&p.owners, p.names, 0)
+		} else {
+			p.assigner.Assign(&p.owners, p.names, int(sum.fixed))
+		}
+	}
+	for at, i := range p.order {
+		p.ownerOf[i] = p.owners.Of[at]
+	}
+}
+
+func (p *ownerPart) sumsOf(fixed int32) *ownerSums {
 	if p.fixed[fixed][sumKeys] == 0 {
 		p.used = append(p.used, fixed)
 	}
@@ -167,7 +184,7 @@ func (c *ownerCollector) Merge(part scan.Part) {
 		c.fixed[i].add(&p.fixed[i])
 		p.fixed[i] = ownerSums{}
 	}
-	c.fromNames.AddAll(p.names, p.groups.Items, func(i int, row *ownerSums) { row.add(&p.sums[i]) })
+	c.fromNames.AddAll(p.owners.Names, p.groups.Items, func(i int, row *ownerSums) { row.add(&p.sums[i]) })
 	c.total.add(&p.total)
 }
 

@@ -31,10 +31,15 @@ func TestAListMatchesAsItsGlobsDo(t *testing.T) {
 			patterns[i] = joinRandom(random, 6, "a", "b", ":", "*", "*", "?", "[ab]", "[^a]", `\*`, "\xff")
 		}
 		m := CompileList(patterns).Matcher()
+		var names [][]byte
+		start := joinRandom(random, 3, "a", "b", ":")
+		common, sure := m.FirstAfter([]byte(start))
 		for range 50 {
-			name := []byte(joinRandom(random, 8, "a", "a", "b", ":", "*", "\xff"))
-			if want := firstOneByOne(m.List, name); want != m.First(name) {
-				require.Equal(t, want, m.First(name), "%q in %q", name, patterns)
+			names = append(names, []byte(start+joinRandom(random, 12, "a", "a", "b", ":", "*", "\xff")))
+		}
+		for i, got := range m.FirstOfEach(nil, append(names, names...), len(start)) { // the second time, all states are built
+			if name := names[i%len(names)]; firstOneByOne(m.List, name) != int(got) || m.First(name) != int(got) || sure && common != int(got) {
+				require.Failf(t, "wrong glob", "%d for %q in %q", got, name, patterns)
 			}
 		}
 	}
@@ -48,8 +53,13 @@ func TestAMatcherStaysBoundedAndRight(t *testing.T) {
 	}
 	m, resets := CompileList(patterns).Matcher(), 0
 	for range 600 {
-		name, before := []byte(joinRandom(random, 60, strings.Split("0123456789", "")...)), m.size
-		require.Equal(t, firstOneByOne(m.List, name), m.First(name))
+		names, before := make([][]byte, 4), m.size
+		for i := range names {
+			names[i] = []byte(joinRandom(random, 90, strings.Split("0123456789", "")...))
+		}
+		for i, got := range m.FirstOfEach(nil, names, 0) {
+			require.EqualValues(t, firstOneByOne(m.List, names[i]), got)
+		}
 		require.Less(t, m.size, matcherBytes+1<<16)
 		if m.size < before {
 			resets++

@@ -18,7 +18,7 @@ type Assigner struct {
 	*compiled
 	matcher *glob.Matcher
 	starred [][]byte
-	name    []byte
+	one     Owners
 }
 
 type compiled struct {
@@ -55,34 +55,88 @@ func (a *Assigner) Clone() *Assigner {
 // Fixed lists [Unowned], and then the owners that take nothing from key names.
 func (a *Assigner) Fixed() []string { return a.fixed }
 
-// Assign returns the position of a key's owner in [Assigner.Fixed]. If the
-// owner comes from the key's name, it returns -1 and appends the owner to dst.
-func (a *Assigner) Assign(dst, key []byte) (fixed int, _ []byte) {
-	rule := a.matcher.First(key)
-	if fixed = int(a.numbers[rule+1]); fixed >= 0 {
-		return fixed, dst
+// Owners are those of some keys.
+type Owners struct {
+	// Of has each key's owner: its position in [Assigner.Fixed] or, below 0, the complement of that in Items.
+	Of    []int32
+	Items []heavy.Item // the owners that come from key names, as parts of Names
+	Names []byte
+}
+
+// Reset empties o, and keeps its memory.
+func (o *Owners) Reset() { o.Of, o.Items, o.Names = o.Of[:0], o.Items[:0], o.Names[:0] }
+
+// Assign appends the owners of keys whose first bytes are shared. Those are read once, and often tell all.
+func (a *Assigner) Assign(to *Owners, keys [][]byte, shared int) {
+	done := len(to.Of)
+	rule, sure := a.matcher.FirstAfter(keys[0][:shared])
+	if !sure {
+		to.Of = a.matcher.FirstOfEach(to.Of, keys, shared)
+		for i, rule := range to.Of[done:] {
+			if to.Of[done+i] = a.numbers[rule+1]; to.Of[done+i] < 0 {
+				to.Of[done+i] = a.fromName(to, a.star(int(rule), keys[i]))
+			}
+		}
+		return
 	}
-	t, start := &a.templates[rule], len(dst)
+	owner := a.numbers[rule+1]
+	if owner < 0 {
+		t := a.star(rule, keys[0][:shared])
+		if last := t.needs - 1; t.needs == a.globs.Globs[rule].Stars() { // the last star takes the rest of each key
+			from := shared - len(a.starred[last])
+			for _, key := range keys {
+				a.starred[last] = key[from:]
+				to.Of = append(to.Of, a.fromName(to, t))
+			}
+			return
+		}
+		owner = a.fromName(to, t)
+	}
+	for range keys {
+		to.Of = append(to.Of, owner)
+	}
+}
+
+// star finds what the stars of a key's rule take.
+func (a *Assigner) star(rule int, key []byte) *template {
+	t := &a.templates[rule]
 	a.starred = a.globs.Globs[rule].Starred(slices.Grow(a.starred[:0], t.needs)[:t.needs], key)
-	for i, star := range t.stars {
-		dst = append(append(dst, t.texts[i]...), a.starred[star]...)
+	return t
+}
+
+// fromName adds the owner that the stars give.
+func (a *Assigner) fromName(to *Owners, t *template) int32 {
+	start, names := len(to.Names), to.Names
+	for i, text := range t.texts {
+		if text != "" {
+			names = append(names, text...)
+		}
+		if i < len(t.stars) {
+			names = append(names, a.starred[t.stars[i]]...)
+		}
 	}
-	switch dst = append(dst, t.texts[len(t.stars)]...); {
-	case len(dst) == start, string(dst[start:]) == summary.Unowned:
-		return 0, dst[:start]
-	case len(dst)-start > longestName:
+	switch name := names[start:]; {
+	case len(name) == 0, string(name) == summary.Unowned:
+		return 0
+	case len(name) > longestName:
 		const kept = longestName - 20 // the hash keeps such owners apart
-		name := dst[start:]
-		dst = fmt.Appendf(dst[:start], "%s…%016x", strings.ToValidUTF8(string(name[:kept]), ""), heavy.Hash(name))
+		names = fmt.Appendf(names[:start], "%s…%016x", strings.ToValidUTF8(string(name[:kept]), ""), heavy.Hash(name))
 	}
-	return -1, dst
+	to.Names, to.Items = names, append(to.Items, heavy.Item{})
+	item := &to.Items[len(to.Items)-1] // a literal would be built and then copied, which stalls
+	item.Start, item.End = uint32(start), uint32(len(names))
+	return ^int32(len(to.Items) - 1)
 }
 
 // Owner returns the owner of a key, valid until the next call.
 func (a *Assigner) Owner(key []byte) []byte {
-	var fixed int
-	if fixed, a.name = a.Assign(a.name[:0], key); fixed >= 0 {
-		a.name = append(a.name, a.fixed[fixed]...)
+	rule := a.matcher.First(key)
+	fixed := a.numbers[rule+1]
+	if a.one.Reset(); fixed < 0 {
+		fixed = a.fromName(&a.one, a.star(rule, key))
 	}
-	return a.name
+	if fixed >= 0 {
+		a.one.Names = append(a.one.Names, a.fixed[fixed]...)
+	}
+	return a.one.Names
 }

@@ -34,14 +34,21 @@ func TestAnotherModuleGetsWhatTheCommandPrints(t *testing.T) {
 	}
 	shards := []string{fixtures.Path("cluster/shard0.rdb"), fixtures.Path("cluster/shard1.rdb"), fixtures.Path("cluster/shard2.rdb")}
 
-	program := exec.Command("go", append([]string{"run", ".", "*1*", ":"}, shards...)...)
-	program.Dir, program.Stderr = module, t.Output()
-	printed, err := program.Output()
-	require.NoError(t, err)
+	printed := func(format string) string {
+		program := exec.Command("go", append([]string{"run", ".", format, "*1*", ":"}, shards...)...)
+		program.Dir, program.Stderr = module, t.Output()
+		out, err := program.Output()
+		require.NoError(t, err)
+		return string(out)
+	}
 
 	var want bytes.Buffer
-	require.Zero(t, cli.Run(append([]string{"report", "--match", "*1*"}, shards...), nil, &want, t.Output()))
-	assert.Equal(t, want.String(), string(printed))
+	require.Zero(t, cli.Run(append([]string{"report", "--match", "*1*", "--top", "10", "--format", "csv"}, shards...), nil, &want, t.Output()))
+	assert.Equal(t, want.String(), printed("csv"))
+
+	text := printed("text")
+	assert.Contains(t, text, "Filter.Match '*1*'")
+	assert.NotRegexp(t, `--[a-z]|rdblens [a-z]`, text, "a program has no flags or commands")
 }
 
 // A program outside the module cannot name an internal type, so none may be in a public field or signature.

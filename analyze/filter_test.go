@@ -19,20 +19,20 @@ import (
 func TestEveryFilterHasAFlagThatChoosesKeys(t *testing.T) {
 	dump := testdump.New().Idle(59).TTL(61).Hash("a", 1).Idle(0).TTL(-1).Hash("a2", 1).DB(1).Idle(60).TTL(60).String("foo", 500).Bytes()
 	onlyFoo := map[string]string{
-		"match": "f*", "family": "foo", "owner": "oo", "exclude": "a*", "regex": "^f", "type": "string", "db": "1", "slot": "1,12182-12183",
-		"min-memory": "500", "min-elements": "2", "min-idle": "1m", "ttl": "expired", "expires-within": "1m",
+		"Filter.Match": "f*", "Filter.Families": "foo", "Filter.Owners": "oo", "Filter.Exclude": "a*", "Filter.Regex": "^f", "Filter.Types": "string", "Filter.DBs": "1", "Filter.Slots": "1,12182-12183",
+		"Filter.MinMemory": "500", "Filter.MinElements": "2", "Filter.MinIdle": "1m", "Filter.TTL": "expired", "Filter.ExpiresWithin": "1m",
 	}
-	require.Len(t, filters.Flags, reflect.TypeFor[summary.Filter]().NumField())
+	require.Len(t, filters.Fields, reflect.TypeFor[summary.Filter]().NumField())
 	all := ownedBy(t, "f* $1", dump)
-	for _, flag := range filters.Flags {
+	for _, field := range filters.Fields {
 		settings := all.Settings
 		settings.Naming = all.Families().Naming
-		require.NoError(t, flag.Set(&settings.Filter, onlyFoo[flag.Name]))
+		require.NoError(t, field.Set(&settings.Filter, onlyFoo[field.Name]))
 		s, err := analyze.Summarize(bytes.NewReader(dump), settings, analyze.Options{})
 		require.NoError(t, err)
-		require.EqualValues(t, 1, s.Totals.Keys, flag.Name)
-		assert.Equal(t, flag.Name != "ttl", string(s.Biggest(1)[0].Name) == "foo", flag.Name)
-		assert.Equal(t, []string{flag.Name}, aggregate.Differences(&reopened(t, s).Settings, &all.Settings))
+		require.EqualValues(t, 1, s.Totals.Keys, field.Name)
+		assert.Equal(t, field.Name != "Filter.TTL", string(s.Biggest(1)[0].Name) == "foo", field.Name)
+		assert.Equal(t, []string{field.Name}, aggregate.Differences(&reopened(t, s).Settings, &all.Settings))
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/fixtures"
+	_ "github.com/rdblens/rdblens/internal/cli" // words the commands that findings suggest
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"

@@ -191,7 +191,7 @@ func TestMachineAllowsForWhatTheDumpCannotRuleOut(t *testing.T) {
 		require.NoError(t, err)
 		allocator := slices.DeleteFunc(slices.Clone(c.Machine.Within), func(a Allowance) bool { return a.Item != "allocator" })
 		assert.Equal(t, test.allocator, sumOf(allocator), name)
-		assert.Equal(t, test.sizing.Allocator == "", strings.Contains(fmt.Sprint(c.Notes), "--allocator"), name)
+		assert.Equal(t, test.sizing.Allocator == "", strings.Contains(fmt.Sprint(c.Notes), "Sizing.Allocator"), name)
 		assert.Equal(t, !test.live, c.Machine.Configured.Fits, name)
 		assert.Equal(t, test.live, c.Machine.MaxMemory > limit, name)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/memory"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -118,10 +119,10 @@ func allocatorAllowance(s *analyze.Summary, data, live int64) (bytes int64, note
 	case s.Settings.Sizing.Allocator != "" || bytes == 0:
 		return 0, ""
 	case live > 0 && live < data+bytes:
-		return 0, "The dump's used-mem is too low for the system's jemalloc. To move to a package of Debian or Ubuntu, pass --allocator system-jemalloc."
+		return 0, "The dump's used-mem is too low for the system's jemalloc. To move to a package of Debian or Ubuntu, pass " + wording.Say("Sizing.Allocator") + " system-jemalloc."
 	}
 	return bytes, "The dump does not show the server's allocator, so the machine allows for the system's jemalloc, as in the packages of Debian and Ubuntu. " +
-		"Say which with --allocator bundled-jemalloc or system-jemalloc."
+		"Say which with " + wording.Say("Sizing.Allocator") + " bundled-jemalloc or system-jemalloc."
 }
 
 // machineFor sizes one server. Live is the used-mem of data that stays where it is, or 0.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -14,6 +13,7 @@ import (
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -181,8 +181,8 @@ func (c *Checker) judgeChange(check *Check, s, baseline *analyze.Summary) error 
 		return nil
 	}
 	if differences := slices.DeleteFunc(aggregate.Differences(&s.Settings, &baseline.Settings), leavesTotalsAlone); len(differences) > 0 {
-		return fmt.Errorf("the baseline %s was analyzed with a different --%s, so its total cannot be compared; use the same flags for both",
-			keyname.Display(baseline.Sources[0].Name), strings.Join(differences, ", --"))
+		return fmt.Errorf("the baseline %s was analyzed with a different %s, so its total cannot be compared; use the same %s for both",
+			keyname.Display(baseline.Sources[0].Name), wording.List(differences), wording.Say("settings"))
 	}
 	_, lackingBefore := baseline.RoughAgainst(s)
 	_, lackingAfter := s.RoughAgainst(baseline)
@@ -213,10 +213,9 @@ func (c *Checker) judgeChange(check *Check, s, baseline *analyze.Summary) error 
 	return nil
 }
 
-// ShapingFlags name the settings that leave the totals as they are.
-var ShapingFlags = []string{"separator", "depth", "pattern", "owners", LimitMaxKeyMemory, LimitMaxElements}
-
-func leavesTotalsAlone(setting string) bool { return slices.Contains(ShapingFlags, setting) }
+func leavesTotalsAlone(field string) bool {
+	return slices.Contains([]string{"Settings.Separator", "Settings.Depth", "Settings.Patterns", "Settings.MaxKeyMemory", "Settings.MaxElements"}, field)
+}
 
 // sizeOver words a size that is past a limit, in bytes if the two would read alike.
 func sizeOver(size, limit int64) string {

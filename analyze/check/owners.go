@@ -30,7 +30,7 @@ func (b Budgets) of(name string) int64 {
 func (b Budgets) Validate(rules summary.OwnerRules) error {
 	for _, name := range slices.Sorted(maps.Keys(b)) {
 		if name != EveryOwner && !owner.MayGive(rules, name) {
-			return fmt.Errorf("--%s: the owners file has no owner %s", LimitMaxOwnerMemory, wording.Mention(name))
+			return fmt.Errorf("%s: the owners file has no owner %s", wording.Say("Limits.OwnerBudgets"), wording.Mention(name))
 		}
 	}
 	return nil
@@ -42,7 +42,7 @@ func (c *Checker) judgeOwners(check *Check, s *analyze.Summary) error {
 	if len(budgets) == 0 || !s.KnowsOwners() && !s.Complete() {
 		return nil
 	} else if !s.KnowsOwners() {
-		return errors.New("--" + LimitMaxOwnerMemory + " needs --owners FILE, or reports that were all saved with it")
+		return errors.New(wording.Say("Limits.OwnerBudgets") + " needs " + wording.Say("rules in Settings.Owners") + ", or reports that were all saved with it")
 	} else if err := budgets.Validate(s.Settings.Owners); err != nil && !s.Redacted {
 		return err
 	}

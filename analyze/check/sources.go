@@ -95,7 +95,7 @@ func (c *Checker) judgeSources(check *Check, s *analyze.Summary, now time.Time) 
 		check.recordAll(LimitTarget, breaches)
 	}
 	if slices.ContainsFunc(s.Sources, func(source aggregate.SourceSummary) bool { return source.Error == "" && source.LacksWrites() }) {
-		check.Notes = append(check.Notes, aggregate.AOFNote)
+		check.Notes = append(check.Notes, aggregate.AOFNote())
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 // KeyNotes returns those of the Notes that bear on which keys differ.
@@ -42,7 +43,7 @@ func (d *Diff) keyNotes(ofSide func(*analyze.Summary) []string) (notes []string)
 func (d *Diff) notes() []string {
 	notes := append(append([]string{}, d.keyNotes((*analyze.Summary).SourceNotes)...), d.ownerNotes()...)
 	if d.Complete && !slices.Equal(d.before.Models(), d.after.Models()) {
-		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass --target with the dumps.")
+		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass "+wording.Say("Sizing.Target")+" with the dumps.")
 	}
 	if d.LossUnknown != "" && d.Complete && !d.Reversed && d.Compared == nil {
 		notes = append(notes, "Keys with a TTL may have been lost unseen, since "+d.LossUnknown+".")

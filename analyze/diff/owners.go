@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -53,7 +54,7 @@ func (s *side) owner(rows map[string]aggregate.OwnerRow, name string) extent {
 func (d *Diff) ownerNotes() (notes []string) {
 	for i, s := range []*side{d.before, d.after} {
 		if d.Owners != nil && s.whole && !s.KnowsOwners() {
-			notes = append(notes, [...]string{"OLD", "NEW"}[i]+" was analyzed without --owners, in whole or in part, so what each owner had there is unknown.")
+			notes = append(notes, [...]string{"OLD", "NEW"}[i]+" was analyzed without "+wording.Say("Settings.Owners")+", in whole or in part, so what each owner had there is unknown.")
 		}
 	}
 	if changed := len(slices.DeleteFunc(slices.Clone(d.Owners), func(row OwnerChange) bool { return !row.Reassigned })); changed > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -101,7 +102,7 @@ func (h *History) ownerTrends(nights []night) (rows []OwnerTrend, notes []string
 	}
 	last := nights[len(nights)-1].owners()
 	if last.rows == nil {
-		return nil, []string{"The last night was saved without --owners, so owners are not shown."}
+		return nil, []string{"The last night was saved without " + wording.Say("Settings.Owners") + ", so owners are not shown."}
 	}
 	var reassigned []func(string) bool
 	for _, rules := range h.ownerRules {
@@ -129,7 +130,7 @@ func (h *History) ownerTrends(nights []night) (rows []OwnerTrend, notes []string
 	}
 	if len(shortened) > 0 {
 		notes = append(notes, "The growth of "+units.Of(int64(len(shortened)), "owner")+
-			" leaves out the nights that were saved without --owners, or with a file that gave them other keys.")
+			" leaves out the nights that were saved without "+wording.Say("Settings.Owners")+", or with a file that gave them other keys.")
 	}
 	return diff.ByGrowth(rows), notes
 }

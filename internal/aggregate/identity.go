@@ -3,6 +3,7 @@ package aggregate
 import (
 	"fmt"
 
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -33,5 +34,5 @@ func (s *SourceSummary) refuseDuplicate(other *SourceSummary) error {
 		return nil
 	}
 	return fmt.Errorf("%s and %s hold the same data (%s), so adding them up would count it twice; "+
-		"leave one out, or pass --allow-duplicates", keyname.Display(s.Name), keyname.Display(other.Name), reason)
+		"leave one out, or "+wording.Say("set Merger.AllowDuplicates"), keyname.Display(s.Name), keyname.Display(other.Name), reason)
 }

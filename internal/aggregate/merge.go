@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -96,9 +96,9 @@ func (s *Summary) Comparable(other *Summary) error {
 	if err := s.comparableIfRedacted(other); err != nil {
 		return err
 	}
-	if flags := Differences(&s.Settings, &other.Settings); len(flags) > 0 {
-		return fmt.Errorf("%s and %s were analyzed with a different --%s; analyze their dumps with the same flags",
-			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name), strings.Join(flags, ", --"))
+	if fields := Differences(&s.Settings, &other.Settings); len(fields) > 0 {
+		return fmt.Errorf("%s and %s were analyzed with a different %s; analyze their dumps with the same %s",
+			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name), wording.List(fields), wording.Say("settings"))
 	}
 	return nil
 }

@@ -38,9 +38,9 @@ func TestMergerRefusesWhatCannotAddUp(t *testing.T) {
 	filtered := testreport.Summary(t, testdump.New().String("other", 1).Bytes())
 	filtered.Settings.Filter.MinMemory = 1
 	for message, second := range map[string]*aggregate.Summary{
-		"one is a copy":            testreport.Summary(t, replica("1")),
-		"one replication id":       testreport.Summary(t, replica("2")),
-		"a different --min-memory": filtered,
+		"one is a copy":                testreport.Summary(t, replica("1")),
+		"one replication id":           testreport.Summary(t, replica("2")),
+		"a different Filter.MinMemory": filtered,
 	} {
 		var merger aggregate.Merger
 		require.NoError(t, merger.Add(testreport.Summary(t, replica("1"))))

@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -39,7 +40,7 @@ func (s *Summary) DumpNotes() []string {
 			limits = append(limits, fmt.Sprintf("%s %d", limit, s.Restore.AssumedLimits[limit]))
 		}
 		notes = append(notes, "Packed keys prove limits above the defaults, so the restore total assumes "+strings.Join(limits, ", ")+
-			". A server with lower limits needs more: pass its redis.conf with --config.")
+			". A server with lower limits needs more: pass its redis.conf with "+wording.Say("Sizing.Config")+".")
 	}
 	if repacked := s.Restore.Repacked; repacked > s.Restore.Bytes/100 {
 		notes = append(notes, "A load packs tables that have shrunk, so the restore total is "+units.Size(repacked)+" less than those keys took when saved.")
@@ -82,7 +83,9 @@ func (s *Summary) FolderNotes() (notes []string) {
 }
 
 // AOFNote warns that a dump is only the start of an append-only file.
-const AOFNote = "This is the snapshot that opens an append-only file: later writes are not included; see rdblens replay."
+func AOFNote() string {
+	return "This is the snapshot that opens an append-only file: later writes are not included; " + wording.Say("a server can replay them") + "."
+}
 
 // ownNotes returns what a reader should know of a dump.
 func ownNotes(s *summary.Source) (notes []string) {
@@ -90,7 +93,7 @@ func ownNotes(s *summary.Source) (notes []string) {
 		return nil
 	}
 	if s.LacksWrites() && s.Error == "" {
-		notes = append(notes, AOFNote)
+		notes = append(notes, AOFNote())
 	}
 	if s.NewerFormat && s.Error == "" {
 		notes = append(notes, fmt.Sprintf("RDB version %d is newer than any that rdblens knows, but every record was of a known type.", s.RDBVersion))
@@ -134,7 +137,7 @@ func (s *Summary) UsedMemoryNote() string {
 	}
 	direction, cause := "more", "that figure includes client and replication buffers, expired keys, and tables that grew and never shrank"
 	if used < expected {
-		direction, cause = "less", "it may have used list compression, another allocator or a 32-bit build; pass its redis.conf with --config"
+		direction, cause = "less", "it may have used list compression, another allocator or a 32-bit build; pass its redis.conf with "+wording.Say("Sizing.Config")
 	}
 	switch {
 	case s.Settings.Sizing.NamesServer():

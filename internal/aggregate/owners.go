@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -106,7 +107,7 @@ func addOwners(a, b *Summary) *Owners {
 // sameOwners returns an error if two shards were split among owners by different rules.
 func (s *Summary) sameOwners(other *Summary) error {
 	if s.Owners != nil && other.Owners != nil && !slices.Equal(s.Settings.Owners, other.Settings.Owners) {
-		return fmt.Errorf("%s and %s were analyzed with different --owners files, so their owners cannot be added up; analyze their dumps with the same file",
+		return fmt.Errorf("%s and %s were analyzed with different "+wording.Say("Settings.Owners lists")+", so their owners cannot be added up; analyze their dumps with the same file",
 			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name))
 	}
 	return nil
@@ -131,7 +132,7 @@ func (s *Summary) OwnerNotes() (notes []string) {
 		notes = append(notes, "No key belongs to "+strings.Join(keyless, ", ")+". In the owners file, the first line that matches a key wins.")
 	}
 	if o.Unknown.Keys > 0 {
-		notes = append(notes, fmt.Sprintf("The owners of %s (%s) are %s, since a report was saved without --owners. Any owner may have more than is shown.",
+		notes = append(notes, fmt.Sprintf("The owners of %s (%s) are %s, since a report was saved without "+wording.Say("Settings.Owners")+". Any owner may have more than is shown.",
 			units.Of(o.Unknown.Keys, "key"), units.Size(o.Unknown.Memory), summary.UnknownOwner))
 	}
 	if o.Other.Keys > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -57,7 +58,7 @@ func (s *Summary) DropSerials() {
 func (s *Summary) comparableIfRedacted(other *Summary) error {
 	f := &s.Settings.Filter
 	if s != other && (s.Redacted != other.Redacted || s.Redacted && filters.QuotesNames(f)) {
-		return fmt.Errorf("%s and %s cannot be matched up, since redaction has hidden names or filters; give the originals, with --redact",
+		return fmt.Errorf("%s and %s cannot be matched up, since redaction has hidden names or filters; give the originals, "+wording.Say("and redact the result"),
 			keyname.Display(s.Sources[0].Name), keyname.Display(other.Sources[0].Name))
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 // ReportFormat is the version of the JSON form of a [Report].
@@ -51,7 +52,7 @@ func ReadSaved(src io.Reader) (*Summary, error) {
 	case err != nil:
 		return nil, err
 	case r.format != ReportFormat:
-		return nil, errors.New("JSON, but not a saved report: only the JSON that rdblens report writes can be read back")
+		return nil, errors.New("JSON, but not a saved report: only the JSON " + wording.Say("of a Report") + " can be read back")
 	case r.summary.Summary == nil && r.invalid == nil:
 		return nil, errors.New(`the saved report has no "summary", which is the part that is read back`)
 	}

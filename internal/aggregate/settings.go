@@ -12,6 +12,7 @@ import (
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 // maxDepth is the most levels of prefixes that can be counted.
@@ -21,11 +22,11 @@ const maxDepth = 32
 func CheckSettings(s *summary.Settings) error {
 	switch {
 	case s.Depth < 0 || s.Depth > maxDepth:
-		return fmt.Errorf("--depth must be from 0 to %d", maxDepth)
+		return fmt.Errorf(wording.Say("Settings.Depth")+" must be from 0 to %d", maxDepth)
 	case s.Separator == "" && s.Depth > 0, slices.Contains(s.MoreSeparators, ""):
-		return errors.New("--separator cannot be empty")
+		return errors.New(wording.Say("Settings.Separator") + " cannot be empty")
 	case len(s.Filter.Owners) > 0 && s.Owners == nil:
-		return errors.New("--owner needs --owners FILE")
+		return errors.New(wording.Say("Filter.Owners") + " needs " + wording.Say("rules in Settings.Owners"))
 	}
 	return cmp.Or(filters.Validate(&s.Filter), owner.Validate(s.Owners))
 }
@@ -37,31 +38,31 @@ func IsBig(s *summary.Settings, k *summary.Key) bool {
 
 func over(value, limit int64) bool { return value > limit && limit > 0 }
 
-// Differences returns the names of the flags in which two settings differ.
-func Differences(s *summary.Settings, other *summary.Settings) (flags []string) {
-	flags = filters.Differences(&s.Filter, &other.Filter)
+// Differences returns the names of the fields in which two settings differ.
+func Differences(s, other *summary.Settings) (fields []string) {
+	fields = filters.Differences(&s.Filter, &other.Filter)
 	// Unless they choose the keys, the owners may change from one night to the next.
-	if chosen := s.Filter.Owners; chosen != nil && !slices.Contains(flags, "owner") && slices.ContainsFunc(chosen, owner.Reassigned(s.Owners, other.Owners)) {
-		flags = append(flags, "owner")
+	if chosen := s.Filter.Owners; chosen != nil && !slices.Contains(fields, "Filter.Owners") && slices.ContainsFunc(chosen, owner.Reassigned(s.Owners, other.Owners)) {
+		fields = append(fields, "Filter.Owners")
 	}
 	for _, setting := range []struct {
-		flag string
-		same bool
+		field string
+		same  bool
 	}{
-		{"target", s.Sizing.Target == other.Sizing.Target},
-		{"config", reflect.DeepEqual(s.Sizing.Config, other.Sizing.Config)},
-		{"allocator", (s.Sizing.Allocator == summary.SystemJemalloc) == (other.Sizing.Allocator == summary.SystemJemalloc)},
-		{"separator", lists.SameSet(SeparatorsOf(s), SeparatorsOf(other))},
-		{"depth", s.Depth == other.Depth},
-		{"pattern", slices.Equal(s.Patterns, other.Patterns)},
-		{"max-key-memory", s.MaxKeyMemory == other.MaxKeyMemory},
-		{"max-elements", s.MaxElements == other.MaxElements},
+		{"Sizing.Target", s.Sizing.Target == other.Sizing.Target},
+		{"Sizing.Config", reflect.DeepEqual(s.Sizing.Config, other.Sizing.Config)},
+		{"Sizing.Allocator", (s.Sizing.Allocator == summary.SystemJemalloc) == (other.Sizing.Allocator == summary.SystemJemalloc)},
+		{"Settings.Separator", lists.SameSet(SeparatorsOf(s), SeparatorsOf(other))},
+		{"Settings.Depth", s.Depth == other.Depth},
+		{"Settings.Patterns", slices.Equal(s.Patterns, other.Patterns)},
+		{"Settings.MaxKeyMemory", s.MaxKeyMemory == other.MaxKeyMemory},
+		{"Settings.MaxElements", s.MaxElements == other.MaxElements},
 	} {
 		if !setting.same {
-			flags = append(flags, setting.flag)
+			fields = append(fields, setting.field)
 		}
 	}
-	return flags
+	return fields
 }
 
 // PatternOptions returns the options for naming families under these settings.

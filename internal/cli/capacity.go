@@ -6,7 +6,6 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/capacity"
-	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/output"
 )
@@ -30,7 +29,7 @@ func capacityCommand() *command {
 			c.flags.Var(countValue(&options.Shards, 1), "shards", "show how the keys would spread over a cluster of N primaries")
 			c.addTopFlag()
 			c.addSummaryFlags()
-			c.hideFlags(check.ShapingFlags...)
+			c.hideFlags(shapingFlags...)
 			return func() error { return c.capacity(options) }
 		},
 	}

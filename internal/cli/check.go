@@ -151,7 +151,7 @@ func (c *call) check(limits check.Limits, baselineArgs []string) error {
 	}
 	var baseline *analyze.Summary
 	if len(baselineArgs) > 0 {
-		if baseline, err = c.summarize(baselineArgs, reading{answerable: check.ShapingFlags, realNames: true}); err != nil {
+		if baseline, err = c.summarize(baselineArgs, reading{answerable: shapingFlags, realNames: true}); err != nil {
 			return err
 		}
 	}

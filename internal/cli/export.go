@@ -170,7 +170,7 @@ func (c *call) writePlan(plan *export.Plan, write func(io.Writer) error, w io.Wr
 	}
 	c.stopProgress()
 	for _, name := range plan.AOFBases {
-		c.say("%s: %s", keyname.Display(name), aggregate.AOFNote)
+		c.say("%s: %s", keyname.Display(name), aggregate.AOFNote())
 	}
 	if len(plan.Damage) > 0 {
 		c.say("no checksum vouches for the salvaged keys: any of them may hold damaged bytes")

@@ -35,8 +35,9 @@ func (c *call) addTopFlag() {
 
 func (c *call) addFilterFlags() {
 	defer c.underHeading("Choosing and grouping keys")()
-	for _, flag := range filters.Flags {
-		c.flags.Var(flagValue{placeholder: flag.Placeholder, set: func(text string) error { return flag.Set(&c.settings.Filter, text) }}, flag.Name, flag.Usage)
+	for i, flag := range filterFlags {
+		set := func(text string) error { return filters.Fields[i].Set(&c.settings.Filter, text) }
+		c.flags.Var(flagValue{placeholder: flag.placeholder, set: set}, flag.name, flag.usage)
 	}
 	c.flags.Var(listValue("GLOB", &c.settings.Patterns), "pattern", "name a key family of your own; repeatable")
 	c.flags.String(ownersFlag, "", "give keys to teams or tenants, by a glob and an owner on each line of `FILE`")

@@ -83,7 +83,7 @@ func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []s
 	err = c.eachSummary(files, reading{dump: read, streaming: true}, func(sum *analyze.Summary) error {
 		source := sum.Sources[0].Source
 		if source.LacksWrites() && source.Error == "" {
-			c.say("%s: %s", keyname.Display(source.Name), aggregate.AOFNote)
+			c.say("%s: %s", keyname.Display(source.Name), aggregate.AOFNote())
 		}
 		sources = append(sources, source)
 		return nil
@@ -129,7 +129,10 @@ func (c *call) readSaved(stream input.Stream, how reading) (*analyze.Summary, er
 		return analyze.Unreadable(stream.Name, err, c.settings), nil
 	}
 	// A report keeps its own settings, unless the command line asks for others.
-	flags := aggregate.Differences(&sum.Settings, &c.settings)
+	var flags []string
+	for _, field := range aggregate.Differences(&sum.Settings, &c.settings) {
+		flags = append(flags, flagOf(field))
+	}
 	if !sum.KnowsOwners() || !slices.Equal(sum.Settings.Owners, c.settings.Owners) {
 		flags = append(flags, ownersFlag)
 	}

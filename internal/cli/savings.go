@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/savings"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/output"
@@ -24,7 +23,7 @@ func savingsCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			c.addSummaryFlags()
-			c.hideFlags(check.ShapingFlags...)
+			c.hideFlags(shapingFlags...)
 			c.flags.Lookup(ownersFlag).Hidden = false
 			return c.savings
 		},

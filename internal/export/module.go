@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/internal/rdbwrite"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -59,26 +60,24 @@ func (j *jsonBuffer) Text(part []byte) { j.text(part) }
 func (t *textCheck) Raw(text []byte)  { _, _ = t.Write(text) }
 func (t *textCheck) Text(part []byte) { _, _ = t.Write(part) }
 
-const useRESP = "; use --format resp or rdb, or --exclude the key"
-
 // Module implements [parser.ModuleVisitor].
 func (c *checker) Module(data *parser.ModuleData) {
 	p := c.plan
 	switch p.options.Format {
 	case JSONL:
 		if !module.WriteJSON(data, &c.text) || !c.text.valid() {
-			c.refusal = "JSON Lines can hold documents and time series, but not this value of type " + data.Type + useRESP
+			c.refusal = "JSON Lines can hold documents and time series, but not this value of type " + data.Type + useOrExclude("resp or rdb")
 		}
 	case RESP:
 		var size int64
 		whole := p.writeBody(pieceWriter(func(piece []byte) { size += int64(len(piece)) }), data)
 		switch {
 		case !whole:
-			c.refusal = "the document cannot be turned into the text that the target needs" + useRDB
+			c.refusal = "the document cannot be turned into the text that the target needs" + useOrExclude("rdb")
 		case !p.asText(data) && p.moduleRefusal(data) != "":
-			c.refusal = p.moduleRefusal(data) + "; --exclude the key"
+			c.refusal = p.moduleRefusal(data) + "; " + exclude()
 		case size+payloadSlack > longestPayload:
-			c.refusal = "RESTORE cannot take a value of over 512 MiB" + useRDB
+			c.refusal = "RESTORE cannot take a value of over 512 MiB" + useOrExclude("rdb")
 		case size > longestHeldString:
 			c.dump.bodies = put(c.dump.bodies, c.entry.Offset, size)
 		}
@@ -142,10 +141,10 @@ func (p *Plan) Omissions() (omissions []string) {
 		hasIndexes = hasIndexes || slices.ContainsFunc(d.info.Modules, module.IsIndexType)
 	}
 	if hasCBOR && p.options.Settings.Sizing.Target == "" && slices.Contains(p.Features.Modules, module.JSONType) {
-		omissions = append(omissions, "the documents load only into Redis 8.8 or later; for another server, name it with --target")
+		omissions = append(omissions, "the documents load only into Redis 8.8 or later; for another server, name it with "+wording.Say("Sizing.Target"))
 	}
 	if hasIndexes {
-		omissions = append(omissions, "search indexes are not carried: make them again with FT.CREATE, or use --format rdb")
+		omissions = append(omissions, "search indexes are not carried: make them again with FT.CREATE, or "+useFormat("rdb"))
 	}
 	return omissions
 }

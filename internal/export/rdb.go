@@ -131,7 +131,7 @@ func (r *rangeReader) deadlineSize(w *rdbWriter, offset int64) int64 {
 	case code[0] == parser.OpExpirySeconds:
 		return 5
 	default:
-		r.err = errors.New("a key does not open with its deadline, so that cannot be changed; use --format resp")
+		r.err = errors.New("a key does not open with its deadline, so that cannot be changed; " + useFormat("resp"))
 	}
 	return 0
 }

@@ -62,7 +62,7 @@ func (s *subset) admit(d *dump) error {
 		s.first = d
 	}
 	if a, b := &s.first.info, &d.info; a.Magic != b.Magic || a.RDBVersion != b.RDBVersion || a.Server != b.Server {
-		return fmt.Errorf("%s (%s, RDB version %d) and %s (%s, RDB version %d) %w; use --format resp, or export them one by one",
+		return fmt.Errorf("%s (%s, RDB version %d) and %s (%s, RDB version %d) %w; "+useFormat("resp")+", or export them one by one",
 			s.first.name, a.Server, a.RDBVersion, d.name, b.Server, b.RDBVersion, ErrIncompatible)
 	}
 	return nil
@@ -95,7 +95,7 @@ func (s *subset) consider(d *dump, record *parser.Record) error {
 		s.libraries = put(s.libraries, library, code)
 	case parser.OpTemplate:
 		if s.templates != nil && s.templates != d {
-			return fmt.Errorf("it and %s each have hash templates, so they %w; use --format resp", s.templates.name, ErrIncompatible)
+			return fmt.Errorf("it and %s each have hash templates, so they %w; "+useFormat("resp"), s.templates.name, ErrIncompatible)
 		}
 		s.templates, keep = d, true
 	}

@@ -3,6 +3,7 @@ package export
 import (
 	"fmt"
 
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -31,12 +32,12 @@ func (c *checker) refuseRepeat(e *parser.Entry) error {
 		c.plan.Repeated = true
 		return nil
 	case first.db != e.DB:
-		reason := fmt.Sprintf("it is also in database %d, and --to-db would put both in one; choose with --db, or --exclude the key", first.db)
+		reason := fmt.Sprintf("it is also in database %d, and "+wording.Say("export.Options.ToDB")+" would put both in one; choose with "+wording.Say("Filter.DBs")+", or "+exclude(), first.db)
 		return &KeyError{name.name, e.DB, reason, ErrIncompatible}
 	case first.dump == c.dump:
-		return &KeyError{name.name, e.DB, "it occurs twice, and a server can hold only one; use --format jsonl, or --exclude the key", nil}
+		return &KeyError{name.name, e.DB, "it occurs twice, and a server can hold only one" + useOrExclude("jsonl"), nil}
 	default:
-		reason := "it is also in " + keyname.Display(first.dump.name) + ", and a server can hold only one; export the dumps one by one, or --exclude the key"
+		reason := "it is also in " + keyname.Display(first.dump.name) + ", and a server can hold only one; export the dumps one by one, or " + exclude()
 		return &KeyError{name.name, e.DB, reason, ErrIncompatible}
 	}
 }

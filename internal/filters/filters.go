@@ -3,18 +3,20 @@ package filters
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// A FilterFlag is one field of a [Filter] as text.
-type Flag struct {
-	Name, Placeholder, Usage string
+// A Field is one field of a filter, whose values can be read and written as text.
+type Field struct {
+	Name string // such as "Filter.Match"
 
 	holds  int
 	isList bool
@@ -22,80 +24,83 @@ type Flag struct {
 	add    func(f *summary.Filter, value string) error
 }
 
-// What a flag's values are about.
+// What a field's values are about.
 const (
 	aboutValue = iota // which only a dump can answer
 	aboutName
 	quotesName // and so is hidden by redaction
 )
 
-// FilterFlags has a row for each field of a Filter. Flags, descriptions,
-// comparison, validation and redaction all come from it.
-var Flags = []Flag{
-	listFlag("match", "GLOB", "only names that match, as in SCAN MATCH", quotesName, func(f *summary.Filter) *[]string { return &f.Match }, anyText),
-	listFlag("family", "NAME", "only the keys of this family, named as in the report", quotesName, func(f *summary.Filter) *[]string { return &f.Families }, anyText),
-	listFlag("owner", "NAME", "only the keys of this owner in --owners, or (unowned)", quotesName, func(f *summary.Filter) *[]string { return &f.Owners }, anyText),
-	listFlag("exclude", "GLOB", "leave out names that match", quotesName, func(f *summary.Filter) *[]string { return &f.Exclude }, anyText),
-	listFlag("regex", "RE", "only names that match a regular expression", quotesName, func(f *summary.Filter) *[]string { return &f.Regex }, parseRegex),
-	listFlag("type", "TYPE", "only this type, as TYPE names it", aboutValue, func(f *summary.Filter) *[]string { return &f.Types }, parseTypeName),
-	listFlag("db", "N", "only this database", aboutName, func(f *summary.Filter) *[]int { return &f.DBs }, parseCount[int]),
-	listFlag("slot", "A-B", "only these cluster slots, such as 0-5460 or 866", aboutName, func(f *summary.Filter) *[]summary.SlotRange { return &f.Slots }, parseSlots),
-	singleFlag("min-memory", "SIZE", "only keys of at least this size, such as 10kb", func(f *summary.Filter) *int64 { return &f.MinMemory }, units.ParseSize, formatCount),
-	singleFlag("min-elements", "N", "only keys with at least N elements", func(f *summary.Filter) *int64 { return &f.MinElements }, parseCount[int64], formatCount),
-	singleFlag("min-idle", "AGE", "only keys that were unused for this long, such as 30d", func(f *summary.Filter) *int64 { return &f.MinIdle }, parseSeconds, units.Age),
-	singleFlag("ttl", "STATE", "only keys whose TTL is none, live or expired", func(f *summary.Filter) *string { return &f.TTL }, parseTTL, strings.Clone),
-	singleFlag("expires-within", "AGE", "only keys due to expire this soon after the save", func(f *summary.Filter) *int64 { return &f.ExpiresWithin }, parseWindow, units.Age),
+// Fields has a row for each field of a filter. Descriptions, comparison, validation and redaction all come from it.
+var Fields = []Field{
+	list("Match", quotesName, anyText),
+	list("Families", quotesName, anyText),
+	list("Owners", quotesName, anyText),
+	list("Exclude", quotesName, anyText),
+	list("Regex", quotesName, parseRegex),
+	list("Types", aboutValue, parseTypeName),
+	list("DBs", aboutName, parseCount[int]),
+	list("Slots", aboutName, parseSlots),
+	single("MinMemory", units.ParseSize, formatCount),
+	single("MinElements", parseCount[int64], formatCount),
+	single("MinIdle", parseSeconds, units.Age),
+	single("TTL", parseTTL, strings.Clone),
+	single("ExpiresWithin", parseWindow, units.Age),
 }
 
-func listFlag[T any](name, placeholder, usage string, holds int, field func(*summary.Filter) *[]T, parse func(string) (T, error)) Flag {
+func fieldOf[T any](f *summary.Filter, name string) *T {
+	return reflect.ValueOf(f).Elem().FieldByName(name).Addr().Interface().(*T)
+}
+
+func list[T any](name string, holds int, parse func(string) (T, error)) Field {
 	values := func(f *summary.Filter) (texts []string) {
-		for _, value := range *field(f) {
+		for _, value := range *fieldOf[[]T](f, name) {
 			texts = append(texts, fmt.Sprint(value))
 		}
 		return texts
 	}
 	add := func(f *summary.Filter, text string) error {
 		value, err := parse(text)
-		*field(f) = append(*field(f), value)
+		*fieldOf[[]T](f, name) = append(*fieldOf[[]T](f, name), value)
 		return err
 	}
-	return Flag{name, placeholder, usage + "; repeatable", holds, true, values, add}
+	return Field{"Filter." + name, holds, true, values, add}
 }
 
-func singleFlag[T comparable](name, placeholder, usage string, field func(*summary.Filter) *T, parse func(string) (T, error), format func(T) string) Flag {
+func single[T comparable](name string, parse func(string) (T, error), format func(T) string) Field {
 	values := func(f *summary.Filter) []string {
-		if unset := *new(T); *field(f) == unset {
+		if unset := *new(T); *fieldOf[T](f, name) == unset {
 			return nil
 		}
-		return []string{format(*field(f))}
+		return []string{format(*fieldOf[T](f, name))}
 	}
 	add := func(f *summary.Filter, text string) (err error) {
-		*field(f), err = parse(text)
+		*fieldOf[T](f, name), err = parse(text)
 		return err
 	}
-	return Flag{name, placeholder, usage, aboutValue, false, values, add}
+	return Field{"Filter." + name, aboutValue, false, values, add}
 }
 
-// Set applies one use of the flag. Commas separate values, except in names, which may hold them.
-func (flag *Flag) Set(f *summary.Filter, text string) error {
-	if flag.holds == quotesName || !flag.isList {
-		return flag.add(f, text)
+// Set gives the field a value, or a list some more. Commas separate values, except in names, which may hold them.
+func (field *Field) Set(f *summary.Filter, text string) error {
+	if field.holds == quotesName || !field.isList {
+		return field.add(f, text)
 	}
 	for item := range strings.SplitSeq(text, ",") {
-		if err := flag.add(f, strings.TrimSpace(item)); err != nil {
+		if err := field.add(f, strings.TrimSpace(item)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Describe returns the flags that make this filter.
+// Describe returns a filter as the name and value of each field that is set.
 func Describe(f *summary.Filter) string {
 	var words []string
-	for _, flag := range Flags {
-		for _, value := range flag.values(f) {
+	for _, field := range Fields {
+		for _, value := range field.values(f) {
 			word, _ := keyname.Argument(value)
-			words = append(words, "--"+flag.Name, word)
+			words = append(words, wording.Say(field.Name), word)
 		}
 	}
 	return strings.Join(words, " ")
@@ -106,26 +111,26 @@ const mostValues = 4096
 
 // Validate returns an error for a field that makes no sense.
 func Validate(f *summary.Filter) error {
-	for _, flag := range Flags {
-		values := flag.values(f)
+	for _, field := range Fields {
+		values := field.values(f)
 		if len(values) > mostValues {
-			return fmt.Errorf("--%s: there may be at most %d", flag.Name, mostValues)
+			return fmt.Errorf("%s: there may be at most %d", wording.Say(field.Name), mostValues)
 		}
 		for _, value := range values {
-			if err := flag.add(new(summary.Filter), value); err != nil {
-				return fmt.Errorf("--%s: %w", flag.Name, err)
+			if err := field.add(new(summary.Filter), value); err != nil {
+				return fmt.Errorf("%s: %w", wording.Say(field.Name), err)
 			}
 		}
 	}
 	return nil
 }
 
-// rebuilt returns a valid filter with each flag's values replaced.
+// rebuilt returns a valid filter with each field's values replaced.
 func rebuilt(f *summary.Filter, replace func(holds int, values []string) []string) *summary.Filter {
 	rebuilt := new(summary.Filter)
-	for _, flag := range Flags {
-		for _, value := range replace(flag.holds, flag.values(f)) {
-			_ = flag.add(rebuilt, value)
+	for _, field := range Fields {
+		for _, value := range replace(field.holds, field.values(f)) {
+			_ = field.add(rebuilt, value)
 		}
 	}
 	return rebuilt
@@ -161,9 +166,9 @@ func QuotesNames(f *summary.Filter) bool { return !only(f, quotesName).IsZero() 
 
 // Differences names the fields in which two filters differ.
 func Differences(a, b *summary.Filter) (names []string) {
-	for _, flag := range Flags {
-		if !lists.SameSet(flag.values(a), flag.values(b)) {
-			names = append(names, flag.Name)
+	for _, field := range Fields {
+		if !lists.SameSet(field.values(a), field.values(b)) {
+			names = append(names, field.Name)
 		}
 	}
 	return names

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -39,7 +40,7 @@ func parseSeconds(text string) (int64, error) {
 func parseWindow(text string) (int64, error) {
 	seconds, err := parseSeconds(text)
 	if err == nil && seconds == 0 {
-		err = errors.New("no key expires within no time; for those that have expired, use --ttl expired")
+		err = errors.New("no key expires within no time; for those that have expired, use " + wording.Say("Filter.TTL") + " expired")
 	}
 	return seconds, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -21,7 +22,7 @@ func Verdict(info *parser.Info, opts summary.Sizing) (loads bool, reason string)
 	config := configFor(opts, info)
 	if opts.Target != "" {
 		if reason = r.formatRefusal(info, &config); reason != "" {
-			return false, reason + "; rdblens export -f resp sends the keys as commands instead"
+			return false, reason + "; " + wording.Say("an export as RESP") + " sends the keys as commands instead"
 		}
 	}
 	for _, name := range info.Modules {

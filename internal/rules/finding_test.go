@@ -16,6 +16,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/aggregate"
+	_ "github.com/rdblens/rdblens/internal/cli" // words the commands that findings suggest
 	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"

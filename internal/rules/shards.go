@@ -4,6 +4,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -14,7 +15,7 @@ var doubleCount = rule{name: DoubleCount, find: func(j *judge) (findings []findi
 	for _, c := range aggregate.Copies(j.Sources) {
 		findings = append(findings, finding.Finding{
 			Severity: finding.Warning, Subject: keyname.Text(c.Name), Tally: c.Tally, Stake: j.everyFigure(), Message: c.Evidence,
-			Advice: "Give one dump of each shard, of one cluster. To compare two nights of one server, use rdblens diff.",
+			Advice: "Give one dump of each shard, of one cluster. To compare two nights of one server, use " + wording.Say("package diff") + ".",
 		})
 	}
 	return findings

@@ -57,7 +57,7 @@ var bigString = rule{
 			return
 		}
 		f.Message = g.say("is a string of "+units.Size(g.Worst.Elements), "are strings over "+units.Size(bigStringBytes), "the largest,")
-		f.Severity, f.Advice, f.Command = finding.Notice, j.shrinkAdvice(g), j.command("inspect", &g.Worst)
+		f.Severity, f.Advice, f.Command = finding.Notice, j.shrinkAdvice(g), j.command(&g.Worst, 0)
 	},
 }
 
@@ -76,7 +76,7 @@ var bigElement = rule{
 		if g.about.Owner() != "" {
 			f.Advice = g.about.Owner() + " stores what it is given. Have the application give it an id, and keep the data elsewhere."
 		}
-		f.Severity, f.Command = finding.Warning, j.command("inspect", k)
+		f.Severity, f.Command = finding.Warning, j.command(k, 0)
 	},
 }
 

@@ -89,7 +89,7 @@ func findShardSkew(j *judge) (findings []finding.Finding) {
 		f := finding.Finding{Severity: warningIf(j.IsCluster()), Subject: keyname.Text(shard.Name), Tally: shard.Tally, Stake: excess.Memory}
 		f.Message = fmt.Sprintf("%s holds %s in %s, where a typical shard holds %s in %s", wording.Mention(shard.Name),
 			units.Size(shard.Memory), units.Count(shard.Keys)+" keys", units.Size(typical.Memory), units.Count(typical.Keys))
-		f.Advice = "Move slots from it to the other nodes; rdblens capacity --shards N plans a balanced split."
+		f.Advice = "Move slots from it to the other nodes; " + wording.Say("capacity.Options.Shards") + " plans a balanced split."
 		if !j.IsCluster() {
 			f.Advice = "Nothing shows a cluster, so the application or its proxy decides which server holds a key. " +
 				"If they are meant to be even, change that, and move the keys with it; or give this server more memory."

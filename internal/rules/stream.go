@@ -34,7 +34,7 @@ var streamBacklog = rule{
 		}
 		f.Advice = "Check that its consumers run and XACK. Hand stuck entries on with " + claim + ". " +
 			"Destroying a group forgets what it had yet to process, so do that only if nobody will read it again."
-		f.Command = j.command("inspect", &g.Worst)
+		f.Command = j.command(&g.Worst, 0)
 	},
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/rdblens/rdblens/internal/outfile"
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 // The files of the folder.
@@ -33,7 +34,7 @@ var (
 	// ErrBusy means that another run holds the folder.
 	ErrBusy = errors.New("another run is using it")
 	// ErrForeign means that a file with one of the folder's names is someone else's.
-	ErrForeign = errors.New("rdblens nightly did not write it, and will not replace it")
+	ErrForeign = &wording.Error{Text: func() string { return wording.Say("package nightly") + " did not write it, and will not replace it" }}
 )
 
 // marks are what each result has near its start, if a nightly run wrote it.

@@ -1,4 +1,3 @@
-// Package wording holds the phrases that messages of many packages share.
 package wording
 
 import (

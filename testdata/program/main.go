@@ -1,5 +1,5 @@
 // Command program uses rdblens as another module would: it adds up the dumps
-// that it is given, saves the report, opens that again and writes it as text.
+// that it is given, saves the report, opens that again and writes it in a format.
 package main
 
 import (
@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	glob, separator, paths := os.Args[1], os.Args[2], os.Args[3:]
+	format, glob, separator, paths := os.Args[1], os.Args[2], os.Args[3], os.Args[4:]
 	settings := analyze.DefaultSettings()
 	settings.Filter.Match, settings.Separator = []string{glob}, separator
 
@@ -23,7 +23,7 @@ func main() {
 	}
 	var saved bytes.Buffer
 	check(output.Write(&saved, "json", must(analyze.NewReport(merger.Summary(), 10)), output.Style{}))
-	check(output.Write(os.Stdout, "text", must(analyze.NewReport(must(analyze.ReadSaved(&saved)), 10)), output.Style{}))
+	check(output.Write(os.Stdout, format, must(analyze.NewReport(must(analyze.ReadSaved(&saved)), 10)), output.Style{}))
 }
 
 func must[T any](value T, err error) T {

@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/savings"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -70,7 +71,7 @@ func (p nightPage) howFull() web.Answer {
 	}
 	a := web.Answer{Section: "forecast"}
 	if p.MaxMemory == 0 {
-		a.Text, a.Detail = units.Size(p.Used)+" in use", web.F("%s's limit was not given (<code>--maxmemory</code>), so when it runs out is not known.", who)
+		a.Text, a.Detail = units.Size(p.Used)+" in use", web.F("%s's limit was not given (<code>%s</code>), so when it runs out is not known.", who, wording.Say("nightly.Options.MaxMemory"))
 		return a
 	}
 	a.Text, a.Tone = fmt.Sprintf("%d%% full", 100*p.Used/p.MaxMemory), web.Good
@@ -123,7 +124,7 @@ func (p nightPage) whoOwns() web.Answer {
 	share := func(memory int64) string { return units.Percent(memory, r.Totals.Memory) }
 	named := slices.DeleteFunc(slices.Clone(r.Owners), func(row analyze.OwnerRow) bool { return row.Rest || row.Keys == 0 })
 	if len(named) == 0 {
-		a := web.Answer{Text: "No owners named", Detail: "Teams can be named in a file (<code>--owners</code>)."}
+		a := web.Answer{Text: "No owners named", Detail: web.F("Teams can be named in a file (<code>%s</code>).", wording.Say("Settings.Owners"))}
 		if len(r.Patterns) > 0 {
 			a.Section, a.Detail = "memory", web.F("The largest part is %s, with %s. ", shortName(r.Patterns[0].Pattern), share(r.Patterns[0].Memory))+a.Detail
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
@@ -72,7 +73,7 @@ func scope(filter string, redacted bool) web.HTML {
 	if redacted {
 		return filtered + web.Banner(web.Notice, "Redacted", web.Text(aggregate.RedactionNote()))
 	}
-	return filtered + `<code id="search-command" hidden>rdblens keys DUMP --match</code>`
+	return filtered + web.F(`<code id="search-command" hidden>%s</code>`, wording.Say("a Scanner with Filter.Match"))
 }
 
 func restoreStat(bytes int64, rough, complete bool, models []summary.Model) web.Stat {

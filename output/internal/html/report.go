@@ -45,7 +45,7 @@ func (p reportPage) usage() web.HTML {
 	if nearlyFull {
 		tone = web.Warning
 	}
-	return web.Banner(tone, strings.TrimSpace(view.Headline(p.Report)+" "+fullness), web.If(p.Complete && p.Totals.Keys > 0, web.Text(view.SavingsHint)))
+	return web.Banner(tone, strings.TrimSpace(view.Headline(p.Report)+" "+fullness), web.If(p.Complete && p.Totals.Keys > 0, web.Text(view.SavingsHint())))
 }
 
 func (p reportPage) headline() web.HTML {

@@ -9,6 +9,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
@@ -90,7 +91,7 @@ func (p *page) differences(d *diff.Diff) {
 		t.add(row.Pattern.String(), cells...)
 	}
 	if p.table(t); len(families) > p.rows() {
-		p.footnote("… and " + units.Count(int64(len(families)-p.rows())) + " more: see --top")
+		p.footnote("… and " + units.Count(int64(len(families)-p.rows())) + " more: see " + wording.Say("a higher top"))
 	}
 	t = newTable("Keys that differ", "<change", "<type", "<")
 	for _, e := range view.Examples(d, cmp.Or(p.Rows, 5)) {
@@ -101,7 +102,7 @@ func (p *page) differences(d *diff.Diff) {
 	}
 	p.table(t)
 	if more := d.Compared.Differing() - int64(len(t.cells)); more > 0 {
-		p.footnote("… and " + units.Count(more) + " more: --format csv lists them all")
+		p.footnote("… and " + units.Count(more) + " more: " + wording.Say("a DifferenceWriter") + " lists them all")
 	}
 }
 
@@ -130,6 +131,6 @@ func changeTable[Row diff.Changer](p *page, title, counted string, rows []Row, d
 		t.add(name, view.Growth(c), view.Before(c), view.After(c), count, status)
 	}
 	if p.table(t); more > 0 {
-		p.footnote("… and smaller changes: see --top")
+		p.footnote("… and smaller changes: see " + wording.Say("a higher top"))
 	}
 }

@@ -52,7 +52,7 @@ func (p *inspectPage) others() {
 		t.add(place.Key.String(), fmt.Sprint(place.DB), place.Type, keyname.Display(place.Source))
 	}
 	if p.table(t); p.OtherCount > 0 {
-		p.line("  %s", p.paint(yellow, "Choose one with --db, or by naming its dump alone."))
+		p.line("  %s", p.paint(yellow, "Choose one with "+wording.Say("Filter.DBs")+", or by naming its dump alone."))
 	}
 }
 
@@ -166,7 +166,7 @@ func (p *inspectPage) largest() {
 			score, expires, shorten(showExcerpt(e.Value), 48))
 	}
 	if p.table(t); p.MembersHidden {
-		p.footnote("Members are values, so each is given by its place in the dump. --values shows them.")
+		p.footnote("Members are values, so each is given by its place in the dump. " + wording.Say("inspect.Options.Values") + " shows them.")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
@@ -100,7 +101,7 @@ func (p *page) findings(findings []finding.Finding) {
 		}
 	}
 	if more := view.CountFindings(hidden, "more "); more != "" {
-		p.footnote(more + ": see " + cmp.Or(p.moreFlag, "--top"))
+		p.footnote(more + ": see " + cmp.Or(p.moreFlag, wording.Say("a higher top")))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
@@ -23,7 +24,7 @@ type reportPage struct {
 
 // Report writes a report for a terminal, most important first.
 func Report(w io.Writer, report *analyze.Report, style view.Style) error {
-	p := &reportPage{page{Style: style, moreFlag: "--all"}, report}
+	p := &reportPage{page{Style: style, moreFlag: wording.Say("Style.All")}, report}
 	p.damage(p.Sources)
 	p.sources(p.Sources)
 	p.overview()
@@ -32,7 +33,7 @@ func Report(w io.Writer, report *analyze.Report, style view.Style) error {
 			p.findings(p.Findings)
 		}
 		if p.Complete {
-			p.line("  %s", view.SavingsHint)
+			p.line("  %s", view.SavingsHint())
 		}
 		p.owners()
 		p.families()
@@ -49,7 +50,7 @@ func Report(w io.Writer, report *analyze.Report, style view.Style) error {
 	}
 	p.notes(p.Notes)
 	if !p.All && p.Totals.Keys > 0 {
-		p.line("\n%s", p.paint(dim, "--all adds the top keys of each type, encodings, distributions, slots and the restore's parts."))
+		p.line("\n%s", p.paint(dim, wording.Say("Style.All")+" adds the top keys of each type, encodings, distributions, slots and the restore's parts."))
 	}
 	return p.writeTo(w)
 }

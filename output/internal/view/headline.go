@@ -9,11 +9,14 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
 // SavingsHint points from a report to the next step.
-const SavingsHint = "rdblens savings DUMP prices each way to get memory back."
+func SavingsHint() string {
+	return wording.Say("Package savings") + " prices each way to get memory back."
+}
 
 // Headline says what the server used, and how much of that is data.
 func Headline(r *analyze.Report) string {

@@ -16,7 +16,7 @@ func (f File) Spooled(spool *spill.File) (File, error) {
 	}
 	source, done, err := f.open()
 	if err != nil {
-		return f, nil //nolint:nilerr // Each reports it as damage, beside the other files.
+		return f, nil // Each reports it as damage, beside the other files.
 	}
 	defer done()
 	start := spool.Size()

@@ -59,7 +59,7 @@ func (p *familyPage) figures() {
 func (p *familyPage) sample() {
 	formats := newTable("Formats", "keys", "average")
 	for _, row := range p.Formats {
-		formats.add(string(row.Format), units.Percent(row.Keys, p.Sampled), units.Size(row.Average()))
+		formats.add(row.Format, units.Percent(row.Keys, p.Sampled), units.Size(row.Average()))
 	}
 	p.table(formats)
 	fields := newTable("Common fields", "hashes", "average value")

@@ -95,7 +95,7 @@ func (p *reportPage) families() {
 	}
 	share := func(memory int64) string { return shareBar(memory, largest, p.Totals.Memory, columns) }
 	for _, row := range shown {
-		t.add(row.Pattern.String(), view.TypeOf(&row), string(row.Format), units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Rough),
+		t.add(row.Pattern.String(), view.TypeOf(&row), row.Format, units.Count(row.Keys), view.Bounded(row.Memory, row.RowError, row.Rough),
 			share(row.Memory), units.Size(row.AverageMemory), units.Percent(row.WithoutTTL, row.Keys), view.Known(row.AverageIdle, units.Span))
 		t.remark(view.Purpose(row.Contents))
 	}

@@ -3,6 +3,7 @@ package summary
 import (
 	"encoding/json"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -30,7 +31,7 @@ type (
 // MarshalJSON implements [json.Marshaler].
 func (f Filter) MarshalJSON() ([]byte, error) {
 	return json.Marshal(savedFilter{
-		convert[keyname.Bytes](f.Match), convert[keyname.Bytes](f.Families), convert[keyname.Bytes](f.Owners), convert[keyname.Bytes](f.Exclude), (*plainFilter)(&f),
+		lists.Convert[keyname.Bytes](f.Match), lists.Convert[keyname.Bytes](f.Families), lists.Convert[keyname.Bytes](f.Owners), lists.Convert[keyname.Bytes](f.Exclude), (*plainFilter)(&f),
 	})
 }
 
@@ -38,27 +39,20 @@ func (f Filter) MarshalJSON() ([]byte, error) {
 func (f *Filter) UnmarshalJSON(data []byte) error {
 	saved := savedFilter{plainFilter: (*plainFilter)(f)}
 	err := json.Unmarshal(data, &saved)
-	f.Match, f.Families = convert[string](saved.Match), convert[string](saved.Families)
-	f.Owners, f.Exclude = convert[string](saved.Owners), convert[string](saved.Exclude)
+	f.Match, f.Families = lists.Convert[string](saved.Match), lists.Convert[string](saved.Families)
+	f.Owners, f.Exclude = lists.Convert[string](saved.Owners), lists.Convert[string](saved.Exclude)
 	return err
 }
 
 // MarshalJSON implements [json.Marshaler].
 func (s Settings) MarshalJSON() ([]byte, error) {
-	return json.Marshal(savedSettings{(*plainSettings)(&s), keyname.Bytes(s.Separator), convert[keyname.Bytes](s.MoreSeparators), convert[keyname.Bytes](s.Patterns)})
+	return json.Marshal(savedSettings{(*plainSettings)(&s), keyname.Bytes(s.Separator), lists.Convert[keyname.Bytes](s.MoreSeparators), lists.Convert[keyname.Bytes](s.Patterns)})
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (s *Settings) UnmarshalJSON(data []byte) error {
 	saved := savedSettings{plainSettings: (*plainSettings)(s)}
 	err := json.Unmarshal(data, &saved)
-	s.Separator, s.MoreSeparators, s.Patterns = string(saved.Separator), convert[string](saved.MoreSeparators), convert[string](saved.Patterns)
+	s.Separator, s.MoreSeparators, s.Patterns = string(saved.Separator), lists.Convert[string](saved.MoreSeparators), lists.Convert[string](saved.Patterns)
 	return err
-}
-
-func convert[To, From ~string](texts []From) (converted []To) {
-	for _, text := range texts {
-		converted = append(converted, To(text))
-	}
-	return converted
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ type dump struct {
 
 func (c config) prepare(recipe workload) (*dump, error) {
 	count := recipe.count
-	if recipe.name != tiny {
+	if isLarge(recipe.name) {
 		count = max(int(float64(count)*c.scale), 1)
 	}
 	// With a checksum of the recipe in its name, a kept dump is never out of date.
@@ -84,6 +85,8 @@ func (d *dump) expand(command string) (args []string, err error) {
 			word, err = d.biggestKey("set", "string")
 		case strings.HasPrefix(word, "KEY."):
 			word, err = d.biggestKey(strings.TrimPrefix(word, "KEY."))
+		case word == "FAMILY":
+			word, err = d.biggestFamily()
 		case word == "CAPTURE":
 			word = filepath.Join(d.cache, fmt.Sprintf("monitor-%g-%d.txt", d.scale, d.seed))
 			err = cached(word, d.capture)
@@ -111,16 +114,33 @@ func (d *dump) expand(command string) (args []string, err error) {
 	return args, nil
 }
 
-// biggestKey names the biggest key of the first of the types that the dump has.
-func (d *dump) biggestKey(types ...string) (string, error) {
+// biggest is what the benchmark needs of a report.
+type biggest struct {
+	Top      map[string][]struct{ Key string }
+	Patterns []struct{ Pattern string }
+}
+
+func (d *dump) biggest() (saved biggest, err error) {
 	out, err := exec.Command(d.binary, "report", "-f", "json", "--top", "1", d.path).Output()
 	if err != nil {
-		return "", fmt.Errorf("finding a key: %w", err)
+		return saved, fmt.Errorf("reporting on %s: %w", d.name, err)
 	}
-	var saved struct {
-		Top map[string][]struct{ Key string }
+	err = json.Unmarshal(out, &saved)
+	return saved, err
+}
+
+func (d *dump) biggestFamily() (string, error) {
+	saved, err := d.biggest()
+	if len(saved.Patterns) == 0 {
+		return "", cmp.Or(err, errors.New("the report lists no family"))
 	}
-	if err := json.Unmarshal(out, &saved); err != nil {
+	return saved.Patterns[0].Pattern, err
+}
+
+// biggestKey names the biggest key of the first of the types that the dump has.
+func (d *dump) biggestKey(types ...string) (string, error) {
+	saved, err := d.biggest()
+	if err != nil {
 		return "", err
 	}
 	for _, typ := range types {

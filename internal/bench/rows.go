@@ -29,6 +29,7 @@ func filterRows() []row {
 	return []row{
 		own("report --db 0 --min-memory 1", "DUMP"), own("report --match *:*", "DUMP"), own("report --exclude *zz9*", "DUMP"),
 		own("report --regex ^[a-z]+:", "DUMP"), own("report --pattern zz:*", "DUMP"), own("report --pattern *:*:*", "DUMP"),
+		own("report --slot 0-16000", "DUMP"), own("report --family", "FAMILY DUMP"),
 	}
 }
 
@@ -76,9 +77,9 @@ func (c config) rowsFor(workload string) []row {
 	commands := commandRows()
 	rows, picked := slices.Clone(commands[:2]), false
 	for i, r := range slices.Concat(commands, filterRows()) {
-		wanted := workload != tiny && (i < 2 || i >= len(commands))
+		wanted := isLarge(workload) && (i < 2 || i >= len(commands))
 		if i < len(commands) && c.all {
-			wanted = wanted || workload == tiny || slices.Contains(coreWorkloads, workload)
+			wanted = wanted || !isLarge(workload) || slices.Contains(coreWorkloads, workload)
 		}
 		if c.only != nil {
 			wanted = c.only.MatchString(strings.Join([]string{workload, r.name + r.note}, " "))

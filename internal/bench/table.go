@@ -11,8 +11,8 @@ import (
 
 // tables returns those of docs/performance.md, less any that has no rows.
 func tables(dumps []*dump) string {
-	large := slices.DeleteFunc(slices.Clone(dumps), func(d *dump) bool { return d.name == tiny })
-	core := slices.DeleteFunc(slices.Clone(dumps), func(d *dump) bool { return d.name != tiny && !slices.Contains(coreWorkloads, d.name) })
+	large := slices.DeleteFunc(slices.Clone(dumps), func(d *dump) bool { return !isLarge(d.name) })
+	core := slices.DeleteFunc(slices.Clone(dumps), func(d *dump) bool { return isLarge(d.name) && !slices.Contains(coreWorkloads, d.name) })
 	return reportTable(large) + serialTable(large) +
 		rowTable("Time against `report`", large, filterRows(), func(d *dump, r *result) string {
 			return fmt.Sprintf("%.2fx", r.median().Seconds()/d.result(report).median().Seconds())

@@ -1,5 +1,7 @@
 package main
 
+import "strings"
+
 // A workload is a recipe for a dump.
 type workload struct {
 	name, about string
@@ -23,12 +25,14 @@ type span struct{ least, most int }
 const (
 	always = 100
 
-	// tiny only shows the time to start.
-	tiny = "tiny"
+	// These two only show the time that does not depend on the keys: to start, and for each family.
+	tiny, families = "tiny", "families"
 )
 
 // coreWorkloads are those on which every command is timed.
 var coreWorkloads = []string{"apps", "small", "mixed", "giant"}
+
+func isLarge(workload string) bool { return workload != tiny && workload != families }
 
 var smallKeys = []keyRecipe{
 	{share: 1, command: "SET", name: "session:<uuid>", item: "<hex,16>", ttlPercent: always},
@@ -93,6 +97,9 @@ var workloads = []workload{
 			{share: 2, command: "SET", name: "idempotency:{<hex,8>}:payments:<uuid>", item: "<number,999>", ttlPercent: always},
 			{share: 2, command: "HSET", name: "device:<hex,64>:push", item: "os <one,ios,android> seen <time>"},
 		}},
+	{name: families, about: "164,000 in 6,561 families", count: 164_000, keys: []keyRecipe{
+		{share: 1, command: "SET", name: strings.Repeat("<one,red,green,blue>:", 8) + "<key>", item: "<json,1,4>", ttlPercent: 50},
+	}},
 	{name: tiny, about: "25 short strings", count: 25, keys: smallKeys},
 }
 

@@ -46,3 +46,11 @@ func SameSet[T comparable](a, b []T) bool {
 	}
 	return within(a, b) && within(b, a)
 }
+
+// Convert returns texts as another type of string, or nil if there are none.
+func Convert[To, From ~string](texts []From) (converted []To) {
+	for _, text := range texts {
+		converted = append(converted, To(text))
+	}
+	return converted
+}

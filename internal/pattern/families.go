@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/rdblens/rdblens/internal/lists"
 )
 
 // A Family is the keys that share a pattern.
@@ -46,7 +48,7 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 	for _, s := range snapshots {
 		folded = folded || s.Bound > 0
 		rules = withRules(rules, renamed(s.Rules, name), 4*maxRules)
-		globs = append(globs, convert[string](s.Globs)...)
+		globs = append(globs, lists.Convert[string](s.Globs)...)
 		// The same keys come back night after night, so they are not added up.
 		own := make(map[string]int64, len(s.Rows))
 		for i := range s.Rows {

@@ -170,10 +170,3 @@ func mergeRows[S any, P Stats[S]](s *Snapshot[S]) {
 	clear(s.Rows)
 	s.Rows = append(s.Rows[:0], merged...) // a table is about to fill its buffer again
 }
-
-func convert[To, From ~string](texts []From) (converted []To) {
-	for _, text := range texts {
-		converted = append(converted, To(text))
-	}
-	return converted
-}

@@ -59,7 +59,7 @@ type Place[S any] struct {
 
 // NewTable returns an empty table.
 func NewTable[S any, P Stats[S]](options Options) *Table[S, P] {
-	return &Table[S, P]{state: Snapshot[S]{Version: version, Globs: convert[keyname.Bytes](options.Globs)}}
+	return &Table[S, P]{state: Snapshot[S]{Version: version, Globs: lists.Convert[keyname.Bytes](options.Globs)}}
 }
 
 // Reserve must come before each n calls of [Table.Add]. It may move and merge

@@ -144,7 +144,7 @@ func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	p.Features.StreamCounters = p.Features.StreamCounters || e.Type == parser.TypeStream && e.Layout != parser.LayoutStream1
 	if target := p.options.Settings.Sizing.Target; target != "" && p.options.Format == RESP {
 		if needs := p.Features.Needs(target); needs != nil {
-			return &KeyError{string(e.Key), e.DB, needs[0] + "; --exclude the key", ErrTarget}
+			return &KeyError{string(e.Key), e.DB, needs[0] + "; " + exclude(), ErrTarget}
 		}
 	}
 	if p.options.Deadlines == Shift && c.dump.info.SavedAt == 0 && (e.HasExpiry || e.Layout.HasFieldTTLs()) {
@@ -178,19 +178,17 @@ func put[K comparable, V any](m map[K]V, key K, value V) map[K]V {
 	return m
 }
 
-const useRDB = "; use --format rdb, or --exclude the key"
-
 func (c *checker) reasonToRefuse() string {
 	e := c.entry
 	switch {
 	case c.plan.options.Format == RDB && e.Layout.HasFieldTTLs() && !c.plan.options.keepsDeadlines():
-		return "its fields have deadlines, which a smaller dump can only keep; use --format resp, or --exclude the key"
+		return "its fields have deadlines, which a smaller dump can only keep" + useOrExclude("resp")
 	case c.plan.options.Format == RDB:
 		return ""
 	case e.Type == parser.TypeModule && e.Layout != parser.LayoutModule:
-		return "only its module can read a value of type " + e.TypeName() + useRDB
+		return "only its module can read a value of type " + e.TypeName() + useOrExclude("rdb")
 	case e.Metadata > 0:
-		return "it has metadata that only a module can read" + useRDB
+		return "it has metadata that only a module can read" + useOrExclude("rdb")
 	case c.plan.options.Format == RESP || e.Type == parser.TypeModule:
 		return c.refusal
 	}
@@ -206,7 +204,7 @@ func (c *checker) checkRecord(record *parser.Record) error {
 		c.last.end += record.Size
 		c.dump.keep(record)
 	case memberTTL:
-		return &KeyError{Key: string(c.last.name), DB: c.last.db, Reason: "it has KeyDB member TTLs" + useRDB}
+		return &KeyError{Key: string(c.last.name), DB: c.last.db, Reason: "it has KeyDB member TTLs" + useOrExclude("rdb")}
 	case c.plan.options.Format == RDB:
 		return c.plan.subset.consider(c.dump, record)
 	}
@@ -241,12 +239,12 @@ func (c *checker) Element(element *parser.Element) {
 	switch {
 	case element.ExpiresMs != 0 && (c.plan.options.Deadlines == Drop || c.dump.expiredAtSave(element.ExpiresMs)):
 	case element.ExpiresMs != 0 && c.entry.Type == parser.TypeSet:
-		c.refusal = "no common command gives a set's members TTLs" + useRDB
+		c.refusal = "no common command gives a set's members TTLs" + useOrExclude("rdb")
 	case element.ExpiresMs != 0:
 		if c.plan.Features.FieldTTLs = true; c.plan.hasPassed(element.ExpiresMs) {
 			c.plan.OverdueFields++
 		}
 	case math.IsNaN(element.Score):
-		c.refusal = "it has a score that is not a number, which servers refuse; use --format jsonl, or --exclude the key"
+		c.refusal = "it has a score that is not a number, which servers refuse" + useOrExclude("jsonl")
 	}
 }

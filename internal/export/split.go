@@ -15,6 +15,7 @@ import (
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/resp"
 	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -119,7 +120,7 @@ func (s *Split) adopt(matches []match) (err error) {
 	name := keyname.Display(string(s.Key.Name))
 	switch other := &matches[len(matches)-1]; {
 	case other.key.DB != m.key.DB:
-		return fmt.Errorf("%s %w, in databases %d and %d; choose one with --db", name, ErrAmbiguous, m.key.DB, other.key.DB)
+		return fmt.Errorf("%s %w, in databases %d and %d; choose one with "+wording.Say("Filter.DBs"), name, ErrAmbiguous, m.key.DB, other.key.DB)
 	case other != m:
 		return fmt.Errorf("%s %w, in %s and %s", name, ErrAmbiguous, m.dump.name, other.dump.name)
 	case s.Key.ExpiredAt(analyze.Time(s.SavedAt)):

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 // LaterWrites says whether an append-only file logs any after its snapshot. Of
@@ -21,13 +23,17 @@ const (
 
 // replayAdvice ends every message about logged commands. It never suggests a
 // rewrite, which would erase what may be the only record of deleted data.
-const replayAdvice = "rdblens replay makes a dump that includes them"
+func replayAdvice() string { return wording.Say("a replay") + " makes a dump that includes them" }
 
 const laterWritesSkipped = "later writes, which are not read"
 
 var (
-	errOnlyCommands = errors.New("an append-only file with no RDB snapshot, only commands, which are not read; " + replayAdvice)
-	errLaterWrites  = errors.New("are not read; " + replayAdvice + ", or pass --snapshot-only to do without")
+	errOnlyCommands = &wording.Error{Text: func() string {
+		return "an append-only file with no RDB snapshot, only commands, which are not read; " + replayAdvice()
+	}}
+	errLaterWrites = &wording.Error{Text: func() string {
+		return "are not read; " + replayAdvice() + ", or pass " + wording.Say("Limits.SnapshotOnly") + " to do without"
+	}}
 )
 
 // Err returns why the snapshot of an append-only file is not all of its data, or nil if it is.

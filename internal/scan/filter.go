@@ -12,6 +12,7 @@ import (
 	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/records"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -23,11 +24,11 @@ var ErrCannotFilter = errors.New("the dump does not record")
 func refuseFilter(f *summary.Filter, now summary.Time, first *parser.Entry) error {
 	switch {
 	case now == 0 && (f.TTL == summary.TTLLive || f.TTL == summary.TTLExpired):
-		return fmt.Errorf("%w when it was saved, so --ttl cannot tell live keys from expired ones", ErrCannotFilter)
+		return fmt.Errorf("%w when it was saved, so "+wording.Say("Filter.TTL")+" cannot tell live keys from expired ones", ErrCannotFilter)
 	case now == 0 && f.ExpiresWithin > 0:
-		return fmt.Errorf("%w when it was saved, so --expires-within has no time to count from", ErrCannotFilter)
+		return fmt.Errorf("%w when it was saved, so "+wording.Say("Filter.ExpiresWithin")+" has no time to count from", ErrCannotFilter)
 	case f.MinIdle > 0 && first.Idle == parser.Absent:
-		return fmt.Errorf("%w idle times, so --min-idle cannot choose keys; a server saves them under maxmemory-policy allkeys-lru or volatile-lru", ErrCannotFilter)
+		return fmt.Errorf("%w idle times, so "+wording.Say("Filter.MinIdle")+" cannot choose keys; a server saves them under maxmemory-policy allkeys-lru or volatile-lru", ErrCannotFilter)
 	}
 	return nil
 }

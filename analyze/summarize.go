@@ -4,10 +4,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/scan"
-	"github.com/rdblens/rdblens/keyname"
 )
 
 // A Collector joins the pass of [Summarize] to answer a further question, as that of package savings does.
@@ -16,14 +14,15 @@ type Collector = func(*scan.Scanner) collect.Collector
 // Summarize reads a dump in one pass. If the dump is damaged, it returns the
 // error together with a Summary of what was read, which is marked incomplete.
 // The Summary is nil only if the settings cannot be applied.
-func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...Collector) (*Summary, error) {
+func Summarize(src io.Reader, settings Settings, options Options, more ...Collector) (*Summary, error) {
 	return collect.Summarize(src, settings, options, more...)
 }
 
 // Unreadable returns the empty, incomplete Summary of an input that could not
 // be opened. The settings must be valid.
-func Unreadable(name string, cause error, settings summary.Settings) *Summary {
-	summary, _ := Summarize(strings.NewReader(""), settings, summary.Options{Name: name})
-	summary.Sources[0].Error = keyname.UTF8(cause.Error())
-	return summary
+func Unreadable(name string, cause error, settings Settings) *Summary {
+	s, _ := Summarize(strings.NewReader(""), settings, Options{Name: name})
+	s.Sources[0].Error = ""
+	s.Fail(cause)
+	return s
 }

@@ -159,7 +159,7 @@ func (c *Checker) Judge(s, baseline *analyze.Summary, now time.Time) (*Check, er
 		return nil, err
 	}
 	c.sumOffenders(s)
-	c.redact(check, s)
+	c.redact(check, s, baseline)
 	c.judgeKeys(check, len(s.Sources) > 1)
 	if err := c.judgeFindings(check, s, changes); err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 
 // redact hides the names in a summary, in the offenders and in the check so
 // far. It comes after the limits were applied, since --allow needs real names.
-func (c *Checker) redact(check *Check, s *analyze.Summary) {
+func (c *Checker) redact(check *Check, s, baseline *analyze.Summary) {
 	if c.Redact && !s.Redacted {
 		c.names = redact.Names(s)
 		for _, found := range c.offenders {
@@ -22,7 +22,9 @@ func (c *Checker) redact(check *Check, s *analyze.Summary) {
 			}
 		}
 		check.Filter = filters.Describe(&s.Settings.Filter)
-		redact.Errors(check.Sources, check.Baseline)
+		if check.Sources = aggregate.SourcesOf(s); baseline != nil {
+			check.Baseline = redact.Sources(baseline)
+		}
 	}
 	if check.Redacted = s.Redacted; s.Redacted {
 		check.Notes = append(check.Notes, aggregate.RedactionNote())

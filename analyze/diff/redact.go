@@ -47,7 +47,7 @@ func (d *Diff) Redact() {
 		return row.mostKeys() < aggregate.SharedBy || !r.Survives(string(row.Prefix))
 	})
 	d.redactOwners()
-	redact.Errors(d.Old.Sources, d.New.Sources)
+	d.Old.Sources, d.New.Sources = redact.Sources(d.before.Summary), redact.Sources(d.after.Summary)
 	d.Redacted, d.Filter = true, filters.Describe(new(redact.Filter(d.after.Settings.Filter)))
 	d.Findings, d.Notes = d.findings(), append(d.Notes, aggregate.RedactionNote())
 }

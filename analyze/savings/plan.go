@@ -143,7 +143,7 @@ func newPlan(sum *analyze.Summary, options Options) *Plan {
 	}
 	if options.Redact {
 		plan.Filter = filters.Describe(new(redact.Filter(sum.Settings.Filter)))
-		redact.Errors(plan.Sources)
+		plan.Sources = redact.Sources(sum)
 	}
 	return plan
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -25,6 +26,7 @@ type History struct {
 	inputs         []*input
 	undated        []*input
 	oldest, newest *analyze.Summary
+	redacted       map[string]string    // the form of each input's damage that names no key
 	ownerRules     []summary.OwnerRules // each distinct list
 }
 
@@ -52,13 +54,17 @@ type dump struct {
 func (h *History) Add(s *analyze.Summary) error {
 	s.DropSerials()
 	in := &input{name: s.Sources[0].Name, savedAt: lastSave(s), slots: newSlotSet(s.Slots)}
-	for _, source := range s.Sources {
+	for i, source := range s.Sources {
 		switch source.TopSlots, source.TopTags = nil, nil; {
 		case source.Error == "":
 			source.SavedAt = cmp.Or(source.SavedAt, in.savedAt)
 			in.dumps = append(in.dumps, &dump{SourceSummary: source, roughTypes: strings.Join(s.RoughTypes(), ", ")})
 		case in.damage == "":
 			in.name, in.damage = source.Name, "incomplete: "+source.Error
+			if h.redacted == nil {
+				h.redacted = map[string]string{}
+			}
+			h.redacted[in.damage] = "incomplete: " + redact.Error(s, i)
 		}
 	}
 	if in.savedAt == 0 {

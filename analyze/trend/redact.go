@@ -1,6 +1,8 @@
 package trend
 
 import (
+	"cmp"
+
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/redact"
@@ -26,7 +28,7 @@ func (t *Trend) Redact() {
 		}
 	}
 	for i, input := range t.LeftOut {
-		t.LeftOut[i].Reason = redact.WithoutKeys(input.Reason)
+		t.LeftOut[i].Reason = cmp.Or(t.redacted[input.Reason], input.Reason)
 	}
 	t.Redacted, t.Filter = true, filters.Describe(new(redact.Filter(t.settings.Filter)))
 	t.Notes = append(t.Notes, aggregate.RedactionNote())

@@ -34,6 +34,7 @@ type Trend struct {
 
 	settings summary.Settings
 	lastSave summary.Time
+	redacted map[string]string // see History
 }
 
 // A Night is one snapshot of a [Trend].
@@ -54,7 +55,7 @@ func (h *History) Trend(maxMemory int64) *Trend {
 	t := &Trend{
 		Complete: !slices.ContainsFunc(slices.Concat(h.inputs, h.undated), (*input).damaged), MaxMemory: maxMemory,
 		Shards: []*ShardTrend{}, Stale: []StaleShard{}, Patterns: []PatternTrend{}, Nights: []Night{}, Notes: []string{},
-		LeftOut: append(append([]LeftOut{}, copies...), damaged...),
+		LeftOut: append(append([]LeftOut{}, copies...), damaged...), redacted: h.redacted,
 	}
 	slices.SortFunc(t.LeftOut, func(a, b LeftOut) int {
 		return cmp.Or(cmp.Compare(a.SavedAt, b.SavedAt), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Reason, b.Reason))

@@ -1,8 +1,12 @@
 package aggregate
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -10,6 +14,8 @@ import (
 type SourceSummary struct {
 	summary.Source
 	Identity
+	// Cause is Error without the names of keys. Reports of the first release lack it.
+	Cause    string             `json:"cause,omitempty"`
 	Sample   NameSample         `json:"sample"`
 	TopSlots []summary.SlotRow  `json:"top_slots"`
 	TopTags  []summary.NamedRow `json:"top_tags"`
@@ -45,4 +51,23 @@ func LaterWritesOf(info *parser.Info) string {
 		return "none"
 	}
 	return ""
+}
+
+// Fail marks the summary of one dump as incomplete, unless it already is.
+func (s *Summary) Fail(failure error) {
+	if source := &s.Sources[len(s.Sources)-1]; source.Error == "" {
+		source.Error, source.Cause = keyname.UTF8(failure.Error()), CauseOf(failure)
+	}
+}
+
+// CauseOf returns the text of an error without the keys that it names, or "" for nil.
+func CauseOf(failure error) string {
+	if failure == nil {
+		return ""
+	}
+	text := failure.Error()
+	if damage, ok := errors.AsType[*parser.Error](failure); ok && (damage.Key != nil || damage.LastKey != nil) {
+		text = fmt.Sprintf("%v, at offset %d", damage.Err, damage.Offset)
+	}
+	return keyname.UTF8(text)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/internal/pattern"
-	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -74,14 +73,6 @@ func (s *Summary) Biggest(n int) []summary.Key {
 		all = append(all, lists.Head(s.Top[typ], n))
 	}
 	return Ranking(ByMemory).Best(n, all...)
-}
-
-// Fail marks the summary of one dump as incomplete, for damage found outside
-// the dump itself, as in the archive around it.
-func (s *Summary) Fail(cause error) {
-	if source := &s.Sources[len(s.Sources)-1]; source.Error == "" {
-		source.Error = keyname.UTF8(cause.Error())
-	}
 }
 
 // MinKept is the length of the lists of keys in a [Summary], unless more were asked for.

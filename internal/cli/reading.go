@@ -78,7 +78,7 @@ func (c *call) eachDump(files []input.File, visit func(dump) error) (sources []s
 			}
 			err = nil
 		}
-		return &analyze.Summary{Sources: []aggregate.SourceSummary{{Source: scanner.Describe(options.Name, err)}}}, err
+		return &analyze.Summary{Sources: []aggregate.SourceSummary{{Source: scanner.Describe(options.Name, err), Cause: aggregate.CauseOf(err)}}}, err
 	}
 	err = c.eachSummary(files, reading{dump: read, streaming: true}, func(sum *analyze.Summary) error {
 		source := sum.Sources[0].Source

@@ -68,7 +68,7 @@ func summarize(src io.Reader, settings summary.Settings, options summary.Options
 	}
 	disownRest(sum)
 	source := &sum.Sources[0]
-	source.Source, source.Identity = scanner.Describe(options.Name, err), scanner.Identity(err)
+	source.Source, source.Identity, source.Cause = scanner.Describe(options.Name, err), scanner.Identity(err), aggregate.CauseOf(err)
 	source.Tally, source.RestoreBytes = summary.Tally{Keys: sum.Totals.Keys, Memory: sum.Totals.Memory}, sum.Restore.Bytes
 	return sum, err
 }

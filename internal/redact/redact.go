@@ -1,10 +1,10 @@
 package redact
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
@@ -161,29 +161,29 @@ func redactSamples(s *aggregate.Summary) {
 	}
 }
 
+// Filter hides the parts of a filter that hold text from names.
+func Filter(f summary.Filter) summary.Filter { return *filters.Hiding(&f, hidden) }
+
 // SourceErrors takes the names of keys out of the sources' errors. It is part of [Summary].
 func SourceErrors(s *aggregate.Summary) {
 	for i := range s.Sources {
-		s.Sources[i].Error = WithoutKeys(s.Sources[i].Error)
+		s.Sources[i].Error = Error(s, i)
 	}
 }
 
-// Errors takes the names of keys out of the errors of any sources.
-func Errors(lists ...[]summary.Source) {
-	for _, sources := range lists {
-		for i := range sources {
-			sources[i].Error = WithoutKeys(sources[i].Error)
-		}
+// Sources returns the dumps of a summary, with no names of keys in their errors.
+func Sources(s *aggregate.Summary) []summary.Source {
+	sources := aggregate.SourcesOf(s)
+	for i := range sources {
+		sources[i].Error = Error(s, i)
 	}
+	return sources
 }
 
-// WithoutKeys cuts the text of a parser.Error where it starts to name keys.
-func WithoutKeys(message string) string {
-	message, _, _ = strings.Cut(message, ", starting ") // as reports of format 1 quote bytes
-	message, _, _ = strings.Cut(message, ", in key ")
-	message, _, _ = strings.Cut(message, "; last good key: ")
-	return message
+// Error returns the error of one of a summary's sources, with no names of keys.
+func Error(s *aggregate.Summary, source int) string {
+	if failed := &s.Sources[source]; failed.Error != "" && !s.Redacted {
+		return cmp.Or(failed.Cause, "it was not read to a verified end")
+	}
+	return s.Sources[source].Error
 }
-
-// Filter hides the parts of a filter that hold text from names.
-func Filter(f summary.Filter) summary.Filter { return *filters.Hiding(&f, hidden) }

@@ -23,8 +23,7 @@ type jsonlWriter struct {
 	dump   *dump
 	entry  *parser.Entry
 	held   bytes.Buffer
-	closer string // ends a long string
-	nesting
+	ending string // the text that would end the value from where it is
 }
 
 func (p *Plan) writeJSONL(out *bufio.Writer) error {
@@ -36,7 +35,7 @@ func (p *Plan) writeJSONL(out *bufio.Writer) error {
 func (w *jsonlWriter) close() { w.flush() }
 
 func (w *jsonlWriter) begin(d *dump, e *parser.Entry) {
-	w.dump, w.entry, w.closer = d, e, ""
+	w.dump, w.entry, w.ending = d, e, ""
 	w.int(`{"db":`, int64(w.plan.options.db(e)))
 	if utf8.Valid(e.Key) {
 		w.bytes(`,"key":`, e.Key)
@@ -53,8 +52,10 @@ func (w *jsonlWriter) begin(d *dump, e *parser.Entry) {
 	case parser.TypeString, parser.TypeModule:
 	case parser.TypeStream:
 		w.raw(`,"value":{"entries":[`)
+		w.ending = afterEntries
 	default:
 		w.raw(`,"value":[`)
+		w.ending = "]"
 	}
 }
 
@@ -66,18 +67,10 @@ func (w *jsonlWriter) describe(typeName string) {
 }
 
 func (w *jsonlWriter) end() error {
-	switch e := w.entry; {
-	case e.Type == parser.TypeModule:
-	case w.closer != "":
-		w.raw(w.closer)
-	case e.Type == parser.TypeString:
+	if w.raw(w.ending); w.entry.Type == parser.TypeString && w.ending == "" {
 		w.bytes(`,"value":`, w.held.Bytes())
-	case e.Type == parser.TypeStream:
-		w.endStream()
-	case e.HasCursor:
-		w.uint(`],"next_index":`, e.Cursor+1)
-	default:
-		w.raw("]")
+	} else if w.entry.HasCursor {
+		w.uint(`,"next_index":`, w.entry.Cursor+1)
 	}
 	w.raw("}\n")
 	w.flushIfFull()
@@ -91,11 +84,11 @@ func (w *jsonlWriter) String(size int64) io.Writer {
 		return &w.held
 	case w.dump.binary[w.entry.Offset]:
 		w.raw(`,"value":{"hex":"`)
-		w.closer = `"}`
+		w.ending = `"}`
 		return pieceWriter(w.hex)
 	}
 	w.raw(`,"value":"`)
-	w.closer = `"`
+	w.ending = `"`
 	return pieceWriter(w.text)
 }
 

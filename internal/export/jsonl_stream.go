@@ -2,79 +2,35 @@ package export
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/rdblens/rdblens/parser"
 )
 
-// nesting is the list of a stream's JSON that is open. The parser says when a
-// part starts and never when it ends, so each part first closes the one before.
-type nesting uint8
-
+// The parser says when a part of a stream starts, and never when it ends. So the writer keeps the text
+// that would end the value from where it is, and each part first writes that up to its own list.
+// This is that text from within each list. Lists that a group lacks come out empty.
 const (
-	inEntries nesting = iota
-	inFields
-	inGroups
-	inPending
-	inConsumers
-	inOwned
-	inNacked
-	inProducers
-	inMessages
+	endOfItem = "]}" // an entry, consumer or producer, from within its own list
+
+	afterEntries   = "]}"
+	afterGroups    = "]}"
+	afterNacked    = "]}" + afterGroups
+	afterConsumers = `],"nacked":[` + afterNacked
+	afterPending   = `],"consumers":[` + afterConsumers
+	afterProducers = "]}}"
 )
 
-// leave closes the open list and the object that holds it, unless that is the
-// stream itself. Parts that a group lacks are written as empty lists.
-func (w *jsonlWriter) leave() {
-	switch w.nesting {
-	case inFields:
-		w.raw("]}")
-		w.nesting = inEntries
-	case inPending, inConsumers, inOwned:
-		w.enterNacked()
-		fallthrough
-	case inNacked:
-		w.raw("]}")
-		w.nesting = inGroups
-	case inMessages:
-		w.raw("]}")
-		w.nesting = inProducers
-	default:
-	}
+// moveTo writes the ending until only so much of it is left.
+func (w *jsonlWriter) moveTo(left string) {
+	w.raw(strings.TrimSuffix(w.ending, left))
+	w.ending = left
 }
 
-func (w *jsonlWriter) enterConsumers() {
-	switch w.nesting {
-	case inPending:
-		w.raw(`],"consumers":[`)
-	case inOwned:
-		w.raw("]}")
-	default:
-	}
-	w.nesting = inConsumers
-}
-
-func (w *jsonlWriter) enterNacked() {
-	if w.nesting != inNacked {
-		w.enterConsumers()
-		w.raw(`],"nacked":[`)
-		w.nesting = inNacked
-	}
-}
-
-func (w *jsonlWriter) endStream() {
-	if w.leave(); w.nesting == inProducers {
-		w.raw("]}}")
-	} else {
-		w.raw("]}")
-	}
-	w.nesting = inEntries
-}
-
-// open starts the next object of the enclosing list.
-func (w *jsonlWriter) open(next nesting) {
-	w.leave()
+// nextIn starts an item of the list that after follows.
+func (w *jsonlWriter) nextIn(after string) {
+	w.moveTo(after)
 	w.separate()
-	w.nesting = next
 }
 
 func (w *jsonlWriter) id(prefix string, id parser.StreamID) {
@@ -87,30 +43,32 @@ func appendID(b []byte, id parser.StreamID) []byte {
 }
 
 func (w *jsonlWriter) StreamEntry(id parser.StreamID, _ int64) {
-	w.open(inFields)
+	w.nextIn(afterEntries)
 	w.id(`{"id":`, id)
 	w.raw(`,"fields":[`)
+	w.ending = endOfItem + afterEntries
 }
 
 func (w *jsonlWriter) Stream(stream *parser.Stream) {
-	w.leave()
+	w.moveTo(afterEntries)
 	w.id(`],"last_id":`, stream.LastID)
 	if w.entry.Layout != parser.LayoutStream1 {
 		w.id(`,"max_deleted_id":`, stream.MaxDeletedID)
 		w.uint(`,"entries_added":`, stream.EntriesAdded)
 	}
 	w.raw(`,"groups":[`)
-	w.nesting = inGroups
+	w.ending = afterGroups
 }
 
 func (w *jsonlWriter) Group(group *parser.Group) {
-	w.open(inPending)
+	w.nextIn(afterGroups)
 	w.bytes(`{"name":`, group.Name)
 	w.id(`,"last_delivered_id":`, group.LastDelivered)
 	if group.EntriesRead != parser.Absent {
 		w.int(`,"entries_read":`, group.EntriesRead)
 	}
 	w.raw(`,"pending":[`)
+	w.ending = afterPending
 }
 
 func (w *jsonlWriter) Pending(pending *parser.Pending) {
@@ -122,15 +80,14 @@ func (w *jsonlWriter) Pending(pending *parser.Pending) {
 }
 
 func (w *jsonlWriter) Consumer(consumer *parser.Consumer) {
-	w.enterConsumers()
-	w.separate()
+	w.nextIn(afterConsumers)
 	w.bytes(`{"name":`, consumer.Name)
 	w.int(`,"seen_ms":`, consumer.SeenMs)
 	if consumer.ActiveMs != parser.Absent {
 		w.int(`,"active_ms":`, consumer.ActiveMs)
 	}
 	w.raw(`,"pending":[`)
-	w.nesting = inOwned
+	w.ending = endOfItem + afterConsumers
 }
 
 func (w *jsonlWriter) Owns(id parser.StreamID) {
@@ -139,22 +96,23 @@ func (w *jsonlWriter) Owns(id parser.StreamID) {
 }
 
 func (w *jsonlWriter) Nacked(id parser.StreamID) {
-	w.enterNacked()
+	w.moveTo(afterNacked)
 	w.Owns(id)
 }
 
 func (w *jsonlWriter) Idempotency(seconds, maxSize uint64) {
-	w.leave()
+	w.moveTo(afterGroups)
 	w.uint(`],"idempotency":{"seconds":`, seconds)
 	w.uint(`,"max_size":`, maxSize)
 	w.raw(`,"producers":[`)
-	w.nesting = inProducers
+	w.ending = afterProducers
 }
 
 func (w *jsonlWriter) Producer(name []byte) {
-	w.open(inMessages)
+	w.nextIn(afterProducers)
 	w.bytes(`{"name":`, name)
 	w.raw(`,"messages":[`)
+	w.ending = endOfItem + afterProducers
 }
 
 func (w *jsonlWriter) Produced(message []byte, id parser.StreamID) {

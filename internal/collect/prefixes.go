@@ -107,19 +107,27 @@ func (c *prefixCounter) nextOwn(keys []summary.Key, bounds []uint32) {
 
 // addWithoutSeparator gives a name with no separator, such as celery-task-meta-ID, what comes before its first id.
 func (c *prefixCounter) addWithoutSeparator(batch *FamilyCollector, bounds []uint32) {
+	itemsGroup := -1 // the keys of a group follow each other, and share one item
 	for _, prefix := range c.own {
-		start, nameEnd := bounds[prefix.key], bounds[prefix.key+1]
-		end := start + uint32(batch.sums[batch.groups.Of[prefix.key]].fixed)
+		group, start, nameEnd := int(batch.groups.Of[prefix.key]), bounds[prefix.key], bounds[prefix.key+1]
+		end := start + uint32(batch.sums[group].fixed)
 		if end == nameEnd || nextMark(c.marks, prefix.end, nameEnd) != 0 {
 			continue
 		}
-		for end > start+2 && !endsFixedText[c.names[end-1]] {
-			end--
-		}
-		if k := &batch.keys[prefix.key]; end > start+2 {
-			if c.items = appendItem(c.items, start, end, k.Memory, countOf(k)); c.timed {
-				c.idle = append(c.idle, int64(k.Idle))
+		if group != itemsGroup {
+			for end > start+2 && !endsFixedText[c.names[end-1]] {
+				end--
 			}
+			if end <= start+2 {
+				continue
+			}
+			if itemsGroup, c.items = group, appendItem(c.items, start, end, 0, 0); c.timed {
+				c.idle = append(c.idle, 0)
+			}
+		}
+		k, item := &batch.keys[prefix.key], &c.items[len(c.items)-1]
+		if item.Weight, item.Count = item.Weight+k.Memory, item.Count+countOf(k); c.timed {
+			c.idle[len(c.idle)-1] += int64(k.Idle)
 		}
 	}
 }

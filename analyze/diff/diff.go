@@ -91,18 +91,6 @@ func newSide(s *analyze.Summary, families *pattern.Families[aggregate.FamilyStat
 	return &side{s, s.Complete(), families, byName, sync.OnceValue(s.Families), sync.OnceValue(s.Describer)}
 }
 
-func alignedSides(summaries []*analyze.Summary) (sides []*side) {
-	var shapes []pattern.Snapshot[aggregate.FamilyStats]
-	for _, s := range summaries {
-		s.DropSerials()
-		shapes = append(shapes, s.Shapes)
-	}
-	for i, families := range pattern.Align(shapes...) {
-		sides = append(sides, newSide(summaries[i], families))
-	}
-	return sides
-}
-
 func (s *side) extent(counted summary.Tally, missed int64) extent {
 	if !s.whole {
 		missed = Unbounded
@@ -115,24 +103,17 @@ func (s *side) describe() Side {
 }
 
 // New compares two summaries, and lists up to top keys. It fails if they were made with different settings.
-//
-// Any earlier snapshots, the oldest first, show [RuleLostKeys] what is usual for each family: a week of them
-// tells a loss from a weekend, or from a backlog that drained. Those that cannot be compared are passed over.
-func New(older, newer *analyze.Summary, top int, earlier ...*analyze.Summary) (*Diff, error) {
+func New(older, newer *analyze.Summary, top int) (*Diff, error) {
 	older.AdoptIfUnread(newer)
 	newer.AdoptIfUnread(older)
 	if err := older.Comparable(newer); err != nil {
 		return nil, err
 	}
-	summaries := []*analyze.Summary{newer, older}
-	for _, s := range slices.Backward(earlier) {
-		if s.Complete() && s.Comparable(older) == nil {
-			summaries = append(summaries, s)
-		}
-	}
-	sides := alignedSides(summaries)
-	after, before := sides[0], sides[1]
-	losses := &lossFinder{before, after, sides[2:]}
+	older.DropSerials()
+	newer.DropSerials()
+	aligned := pattern.Align(newer.Shapes, older.Shapes)
+	after, before := newSide(newer, aligned[0]), newSide(older, aligned[1])
+	losses := &lossFinder{before, after}
 	d := &Diff{
 		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: filters.Describe(&older.Settings.Filter),
 		Totals:   newChange(before.extent(older.Tally(), 0), after.extent(newer.Tally(), 0)),

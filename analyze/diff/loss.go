@@ -2,7 +2,8 @@ package diff
 
 import (
 	"fmt"
-	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -22,10 +23,6 @@ const (
 	fewestGone = 20 // of a family that has none left
 	// Fewer keys count if all are gone, and they held this many bytes and 1% of the memory.
 	leastGoneMemory = 64 << 10
-	// A family is steady if the old snapshot and so many earlier ones agree on it.
-	steadyAfter = 2
-	// So many snapshots before the old one include a weekend, if they are nightly.
-	weekOfSnapshots = 6
 )
 
 // A Loss says that a family has far fewer keys than its deadlines explain.
@@ -36,17 +33,26 @@ type Loss struct {
 	MayDrain bool   `json:"may_drain,omitempty"` // it looks like work in hand, which is deleted when done
 }
 
-var workNames = regexp.MustCompile(`(?i)(^|[^a-z])(queues?|jobs?|tasks?|locks?|pending|processing|inflight|unacked|retry|retries|` +
-	`outbox|te?mp|bull|bullmq|rq|celery|sidekiq|resque|asynq|dramatiq|huey|kombu)([^a-z]|$)`)
+var workWords = strings.Fields(`queue queues job jobs task tasks lock locks pending processing inflight unacked retry retries
+	outbox temp tmp bull bullmq rq celery sidekiq resque asynq dramatiq huey kombu`)
+
+// NamesWork reports whether a family's name suggests work in hand, which is deleted when done.
+func NamesWork(family string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(family), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if slices.Contains(workWords, word) {
+			return true
+		}
+	}
+	return false
+}
 
 func isWork(role content.Role) bool {
 	return role == content.Queue || role == content.Schedule || role == content.Job || role == content.Lock
 }
 
-// A lossFinder holds the sides of a comparison, and the snapshots that came before, the latest first.
+// A lossFinder holds the sides of a comparison.
 type lossFinder struct {
 	before, after *side
-	earlier       []*side
 }
 
 // unknown says why the rule cannot be applied to every family, or returns "".
@@ -97,28 +103,15 @@ func (j *lossFinder) find(name string, elapsed int64) *Loss {
 	}
 	notDue, left := was.WithoutTTL.Keys+was.TimeLeft.Outlasting(elapsed), mostKeys(j.after)
 
-	// The family's usual size is the fewest keys that it has had in any snapshot since it first appeared.
-	usual, seen, steady := notDue, 0, true
-	for i, s := range j.earlier {
-		if s.byName[name] != nil || i < steadyAfter {
-			seen = i + 1
-		}
-	}
-	for _, s := range j.earlier[:seen] {
-		then, _ := s.family(name)
-		usual, steady = min(usual, mostKeys(s)), steady && 2*(then.Memory+then.missed) >= was.Memory
-	}
-	lost, large := usual-left, was.Memory >= leastGoneMemory && arith.AtLeast(was.Memory, j.before.Totals.Memory, 1)
-	enough := lost >= fewestLost || left == 0 && (lost >= fewestGone || large && steady && notDue == was.Keys)
-	if !enough || lost <= left || !arith.AtLeast(notDue-left, was.Keys, 10) {
+	lost, large := notDue-left, was.Memory >= leastGoneMemory && arith.AtLeast(was.Memory, j.before.Totals.Memory, 1)
+	enough := lost >= fewestLost || left == 0 && (lost >= fewestGone || large && notDue == was.Keys)
+	if !enough || lost <= left || !arith.AtLeast(lost, was.Keys, 10) {
 		return nil
 	}
-	loss := &Loss{NotDue: notDue, Keys: notDue - left, Severity: finding.Notice}
-	if !steady || seen < steadyAfter {
-		loss.MayDrain = isWork(j.before.describer().Of(was).Role) || workNames.MatchString(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
-	}
+	loss := &Loss{NotDue: notDue, Keys: lost, Severity: finding.Notice}
+	loss.MayDrain = isWork(j.before.describer().Of(was).Role) || NamesWork(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
 	// A few keys with names of their own may just have been renamed.
-	if !loss.MayDrain && (lost >= fewestGone || seen >= steadyAfter) && (arith.AtLeast(lost, usual, 90) || seen >= weekOfSnapshots) {
+	if !loss.MayDrain && lost >= fewestGone && arith.AtLeast(lost, notDue, 90) {
 		loss.Severity = finding.Warning
 	}
 	return loss

@@ -46,23 +46,12 @@ func TestLostKeys(t *testing.T) {
 		{"sessions, with a few new ones", "session:", 14 * day, []int{400, 20}, "warning"},
 		{"sessions that were due", "session:", day, []int{400, 0}, ""},
 		{"logouts and logins", "session:", 14 * day, []int{400, 300}, ""},
-		{"a first weekend", "session:", 14 * day, []int{400, 400, 400, 100}, "notice"},
-		{"a second weekend", "session:", 14 * day, []int{110, 100, 400, 400, 400, 400, 400, 90}, ""},
-		{"lower than all week", "session:", 14 * day, []int{400, 400, 400, 400, 400, 400, 400, 100}, "warning"},
+		{"a weekend", "session:", 14 * day, []int{400, 100}, "notice"},
 		{"a queue, on two nights", "job:", 0, []int{400, 0}, "notice"},
-		{"a backlog that drains", "job:", 0, []int{3, 0, 5, 400, 0}, ""},
-		{"a steady queue", "job:", 0, []int{380, 420, 400, 0}, "warning"},
-		{"one night's import", "import:", 0, []int{0, 0, 400, 0}, ""},
-		{"a recent feature", "cart:", 0, []int{0, 0, 300, 350, 400, 0}, "warning"},
 		{"a handful", "cart:", 0, []int{12, 0}, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var nights []*analyze.Summary
-			for night, keys := range c.nights {
-				nights = append(nights, savedNight(t, night, c.prefix, keys, c.ttl))
-			}
-			last := len(nights) - 1
-			d, err := diff.New(nights[last-1], nights[last], 10, nights[:last-1]...)
+			d, err := diff.New(savedNight(t, 0, c.prefix, c.nights[0], c.ttl), savedNight(t, 1, c.prefix, c.nights[1], c.ttl), 10)
 			require.NoError(t, err)
 			assert.Empty(t, d.LossUnknown)
 			got := ""

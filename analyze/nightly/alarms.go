@@ -55,9 +55,9 @@ func (a *Alarm) SpoilsBackup() bool {
 	}, a.Alarm)
 }
 
-// rank puts a lost shard before the losses that it explains, and all that spoils the backup before the rest.
+// rank puts damage first, a lost shard before the losses that it explains, and all that spoils the backup before the rest.
 func (a *Alarm) rank() int {
-	return slices.Index([]bool{a.Alarm == AlarmLostShard, a.SpoilsBackup(), true}, true)
+	return slices.Index([]bool{a.Alarm == AlarmDamaged, a.Alarm == AlarmLostShard, a.SpoilsBackup(), true}, true)
 }
 
 func newAlarm(alarm, subject, format string, args ...any) Alarm {
@@ -119,7 +119,7 @@ func (w *watch) staleAlarms(t *trend.Trend, c *check.Check) (alarms []Alarm) {
 		repeated := w.last.hasDump(&dump) && (behind > 12*units.Hour || slices.Contains(t.Stale, trend.StaleShard{Name: dump.Name, SavedAt: dump.SavedAt}))
 		tooOld := slices.ContainsFunc(c.Breaches, func(b check.Breach) bool { return b.Limit == check.LimitMaxAge && string(b.Subject) == dump.Name })
 		if dump.SavedAt != 0 && behind > 0 && (repeated || behind > 20*units.Hour) && !tooOld {
-			alarm := newAlarm(AlarmStaleShard, dump.Name, "%s was saved %s before the newest dump (%s)", wording.Mention(dump.Name), units.Span(behind), units.Time(int64(dump.SavedAt)))
+			alarm := newAlarm(AlarmStaleShard, dump.Name, "%s is from %s, %s before the newest dump", wording.Mention(dump.Name), units.Time(int64(dump.SavedAt)), units.Span(behind))
 			alarm.id = hashOf(AlarmStaleShard, len(alarms))
 			alarms = append(alarms, alarm)
 		}
@@ -165,18 +165,18 @@ func (w *watch) growthAlarms(earlier []*snapshot) []Alarm {
 }
 
 func (n *Night) fullAlarms(options *Options) []Alarm {
-	switch {
-	case options.FullWithin == 0:
-	case n.Trend.FullWithin(options.FullWithin):
-		alarm := newAlarm(AlarmFull, wholeBackup, "%s", n.Trend.Message)
-		alarm.id = hashOf(AlarmFull, n.Trend.Outlook)
-		return []Alarm{alarm}
-	case n.IsFull(): // a forecast takes three nights
-		alarm := newAlarm(AlarmFull, wholeBackup, "Already full: %s is used of maxmemory (%s).", units.Size(n.Used), units.Size(n.MaxMemory))
-		alarm.id = hashOf(AlarmFull, trend.OutlookFull)
-		return []Alarm{alarm}
+	if options.FullWithin == 0 || !n.IsFull() && !n.Trend.FullWithin(options.FullWithin) {
+		return nil
 	}
-	return nil
+	alarm := newAlarm(AlarmFull, wholeBackup, "memory is full: %s is used of %s", units.Size(n.Used), units.Size(n.MaxMemory))
+	if s := n.Trend.Shard; n.IsFull() && n.Used < n.MaxMemory {
+		alarm.Message = n.Trend.Message
+	} else if !n.IsFull() {
+		alarm.Message = fmt.Sprintf("memory runs out on %s, in %s: %s uses %s of %s and gains %s a day", units.Date(s.FullAt), units.Of(*n.DaysUntilFull, "day"),
+			wording.Mention(s.Name), units.Size(s.Bytes), units.Size(n.MaxMemory), units.Size(s.BytesPerDay))
+	}
+	alarm.id = hashOf(AlarmFull, n.IsFull())
+	return []Alarm{alarm}
 }
 
 func (h *History) raisedSince(id string) (since summary.Time, standing bool) {
@@ -203,5 +203,5 @@ func (h *History) raise(n *Night) {
 	}
 	slices.SortFunc(all, func(a, b raised) int { return cmp.Compare(a.ID, b.ID) })
 	h.stored.Raised = slices.Compact(all)
-	slices.SortStableFunc(n.Alarms, func(a, b Alarm) int { return arith.OneIf(b.New) - arith.OneIf(a.New) })
+	slices.SortStableFunc(n.Alarms, func(a, b Alarm) int { return cmp.Or(arith.OneIf(b.New)-arith.OneIf(a.New), a.rank()-b.rank()) })
 }

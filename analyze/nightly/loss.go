@@ -115,7 +115,7 @@ func (l *loss) describe(fall string) string {
 	case l.Measure == inLastingKeys:
 		return fmt.Sprintf("has lost %s of its keys without a TTL: %s left of %s", fall, left, units.Count(l.Usual))
 	case l.Now == 0:
-		return "is gone; it had " + units.Of(l.Usual, "key")
+		return fmt.Sprintf("is gone; it had %s and %s", units.Of(l.Usual, "key"), units.Size(l.Memory))
 	}
 	return fmt.Sprintf("has lost %s of its keys: %s left of %s", fall, left, units.Count(l.Usual))
 }

@@ -196,9 +196,7 @@ func (h *History) addWhole(n *Night, options *Options) error {
 			n.Accepted = append(n.Accepted, l.alarm())
 		}
 	}
-	n.Alarms = slices.Concat(n.Alarms, w.staleAlarms(n.Trend, n.Check), n.fullAlarms(options), w.growthAlarms(earlier), w.ruleAlarms(), breachAlarms(n.Check))
-	n.Alarms = append([]Alarm{}, n.Alarms...)
-	slices.SortStableFunc(n.Alarms, func(a, b Alarm) int { return cmp.Compare(a.rank(), b.rank()) })
+	n.Alarms = append(n.Alarms, slices.Concat(w.staleAlarms(n.Trend, n.Check), n.fullAlarms(options), w.growthAlarms(earlier), w.ruleAlarms(), breachAlarms(n.Check))...)
 	n.Notes = append(n.Notes, w.notes(len(earlier), h.stored.Snapshots[len(h.stored.Snapshots)-1])...)
 	h.thin(n.snapshot)
 	return nil

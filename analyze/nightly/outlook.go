@@ -16,8 +16,10 @@ import (
 
 const daysInAYear = 365
 
-// IsFull reports whether the fullest shard is at its maxmemory.
-func (n *Night) IsFull() bool { return n.MaxMemory > 0 && n.Used >= n.MaxMemory }
+// IsFull reports whether a shard is at its maxmemory, or has levelled off just under it.
+func (n *Night) IsFull() bool {
+	return n.MaxMemory > 0 && (n.Used >= n.MaxMemory || n.Trend.Outlook == trend.OutlookFull)
+}
 
 // LastsAYear reports whether the present maxmemory has the usual headroom, and is foreseen to last a year.
 func (n *Night) LastsAYear() bool {

@@ -1,6 +1,7 @@
 package nightly
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/rdblens/rdblens/internal/aggregate"
@@ -37,17 +38,20 @@ func (d dumps) filled(share float64) dumps {
 	})
 }
 
-// without returns the names of the dumps that others lack, if they are as many as expected and few enough to list.
-func (d dumps) without(others dumps) (names []string) {
-	for _, dump := range d {
-		if !slices.ContainsFunc(others, func(other aggregate.SourceSummary) bool { return other.Name == dump.Name }) {
-			names = append(names, wording.Mention(dump.Name))
+// without returns the names of the dumps that others lack, if that tells them and they are few. Folders may be named after nights.
+func (d dumps) without(others dumps) []string {
+	for _, nameOf := range []func(string) string{filepath.Clean, filepath.Base} {
+		var names []string
+		for _, dump := range d {
+			if !slices.ContainsFunc(others, func(other aggregate.SourceSummary) bool { return nameOf(other.Name) == nameOf(dump.Name) }) {
+				names = append(names, wording.Mention(nameOf(dump.Name)))
+			}
+		}
+		if len(names) == len(d)-len(others) && len(names) <= 5 {
+			return names
 		}
 	}
-	if len(names) != len(d)-len(others) || len(names) > 5 {
-		return nil
-	}
-	return names
+	return nil
 }
 
 // watchDumps finds a shard that is missing, or that has come back empty. One of many is less than any family may lose.

@@ -167,10 +167,18 @@ func (w *watch) prefixes(s *analyze.Summary, depth int, parents []*tenant) []*te
 	unlisted := min(list.Bound, list.Folded().Memory)
 	return w.tenants(aPrefix, names, func(t *tenant) (atDepth bool) {
 		t.starts, t.slack = []string{t.Name}, unlisted
+		t.parent, atDepth = parentOf(t.Name)
 		if row := rows[t.Name]; row != nil {
 			t.now, t.slack = tenantCounts(row.Tally, row.WithoutTTL), row.Missed
+		} else if atDepth && depth > 0 && t.parent != nil { // it has at most what its siblings leave
+			rest := t.parent.most(inMemory)
+			for i := range list.Rows {
+				if strings.HasPrefix(string(list.Rows[i].Name), t.parent.Name) {
+					rest -= list.Rows[i].Memory
+				}
+			}
+			t.slack = min(unlisted, max(rest, 0))
 		}
-		t.parent, atDepth = parentOf(t.Name)
 		return atDepth
 	})
 }

@@ -100,9 +100,27 @@ func TestTheAlertRulesFire(t *testing.T) {
 			{"expr": `ALERTS{alertstate="firing"}`, "eval_time": test.at, "exp_samples": alerts},
 		}})
 	}
+	tests = append(tests, object{
+		"interval": "1h", "input_series": []object{{"series": "rdblens_time_until_full_seconds", "values": fmt.Sprint(20 * 86400)}},
+		"alert_rule_test": []object{{"alertname": "RedisFullWithin30Days", "eval_time": "0h", "exp_alerts": []object{
+			{"exp_annotations": object{"summary": "Redis reaches maxmemory in 20 days."}},
+		}}},
+	})
 	suite, err := json.Marshal(object{"rule_files": []string{rules}, "evaluation_interval": "1h", "tests": tests})
 	require.NoError(t, err)
 	succeed(t, "", "promtool", "test", "rules", tempFile(t, "tests.yml", suite))
+}
+
+func TestSystemdAcceptsTheUnits(t *testing.T) {
+	bin, verify := putOnPath(t), []string{"systemd-analyze", "verify"}
+	for i, unit := range fenced(t, "nightly.md", "ini") {
+		path := filepath.Join(bin, []string{"rdblens.service", "rdblens.timer"}[i])
+		require.NoError(t, os.WriteFile(path, []byte(strings.ReplaceAll(unit, "/usr/local/bin", bin)), 0o644)) //nolint:gosec // systemd warns of any other mode.
+		verify = append(verify, path)
+	}
+	result := execute(t, "", verify...)
+	assert.Zero(t, result.status)
+	assert.NotContains(t, result.stderr, bin, "it only warns of a key that it does not know")
 }
 
 func TestDuckDBGetsTheReportsTotals(t *testing.T) {

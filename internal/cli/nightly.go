@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/redact"
+	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/internal/statedir"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -205,8 +205,11 @@ func nightHints(night *nightly.Night) (hints []string) {
 		hints = append(hints, "Keep the backup of "+units.Time(int64(at))+", which is from before the loss.",
 			"A loss is reported every night until the data is back. If it was meant, run this once with --accept-loss.")
 	}
-	if slices.ContainsFunc(night.Alarms, func(alarm nightly.Alarm) bool { return alarm.Alarm == nightly.AlarmFull }) {
+	if night.Counts()[nightly.AlarmFull] > 0 && night.IsFull() {
 		hints = append(hints, "For a cache that is meant to be full, pass --full-within 0.")
+	}
+	if counts := night.Counts(); counts[nightly.AlarmStaleShard] > 0 && counts[rules.DoubleCount] > 0 {
+		return append(hints, "If the folder keeps older nights too, name only the newest.")
 	}
 	return append(hints, limitHints(night.Check)...)
 }

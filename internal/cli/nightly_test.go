@@ -1,9 +1,7 @@
 package cli_test
 
 import (
-	"compress/gzip"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,7 +82,9 @@ func TestNightlyOnTheSameBackupChangesNothing(t *testing.T) {
 
 	require.Equal(t, ran{}, rdblensWith(contentsOf(t, dump), "nightly", "-", "--state", state, "--max-age=0", "--depth=1"))
 	assert.Len(t, reportsIn(t, state), 3, "one for each snapshot")
-	assert.Contains(t, stdoutOf(t, "trend", filepath.Join(state, "reports")), "3 nights")
+	result := rdblensWith(nil, "trend", state)
+	assert.Contains(t, result.stdout, "3 nights")
+	assert.Empty(t, result.stderr)
 }
 
 func TestNightlyRunsAtOnceTakeTurns(t *testing.T) {
@@ -182,11 +182,6 @@ func TestNightlyRedactsAllThatItWrites(t *testing.T) {
 				require.Contains(t, []int{1, 3}, result.status, result.stderr)
 				assertNoSecret(t, result, args)
 				for name, text := range filesIn(t, state) {
-					if zipped, err := gzip.NewReader(strings.NewReader(text)); err == nil {
-						plain, err := io.ReadAll(zipped)
-						require.NoError(t, err)
-						text = string(plain)
-					}
 					assert.False(t, strings.Contains(text, secretMark), "%s, after %q", name, args)
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/statedir"
 	"github.com/rdblens/rdblens/output"
 	"slices"
 )
@@ -31,6 +32,9 @@ func trendCommand() *command {
 }
 
 func (c *call) trend(history *trend.History, maxMemory int64) error {
+	for i, arg := range c.args {
+		c.args[i] = statedir.ReportsOf(arg)
+	}
 	if err := c.learnFamilies(slices.Collect(slices.Chunk(c.args, 1))...); err != nil {
 		return err
 	}

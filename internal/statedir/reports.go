@@ -24,6 +24,14 @@ type Report struct {
 	At   time.Time
 }
 
+// ReportsOf returns the folder of reports if path is a state folder, or else path.
+func ReportsOf(path string) string {
+	if Exists(path) {
+		return filepath.Join(path, reportsFolder)
+	}
+	return path
+}
+
 // SaveReport adds the report of a snapshot, and returns its name.
 func (d *Dir) SaveReport(at time.Time, content []byte) (string, error) {
 	name := reportName(at, content)

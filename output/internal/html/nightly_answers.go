@@ -77,7 +77,7 @@ func (p nightPage) howFull() web.Answer {
 	a.Text, a.Tone = fmt.Sprintf("%d%% full", 100*p.Used/p.MaxMemory), web.Good
 	a.Detail = web.F("%s uses %s of %s. ", who, units.Size(p.Used), units.Size(p.MaxMemory))
 	switch days := p.DaysUntilFull; {
-	case p.IsFull() || p.Trend.Outlook == trend.OutlookFull:
+	case p.IsFull():
 		a.Tone, a.Detail = web.Bad, a.Detail+"It has no room left, so it refuses new data or drops old."
 	case days != nil:
 		a.Text += ", " + units.Of(*days, "day") + " left"
@@ -136,7 +136,11 @@ func (p nightPage) whoOwns() web.Answer {
 		a.Detail += web.F("%s %s (%s)", []string{", ahead of", " and"}[i], shortName(row.Owner), share(row.Memory))
 	}
 	unowned := r.Owners[len(r.Owners)-1]
-	a.Detail += "." + web.If(unowned.Keys > 0, web.F(" Nobody owns %s.", share(unowned.Memory)))
+	a.Detail += "." + web.If(unowned.Keys > 0, web.F(" %s has no owner.", share(unowned.Memory)))
+	if 2*unowned.Memory > r.Totals.Memory {
+		a.Text = share(unowned.Memory) + " has no owner"
+		a.Detail = web.F("The largest part of that is %s. The largest owner is %s, with %s.", shortName(r.Unowned[0].Pattern), shortName(named[0].Owner), share(named[0].Memory))
+	}
 	if p.raised(check.LimitMaxOwnerMemory) {
 		a.Tone, a.Detail = web.Warning, a.Detail+" A budget is exceeded."
 	}

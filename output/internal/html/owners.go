@@ -32,7 +32,7 @@ func (p page) owners(r *analyze.Report) {
 	for _, row := range lists.Head(r.Unowned, max(p.Rows/5, 1)) {
 		unowned.Add(p.nameCell(string(cmp.Or(row.Glob, row.Pattern))), countCell(row.Keys), sizeCell(row.Memory), share(row.Memory, r.Unowned[0].Memory, "other"))
 	}
-	p.Section("owners", "Owners", "Who owns the memory", "To restore includes each owner's share of the server's tables.",
+	p.Section("owners", "Owners", "Who owns the memory", "Memory is the keys alone. A restore adds each owner's share of the server's tables.",
 		web.Card("", "", owners.HTML()), web.Card("Largest unowned families", "Add these to the owners file.", unowned.HTML()))
 }
 

@@ -56,7 +56,7 @@ type Backlog struct {
 	Lag     int64 // most entries that any group has yet to read, of those for which the dump shows it; or Absent
 }
 
-// Type is the kind of a value, as commands see it.
+// Type is the type of a value, as commands see it.
 type Type uint8
 
 // The types of value.

@@ -25,7 +25,7 @@ type ModuleVisitor interface {
 }
 
 // ModuleData gives the items that a module saved, in order. Asking for one of
-// another kind than comes next is no damage: it rejects the data, after which
+// another tag than comes next is no damage: it rejects the data, after which
 // every read gives zero.
 type ModuleData struct {
 	Type    string // as TYPE reports it
@@ -178,7 +178,7 @@ func (m *ModuleData) Piece() []byte {
 	return piece
 }
 
-// Skip moves past items of any kind.
+// Skip moves past items of any tag.
 func (m *ModuleData) Skip(items int64) {
 	if !m.rejected && m.skip(items) > 0 {
 		m.rejected = true

@@ -11,8 +11,9 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-func TestAClusterThatIsNotRecordedGetsANote(t *testing.T) {
+func TestAClusterThatWasNotSizedAsOneGetsANote(t *testing.T) {
 	halves, whole := []*testdump.Builder{testdump.New(), testdump.New()}, testdump.New()
+	halves[0].String("b", 5<<20) // hides the keys that would show a cluster in time
 	for i := range 8000 {
 		name := fmt.Sprint("user:", i)
 		slot, _ := keyname.Slot([]byte(name))

@@ -43,7 +43,7 @@ type Info struct {
 	ReplID     string
 	ReplOffset int64
 	AOF        bool // the dump is the base or preamble of an append-only file
-	Cluster    bool // the dump has slot records, as cluster nodes write from Redis 7.4 and Valkey 8.0
+	Cluster    bool // the dump has slot records, as cluster nodes write from Redis 7.4 and Valkey 8.0; a Scanner also goes by its slots
 
 	HighestDB      int
 	Seen           [256]bool      // the type bytes and opcodes that occurred

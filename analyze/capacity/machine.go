@@ -95,7 +95,7 @@ func mayBeCluster(s *analyze.Summary) bool {
 		s.Sources[0].RDBVersion < firstRDBWithSlots && len(s.Databases) == 1 && s.Databases[0].DB == 0
 }
 
-// clusterOverhead estimates what cluster mode adds to some of the keys, which were sized without it.
+// clusterOverhead estimates what cluster mode adds to some of the keys.
 func clusterOverhead(s *analyze.Summary, model summary.Model, keys, slots int64) int64 {
 	return memory.ClusterOverhead(model.Name, keys, scale(s.Restore.Parts.KeyNames, keys, s.Totals.Keys), slots)
 }
@@ -164,12 +164,14 @@ func machineFor(s *analyze.Summary, name string, model summary.Model, data []All
 // fullestShard estimates the restore total of a new shard from its share of the keys' memory.
 func fullestShard(s *analyze.Summary, model summary.Model, shards []Shard) (name string, data Allowance) {
 	fullest := fullestOf(shards)
-	bytes := scale(s.Restore.Bytes, fullest.Memory, s.Totals.Memory)
-	if !model.Cluster {
-		bytes += clusterOverhead(s, model, fullest.Keys, int64(len(s.Slots.Between(fullest.FirstSlot, fullest.LastSlot))))
+	// What cluster mode adds goes by keys and slots instead.
+	bytes := scale(s.Restore.Bytes-s.Restore.Parts.SlotTables, fullest.Memory, s.Totals.Memory)
+	added := clusterOverhead(s, model, fullest.Keys, int64(len(s.Slots.Between(fullest.FirstSlot, fullest.LastSlot))))
+	if model.Cluster { // the total is known
+		added = scale(s.Restore.Parts.SlotTables, added, clusterOverhead(s, model, s.Totals.Keys, int64(len(s.Slots))))
 	}
 	name = fmt.Sprintf("slots %d-%d", fullest.FirstSlot, fullest.LastSlot)
-	return name, Allowance{"data", bytes, "about its share of the restore total, in cluster mode"}
+	return name, Allowance{"data", bytes + added, "about its share of the restore total, in cluster mode"}
 }
 
 func scale(n, part, whole int64) int64 {

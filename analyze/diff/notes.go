@@ -43,7 +43,8 @@ func (d *Diff) keyNotes(ofSide func(*analyze.Summary) []string) (notes []string)
 func (d *Diff) notes() []string {
 	notes := append(append([]string{}, d.keyNotes((*analyze.Summary).SourceNotes)...), d.ownerNotes()...)
 	if d.Complete && !slices.Equal(d.before.Models(), d.after.Models()) {
-		notes = append(notes, "The two sides are sized for different releases, which changes memory by itself. To leave that out, pass "+wording.Say("Sizing.Target")+" with the dumps.")
+		notes = append(notes, "The two sides are sized for different releases or modes, which changes memory by itself. To leave that out, pass "+
+			wording.Say("Sizing.Target")+" and "+wording.Say("Sizing.Config")+" with the dumps.")
 	}
 	if d.LossUnknown != "" && d.Complete && !d.Reversed && d.Compared == nil {
 		notes = append(notes, "Keys with a TTL may have been lost unseen, since "+d.LossUnknown+".")

@@ -54,6 +54,8 @@ type Sizing struct {
 	Target    string            `json:"target,omitempty"`
 	Config    *redisconf.Config `json:"config,omitempty"`
 	Allocator string            `json:"allocator,omitempty"` // one of [Allocators]; by default the bundled one
+	// Cluster sizes keys in cluster mode whatever the dump or Config says, for a plan to spread them over shards.
+	Cluster bool `json:"-"`
 }
 
 // NamesServer reports whether the options describe a server that is to load the dump.

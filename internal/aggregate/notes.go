@@ -140,7 +140,7 @@ func (s *Summary) UsedMemoryNote() string {
 		direction, cause = "less", "it may have used list compression, another allocator or a 32-bit build; pass its redis.conf with "+wording.Say("Sizing.Config")
 	}
 	switch {
-	case s.Settings.Sizing.NamesServer():
+	case s.Settings.Sizing.NamesServer() || s.Settings.Sizing.Cluster:
 		cause = "the restore is sized for another release or configuration, and the live figure includes buffers"
 	case s.Unsized() != "" && used > expected:
 		cause = s.Unsized() + " can take far more than the restore total counts"

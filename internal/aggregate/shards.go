@@ -100,19 +100,20 @@ func (s *Summary) slotGaps() []summary.SlotRange {
 	if len(s.Settings.Filter.Slots) > 0 {
 		return nil
 	}
-	gaps := s.Slots.gaps()
-	if gaps == nil || len(s.Sources) > 1 || s.Sources[0].Cluster {
-		return gaps
+	if len(s.Sources) == 1 && !s.Sources[0].Cluster && !s.Slots.AreOfOneNode() {
+		return nil
 	}
+	return s.Slots.gaps()
+}
+
+// AreOfOneNode reports whether the slots that a dump uses show it to be of a node of a larger cluster.
+func (s Slots) AreOfOneNode() bool {
 	// A node's names can fall in any of its slots. Those that can reach far fewer say nothing of where it ends.
-	covered := keyname.Slots
+	gaps, covered := s.gaps(), keyname.Slots
 	for _, gap := range gaps {
 		covered -= gap.Last - gap.First + 1
 	}
-	if 3*s.Slots.reach() < 2*covered {
-		return nil
-	}
-	return gaps
+	return gaps != nil && 3*s.reach() >= 2*covered
 }
 
 // reach returns how many slots the XORs of these give. CRC-16 is linear, so names that

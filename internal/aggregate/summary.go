@@ -8,6 +8,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/parser"
@@ -43,11 +44,15 @@ func (s *Summary) Tally() summary.Tally {
 	return summary.Tally{Keys: s.Totals.Keys, Memory: s.Totals.Memory}
 }
 
-// Models returns the releases that a summary's keys are sized for.
+// Models returns the releases that a summary's keys are sized for, with the mode where that changes a key's memory.
 func (s *Summary) Models() []string {
 	names := map[string]bool{}
 	for _, source := range s.Sources {
-		names[source.Model.Name] = true
+		name := source.Model.Name
+		if source.Model.Cluster && memory.ReportsClusterMode(name) {
+			name += " in cluster mode"
+		}
+		names[name] = true
 	}
 	return slices.Sorted(maps.Keys(names))
 }

@@ -39,6 +39,7 @@ func (c *call) capacity(options capacity.Options) error {
 	if options.Shards > capacity.MaxShards {
 		return usagef("--shards takes at most %d", capacity.MaxShards)
 	}
+	c.settings.Sizing.Cluster = options.Shards > 0
 	summary, err := c.summarize(c.args, reading{dump: func(stream input.Stream, how analyze.Options) (*analyze.Summary, error) {
 		how.Compare = options.Compare
 		return analyze.Summarize(stream, c.settings, how)

@@ -94,6 +94,7 @@ func (c *compareCollector) Merge(part scan.Part) {
 	}
 	for j, r := range c.releases {
 		r.keyspace.TakeShared(p.sizers[j])
+		addNames(r.keyspace, p.keys, p.slots, now)
 	}
 	p.sizes = p.sizes[:0]
 }

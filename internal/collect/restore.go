@@ -20,6 +20,8 @@ type restorePart struct {
 	bySlot bool
 	sizer  *memory.Sizer
 	groups []residents
+	keys   []summary.Key
+	slots  []uint16
 }
 
 // residents are keys that differ only in their bytes, which are summed, and in having a deadline.
@@ -35,6 +37,7 @@ func (c *restoreCollector) Part() scan.Part {
 func (p *restorePart) Add(b *scan.Batch) {
 	p.sizer, p.groups = b.Sizer, p.groups[:0]
 	slots, _ := b.Slots()
+	p.keys, p.slots = b.Keys, slots
 	for start, end := 0, len(slots); start < len(slots); start = end {
 		if p.bySlot { // a cluster node saves one slot after another
 			for end = start + 1; end < len(slots) && slots[end] == slots[start]; {
@@ -90,6 +93,15 @@ func (c *restoreCollector) Merge(part scan.Part) {
 		}
 	}
 	c.keyspace.TakeShared(p.sizer)
+	addNames(c.keyspace, p.keys, p.slots, c.now)
+}
+
+func addNames(keyspace *memory.Keyspace, keys []summary.Key, slots []uint16, now summary.Time) {
+	for i := 0; keyspace.IndexesNames() && i < len(keys); i++ {
+		if !keys[i].ExpiredAt(now) {
+			keyspace.AddName(slots[i], keys[i].Name)
+		}
+	}
 }
 
 func (c *restoreCollector) Finish(s *aggregate.Summary) { s.Restore = c.keyspace.Restore() }

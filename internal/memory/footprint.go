@@ -28,6 +28,12 @@ func FootprintOf(target string, config *redisconf.Config, cluster bool) Footprin
 	return f
 }
 
+// ReportsClusterMode reports whether cluster mode changes what MEMORY USAGE says on a release.
+func ReportsClusterMode(target string) bool {
+	r := named(target)
+	return r != nil && r.cluster.reportedKeyLinks > 0
+}
+
 // ClusterOverhead estimates what a release would add in cluster mode to keys
 // that were sized without it.
 func ClusterOverhead(target string, keys, nameBytes, slots int64) int64 {
@@ -36,7 +42,7 @@ func ClusterOverhead(target string, keys, nameBytes, slots int64) int64 {
 	case r == nil:
 		return 0
 	case r.cluster.nameIndex:
-		return nameIndexSize(keys, nameBytes)
+		return keys*typicalNodeBytes + nameBytes
 	}
 	return keys*r.cluster.keyLinks + slots*(r.cluster.perSlot+2*r.cluster.perTable)
 }

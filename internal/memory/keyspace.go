@@ -30,6 +30,7 @@ type Keyspace struct {
 	// With a table for each slot: the counts of the current database, and the slots in use.
 	slots     *[clusterSlots]entries
 	usedSlots []uint16
+	names     *nameIndex
 	repacking repacking
 	padding   int64
 	shared    module.Shared
@@ -55,6 +56,8 @@ func (m *Model) NewKeyspace() *Keyspace {
 	k := &Keyspace{model: m, databases: map[int]*database{}, repacking: repacking{m.limits, map[tableGroup]cost{}}}
 	if m.cluster.slotTables {
 		k.slots = new([clusterSlots]entries)
+	} else if m.cluster.nameIndex {
+		k.names = new(nameIndex)
 	}
 	return k
 }
@@ -141,8 +144,8 @@ func (k *Keyspace) Restore() summary.Restore {
 			padding += db.withTTL * m.block(dictEntrySize).padding
 		}
 		addParts(&parts, own)
-		if m.cluster.nameIndex {
-			parts.SlotTables += nameIndexSize(db.keys, db.names)
+		if k.names != nil {
+			parts.SlotTables += k.names.size(&m.release, db.keys, db.names)
 		}
 		restore.Bytes += sumParts(&parts)
 		addParts(&restore.Parts, parts)
@@ -186,11 +189,4 @@ func (m *Model) keyTables(e entries) (parts summary.Parts) {
 	parts.SlotTables += m.cluster.perSlot
 	parts.MainTables += m.perDatabase
 	return parts
-}
-
-// nameIndexSize estimates the radix tree in which a cluster node up to Redis 6.2
-// keeps each name again. Its shape depends on the names themselves.
-func nameIndexSize(keys, nameBytes int64) int64 {
-	const nodesPerKey = 32
-	return keys*nodesPerKey + nameBytes
 }

@@ -76,10 +76,10 @@ func NewModel(info *parser.Info, opts summary.Sizing) (*Model, error) {
 	if r.dropsDeadFields {
 		m.fieldCutoffMs = 1000 * info.SavedAt
 	}
-	if !m.config.Cluster {
+	if m.config.Cluster = m.config.Cluster || opts.Cluster; !m.config.Cluster {
 		m.perDatabase, m.cluster = m.cluster.perSlot, clusterLayout{}
 	}
-	if !info.Cluster {
+	if !info.Cluster || info.RDBVersion <= lastSharedRDB { // it has no slot records
 		m.cluster.makesExpiryTables = false
 	}
 	// Under these policies each value needs an object of its own, to record its use in.

@@ -49,7 +49,9 @@ func NewScanner(src io.Reader, settings summary.Settings, options parser.Options
 	}
 	s := &Scanner{Settings: &settings}
 	options.OnModuleData = s.noteIndexes
+	src, isNode := peekAtSlots(src)
 	s.reader = parser.NewReaderOptions(src, options)
+	s.Info().Cluster = isNode
 	for counter := range s.hits {
 		s.hits[counter] = aggregate.EstimateHits(counter, aggregate.LFULogFactor(&settings))
 	}

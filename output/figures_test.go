@@ -79,7 +79,7 @@ func TestAllocatedShowsWhereItIsFarFromMemory(t *testing.T) {
 	var list strings.Builder
 	keys, err := output.NewKeyWriter(&list, "text", nil)
 	require.NoError(t, err)
-	require.NoError(t, keys.Write(output.KeySource{}, report.Biggest, keys.Encode(nil, &output.KeySource{}, report.Biggest)))
+	require.NoError(t, keys.Write(output.KeySource{}, report.Biggest))
 	assert.Contains(t, list.String(), "(500.0 KiB allocated)")
 }
 

@@ -37,7 +37,7 @@ var formats = []struct {
 
 type (
 	renderer[Result any] = func(io.Writer, Result, view.Style) error
-	keyRenderer          = func(io.Writer, *analyze.Settings) KeyWriter
+	keyRenderer          = func(io.Writer, *analyze.Settings) rows.KeyWriter
 )
 
 // find returns a format's renderer of some type.
@@ -109,12 +109,27 @@ func FailurePrometheus(w io.Writer, command string, style Style) error {
 	return prometheus.Failure(w, command, view.Style(style))
 }
 
-type (
-	// A KeyWriter streams a row for each key.
-	KeyWriter = rows.KeyWriter
-	// A KeySource is the dump that keys come from: its Name, SavedAt, and whether it is OneOfMany.
-	KeySource = rows.KeySource
-)
+// A KeyWriter streams a row for each key.
+type KeyWriter interface {
+	// Write adds the next keys of a dump.
+	Write(dump KeySource, keys []analyze.Key) error
+	// Close ends the rows. They are complete if every dump was read to a verified end.
+	Close(complete bool) error
+}
+
+// A KeySource is the dump that keys come from: its Name, SavedAt, and whether it is OneOfMany.
+type KeySource = rows.KeySource
+
+// A keyWriter keeps the two steps of its format as methods, so that the command can take the first on many cores.
+type keyWriter struct {
+	rows.KeyWriter
+	encoded []byte
+}
+
+func (w *keyWriter) Write(dump KeySource, keys []analyze.Key) error {
+	w.encoded = w.Encode(w.encoded[:0], &dump, keys)
+	return w.WriteEncoded(dump, keys, w.encoded)
+}
 
 // KeyFormats names the formats of a list of keys, the default first.
 func KeyFormats() []string { return namesWith(find[keyRenderer]) }
@@ -125,7 +140,7 @@ func NewKeyWriter(w io.Writer, format string, settings *analyze.Settings) (KeyWr
 	if !ok {
 		return nil, unknownFormat(format, KeyFormats())
 	}
-	return open(w, settings), nil
+	return &keyWriter{KeyWriter: open(w, settings)}, nil
 }
 
 // A DifferenceWriter streams a row for each key that differs: Write each, and then Close.

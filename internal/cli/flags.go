@@ -139,7 +139,11 @@ func (c *call) settleFormat() error {
 	}
 	origin := "--format"
 	if c.format = strings.ToLower(c.format); c.format == "" {
-		origin, c.format = "the extension of "+keyname.Display(c.outputPath), formatByExtension[strings.ToLower(filepath.Ext(c.outputPath))]
+		extension := strings.ToLower(filepath.Ext(c.outputPath))
+		origin, c.format = "the extension of "+keyname.Display(c.outputPath), formatByExtension[extension]
+		if name := strings.TrimPrefix(extension, "."); slices.Contains(formats, name) { // so a new format needs no row there
+			c.format = name
+		}
 	}
 	if c.format == "" || c.format == "table" && formats[0] == "text" {
 		c.format = formats[0]

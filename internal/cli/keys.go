@@ -108,6 +108,12 @@ func (c *call) listKeys(order string) error {
 	})
 }
 
+// A keyEncoder is a writer of package output, whose Write is two steps. Calls of the first may overlap.
+type keyEncoder interface {
+	Encode(dst []byte, dump *output.KeySource, keys []analyze.Key) []byte
+	WriteEncoded(dump output.KeySource, keys []analyze.Key, encoded []byte) error
+}
+
 // A keyList takes the keys of one dump after another.
 type keyList struct {
 	*call
@@ -117,20 +123,26 @@ type keyList struct {
 }
 
 func (c *keyList) add(d dump, more ...scan.Collector) error {
-	rows := c.rows
+	encoder, encodes := c.rows.(keyEncoder)
 	var writeErr error
 	readErr := d.Run(c.threads > 1, func() []scan.Collector {
 		source := output.KeySource{Name: keyname.UTF8(d.name), OneOfMany: d.oneOfMany, SavedAt: d.Now(), Figure: c.figure}
-		return append(more, &scan.Sink{
-			Encode: func(dst []byte, keys []analyze.Key) []byte { return rows.Encode(dst, &source, keys) },
-			Take: func(keys []analyze.Key, encoded []byte) {
-				if c.anyKey = c.anyKey || len(keys) > 0; writeErr == nil {
-					if writeErr = rows.Write(source, keys, encoded); writeErr != nil {
-						d.Stop()
-					}
-				}
-			},
-		})
+		sink := &scan.Sink{Take: func(keys []analyze.Key, encoded []byte) {
+			switch c.anyKey = c.anyKey || len(keys) > 0; {
+			case writeErr != nil:
+			case encodes:
+				writeErr = encoder.WriteEncoded(source, keys, encoded)
+			default:
+				writeErr = c.rows.Write(source, keys)
+			}
+			if writeErr != nil {
+				d.Stop()
+			}
+		}}
+		if encodes {
+			sink.Encode = func(dst []byte, keys []analyze.Key) []byte { return encoder.Encode(dst, &source, keys) }
+		}
+		return append(more, sink)
 	})
 	if note := d.Describe(d.name, readErr).Model.Note; note != "" {
 		c.remark("%s: %s", keyname.Display(d.name), note)

@@ -58,9 +58,7 @@ func newSortedKeys(rows output.KeyWriter, order keyOrder, top int) *sortedKeys {
 	})}
 }
 
-func (*sortedKeys) Encode(dst []byte, _ *output.KeySource, _ []analyze.Key) []byte { return dst }
-
-func (s *sortedKeys) Write(source output.KeySource, keys []analyze.Key, _ []byte) error {
+func (s *sortedKeys) Write(source output.KeySource, keys []analyze.Key) error {
 	if source != *s.source {
 		if _, has := s.score(&keys[0]); !has && s.needs != "" {
 			return usagef("--sort: %s does not record %s", wording.Mention(source.Name), s.needs)
@@ -89,12 +87,10 @@ func (s *sortedKeys) Write(source output.KeySource, keys []analyze.Key, _ []byte
 func (s *sortedKeys) Close(complete bool) error {
 	const atOnce = 1024
 	var keys []analyze.Key
-	var encoded []byte
 	sorted := s.first.Sorted()
 	for i, item := range sorted {
 		if keys = append(keys, *item.key); len(keys) == atOnce || i+1 == len(sorted) || sorted[i+1].source != item.source {
-			encoded = s.rows.Encode(encoded[:0], item.source, keys)
-			if err := s.rows.Write(*item.source, keys, encoded); err != nil {
+			if err := s.rows.Write(*item.source, keys); err != nil {
 				return err
 			}
 			keys = keys[:0]

@@ -56,7 +56,7 @@ func Parquet(w io.Writer, settings *analyze.Settings) KeyWriter {
 
 func (*parquetWriter) Encode(dst []byte, _ *KeySource, _ []analyze.Key) []byte { return dst }
 
-func (p *parquetWriter) Write(dump KeySource, keys []analyze.Key, _ []byte) error {
+func (p *parquetWriter) WriteEncoded(dump KeySource, keys []analyze.Key, _ []byte) error {
 	if len(keys) == 0 {
 		return nil // parquet-go does pointer arithmetic on the first value
 	}

@@ -12,10 +12,10 @@ import (
 
 // A KeyWriter streams one row for each key.
 type KeyWriter interface {
-	// Encode appends what Write needs beside the keys to dst. Calls may overlap.
+	// Encode appends what WriteEncoded needs beside the keys to dst. Calls may overlap.
 	Encode(dst []byte, dump *KeySource, keys []analyze.Key) []byte
-	// Write adds the next keys of a dump, which are valid only during the call.
-	Write(dump KeySource, keys []analyze.Key, encoded []byte) error
+	// WriteEncoded adds the next keys of a dump, which are valid only during the call.
+	WriteEncoded(dump KeySource, keys []analyze.Key, encoded []byte) error
 	// Close ends the rows. They are complete if every dump was read to a verified end.
 	Close(complete bool) error
 }
@@ -63,7 +63,7 @@ func (r *lineWriter) Encode(dst []byte, dump *KeySource, keys []analyze.Key) []b
 	return dst
 }
 
-func (r *lineWriter) Write(_ KeySource, keys []analyze.Key, encoded []byte) error {
+func (r *lineWriter) WriteEncoded(_ KeySource, keys []analyze.Key, encoded []byte) error {
 	if len(keys) == 0 {
 		return nil
 	}

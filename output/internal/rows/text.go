@@ -21,11 +21,11 @@ func Text(w io.Writer, settings *analyze.Settings) KeyWriter {
 
 type textWriter struct{ *lineWriter }
 
-func (t textWriter) Write(dump KeySource, keys []analyze.Key, encoded []byte) error {
+func (t textWriter) WriteEncoded(dump KeySource, keys []analyze.Key, encoded []byte) error {
 	if figures[dump.Figure] != nil && len(keys) > 0 {
 		t.header = strings.Replace(t.header, "TTL", fmt.Sprintf("TTL%13s", dump.Figure), 1)
 	}
-	return t.lineWriter.Write(dump, keys, encoded)
+	return t.lineWriter.WriteEncoded(dump, keys, encoded)
 }
 
 var figures = map[string]func(*analyze.Key) string{

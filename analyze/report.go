@@ -8,10 +8,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
-	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/lists"
-	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/rules"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
@@ -24,7 +22,7 @@ type Report struct {
 	Complete bool              `json:"complete"`
 	Redacted bool              `json:"redacted,omitempty"`
 	Sources  []summary.Source  `json:"sources"`          // in the order given
-	Filter   string            `json:"filter,omitempty"` // the flags that chose the keys
+	Filter   string            `json:"filter,omitempty"` // what chose the keys
 	Totals   summary.Totals    `json:"totals"`
 	Capacity summary.Restore   `json:"capacity"`
 	Usage    Usage             `json:"usage"`
@@ -69,7 +67,8 @@ type PatternRow struct {
 	LargestKey    keyname.Text     `json:"largest_key"` // cut after 256 bytes
 	LargestMemory int64            `json:"largest_memory"`
 	summary.Contents
-	Rough bool `json:"rough,omitempty"` // it has module values, and some of their type have no model
+	Figures map[string]int64 `json:"figures,omitempty"` // further sums over its keys, by name
+	Rough   bool             `json:"rough,omitempty"`   // it has module values, and some of their type have no model
 	RowError
 }
 
@@ -111,7 +110,7 @@ func NewReport(s *Summary, top int) (*Report, error) {
 		return nil, fmt.Errorf("the saved report keeps %d keys in each list", s.Kept)
 	}
 	r := &Report{
-		Format: aggregate.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
+		Format: aggregate.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted, Sources: aggregate.SourcesOf(s),
 		Filter: filters.Describe(&s.Settings.Filter), Totals: s.Totals, Capacity: s.Restore, Usage: usageOf(s, 0),
 		Types: s.Types(), Encodings: slices.Clone(s.Encodings), Databases: s.Databases, Prefixes: prefixRows(s, max(top, aggregate.MinKept)),
 		Biggest: s.Biggest(top), Top: heads(s.Top, top), Longest: heads(s.Longest, top),
@@ -119,20 +118,8 @@ func NewReport(s *Summary, top int) (*Report, error) {
 		Distributions: s.Distributions, Expiry: expiryTimeline(s), Slots: s.Slots.Largest(min(top, aggregate.MinKept)), Tags: tagRows(s, top),
 		Indexes: s.Indexes, Summary: s, Families: s.Families(),
 	}
-	for _, source := range s.Sources {
-		r.Sources = append(r.Sources, source.Source)
-	}
 	slices.SortStableFunc(r.Encodings, func(a, b summary.EncodingRow) int { return cmp.Compare(b.Memory, a.Memory) })
-	r.Patterns, r.Spikes = patternRows(r.Families, s.Describer()), rules.ExpirySpikes(s)
-	knowsIdle := s.KnowsFamilyIdle()
-	for i := range r.Patterns {
-		if !knowsIdle {
-			r.Patterns[i].AverageIdle = nil
-		}
-		row := &r.Patterns[i]
-		row.Rough = row.Types[parser.TypeModule.String()] > 0 &&
-			slices.ContainsFunc(r.Types, func(t summary.TypeRow) bool { return t.Rough > 0 && (row.ModuleType == "" || row.ModuleType == t.Type) })
-	}
+	r.Patterns, r.Spikes = patternRows(s, r.Families), rules.ExpirySpikes(s)
 	r.Owners, r.Unowned = ownerRows(s.Owners), unownedRows(s, r.Families, max(top, aggregate.MinKept))
 	r.Findings, r.Notes = rules.Listed(s, r.Families), r.notes()
 	return r, nil
@@ -146,33 +133,37 @@ func heads(all map[string][]summary.Key, n int) map[string][]summary.Key {
 	return trimmed
 }
 
-func patternRows(families *pattern.Families[aggregate.FamilyStats], describer *aggregate.Describer) []PatternRow {
+func patternRows(s *Summary, families *Families) []PatternRow {
 	rows := make([]PatternRow, 0, len(families.Rows)+1)
+	types, describer, knowsIdle := s.Types(), s.Describer(), s.KnowsFamilyIdle()
+	add := func(name string, f *aggregate.FamilyStats, contents summary.Contents, bound RowError) {
+		mayBeRough := func(t summary.TypeRow) bool { return t.Rough > 0 && (f.ModuleType == "" || f.ModuleType == t.Type) }
+		row := PatternRow{
+			Pattern: keyname.Text(name), Tally: f.Tally, WithoutTTL: f.WithoutTTL.Keys, Types: map[string]int64{}, ModuleType: f.ModuleType,
+			AverageMemory: f.Average(), LargestKey: keyname.Text(f.LargestName), LargestMemory: f.LargestMemory, Contents: contents,
+			Figures: rules.Figures(s, f), Rough: f.Types[parser.TypeModule] > 0 && slices.ContainsFunc(types, mayBeRough), RowError: bound,
+		}
+		if knowsIdle {
+			row.AverageIdle = f.Idle.Average()
+		}
+		if len(f.LargestName) > aggregate.LongestExample {
+			row.LargestKey = row.LargestKey[:aggregate.LongestExample] + "…"
+		}
+		for typ, keys := range f.Types {
+			if keys > 0 {
+				row.Types[parser.Type(typ).String()] = keys
+			}
+		}
+		rows = append(rows, row)
+	}
 	for i := range families.Rows {
 		family := &families.Rows[i]
-		rows = append(rows, row(&family.Stats, family.Pattern, RowError{Error: family.Missed}))
-		rows[i].Contents = describer.Of(&family.Stats).Contents()
+		add(family.Pattern, &family.Stats, describer.Of(&family.Stats).Contents(), RowError{Error: family.Missed})
 	}
 	if families.Other.Keys > 0 {
-		rows = append(rows, row(&families.Other, summary.OtherRow, RowError{Folded: true, Error: families.Bound}))
+		add(summary.OtherRow, &families.Other, summary.Contents{}, RowError{Folded: true, Error: families.Bound})
 	}
 	return rows
-}
-
-func row(f *aggregate.FamilyStats, name string, bound RowError) PatternRow {
-	row := PatternRow{
-		Pattern: keyname.Text(name), Tally: f.Tally, WithoutTTL: f.WithoutTTL.Keys, AverageIdle: f.Idle.Average(), Types: map[string]int64{}, ModuleType: f.ModuleType,
-		AverageMemory: arith.Average(f.Memory, f.Keys), LargestKey: keyname.Text(f.LargestName), LargestMemory: f.LargestMemory, RowError: bound,
-	}
-	if len(f.LargestName) > aggregate.LongestExample {
-		row.LargestKey = row.LargestKey[:aggregate.LongestExample] + "…"
-	}
-	for typ, keys := range f.Types {
-		if keys > 0 {
-			row.Types[parser.Type(typ).String()] = keys
-		}
-	}
-	return row
 }
 
 // prefixRows lists all kept prefixes of the first level, and n of each deeper one.

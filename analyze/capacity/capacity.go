@@ -108,7 +108,7 @@ func doubtOf(s *analyze.Summary) string {
 	switch {
 	case unsized == "":
 		return ""
-	case s.Settings.Filter.IsZero() && !slices.ContainsFunc(s.Sources, func(source aggregate.SourceSummary) bool { return source.UsedMemory == 0 }):
+	case s.Settings.Filter.IsZero() && s.UsedMemory() > 0:
 		return unsized + " can take far more than the restore total counts, so the machine goes by the dump's used-mem."
 	}
 	return unsized + " can take far more than the restore total counts, and no used-mem stands in for them, so the machine may be too small."

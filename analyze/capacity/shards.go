@@ -75,7 +75,7 @@ func fullestOf(shards []Shard) Shard {
 func newHeavySlot(s *analyze.Summary, row summary.SlotRow, evenShare int64) HeavySlot {
 	heavy, tenth := HeavySlot{SlotRow: row, OverShare: row.Memory > evenShare, Tags: []summary.NamedRow{}, BigKeys: []summary.Key{}}, row.Memory/10
 	for _, tag := range s.Tags.Rows {
-		if slot, _ := keyname.Slot([]byte("{" + tag.Name + "}")); slot == row.Slot && tag.Memory >= tenth && tag.Keys > 1 {
+		if aggregate.SlotOfTag(tag.Name) == row.Slot && tag.Memory >= tenth && tag.Keys > 1 {
 			heavy.Tags = append(heavy.Tags, tag)
 		}
 	}
@@ -86,9 +86,7 @@ func newHeavySlot(s *analyze.Summary, row summary.SlotRow, evenShare int64) Heav
 			}
 		}
 	}
-	slices.SortFunc(heavy.BigKeys, func(a, b summary.Key) int {
-		return cmp.Or(cmp.Compare(b.Memory, a.Memory), aggregate.CompareNames(&a, &b))
-	})
+	heavy.BigKeys = aggregate.Ranking(aggregate.ByMemory).Best(len(heavy.BigKeys), heavy.BigKeys)
 	return heavy
 }
 

@@ -52,8 +52,8 @@ func (c *Checker) admit(s *analyze.Summary) error {
 		return needDump("is redacted, so the allowed keys cannot be told apart")
 	}
 	sameLimits := s.Settings.MaxKeyMemory == c.settings.MaxKeyMemory && s.Settings.MaxElements == c.settings.MaxElements
-	for _, rule := range []string{rules.BigKey, rules.BigString, rules.BigElement, rules.BigAndHot} {
-		if !sameLimits && c.limits.FailsOn(rule, finding.Warning) {
+	for _, rule := range rules.Names {
+		if rules.UsesLimits(rule) && !sameLimits && c.limits.FailsOn(rule, finding.Warning) {
 			return needDump("was made with another %s or %s, on which the rule %s depends", LimitMaxKeyMemory, LimitMaxElements, rule)
 		}
 	}
@@ -130,7 +130,7 @@ func (l keyLimit) countedOffenders(s *analyze.Summary) (count int64, counted boo
 func (c *Checker) exempts(f *finding.Finding) (bool, error) {
 	subject := string(f.Subject)
 	switch {
-	case f.Rule == rules.ShardSkew || f.Rule == rules.DoubleCount || f.Rule == rules.MissingSlots:
+	case rules.IsAboutDumps(f.Rule):
 		return false, nil
 	case f.Rule == rules.SlotSkew || subject == summary.OtherRow:
 	case f.Keys == 1 && !strings.Contains(subject, "*"):

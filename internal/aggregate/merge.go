@@ -13,11 +13,7 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// A Merger adds up the summaries of the shards of one snapshot.
-//
-// Totals, histograms, slots and lists of keys merge exactly, and so do families
-// within their bound. Prefixes and hash tags carry the error that trimming
-// them has left.
+// A Merger adds up the summaries of the shards of one snapshot. Package analyze says how exactly.
 type Merger struct {
 	// AllowDuplicates lets in sources that are certainly the same data.
 	AllowDuplicates bool
@@ -155,10 +151,7 @@ func (s *Summary) add(next *Summary) {
 
 	s.SharedIntegers = s.SharedIntegers || next.SharedIntegers
 	s.Kept = min(s.Kept, next.Kept)
-	s.Top, s.Longest = MergeByType(ByMemory, s.Kept, s.Top, next.Top), MergeByType(ByElements, s.Kept, s.Longest, next.Longest)
-	s.Hottest = Ranking(ByFreq).Best(s.Kept, s.Hottest, next.Hottest)
-	s.Costliest = Ranking(ByTraffic).Best(s.Kept, s.Costliest, next.Costliest)
-	s.Coldest = Ranking(ByIdle).Best(s.Kept, s.Coldest, next.Coldest)
+	s.MergeKeys(next)
 
 	d, more := &s.Distributions, &next.Distributions
 	d.Memory, d.Elements, d.TTL = addHistograms(d.Memory, more.Memory), addHistograms(d.Elements, more.Elements), addHistograms(d.TTL, more.TTL)
@@ -170,8 +163,15 @@ func (s *Summary) add(next *Summary) {
 	s.Slots, s.Tags = s.Slots.Plus(next.Slots), s.Tags.plus(next.Tags)
 }
 
-// MergeByType joins two sets of top lists, and keeps the best of each type.
-func MergeByType(rank Ranking, keep int, a, b map[string][]summary.Key) map[string][]summary.Key {
+// MergeKeys joins the lists of keys of another summary to its own, and ranks them anew.
+func (s *Summary) MergeKeys(next *Summary) {
+	s.Top, s.Longest = mergeByType(ByMemory, s.Kept, s.Top, next.Top), mergeByType(ByElements, s.Kept, s.Longest, next.Longest)
+	s.Hottest = Ranking(ByFreq).Best(s.Kept, s.Hottest, next.Hottest)
+	s.Costliest = Ranking(ByTraffic).Best(s.Kept, s.Costliest, next.Costliest)
+	s.Coldest = Ranking(ByIdle).Best(s.Kept, s.Coldest, next.Coldest)
+}
+
+func mergeByType(rank Ranking, keep int, a, b map[string][]summary.Key) map[string][]summary.Key {
 	merged := map[string][]summary.Key{}
 	for _, lists := range []map[string][]summary.Key{a, b} {
 		for typ, keys := range lists {
@@ -189,10 +189,8 @@ func MergeEncodings(a, b []summary.EncodingRow) []summary.EncodingRow {
 
 // MergeDatabases adds up two lists, in the order of their numbers.
 func MergeDatabases(a, b []summary.DatabaseRow) []summary.DatabaseRow {
-	return lists.Merge(a, b, func(row *summary.DatabaseRow) int { return row.DB }, addDatabase)
-}
-
-func addDatabase(r *summary.DatabaseRow, other *summary.DatabaseRow) {
-	r.Add(other.Tally)
-	r.WithoutTTL += other.WithoutTTL
+	return lists.Merge(a, b, func(row *summary.DatabaseRow) int { return row.DB }, func(to, from *summary.DatabaseRow) {
+		to.Add(from.Tally)
+		to.WithoutTTL += from.WithoutTTL
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -30,11 +31,11 @@ func (r *Ranked) Folded() summary.Tally {
 	return rest
 }
 
-// Trimmed returns r with at most n rows, and none that may have missed more than it holds.
-func (r Ranked) Trimmed(n int) Ranked {
+// Only returns r with the rows that are not to be kept folded into the rest.
+func (r Ranked) Only(keep func(summary.NamedRow) bool) Ranked {
 	rows := []summary.NamedRow{}
 	for _, row := range r.Rows {
-		if len(rows) < n && row.Missed <= row.Memory {
+		if keep(row) {
 			rows = append(rows, row)
 		} else {
 			r.Bound = max(r.Bound, row.Memory+row.Missed)
@@ -42,6 +43,14 @@ func (r Ranked) Trimmed(n int) Ranked {
 	}
 	r.Rows = rows
 	return r
+}
+
+// Trimmed returns r with at most n rows, and none that may have missed more than it holds.
+func (r Ranked) Trimmed(n int) Ranked {
+	return r.Only(func(row summary.NamedRow) bool {
+		n -= arith.OneIf(row.Missed <= row.Memory)
+		return n >= 0 && row.Missed <= row.Memory
+	})
 }
 
 // Sorted puts the rows in place with the most memory first, and ties by name.

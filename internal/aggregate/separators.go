@@ -51,14 +51,8 @@ func (s Separators) InEveryVersion(prefix string) bool {
 
 // dropUnsharedPrefixes folds the prefixes that another version would not add to.
 func (s *Summary) dropUnsharedPrefixes() {
-	for i := range s.Prefixes {
-		level := &s.Prefixes[i]
-		level.Rows = slices.DeleteFunc(level.Rows, func(row summary.NamedRow) bool {
-			unshared := !SeparatorsOf(&s.Settings).InEveryVersion(string(row.Name))
-			if unshared {
-				level.Bound = max(level.Bound, row.Memory+row.Missed)
-			}
-			return unshared
-		})
+	separators := SeparatorsOf(&s.Settings)
+	for i, level := range s.Prefixes {
+		s.Prefixes[i] = level.Only(func(row summary.NamedRow) bool { return separators.InEveryVersion(string(row.Name)) })
 	}
 }

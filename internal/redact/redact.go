@@ -54,7 +54,7 @@ func Names(s *aggregate.Summary) *Redactor {
 	})
 	s.Deadlines = s.Deadlines.Regrouped(r.Family)
 	for level := range s.Prefixes {
-		s.Prefixes[level] = only(s.Prefixes[level], func(row summary.NamedRow) bool { return row.Keys >= aggregate.SharedBy && r.Survives(string(row.Name)) })
+		s.Prefixes[level] = s.Prefixes[level].Only(func(row summary.NamedRow) bool { return row.Keys >= aggregate.SharedBy && r.Survives(string(row.Name)) })
 	}
 	redactTags(s, r)
 	redactOwners(s)
@@ -72,11 +72,7 @@ func redactKeys(s *aggregate.Summary, r *Redactor) {
 		r.KeyName(k.Name)
 	}
 	s.EachKey(r.Key)
-	// The order of ties would show how the real names sort.
-	s.Top, s.Longest = aggregate.MergeByType(aggregate.ByMemory, s.Kept, s.Top, nil), aggregate.MergeByType(aggregate.ByElements, s.Kept, s.Longest, nil)
-	s.Hottest = aggregate.Ranking(aggregate.ByFreq).Best(s.Kept, s.Hottest)
-	s.Costliest = aggregate.Ranking(aggregate.ByTraffic).Best(s.Kept, s.Costliest)
-	s.Coldest = aggregate.Ranking(aggregate.ByIdle).Best(s.Kept, s.Coldest)
+	s.MergeKeys(new(aggregate.Summary)) // or the order of ties would show how the real names sort
 }
 
 // Key gives a key its made-up name.
@@ -99,7 +95,7 @@ func redactTags(s *aggregate.Summary, r *Redactor) {
 		}
 	}
 	redacted := func(tags aggregate.Ranked) aggregate.Ranked {
-		tags = only(tags, func(row summary.NamedRow) bool { return shown[row.Name] != "" })
+		tags = tags.Only(func(row summary.NamedRow) bool { return shown[row.Name] != "" })
 		for i, row := range tags.Rows {
 			tags.Rows[i].Name = shown[row.Name]
 		}
@@ -125,20 +121,6 @@ func redactIndexes(s *aggregate.Summary, r *Redactor) {
 			}
 		}
 	}
-}
-
-// only folds the rows that are not to be kept.
-func only(r aggregate.Ranked, keep func(summary.NamedRow) bool) aggregate.Ranked {
-	kept := []summary.NamedRow{}
-	for _, row := range r.Rows {
-		if keep(row) {
-			kept = append(kept, row)
-		} else {
-			r.Bound = max(r.Bound, row.Memory+row.Missed)
-		}
-	}
-	r.Rows = kept
-	return r
 }
 
 // redactSamples replaces the hashes of names, against which a guess could be

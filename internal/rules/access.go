@@ -132,7 +132,7 @@ func hitsOf(k *summary.Key) string {
 }
 
 var bigAndHot = rule{
-	name: BigAndHot, reach: bigKeys, lacks: lacksCounters,
+	name: BigAndHot, usesLimits: true, reach: bigKeys, lacks: lacksCounters,
 	test: func(t *Tester, k *summary.Key) {
 		if aggregate.IsBig(t.settings, k) && (k.Hits >= hotHits || k.Hits >= costlyHits && aggregate.ByTraffic(k) >= costlyTraffic) {
 			t.flag(k, aggregate.ByTraffic(k))

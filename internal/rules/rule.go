@@ -29,13 +29,13 @@ const (
 	MissingSlots  = "missing-slots"
 )
 
-// rules is the one list that reports, checks, metrics and completion go by.
+// table is the one list that reports, checks, metrics and completion go by.
 var table = []*rule{
 	&bigKey, &bigString, &bigElement, &hotKey, &bigAndHot, &noTTL, &expirySpike, &expired, &farExpiry, &cold,
 	&streamBacklog, &encoding, &scripts, &slotSkew, &shardSkew, &doubleCount, &missingSlots,
 }
 
-// Rules lists the name of every rule.
+// Names lists the name of every rule.
 var Names = func() (names []string) {
 	for _, r := range table {
 		names = append(names, r.name)
@@ -44,11 +44,15 @@ var Names = func() (names []string) {
 }()
 
 // A rule is one thing that can be wrong. A rule about single keys has word, and either
-// reach and test, or due and stake. Any other has find.
+// test, or due and stake. Any other has find.
 type rule struct {
 	name string
+	// usesLimits marks a rule that goes by what the settings call a big key.
+	usesLimits bool
+	// aboutDumps marks a rule whose subjects are dumps, and not keys or families.
+	aboutDumps bool
 
-	// reach says which keys to test while the dump is read. Others never get to test.
+	// reach, if set, spares the test all other keys. Without it every key is tested, which slows a report.
 	reach func(*Tester) thresholds
 	// test flags a key that has the fault.
 	test func(*Tester, *summary.Key)
@@ -76,10 +80,18 @@ var format1Rules = []string{
 	BigKey, BigString, BigElement, HotKey, BigAndHot, Expired, FarExpiry, Cold, StreamBacklog, Encoding,
 }
 
+func named(name string) *rule { return table[slices.Index(Names, name)] }
+
+// UsesLimits reports whether a rule goes by what the settings call a big key.
+func UsesLimits(name string) bool { return named(name).usesLimits }
+
+// IsAboutDumps reports whether a rule's findings are about whole dumps, and so about no key in particular.
+func IsAboutDumps(name string) bool { return named(name).aboutDumps }
+
 // CannotRun says why a rule could not be applied to all of a summary, or
 // returns "". Such a rule has not passed, though it has no findings.
 func CannotRun(name string, s *aggregate.Summary) string {
-	r := table[slices.Index(Names, name)]
+	r := named(name)
 	if r.testsKeys() && !slices.Contains(s.Tested, name) && !slices.Contains(format1Rules, name) {
 		return "a report was saved by a release without this rule"
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-var scripts = rule{name: Scripts, find: findScripts, lacks: lacksScripts}
+var scripts = rule{name: Scripts, aboutDumps: true, find: findScripts, lacks: lacksScripts}
 
 func lacksScripts(s *aggregate.Summary) string {
 	const lastRDBWithScripts = 9

@@ -11,7 +11,7 @@ import (
 // everyFigure is the stake of a finding that puts all the others in doubt.
 func (j *judge) everyFigure() int64 { return arith.Product(j.Totals.Memory, 1<<20) }
 
-var doubleCount = rule{name: DoubleCount, find: func(j *judge) (findings []finding.Finding) {
+var doubleCount = rule{name: DoubleCount, aboutDumps: true, find: func(j *judge) (findings []finding.Finding) {
 	for _, c := range aggregate.Copies(j.Sources) {
 		findings = append(findings, finding.Finding{
 			Severity: finding.Warning, Subject: keyname.Text(c.Name), Tally: c.Tally, Stake: j.everyFigure(), Message: c.Evidence,
@@ -21,7 +21,7 @@ var doubleCount = rule{name: DoubleCount, find: func(j *judge) (findings []findi
 	return findings
 }}
 
-var missingSlots = acrossSlots(MissingSlots, func(j *judge) []finding.Finding {
+var missingSlots = rule{name: MissingSlots, aboutDumps: true, lacks: lacksSlots, find: func(j *judge) []finding.Finding {
 	evidence, expected := j.MissingSlots()
 	f := finding.Finding{Severity: finding.Notice, Subject: "slots", Message: evidence, Advice: "For figures of the whole cluster, give one dump of each shard."}
 	if evidence == "" {
@@ -31,4 +31,4 @@ var missingSlots = acrossSlots(MissingSlots, func(j *judge) []finding.Finding {
 		f.Advice = "Compare the dumps with CLUSTER SHARDS. After a failover or resharding, a backup job may be saving the wrong nodes."
 	}
 	return []finding.Finding{f}
-})
+}}

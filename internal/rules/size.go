@@ -24,7 +24,7 @@ func bigKeys(t *Tester) thresholds {
 }
 
 var bigKey = rule{
-	name: BigKey, reach: bigKeys,
+	name: BigKey, usesLimits: true, reach: bigKeys,
 	test: func(t *Tester, k *summary.Key) {
 		if aggregate.IsBig(t.settings, k) {
 			t.flag(k, k.Memory)
@@ -45,7 +45,7 @@ var bigKey = rule{
 }
 
 var bigString = rule{
-	name:  BigString,
+	name: BigString, usesLimits: true,
 	reach: func(*Tester) thresholds { return thresholds{elements: bigStringBytes + 1} },
 	test: func(t *Tester, k *summary.Key) {
 		if k.Type == parser.TypeString && !aggregate.IsBig(t.settings, k) {
@@ -62,7 +62,7 @@ var bigString = rule{
 }
 
 var bigElement = rule{
-	name: BigElement, reach: bigKeys,
+	name: BigElement, usesLimits: true, reach: bigKeys,
 	test: func(t *Tester, k *summary.Key) {
 		if aggregate.IsBig(t.settings, k) && k.Largest >= bigElementBytes && 2*k.Largest > k.Memory {
 			t.flag(k, k.Largest)

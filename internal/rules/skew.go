@@ -16,26 +16,21 @@ import (
 
 const retagAdvice = "A slot cannot be divided between nodes. Use a narrower tag, or none where no command needs two of these keys at once."
 
-// acrossSlots returns a rule that compares slots or shards, and so would find the skew that a filter by slot has made.
-func acrossSlots(name string, find func(*judge) []finding.Finding) rule {
-	lacks := func(s *aggregate.Summary) string {
-		if len(s.Settings.Filter.Slots) > 0 {
-			return "only some slots pass the filter"
-		}
-		return ""
+// lacksSlots is for the rules that compare slots or shards, which would find the skew that a filter by slot has made.
+func lacksSlots(s *aggregate.Summary) string {
+	if len(s.Settings.Filter.Slots) > 0 {
+		return "only some slots pass the filter"
 	}
-	return rule{name: name, lacks: lacks, find: func(j *judge) []finding.Finding {
-		if lacks(j.Summary) != "" {
-			return nil
-		}
-		return find(j)
-	}}
+	return ""
 }
 
-var slotSkew = acrossSlots(SlotSkew, findSlotSkew)
+var slotSkew = rule{name: SlotSkew, lacks: lacksSlots, find: findSlotSkew}
 
 func findSlotSkew(j *judge) (findings []finding.Finding) {
 	const fewestKeys, percent = 100, 5
+	if lacksSlots(j.Summary) != "" {
+		return nil
+	}
 	largestTag := map[int]summary.NamedRow{}
 	for _, tag := range slices.Backward(j.Tags.Rows) {
 		largestTag[aggregate.SlotOfTag(tag.Name)] = tag
@@ -68,12 +63,12 @@ func describeTag(tag summary.NamedRow) string {
 	return fmt.Sprintf("%s tagged %s (%s)", units.Of(tag.Keys, "key"), wording.Mention("{"+tag.Name+"}"), units.Size(tag.Memory))
 }
 
-var shardSkew = acrossSlots(ShardSkew, findShardSkew)
+var shardSkew = rule{name: ShardSkew, aboutDumps: true, lacks: lacksSlots, find: findShardSkew}
 
 func findShardSkew(j *judge) (findings []finding.Finding) {
 	const percentOfTypical, fewestKeys, fewestBytes = 150, 100, 1 << 20
 	whole := slices.DeleteFunc(slices.Clone(j.Sources), func(s aggregate.SourceSummary) bool { return s.Error != "" })
-	if len(whole) < 2 {
+	if len(whole) < 2 || lacksSlots(j.Summary) != "" {
 		return nil
 	}
 	var sizes, counts []int64

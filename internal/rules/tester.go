@@ -14,8 +14,8 @@ type thresholds struct {
 	extra                        bool // keys with an Extra
 }
 
-// open returns the thresholds with each 0 put out of reach.
-func (t thresholds) open() thresholds {
+// zeroIsNone returns the thresholds with each 0 put out of reach.
+func (t thresholds) zeroIsNone() thresholds {
 	for _, least := range []*int64{&t.memory, &t.elements, &t.hits, &t.idle} {
 		*least = cmp.Or(*least, math.MaxInt64)
 	}
@@ -50,10 +50,13 @@ type keyTest struct {
 
 // NewTester returns a Tester for a dump that was saved at a time, or at 0 if it does not say.
 func NewTester(settings *summary.Settings, now summary.Time) *Tester {
-	t := &Tester{settings: settings, now: now, any: thresholds{}.open()}
-	for _, r := range table {
+	t := &Tester{settings: settings, now: now, any: thresholds{}.zeroIsNone()}
+	for _, r := range withFigures() {
 		if r.test != nil {
-			reach := r.reach(t).open()
+			reach := thresholds{} // as they stand, every key reaches them
+			if r.reach != nil {
+				reach = r.reach(t).zeroIsNone()
+			}
 			t.tests, t.any = append(t.tests, keyTest{r, reach}), t.any.or(reach)
 		} else if r.due != nil {
 			afterMs, byMs := r.due(t)
@@ -63,9 +66,9 @@ func NewTester(settings *summary.Settings, now summary.Time) *Tester {
 	return t
 }
 
-// Rules returns the names of the rules that it applies, for [summary.Summary.Tested].
+// Rules returns the names of the rules that it applies, for [aggregate.Summary.Tested].
 func (t *Tester) Rules() (names []string) {
-	for _, r := range table {
+	for _, r := range withFigures() {
 		if r.testsKeys() {
 			names = append(names, r.name)
 		}

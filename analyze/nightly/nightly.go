@@ -12,6 +12,7 @@ import (
 	"github.com/rdblens/rdblens/analyze/savings"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
+	"github.com/rdblens/rdblens/internal/glob"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -45,7 +46,7 @@ func (o *Options) CheckLimits() check.Limits {
 }
 
 func (o *Options) ignores(name string) bool {
-	return o.IgnoreLoss != nil && (&check.Limits{Allow: o.IgnoreLoss}).Exempts(name)
+	return slices.ContainsFunc(o.IgnoreLoss, func(pattern string) bool { return glob.Compile(pattern).Match([]byte(name)) })
 }
 
 // A Night is the verdict on one backup, with the answers that follow from it.

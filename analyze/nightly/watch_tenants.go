@@ -202,7 +202,9 @@ func (w *watch) tenantLoss(t *tenant, losers []*tenant, youngSiblings int64) *lo
 		return nil
 	}
 	lost := found.Usual - found.Now
-	t.replaced = t.parent != nil && t.parent.replaced || t.Type != aDatabase && hasDigit(t.Name) && (2*youngSiblings >= lost || dated.MatchString(t.Name))
+	parent := cmp.Or(t.parent, &tenant{})
+	own := t.Name[len(parent.Name):]
+	t.replaced = parent.replaced || t.Type != aDatabase && hasDigit(own) && (2*youngSiblings >= lost || dated.MatchString(own))
 	wider := w.reportedIn(t, lost, within, losers)
 	switch {
 	case wider != nil && !w.accepts(wider):
@@ -238,9 +240,10 @@ func (w *watch) drained(t *tenant, found *loss) bool {
 	var work, others int64
 	hasOthers := false
 	for _, f := range w.families {
-		if fall := max(f.level.Lasting.Usual-f.now.Lasting, f.before.Lasting-f.now.Lasting, 0); !t.mayOverlap(literalStart(f.Name)) {
+		if !t.mayOverlap(literalStart(f.Name)) {
 			continue
-		} else if f.work || f.ignored {
+		}
+		if fall := max(f.level.Lasting.Usual, f.before.Lasting, f.now.Lasting) - f.now.Lasting; f.work || f.ignored {
 			work += fall
 		} else {
 			others, hasOthers = others+fall, true

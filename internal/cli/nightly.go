@@ -159,9 +159,12 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 		return nil, nil, nil, err
 	}
 	planner := savings.NewPlanner()
+	var oneDump sync.Mutex // which keeps every core busy, and leaves the memory to the sample
 	sum, err := c.summarize(c.args, reading{
 		realNames: true, answerable: []string{check.LimitMaxKeyMemory, check.LimitMaxElements},
 		dump: func(stream input.Stream, how analyze.Options) (*analyze.Summary, error) {
+			oneDump.Lock()
+			defer oneDump.Unlock()
 			return checker.SummarizeWhole(stream, how, planner.Collector(how.Name))
 		},
 		admit: func(stream input.Stream, saved *analyze.Summary) error {
@@ -216,7 +219,7 @@ func nightHints(night *nightly.Night) (hints []string) {
 
 // saveNight tells of the alarms first, since a full disk must not hide them. The metrics come last, and so vouch for the rest.
 func (c *call) saveNight(dir *statedir.Dir, history *nightly.History, night *nightly.Night, report func() ([]byte, error)) error {
-	page := render("html", night, c.style())
+	page, metrics := render("html", night, c.style()), render(output.Prometheus, night, c.style())
 	told := write(c, night, c.style())
 	var needless []string
 	var saved error
@@ -229,14 +232,17 @@ func (c *call) saveNight(dir *statedir.Dir, history *nightly.History, night *nig
 	for _, name := range needless {
 		told = errors.Join(told, dir.RemoveReport(name))
 	}
-	content, err := page()
-	if err == nil {
-		err = dir.WriteBytes(statedir.Page, content)
+	save := func(name string, rendered func() ([]byte, error)) error {
+		content, err := rendered()
+		if err != nil {
+			return err
+		}
+		return dir.WriteBytes(name, content)
 	}
-	if err == nil {
-		err = dir.Write(statedir.Metrics, func(w io.Writer) error { return output.Write(w, output.Prometheus, night, c.style()) })
+	if err := save(statedir.Page, page); err != nil {
+		return errors.Join(told, err)
 	}
-	return errors.Join(told, err)
+	return errors.Join(told, save(statedir.Metrics, metrics))
 }
 
 // saveReport returns the reports that are no longer needed.

@@ -67,27 +67,38 @@ func (r *Redactor) grow(families []Weighted, depth int) *sharedText {
 	if depth == deepest {
 		return node
 	}
-	sharers := map[string]int64{}
-	for _, family := range families {
-		segment, end, _ := r.cut(family.Pattern)
-		sharers[segment+end] += family.Keys
+	type group struct {
+		segment, end string
+		keys         int64
+		rests        []Weighted
 	}
-	groups, keys := map[string][]Weighted{}, map[string]int64{}
-	for _, family := range families {
-		if family.Pattern == "" {
-			continue
+	var groups []*group
+	byStep := map[string]*group{}
+	groupOf := func(step, end string) *group {
+		g := byStep[step]
+		if g == nil {
+			g = &group{segment: step[:len(step)-len(end)], end: end}
+			byStep[step], groups = g, append(groups, g)
 		}
-		segment, end, rest := r.cut(family.Pattern)
-		if sharers[segment+end] < aggregate.SharedBy || looksPersonal(segment) {
-			segment = "*"
-		}
-		r.words[segment] = true
-		groups[segment+end] = append(groups[segment+end], Weighted{rest, family.Keys})
-		keys[segment+end] += family.Keys
+		return g
 	}
-	for step, group := range groups {
-		if keys[step] >= aggregate.SharedBy {
-			node.next[step] = r.grow(group, depth+1)
+	for _, family := range families {
+		if family.Pattern != "" {
+			segment, end, rest := r.cut(family.Pattern)
+			g := groupOf(family.Pattern[:len(segment)+len(end)], end)
+			g.keys, g.rests = g.keys+family.Keys, append(g.rests, Weighted{rest, family.Keys})
+		}
+	}
+	for _, g := range groups {
+		if g.segment != "*" && (g.keys < aggregate.SharedBy || looksPersonal(g.segment)) {
+			hidden := groupOf("*"+g.end, g.end)
+			hidden.keys, hidden.rests = hidden.keys+g.keys, append(hidden.rests, g.rests...)
+			delete(byStep, g.segment+g.end)
+		}
+	}
+	for step, g := range byStep {
+		if r.words[g.segment] = true; g.keys >= aggregate.SharedBy {
+			node.next[step] = r.grow(g.rests, depth+1)
 		}
 	}
 	return node

@@ -165,6 +165,7 @@ func TestAlarms(t *testing.T) {
 		}
 		return s
 	}
+	oneFamily := func(s *analyze.Settings, _ *nightly.Options) { s.Patterns = []string{"v2:*"} }
 	const byTenant = "crm:*:contact:* $1"
 	noAcme, threeGone := keys{"crm:acme:contact:": 0}, keys{"crm:bolt:contact:": 0, "crm:core:contact:": 0, "crm:dune:contact:": 0}
 	with3Gone := func(changes keys) keys { maps.Copy(changes, threeGone); return changes }
@@ -175,6 +176,10 @@ func TestAlarms(t *testing.T) {
 		},
 		"a tenant that another outgrows": {crm(nil, ""), crm(keys{"crm:acme:contact:": 0, "crm:mint:contact:": 200}, "+lost-keys=crm:acme:")},
 		"a tenant with a number":         {crm(keys{"crm:42:contact:": 70}, ""), crm(nil, "+lost-keys=crm:42:")},
+		"a tenant under a version": {
+			{backup{keys: keys{"v2:acme:": 60, "v2:bolt:": 900, "v2:core:": 900}, flags: oneFamily}, 1, ""},
+			{backup{keys: keys{"v2:mint:": 60, "v2:bolt:": 900, "v2:core:": 900}, flags: oneFamily}, 1, "+lost-keys=v2:acme:"},
+		},
 		"a batch that the next replaces": {crm(keys{"crm:42:contact:": 70}, ""), crm(keys{"crm:43:contact:": 70}, "")},
 		"a month that is dropped":        {crm(keys{"crm:2026-11:contact:": 70}, ""), crm(nil, "")},
 		"a tenant's backlog drains":      {times(9, crm(keys{"crm:acme:queue:": 500}, "")), crm(nil, "")},

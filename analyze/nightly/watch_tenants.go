@@ -238,19 +238,23 @@ func (w *watch) reportedIn(t *tenant, lost int64, within string, losers []*tenan
 // drained reports whether work in hand, or keys whose loss is ignored, can account for a tenant's fall.
 func (w *watch) drained(t *tenant, found *loss) bool {
 	var work, others int64
-	hasOthers := false
+	lost, hasOthers := found.Usual-found.Now, false
+	slow := 2*(t.before.Lasting-t.now.Lasting) < lost
 	for _, f := range w.families {
 		if !t.mayOverlap(literalStart(f.Name)) {
 			continue
 		}
-		if fall := max(f.level.Lasting.Usual, f.before.Lasting, f.now.Lasting) - f.now.Lasting; f.work || f.ignored {
+		fall := max(f.before.Lasting-f.now.Lasting, 0)
+		if slow {
+			fall = max(fall, f.level.Lasting.Usual-f.now.Lasting)
+		}
+		if f.work || f.ignored {
 			work += fall
 		} else {
 			others, hasOthers = others+fall, true
 		}
 	}
-	lost := found.Usual - found.Now
-	// A tenant that is gone has lost more than its work, if other families show it too.
-	gone := t.Type != aDatabase && 10*found.Now <= found.Usual && 2*others >= lost
+	// A tenant that is gone has lost more than its work, if other families show it too. If it may have any key, they show nothing.
+	gone := 10*found.Now <= found.Usual && 2*others >= lost && !slices.Contains(t.starts, "")
 	return !hasOthers || 2*work >= lost && !gone || t.Type == aPrefix && diff.NamesWork(t.Name)
 }

@@ -3,6 +3,9 @@
 // A [History] keeps a little of each earlier night. [History.Add] judges a
 // summary and returns a [Night]: its alarms, and all that the nightly page shows.
 //
+// Each family, tenant and total has a level, which says what is usual for it (level.go). A watch holds
+// tonight's figures against those (watch*.go), and keeps a loss open until it is mended or accepted.
+//
 // What is known after a snapshot follows from that snapshot and the one saved
 // before it. So judging a backup again, or an older one, changes no later verdict.
 package nightly

@@ -10,10 +10,13 @@ import (
 func (c *collection) table(key cost) (cost, summary.Encoding) {
 	m, g := c.model, c.load()
 	head, elements, encoding := m.sizeOf(m.tableSize), c.elements, summary.EncodingHashtable
-	bare := m.bareEntries
+	bare := m.bareEntries && m.hashEntry == fieldWithValue
 	switch c.typ {
 	case parser.TypeZSet:
 		head, elements, encoding = head.plus(m.skiplistHead).plus(m.block(m.skiplistSize)), elements.divide(fraction), summary.EncodingSkiplist
+		if bare = m.bareEntries && m.embedsMembers; m.shortZSetEntries {
+			elements.reported -= (dictEntrySize - bareEntrySize) * c.count
+		}
 	case parser.TypeSet:
 		head, bare = m.block(m.tableSize+m.hiddenMetadata).reportedAs(m.tableSize), m.bareSetEntries
 	default:

@@ -57,7 +57,9 @@ func (s *Sizer) finishModule(e *parser.Entry, size *Size) cost {
 		size.Rough = true
 		return exact(e.Offset + e.Disk - e.ValueOffset)
 	}
-	if s.model.keyLayout != keyInObject || s.model.hidesName { // these report the module's answer in place of the object
+	if m := s.model; m.hidesModuleObject {
+		sized.Reported -= m.key(e).reported
+	} else if m.keyLayout != keyInObject || m.hidesName { // these report the module's answer in place of the object
 		sized.Reported -= objectSize
 	}
 	e.Elements = sized.Elements

@@ -20,6 +20,8 @@ type release struct {
 	samples               bool // it scales up the average element, and does not keep a running total
 	averagesListElements  bool // and not nodes, which moves the rounding of that average
 	hidesName             bool // it leaves out a name that is inside the object, except in an embstr
+	hidesModuleObject     bool // it leaves out the whole object of a module's value, even where it counts others
+	shortZSetEntries      bool // it takes a sorted set's dictEntry for one with no value
 	reportsArgumentAsName bool // it sizes the command's copy of the name, which never has the one-byte header
 
 	// An earlier or later patch release than the one modelled may differ. If set, patch adjusts for it.
@@ -43,7 +45,7 @@ type release struct {
 	hashMetadata       int64 // after that struct in a hash, and reported
 	hiddenMetadata     int64 // after it in a set or hash, and not reported
 	bareSetEntries     bool  // a member that is alone in its slot needs no dictEntry
-	bareEntries        bool  // nor does a key, field or sorted set member
+	bareEntries        bool  // nor does a key, or a field or member that shares a block with its value
 	reportsBareEntries bool
 	presizesOnLoad     bool // a hash or sorted set gets its whole table before its elements
 	// Whether a packed value that outgrows its limits gets a table of the right size.
@@ -184,10 +186,12 @@ var history = []struct {
 	{"redis-8.2", "redis-8.0", false, func(r *release) {
 		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByEstimate, 64, true
 		r.sds8Limit, r.sds16Limit, r.sharesIntegers, r.bareEntries = 253, 65531, false, true
+		r.stream.size, r.stream.pendingSize, r.shortZSetEntries = 112, 32, true
+		r.patch = func(r *release, level int) { r.hidesName = level < 2 }
 	}},
 	{"redis-8.4", "redis-8.2", false, func(r *release) {
 		r.roundsBlobs, r.roundsTinyStrings, r.roundsKeyObject = false, false, false
-		r.samples, r.quicklistSize, r.hiddenMetadata = false, 48, 8
+		r.samples, r.shortZSetEntries, r.quicklistSize, r.hiddenMetadata = false, false, 48, 8
 		r.skiplistHead, r.skiplistSize = exact(16+640), 40
 		r.stream = streamLayout{size: 112, groupSize: 56, pendingSize: 64, consumerSize: 32, measuresTrees: true, countsAll: true}
 	}},
@@ -213,13 +217,13 @@ var history = []struct {
 		r.keyLayout, r.embed, r.embedLimit, r.roundsKeyObject = keyInObject, embedByEstimate, 64, true
 		r.sds8Limit, r.sds16Limit, r.sharesIntegers = 253, 65531, false
 		r.buckets, r.tableSize, r.hashEntry, r.roundsHashEntries = true, 72, fieldWithValue, true
-		r.stream.measuresTrees, r.cluster.perTable, r.hidesName = true, 96, true
+		r.stream.measuresTrees, r.cluster.perTable, r.hidesName, r.hidesModuleObject = true, 96, true, true
 		r.patch = func(r *release, level int) { r.hidesName = level < 4 }
 	}},
 	{"valkey-9.0", "valkey-8.1", true, func(r *release) {
 		r.rdbVersion, r.empty, r.emptyCluster = 80, 880_000, 2_720_000
 		r.hidesName, r.fieldTTLs, r.fieldTTLSize, r.hashMetadata = false, volatileSet, 8, 8
-		r.embed, r.cluster.databases = embedByObject, true
+		r.embed, r.cluster.databases, r.hidesModuleObject = embedByObject, true, false
 	}},
 	{"valkey-9.1", "valkey-9.0", true, func(r *release) {
 		r.empty, r.emptyCluster = 910_000, 2_740_000

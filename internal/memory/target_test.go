@@ -2,6 +2,7 @@ package memory
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -117,13 +118,14 @@ func TestStreamRoundingFollowsThePatchLevel(t *testing.T) {
 	}
 }
 
-func TestValkeyCountsTheNameFrom814(t *testing.T) {
-	reported := func(version string) int64 {
-		model, err := NewModel(&parser.Info{Server: "valkey", Version: version}, summary.Sizing{})
+func TestTheNameCountsFromAPatchLevel(t *testing.T) {
+	// An object of 16 bytes, a byte, and a name of 3 + 40 + 1 take a block of 64.
+	for version, want := range map[string]int64{
+		"valkey 8.1.3": objectSize, "valkey 8.1.4": 64, "valkey 9.0.3": 64, "redis 8.2.1": objectSize, "redis 8.2.2": 64,
+	} {
+		server, number, _ := strings.Cut(version, " ")
+		model, err := NewModel(&parser.Info{Server: server, Version: number}, summary.Sizing{})
 		require.NoError(t, err)
-		return model.key(&parser.Entry{Key: make([]byte, 40)}).reported
+		assert.Equal(t, want, model.key(&parser.Entry{Key: make([]byte, 40)}).reported, version)
 	}
-	assert.EqualValues(t, objectSize, reported("8.1.3"))
-	assert.Equal(t, reported("9.0.3"), reported("8.1.4"))
-	assert.Greater(t, reported("8.1.4"), int64(40))
 }

@@ -163,6 +163,7 @@ func TestReportedSizes(t *testing.T) {
 		"JSON 8.2":           {text(person), "redis-8.2", 24 + 8 + (16 + 4*24 + 8) + 4*24 + 32 + (16 + 32 + 24) + 8, 4},
 		"JSON 8.6":           {text(person), "redis-8.6", 24 + 8 + (16 + 4*24 + 8) + 24 + (8 + 32) + 8, 4},
 		"valkey-json":        {text(person), "valkey-9.1", 24 + 24 + 4*24 + 2*16, 4},
+		"valkey 8.1":         {text(person), "valkey-8.1", 24 + 4*24 + 2*16, 4},
 		"valkey long number": {text(`[3.14159265358979,9223372036854775808,-9223372036854775808]`), "valkey-9.1", 24 + 24 + 48 + 24 + 24, 3},
 		"valkey wide object": {text(`{` + members(65) + `}`), "valkey-9.1", 24 + 24 + 2560, 65},
 		"scalar":             {text(` "caf\u00e9 \ud83d\ude00" `), "redis-8.0", 32 + 8 + 10, 1},

@@ -91,12 +91,13 @@ func bucketSteps(p *pricer, s *subject) []*proposal {
 // divideIDs returns the best way to put ranges of ids together.
 func (p *pricer) divideIDs(keys []*key) (best *bucketing) {
 	for which, size := range bucketSizes {
-		var all, lasts, later float64
+		var all, lasts, later, scattered float64
 		var fullest int64
 		for _, k := range keys {
-			after := k.later[sameBucket+which].count()
-			all, lasts, later = all+k.count, lasts+k.count*float64(arith.OneIf(after == 0)), later+k.count*float64(after)
-			fullest = max(fullest, after+1)
+			scale := k.idsPerLocalID()
+			after := scale * float64(k.later[sameBucket+which].count())
+			all, lasts, later = all+k.count, lasts+k.count*float64(arith.OneIf(after == 0)), later+k.count*after
+			fullest, scattered = max(fullest, int64(after)+1), scattered+k.count*scale
 		}
 		// Each hash has one last key, so all/lasts is the mean number of fields. Where the sample has few last keys,
 		// it is surer that a key has half of its hash's other fields after it, on average.
@@ -104,7 +105,7 @@ func (p *pricer) divideIDs(keys []*key) (best *bucketing) {
 		if b.fill > 0.95*float64(size) {
 			b.fill = float64(size)
 		} else if lasts > 0 {
-			b.fill = min(b.fill, all/lasts)
+			b.fill = min(b.fill, 1+(all/lasts-1)*scattered/all)
 		}
 		b.measure(p, keys, b.fill*(1-b.fill/float64(size)), func(k *key) (int, parser.Text) {
 			id, _ := numericID(k.Name)

@@ -62,18 +62,19 @@ func (o operator) values(names []string) []string {
 	return texts(o.each(names, func(name string) []any { return []any{"GET", name} }))
 }
 
-// carryOut takes a step, but for any settings, which need a restart.
-func (o operator) carryOut(step *savings.Step) {
+// commandsFor returns what takes a step on the server's keys, but for any settings, which need a restart.
+func (o operator) commandsFor(step *savings.Step) [][]any {
 	if step.Measure == "config" {
-		return
+		return nil
 	}
 	measures := map[string]func(*savings.Step, []string) [][]any{
 		"compress": o.compress, "dedupe": o.dedupe, "bucket": o.bucket, "shorten": o.shorten,
 		"leftovers": o.leftovers, "cold": o.cold, "trim": o.trim,
 	}
 	if names := o.keys(string(step.Subject)); len(names) > 0 {
-		o.run(measures[step.Measure](step, names))
+		return measures[step.Measure](step, names)
 	}
+	return nil
 }
 
 func (o operator) compress(step *savings.Step, names []string) (commands [][]any) {
@@ -168,8 +169,10 @@ func (o operator) bucket(step *savings.Step, names []string) (commands [][]any) 
 
 func (o operator) shorten(step *savings.Step, names []string) (commands [][]any) {
 	if ids := idsOf(string(step.Subject)); step.RenameTo != "" {
-		for _, name := range names {
-			commands = append(commands, []any{"RENAME", name, withIDs(string(step.RenameTo), ids(name)...)})
+		deadlines := o.each(names, func(name string) []any { return []any{"PTTL", name} })
+		for i, value := range o.each(names, func(name string) []any { return []any{"DUMP", name} }) { // RENAME cannot cross slots
+			renamed := withIDs(string(step.RenameTo), ids(names[i])...)
+			commands = append(commands, []any{"RESTORE", renamed, max(deadlines[i].(int64), 0), value}, []any{"DEL", names[i]})
 		}
 		return commands
 	}
@@ -209,8 +212,8 @@ func (o operator) cold(step *savings.Step, names []string) (commands [][]any) {
 }
 
 func (o operator) trim(step *savings.Step, names []string) (commands [][]any) {
-	require.Len(o.t, step.Commands, len(names))
-	for i, name := range names {
+	var printed []string
+	for _, name := range names {
 		var firsts []int
 		for _, reply := range o.do("XINFO", "GROUPS", name).([]any) {
 			group := reply.([]any)
@@ -221,8 +224,11 @@ func (o operator) trim(step *savings.Step, names []string) (commands [][]any) {
 			first, _ := strconv.Atoi(strings.TrimSuffix(id.(string), "-0"))
 			firsts = append(firsts, first)
 		}
-		require.Equal(o.t, fmt.Sprintf("XTRIM %s MINID %d-0", name, slices.Min(firsts)), step.Commands[i])
+		printed = append(printed, fmt.Sprintf("XTRIM %s MINID %d-0", name, slices.Min(firsts)))
 		commands = append(commands, []any{"XTRIM", name, "MINID", slices.Min(firsts)})
+	}
+	if o.Port == 0 { // a plan for shards gives no commands
+		require.Equal(o.t, printed, step.Commands)
 	}
 	return commands
 }

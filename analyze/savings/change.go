@@ -29,6 +29,12 @@ type outcome struct{ bytes, keys, withTTL float64 }
 
 // outcome applies the memory model to a key with a change.
 func (p *pricer) outcome(k *key, c *change) outcome {
+	o := p.outcomeOfValue(k, c)
+	o.bytes += o.keys * p.nameIndexBytes(k, c.cut)
+	return o
+}
+
+func (p *pricer) outcomeOfValue(k *key, c *change) outcome {
 	switch {
 	case c.delete:
 		return outcome{}

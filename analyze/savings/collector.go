@@ -158,8 +158,14 @@ func (c *collector) Merge(from scan.Part) {
 	p.threshold = sample.threshold
 }
 
-func (c *collector) Finish(*analyze.Summary) {
+func (c *collector) Finish(sum *analyze.Summary) {
 	s := c.shard
+	if s.all[onLoaded].IndexesNames() {
+		s.nameIndex = sum.Restore.Parts.SlotTables
+	}
+	if s.info.Cluster && len(sum.Settings.Filter.Slots) == 0 {
+		s.ownSlots = sum.Slots.Covered()
+	}
 	c.planner.lock.Lock()
 	defer c.planner.lock.Unlock()
 	for _, p := range c.parts {

@@ -49,5 +49,5 @@ func (p *pricer) hasLaterCopy(k *key) bool {
 	if later.tokenCount == nil {
 		return false
 	}
-	return later.count() >= many || later.count() > 0 && p.families.OfName(later.lastName) == k.family.pattern
+	return k.copiedInLaterShard || later.count() >= many || later.count() > 0 && p.families.OfName(later.lastName) == k.family.pattern
 }

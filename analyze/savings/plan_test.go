@@ -17,6 +17,7 @@ import (
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 )
 
 type builder = testdump.Builder
@@ -257,4 +258,17 @@ func TestDamageLeavesNoPlan(t *testing.T) {
 	plan := run{}.plan(t, dump, dump[:len(dump)-20])
 	assert.False(t, plan.Complete)
 	assert.Empty(t, plan.Steps)
+}
+
+// One node of twelve has few ids of each thousand, but a hash for a thousand would be too large to pack.
+func TestBucketsHoldTheIDsOfAllShards(t *testing.T) {
+	node := dumpOf(200_000, func(b *builder, i int) {
+		name := fmt.Sprint("seen:", i*7919%200_000)
+		if slot, _ := keyname.Slot([]byte(name)); slot < keyname.Slots/12 {
+			b.Int(name, 1e6)
+		}
+	})
+	plan := run{}.plan(t, node)
+	require.NotEmpty(t, plan.Steps)
+	assert.EqualValues(t, 100, plan.Steps[0].BucketSize)
 }

@@ -26,6 +26,8 @@ type pricer struct {
 	redactor *redact.Redactor // or nil
 	notes    []string
 
+	nameNodeBytes float64 // of each key in an index of names, beside the name
+
 	sizers  map[sizerKey]*memory.Sizer
 	entries map[*database]*outcome // what the steps taken have added to each
 }
@@ -63,7 +65,6 @@ func newPricer(planner *Planner, sum *analyze.Summary, shards []*shard) *pricer 
 	for _, k := range p.keys {
 		k.pricing = new(pricing)
 		k.loaded = p.sizeOn(k, onLoaded)
-		k.now = p.outcome(k, &k.taken)
 	}
 	families := familiesOf(p.keys, p.families, sum.Describer().Of)
 	weigh(&planner.sample, shards, families)
@@ -72,6 +73,11 @@ func newPricer(planner *Planner, sum *analyze.Summary, shards []*shard) *pricer 
 	p.keys = slices.DeleteFunc(p.keys, expired)
 	for _, f := range families {
 		f.keys = slices.DeleteFunc(f.keys, expired)
+		markCopiesAcrossShards(f)
+	}
+	p.fitNameNodes()
+	for _, k := range p.keys {
+		k.now = p.outcome(k, &k.taken)
 	}
 	p.subjects = slices.DeleteFunc(subjectsOf(families, aggregate.SeparatorsOf(&sum.Settings), float64(sum.Restore.Bytes)),
 		func(s *subject) bool { return s.bytes < p.least/2 }) // half, since its entries in the key tables may be the other half

@@ -40,6 +40,8 @@ type pricing struct {
 	frames [2][]int32     // the length of each of its payloads, by codec
 	taken  change         // by the steps so far
 	now    outcome        // of that change
+
+	copiedInLaterShard bool
 }
 
 // A value is what is kept of what a key holds.

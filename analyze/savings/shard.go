@@ -21,7 +21,9 @@ type shard struct {
 	strata    [strata]int64 // the memory of the keys in each
 	loadsOn   []bool        // each of the upgrades
 	savedAt   summary.Time
-	position  int // among the sources of the plan, from 1
+	nameIndex int64 // its bytes, in a cluster up to Redis 6.2
+	ownSlots  int   // of a cluster node
+	position  int   // among the sources of the plan, from 1
 }
 
 // Strata divide keys by idle time, and then by encoding and size; or, for tables

@@ -39,6 +39,7 @@ func (p *pricer) savingOn(release string) (bytes float64, loads bool) {
 		} else if s.release != release {
 			return 0, false
 		}
+		bytes += float64(s.nameIndex) // no upgrade has one
 		for _, number := range slices.Sorted(maps.Keys(s.databases)) {
 			db := s.databases[number]
 			bytes += db.tables(s.all[onLoaded], 0, 0) - db.tables(s.all[modelOf[s]], 0, 0)

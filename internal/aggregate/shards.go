@@ -109,11 +109,17 @@ func (s *Summary) slotGaps() []summary.SlotRange {
 // AreOfOneNode reports whether the slots that a dump uses show it to be of a node of a larger cluster.
 func (s Slots) AreOfOneNode() bool {
 	// A node's names can fall in any of its slots. Those that can reach far fewer say nothing of where it ends.
-	gaps, covered := s.gaps(), keyname.Slots
-	for _, gap := range gaps {
+	covered := s.Covered()
+	return covered < keyname.Slots && 3*s.reach() >= 2*covered
+}
+
+// Covered returns how many slots lie outside the gaps.
+func (s Slots) Covered() int {
+	covered := keyname.Slots
+	for _, gap := range s.gaps() {
 		covered -= gap.Last - gap.First + 1
 	}
-	return gaps != nil && 3*s.reach() >= 2*covered
+	return covered
 }
 
 // reach returns how many slots the XORs of these give. CRC-16 is linear, so names that

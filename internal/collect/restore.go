@@ -97,7 +97,7 @@ func (c *restoreCollector) Merge(part scan.Part) {
 }
 
 func addNames(keyspace *memory.Keyspace, keys []summary.Key, slots []uint16, now summary.Time) {
-	for i := 0; keyspace.IndexesNames() && i < len(keys); i++ {
+	for i := 0; keyspace.WantsNames() && i < len(keys); i++ {
 		if !keys[i].ExpiredAt(now) {
 			keyspace.AddName(slots[i], keys[i].Name)
 		}

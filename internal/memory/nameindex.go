@@ -21,10 +21,13 @@ const (
 	typicalNodeBytes, leastNodeBytes = 32, 16
 )
 
-// IndexesNames reports whether the server keeps such a tree. If so, give AddName each key in the dump's order.
-func (k *Keyspace) IndexesNames() bool { return k.names != nil }
+// IndexesNames reports whether the server keeps such a tree.
+func (m *Model) IndexesNames() bool { return m.cluster.nameIndex }
 
-// AddName shows the keyspace the name of a key that is given to Add.
+// WantsNames reports whether AddName must see each key that is given to Add, in the dump's order.
+func (k *Keyspace) WantsNames() bool { return k.names != nil }
+
+// AddName samples a name for the index.
 func (k *Keyspace) AddName(slot uint16, name []byte) {
 	x := k.names
 	sampled := &x.slots[slot%clusterSlots]

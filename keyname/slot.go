@@ -9,8 +9,8 @@ import (
 // Slots is the number of hash slots in a cluster.
 const Slots = 16384
 
-// Tag returns the hash tag of a name, without its braces, or nil.
-func Tag(name []byte) []byte {
+// hashTag returns the hash tag of a name, without its braces, or nil.
+func hashTag(name []byte) []byte {
 	open := bytes.IndexByte(name, '{')
 	if open < 0 {
 		return nil
@@ -25,7 +25,7 @@ func Tag(name []byte) []byte {
 // Slot returns the cluster slot of a name, as CLUSTER KEYSLOT does, and the
 // hash tag that decided it, if any.
 func Slot(name []byte) (slot int, tag []byte) {
-	if tag = Tag(name); tag != nil {
+	if tag = hashTag(name); tag != nil {
 		name = tag
 	}
 	return int(crc16.Sum(name) % Slots), tag

@@ -36,7 +36,7 @@ const (
 )
 
 // Limits are what a snapshot must keep to, beside the MaxKeyMemory and
-// MaxElements of its [Settings]. 0 turns a limit off.
+// MaxElements of its [summary.Settings]. 0 turns a limit off.
 type Limits struct {
 	MinKeys           int64 // that a restore gives; and unless it is 0, no source may give none
 	MaxAge            time.Duration

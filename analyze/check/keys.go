@@ -22,9 +22,9 @@ import (
 
 // A Checker holds a snapshot against limits. Pass each dump through Summarize
 // and each saved summary through Admit, from any goroutine and in any order.
-// Then add the summaries up with a [Merger], and Judge the sum.
+// Then add the summaries up with a [analyze.Merger], and Judge the sum.
 type Checker struct {
-	// Redact has Judge hide names as [Summary.Redact] does, in the summary too.
+	// Redact has Judge hide names as [analyze.Redact] does, in the summary too.
 	Redact bool
 	names  *redact.Redactor
 
@@ -92,7 +92,7 @@ func (c *Checker) allows(name []byte) bool {
 	return false
 }
 
-// Summarize is [Summarize], and counts every key that is past a limit on the
+// Summarize is [analyze.Summarize], and counts every key that is past a limit on the
 // way. The families and slots of its Summary may leave out the allowed keys.
 func (c *Checker) Summarize(src io.Reader, options summary.Options) (*analyze.Summary, error) {
 	if options.Keep = 0; c.exemptsFindings() {

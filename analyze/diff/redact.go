@@ -18,7 +18,7 @@ func (d *Diff) redactor() *redact.Redactor {
 	return redact.New(aggregate.SeparatorsOf(&d.after.Settings), patterns, d.after.families.OfName)
 }
 
-// Redact does to a comparison what [redact.Summary] does to a summary. It comes
+// Redact does to a comparison what [analyze.Redact] does to a summary. It comes
 // last, since keys can be matched up only by their real names.
 func (d *Diff) Redact() {
 	if d.Redacted {

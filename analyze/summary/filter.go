@@ -17,11 +17,11 @@ type Filter struct {
 	Types         []string    `json:"types,omitempty"` // as TYPE names them, or "module" for any module's
 	DBs           []int       `json:"dbs,omitempty"`
 	Slots         []SlotRange `json:"slots,omitempty"`
-	MinMemory     int64       `json:"min_memory,omitempty"`
+	MinMemory     int64       `json:"min_memory,omitempty"` // bytes
 	MinElements   int64       `json:"min_elements,omitempty"`
-	MinIdle       int64       `json:"min_idle_s,omitempty"`
-	TTL           string      `json:"ttl,omitempty"`
-	ExpiresWithin int64       `json:"expires_within_s,omitempty"` // of the save; a key that has expired does not pass
+	MinIdle       int64       `json:"min_idle_s,omitempty"`       // seconds
+	TTL           string      `json:"ttl,omitempty"`              // TTLNone, TTLLive or TTLExpired
+	ExpiresWithin int64       `json:"expires_within_s,omitempty"` // seconds after the save; a key that has expired does not pass
 }
 
 // IsZero reports whether the filter passes every key.

@@ -13,13 +13,13 @@ import (
 // Absent stands in for a figure that a key does not have.
 const Absent = parser.Absent
 
-// A Key is one key of a dump with its figures. It is kept small, since every
-// key passes from one core to another.
+// A Key is one key of a dump with its figures. It is kept small, so that a
+// batch of thousands stays in a core's cache.
 type Key struct {
 	Name      []byte
 	Memory    int64 // what MEMORY USAGE says
 	Allocated int64 // bytes really allocated
-	Disk      int64
+	Disk      int64 // bytes in the dump
 	Elements  int64 // or Absent
 	Largest   int64 // bytes of its largest element, or Absent
 	ExpiresMs int64 // if HasExpiry
@@ -30,8 +30,8 @@ type Key struct {
 	Type      parser.Type
 	Encoding  Encoding
 	HasExpiry bool
-	Rough     bool // there is no model of its memory, so its size in the dump stands in
-	FieldTTLs bool
+	Rough     bool   // there is no model of its memory, so its size in the dump stands in
+	FieldTTLs bool   // it is a hash whose fields have deadlines
 	Padding   int32  // what the system's jemalloc would add to Allocated
 	Extra     *Extra // nil for most keys
 }

@@ -38,7 +38,7 @@ type Database struct {
 // OtherDatabases stands for all the databases that have no row of their own.
 const OtherDatabases = -1
 
-// A Description names a model for a report.
+// A Model names the memory model that sized a dump.
 type Model struct {
 	Name string `json:"name"`
 	// Note says why sizes deserve less trust than usual, if they do.

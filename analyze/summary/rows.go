@@ -86,7 +86,7 @@ type Index struct {
 	Floor int64 `json:"floor_bytes"`
 }
 
-// A Field is one that an [Index] searches.
+// An IndexField is a field that an [Index] searches.
 type IndexField struct {
 	Name keyname.Bytes `json:"name"`
 	Type string        `json:"type"` // text, numeric, geo, tag, vector or geoshape

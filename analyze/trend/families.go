@@ -19,7 +19,7 @@ type PatternTrend struct {
 	summary.Tally              // on the last night that knows it
 }
 
-// Bytes implements [Changer].
+// Bytes implements [diff.Changer].
 func (p PatternTrend) Bytes() int64 { return p.BytesPerDay }
 
 func (h *History) patternTrends(nights []night) []PatternTrend {

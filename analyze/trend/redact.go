@@ -9,7 +9,7 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// Redact does to a trend what [redact.Summary] does to a summary.
+// Redact does to a trend what [analyze.Redact] does to a summary.
 func (t *Trend) Redact() {
 	if t.Redacted {
 		return

@@ -114,7 +114,7 @@ func (d Deadlines) trimmed(n int) Deadlines {
 	return rows
 }
 
-// MarshalJSON saves only the heaviest seconds, since any of them may be a shard's part of a spike and the others are not.
+// MarshalJSON saves only the heaviest seconds. A lighter one cannot be much of a spike, even when shards are added up.
 func (d Deadlines) MarshalJSON() ([]byte, error) {
 	return json.Marshal([]DeadlineRow(d.trimmed(KeptRows)))
 }

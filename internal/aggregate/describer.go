@@ -12,5 +12,5 @@ func (s *Summary) Describer() *Describer {
 	return &d
 }
 
-// Of describes a family. The folded rest is not one, so do not ask about that.
+// Of describes a family. It makes no sense for the (other) row, which mixes many.
 func (d *Describer) Of(f *FamilyStats) content.Description { return d.Describe(f.Sample, f.Types) }

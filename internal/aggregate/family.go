@@ -23,7 +23,7 @@ type FamilyStats struct {
 	Unowned       summary.Tally           `json:"unowned,omitzero"`
 	TimeLeft      TimeLeft                `json:"time_left,omitempty"`
 	Idle          summary.Idle            `json:"idle,omitzero"`
-	IntegerIdle   summary.Idle            `json:"-"`                     // of small integers, until it is known whether they share their times
+	IntegerIdle   summary.Idle            `json:"-"`                     // of small integers, which count only if the server does not share them between keys
 	Types         [parser.TypeCount]int64 `json:"types"`                 // keys of each parser.Type
 	ModuleType    string                  `json:"module_type,omitempty"` // that all its module values have, if that is known
 	LargestMemory int64                   `json:"largest_memory"`

@@ -9,7 +9,8 @@ func (s *Summary) KnowsFamilyIdle() bool {
 	return uncounted <= 0
 }
 
-func addTimes(r *summary.Retention, other summary.Retention, sign int64) {
+// addRetentionTo adds other to r, or with a sign of -1 takes it away.
+func addRetentionTo(r *summary.Retention, other summary.Retention, sign int64) {
 	r.WithoutTTL += sign * other.WithoutTTL
 	r.Idle.Add(summary.Idle{Keys: sign * other.Idle.Keys, Seconds: sign * other.Idle.Seconds})
 }
@@ -21,7 +22,7 @@ func (r *Ranked) FoldedRetention() *summary.Retention {
 	}
 	rest := *r.Retention
 	for i := range r.Rows {
-		addTimes(&rest, r.Rows[i].Retention, -1)
+		addRetentionTo(&rest, r.Rows[i].Retention, -1)
 	}
 	return &rest
 }
@@ -35,7 +36,7 @@ func addRetention(lists ...Ranked) (sum *summary.Retention) {
 			if sum == nil {
 				sum = new(summary.Retention)
 			}
-			addTimes(sum, *list.Retention, 1)
+			addRetentionTo(sum, *list.Retention, 1)
 		}
 	}
 	return sum

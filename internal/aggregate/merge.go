@@ -20,7 +20,7 @@ type Merger struct {
 
 	sum    *Summary
 	owners slotOwners
-	mixed  bool                                      // versions of the shapes
+	mixed  bool                                      // the summaries come from releases that shape names differently
 	shapes *pattern.Table[FamilyStats, *FamilyStats] // from the second summary on
 }
 

@@ -37,7 +37,7 @@ type Owners struct {
 // KnowsOwners reports whether every key was given to an owner, or found to have none.
 func (s *Summary) KnowsOwners() bool { return s.Owners != nil && s.Owners.Unknown.Keys == 0 }
 
-// ByName returns the row of each owner that has one, [owner.Unowned] included. It returns nil for nil.
+// ByName returns the row of each owner that has one, [summary.Unowned] included. It returns nil for nil.
 func (o *Owners) ByName() map[string]OwnerRow {
 	if o == nil {
 		return nil
@@ -49,12 +49,13 @@ func (o *Owners) ByName() map[string]OwnerRow {
 	return rows
 }
 
-// Trim sorts the rows, and folds those from key names that are past the limit or mostly error.
+// Trim sorts the rows. It folds those from key names that are past the limit, or that may have missed more than they hold.
 func (o *Owners) Trim() {
 	slices.SortFunc(o.Rows, func(a, b OwnerRow) int { return cmp.Or(cmp.Compare(b.Memory, a.Memory), cmp.Compare(a.Name, b.Name)) })
 	o.keep(ExactOwners)
 }
 
+// keep folds all but so many of the rows that come from key names.
 func (o *Owners) keep(fromNames int) {
 	o.Rows = slices.DeleteFunc(o.Rows, func(row OwnerRow) bool {
 		if !row.FromNames {

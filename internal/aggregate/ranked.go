@@ -79,7 +79,7 @@ func (r Ranked) plus(other Ranked) Ranked {
 		func(to, from *summary.NamedRow) {
 			to.Add(from.Tally)
 			to.Missed += from.Missed
-			addTimes(&to.Retention, from.Retention, 1)
+			addRetentionTo(&to.Retention, from.Retention, 1)
 		})
 	for i := range sum.Rows {
 		if sum.Rows[i].Missed += sum.Bound; sum.Retention == nil {

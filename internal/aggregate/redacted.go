@@ -32,7 +32,7 @@ func (s *Summary) redactedFamilies() *pattern.Families[FamilyStats] {
 	return families
 }
 
-// DropSerials readies a redacted summary to meet another, in which its serial numbers mean nothing.
+// DropSerials takes the serial numbers off a redacted summary's made-up names, since #3 is another family in the next summary.
 func (s *Summary) DropSerials() {
 	if !s.Redacted {
 		return

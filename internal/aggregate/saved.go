@@ -18,7 +18,7 @@ import (
 	"github.com/rdblens/rdblens/internal/wording"
 )
 
-// ReportFormat is the version of the JSON form of a [Report].
+// ReportFormat is the version of the JSON form of a report.
 const ReportFormat = 1
 
 // The limits past which a saved report is refused. One made with the default

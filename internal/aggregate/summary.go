@@ -22,7 +22,7 @@ func CollectionLength(k *summary.Key) int64 {
 	return k.Elements
 }
 
-// Oversize counts the keys past each limit of a Summary's [Settings].
+// Oversize counts the keys past each limit of a Summary's settings.
 type Oversize struct {
 	Memory   int64 `json:"memory"`
 	Elements int64 `json:"elements"`

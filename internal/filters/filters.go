@@ -18,7 +18,7 @@ import (
 type Field struct {
 	Name string // such as "Filter.Match"
 
-	holds  int
+	about  int
 	isList bool
 	values func(*summary.Filter) []string
 	add    func(f *summary.Filter, value string) error
@@ -52,7 +52,7 @@ func fieldOf[T any](f *summary.Filter, name string) *T {
 	return reflect.ValueOf(f).Elem().FieldByName(name).Addr().Interface().(*T)
 }
 
-func list[T any](name string, holds int, parse func(string) (T, error)) Field {
+func list[T any](name string, about int, parse func(string) (T, error)) Field {
 	values := func(f *summary.Filter) (texts []string) {
 		for _, value := range *fieldOf[[]T](f, name) {
 			texts = append(texts, fmt.Sprint(value))
@@ -64,7 +64,7 @@ func list[T any](name string, holds int, parse func(string) (T, error)) Field {
 		*fieldOf[[]T](f, name) = append(*fieldOf[[]T](f, name), value)
 		return err
 	}
-	return Field{"Filter." + name, holds, true, values, add}
+	return Field{"Filter." + name, about, true, values, add}
 }
 
 func single[T comparable](name string, parse func(string) (T, error), format func(T) string) Field {
@@ -83,7 +83,7 @@ func single[T comparable](name string, parse func(string) (T, error), format fun
 
 // Set gives the field a value, or a list some more. Commas separate values, except in names, which may hold them.
 func (field *Field) Set(f *summary.Filter, text string) error {
-	if field.holds == quotesName || !field.isList {
+	if field.about == quotesName || !field.isList {
 		return field.add(f, text)
 	}
 	for item := range strings.SplitSeq(text, ",") {
@@ -126,19 +126,19 @@ func Validate(f *summary.Filter) error {
 }
 
 // rebuilt returns a valid filter with each field's values replaced.
-func rebuilt(f *summary.Filter, replace func(holds int, values []string) []string) *summary.Filter {
+func rebuilt(f *summary.Filter, replace func(about int, values []string) []string) *summary.Filter {
 	rebuilt := new(summary.Filter)
 	for _, field := range Fields {
-		for _, value := range replace(field.holds, field.values(f)) {
+		for _, value := range replace(field.about, field.values(f)) {
 			_ = field.add(rebuilt, value)
 		}
 	}
 	return rebuilt
 }
 
-func only(f *summary.Filter, holding ...int) *summary.Filter {
-	return rebuilt(f, func(holds int, values []string) []string {
-		if !slices.Contains(holding, holds) {
+func only(f *summary.Filter, abouts ...int) *summary.Filter {
+	return rebuilt(f, func(about int, values []string) []string {
+		if !slices.Contains(abouts, about) {
 			return nil
 		}
 		return values
@@ -153,8 +153,8 @@ func BeyondName(f *summary.Filter) *summary.Filter { return only(f, aboutValue) 
 
 // Hiding returns the filter with a stand-in for each value that holds text from key names.
 func Hiding(f *summary.Filter, standIn string) *summary.Filter {
-	return rebuilt(f, func(holds int, values []string) []string {
-		if holds == quotesName {
+	return rebuilt(f, func(about int, values []string) []string {
+		if about == quotesName {
 			return slices.Repeat([]string{standIn}, len(values))
 		}
 		return values

@@ -31,7 +31,7 @@ func exact(bytes int64) cost { return cost{bytes, bytes, 0} }
 // hidden is the cost of such bytes that MEMORY USAGE leaves out.
 func hidden(bytes int64) cost { return cost{0, bytes, 0} }
 
-// Allocators returns the names that [Options] accepts.
+// Allocators returns the names that [summary.Sizing] accepts.
 func Allocators() []string { return []string{summary.BundledJemalloc, summary.SystemJemalloc} }
 
 // ParseAllocator returns the one of [Allocators] that text names.

@@ -52,7 +52,7 @@ func (a *Assigner) Clone() *Assigner {
 	return &Assigner{compiled: a.compiled, matcher: a.globs.Matcher()}
 }
 
-// Fixed lists [Unowned], and then the owners that take nothing from key names.
+// Fixed lists [summary.Unowned], and then the owners that take nothing from key names.
 func (a *Assigner) Fixed() []string { return a.fixed }
 
 // Owners are those of some keys.

@@ -20,7 +20,7 @@ type judge struct {
 	describer *aggregate.Describer
 }
 
-// All applies every rule to a summary and its families.
+// Apply applies every rule to a summary and its families.
 func Apply(s *aggregate.Summary, families *pattern.Families[aggregate.FamilyStats]) (all []finding.Finding) {
 	j := &judge{s, families, map[string][]group{}, s.Describer()}
 	for name, family := range j.eachFamily {

@@ -18,7 +18,7 @@ const (
 	mostParts = 50
 )
 
-// Listed is [All], with like findings summed into one: those of one rule, severity and remedy.
+// Listed is [Apply], with like findings summed into one: those of one rule, severity and remedy.
 func Listed(s *aggregate.Summary, families *pattern.Families[aggregate.FamilyStats]) []finding.Finding {
 	type likeness struct{ rule, severity, advice, coveredBy string }
 	alike := map[likeness][]finding.Finding{}

@@ -105,7 +105,7 @@ func (b *Batch) Slots() ([]uint16, []Tag) {
 	return b.slots, b.tags
 }
 
-// findTags is [keyname.Tag] for all the names at once.
+// findTags finds the hash tag of all the names at once.
 func (b *Batch) findTags() {
 	b.tags = b.tags[:0]
 	for next := uint32(0); ; {

@@ -21,7 +21,7 @@ var Command Speaker
 
 // Say returns a phrase that tells a program what to set, such as "Sizing.Config",
 // or else the command's words for it, such as "--config". Call it as a message
-// is made: variables of a package are set before Command is.
+// is made, and not to set a package's variable, which happens before Command is set.
 func Say(phrase string) string {
 	if own, ok := Command.Phrases[phrase]; ok {
 		return own

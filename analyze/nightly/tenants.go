@@ -77,7 +77,7 @@ func (w *watch) owners(s *analyze.Summary) []*tenant {
 		if strings.Contains(rule.Owner, "$") {
 			rule.Owner = fromNames
 		}
-		starts[rule.Owner] = append(starts[rule.Owner], literalStart(string(rule.Glob)))
+		starts[rule.Owner] = append(starts[rule.Owner], literalStart(rule.Glob))
 	}
 	if s.Redacted {
 		starts[fromNames] = []string{""}

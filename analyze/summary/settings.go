@@ -3,7 +3,6 @@ package summary
 import (
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/internal/pattern"
-	"github.com/rdblens/rdblens/keyname"
 )
 
 // Settings are all the choices that shape a summary. Start from [DefaultSettings].
@@ -70,8 +69,8 @@ const (
 // An OwnerRule gives the keys that match a glob to an owner, in whose name $1 stands
 // for what the first * matched, $2 for the second, and so on.
 type OwnerRule struct {
-	Glob  keyname.Bytes `json:"glob"`
-	Owner string        `json:"owner"`
+	Glob  string `json:"glob"`
+	Owner string `json:"owner"`
 }
 
 // OwnerRules are in order: the first that matches wins.

@@ -26,6 +26,11 @@ type (
 		MoreSeparators []keyname.Bytes `json:"more_separators,omitempty"`
 		Patterns       []keyname.Bytes `json:"patterns,omitempty"`
 	}
+
+	savedOwnerRule struct {
+		Glob  keyname.Bytes `json:"glob"`
+		Owner string        `json:"owner"`
+	}
 )
 
 // MarshalJSON implements [json.Marshaler].
@@ -54,5 +59,18 @@ func (s *Settings) UnmarshalJSON(data []byte) error {
 	saved := savedSettings{plainSettings: (*plainSettings)(s)}
 	err := json.Unmarshal(data, &saved)
 	s.Separator, s.MoreSeparators, s.Patterns = string(saved.Separator), lists.Convert[string](saved.MoreSeparators), lists.Convert[string](saved.Patterns)
+	return err
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (r OwnerRule) MarshalJSON() ([]byte, error) {
+	return json.Marshal(savedOwnerRule{keyname.Bytes(r.Glob), r.Owner})
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (r *OwnerRule) UnmarshalJSON(data []byte) error {
+	var saved savedOwnerRule
+	err := json.Unmarshal(data, &saved)
+	*r = OwnerRule{string(saved.Glob), saved.Owner}
 	return err
 }

@@ -41,7 +41,7 @@ func NewAssigner(r summary.OwnerRules) *Assigner {
 			number = int32(len(c.fixed))
 			numbers[rule.Owner], c.fixed = number, append(c.fixed, rule.Owner)
 		}
-		globs[i], c.templates, c.numbers = string(rule.Glob), append(c.templates, t), append(c.numbers, number)
+		globs[i], c.templates, c.numbers = rule.Glob, append(c.templates, t), append(c.numbers, number)
 	}
 	c.globs = glob.CompileList(globs)
 	return (&Assigner{compiled: c}).Clone()

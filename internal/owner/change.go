@@ -39,7 +39,7 @@ type index struct {
 func newIndex(rules summary.OwnerRules) *index {
 	x := &index{rules: rules, byOwner: map[string][]int{}, templates: map[int]template{}}
 	for i, rule := range rules {
-		x.globs = append(x.globs, glob.Compile(string(rule.Glob)))
+		x.globs = append(x.globs, glob.Compile(rule.Glob))
 		if t := templateOf(&rule); t.stars != nil {
 			x.templates[i] = t
 		} else {

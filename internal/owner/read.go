@@ -72,7 +72,7 @@ func parseLine(line string) (summary.OwnerRule, error) {
 	case keyname.Printable(glob) != glob || strings.IndexAny(glob, "“‘„") == 0:
 		return summary.OwnerRule{}, errors.New("the glob holds a hidden character or a curly quote; type it again, or write ? for each odd byte")
 	}
-	rule := summary.OwnerRule{Glob: keyname.Bytes(glob), Owner: strings.Join(strings.Fields(owner), " ")}
+	rule := summary.OwnerRule{Glob: glob, Owner: strings.Join(strings.Fields(owner), " ")}
 	return rule, validate(&rule)
 }
 

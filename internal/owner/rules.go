@@ -46,7 +46,7 @@ func validate(r *summary.OwnerRule) error {
 		return fmt.Errorf("the owner is longer than %d bytes", longestName)
 	case slices.Contains(t.stars, -1):
 		return errors.New("$0 stands for nothing; $1 is what the first * matched")
-	case t.needs > 0 && t.needs > glob.Compile(string(r.Glob)).Stars():
+	case t.needs > 0 && t.needs > glob.Compile(r.Glob).Stars():
 		return fmt.Errorf("the glob has no * for $%d to stand for", t.needs)
 	}
 	return nil

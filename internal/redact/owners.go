@@ -24,5 +24,5 @@ func redactOwners(s *aggregate.Summary) {
 		}
 	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q", s.Settings.Owners))
-	s.Settings.Owners = summary.OwnerRules{{Glob: keyname.Bytes(fmt.Sprintf("%s %x *", hidden, digest[:8])), Owner: "$1"}}
+	s.Settings.Owners = summary.OwnerRules{{Glob: fmt.Sprintf("%s %x *", hidden, digest[:8]), Owner: "$1"}}
 }

@@ -43,11 +43,12 @@ func TestAnotherModuleGetsWhatTheCommandPrints(t *testing.T) {
 	}
 
 	var want bytes.Buffer
-	require.Zero(t, cli.Run(append([]string{"report", "--match", "*1*", "--top", "10", "--format", "csv"}, shards...), nil, &want, t.Output()))
+	require.Zero(t, cli.Run(append([]string{"report", "--match", "*1*", "--redact", "--top", "10", "--format", "csv"}, shards...), nil, &want, t.Output()))
 	assert.Equal(t, want.String(), printed("csv"))
 
 	text := printed("text")
-	assert.Contains(t, text, "Filter.Match '*1*'")
+	assert.Contains(t, text, "Filter.Match REDACTED")
+	assert.Regexp(t, `(?m)^ *ones .*100%`, text)
 	assert.NotRegexp(t, `--[a-z]|rdblens [a-z]`, text, "a program has no flags or commands")
 }
 

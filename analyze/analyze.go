@@ -9,7 +9,7 @@ import (
 	"github.com/rdblens/rdblens/internal/redact"
 )
 
-// The types of package summary that most programs need.
+// The types that most programs need. Package [summary] documents their fields.
 type (
 	// Settings are the choices that shape a Summary.
 	Settings = summary.Settings

@@ -11,6 +11,7 @@
 //   - To count only some keys, set the [Filter] in the [Settings].
 //   - To add up the shards of a cluster, give their summaries to a [Merger].
 //   - To open a report that was saved as JSON, call [ReadSaved].
+//   - To hide key names, call [Redact] before [NewReport].
 //   - To see every [Key] with its size, use a [Scanner].
 //
 // The packages below this one answer a further question each: check, diff,

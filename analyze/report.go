@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -104,9 +105,15 @@ type ExpiryPoint struct {
 	summary.Tally
 }
 
-// NewReport ranks a summary, with top keys in each list. It fails if the summary kept fewer.
+// NewReport ranks a summary, with top keys in each list. It fails if
+// the summary kept fewer, so for more than 100 set Keep in its [Options].
 func NewReport(s *Summary, top int) (*Report, error) {
-	if top > s.Kept && s.Totals.Keys > int64(s.Kept) {
+	switch {
+	case s == nil:
+		return nil, errors.New("there is no summary to report on")
+	case top < 0:
+		return nil, fmt.Errorf("a list cannot have %d keys", top)
+	case top > s.Kept && s.Totals.Keys > int64(s.Kept):
 		return nil, fmt.Errorf("the saved report keeps %d keys in each list", s.Kept)
 	}
 	r := &Report{

@@ -8,14 +8,15 @@ import (
 	"github.com/rdblens/rdblens/internal/scan"
 )
 
-// A Collector joins the pass of [Summarize] to answer a further question, as that of package savings does.
+// A Collector lets two questions share one reading of a dump: pass that of a
+// savings.Planner to check.Checker.SummarizeWhole. Only this module can make one.
 type Collector = func(*scan.Scanner) collect.Collector
 
-// Summarize reads a dump in one pass. If the dump is damaged, it returns the
+// Summarize reads an uncompressed dump in one pass. If the dump is damaged, it returns the
 // error together with a Summary of what was read, which is marked incomplete.
 // The Summary is nil only if the settings cannot be applied.
-func Summarize(src io.Reader, settings Settings, options Options, more ...Collector) (*Summary, error) {
-	return collect.Summarize(src, settings, options, more...)
+func Summarize(src io.Reader, settings Settings, options Options) (*Summary, error) {
+	return collect.Summarize(src, settings, options)
 }
 
 // Unreadable returns the empty, incomplete Summary of an input that could not

@@ -86,7 +86,8 @@ type Style struct {
 // FormatsOf names the formats of a result such as *[analyze.Report], the default first.
 func FormatsOf[Result any]() []string { return namesWith(rendererOf[Result]) }
 
-// Write writes a result in a format that [FormatsOf] names.
+// Write writes a result in a format that [FormatsOf] names. It goes by the static type of the
+// result, so pass a pointer such as *[analyze.Report], and not a copy or an interface.
 func Write[Result any](w io.Writer, format string, result Result, style Style) error {
 	render, ok := rendererOf[Result](format)
 	if !ok {

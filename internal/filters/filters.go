@@ -122,6 +122,11 @@ func Validate(f *summary.Filter) error {
 			}
 		}
 	}
+	for _, name := range f.Types { // Set mends the case, but a program that fills in the field would match no key
+		if spelled, _ := parseTypeName(name); spelled != name {
+			return fmt.Errorf("%s: write %q as %q", wording.Say("Filter.Types"), name, spelled)
+		}
+	}
 	return nil
 }
 

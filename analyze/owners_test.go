@@ -109,6 +109,7 @@ func TestOwnersPastTheLimitStateTheirError(t *testing.T) {
 	for budget, ok := range map[int64]bool{s.Owners.Bound - 1: false, s.Owners.Bound: true} {
 		checker, err := check.NewChecker(s.Settings, check.Limits{AllowUnverified: true, AllowDuplicates: true, OwnerBudgets: check.Budgets{"49000": budget}}, 5)
 		require.NoError(t, err)
+		require.NoError(t, checker.Admit(s))
 		result, err := checker.Judge(s, nil, time.Unix(testdump.SavedAt, 0))
 		require.NoError(t, err)
 		assert.Equal(t, ok, result.OK, "an owner without a row passes only if it must be within its budget")

@@ -158,7 +158,9 @@ func (c *Checker) Judge(s, baseline *analyze.Summary, now time.Time) (*Check, er
 	if err != nil {
 		return nil, err
 	}
-	c.sumOffenders(s)
+	if err := c.sumOffenders(s); err != nil {
+		return nil, err
+	}
 	c.redact(check, s, baseline)
 	c.judgeKeys(check, len(s.Sources) > 1)
 	if err := c.judgeFindings(check, s, changes); err != nil {

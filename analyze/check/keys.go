@@ -17,6 +17,7 @@ import (
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -37,7 +38,7 @@ type Checker struct {
 	offenders []offenders // of each keyLimit, in the summary that is judged
 
 	mutex    sync.Mutex                    // guards what follows
-	found    map[sourceID][]offenders      // by the first source of each summary, since not all may be added up
+	found    map[sourceID][]offenders      // for each source, since not all may be added up; the first of a summary has them all
 	unexempt map[sourceID]*analyze.Summary // the families and slots of each dump's keys that are not allowed, for JudgeWhole
 	saved    string                        // names a source of which only a summary was seen
 }
@@ -120,13 +121,23 @@ func (c *Checker) summarize(src io.Reader, options summary.Options, more ...func
 func (c *Checker) keepOffenders(s *analyze.Summary, found []offenders) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.found[sourceID{s.Sources[0].Name, s.Sources[0].CRC}] = found
+	for i, source := range s.Sources {
+		if id := (sourceID{source.Name, source.CRC}); i == 0 {
+			c.found[id] = found
+		} else if c.found[id] == nil {
+			c.found[id] = []offenders{}
+		}
+	}
 }
 
-func (c *Checker) sumOffenders(s *analyze.Summary) {
+func (c *Checker) sumOffenders(s *analyze.Summary) error {
 	c.offenders = make([]offenders, len(c.keyLimits))
 	for _, source := range s.Sources {
-		for limit, more := range c.found[sourceID{source.Name, source.CRC}] {
+		found, seen := c.found[sourceID{source.Name, source.CRC}]
+		if !seen && s.Complete() {
+			return fmt.Errorf("the keys of %s were not checked: pass it through the Checker's Summarize or Admit", keyname.Display(source.Name))
+		}
+		for limit, more := range found {
 			for i, k := range more.worst {
 				more.worst[i] = aggregate.FromSource(k, source.Name)
 			}
@@ -135,6 +146,7 @@ func (c *Checker) sumOffenders(s *analyze.Summary) {
 			sum.worst = c.keyLimits[limit].figure.Best(c.top, sum.worst, more.worst)
 		}
 	}
+	return nil
 }
 
 // An offenderCounter finds the offenders of one dump.

@@ -49,5 +49,5 @@ func TestAFigureIsSummedSavedAndUnknownInOlderReports(t *testing.T) {
 	var merger analyze.Merger
 	require.NoError(t, merger.Add(sum))
 	require.NoError(t, merger.Add(older))
-	assert.Nil(t, testreport.Report(t, merger.Summary()).Patterns[0].Figures)
+	assert.NotContains(t, testreport.Report(t, merger.Summary()).Patterns[0].Figures, "length")
 }

@@ -144,7 +144,7 @@ func (m *matcher) passesKey(k *summary.Key, now summary.Time) bool {
 	}
 	return k.Memory >= m.MinMemory &&
 		(m.MinElements == 0 || k.Elements >= m.MinElements) &&
-		(m.MinIdle == 0 || int64(k.Idle) >= m.MinIdle && !(m.sharedIntegers && aggregate.IsSmallInteger(k))) &&
+		(m.MinIdle == 0 || int64(k.Idle) >= m.MinIdle && (!m.sharedIntegers || !aggregate.IsSmallInteger(k))) &&
 		(m.ExpiresWithin == 0 || !k.ExpiredAt(now) && k.ExpiresMs <= 1000*(int64(now)+m.ExpiresWithin)) &&
 		(m.TTL == "" || k.ExpiredAt(now) == (m.TTL == summary.TTLExpired))
 }

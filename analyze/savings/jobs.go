@@ -77,8 +77,15 @@ func (j *jobReader) Table(int64) parser.Detail         { return longestName }
 func (j *jobReader) Block(*parser.Block) parser.Detail { return longestName }
 
 func (j *jobReader) Element(e *parser.Element) {
+	j.add(e.Name.Bytes)
+	if at := bytes.LastIndexByte(e.Name.Bytes, ':'); at > 0 { // RQ 2 lists a running job as ID:EXECUTION
+		j.add(e.Name.Bytes[:at])
+	}
+}
+
+func (j *jobReader) add(id []byte) {
 	for _, prefix := range j.prefixes {
-		j.name = append(append(j.name[:0], prefix...), e.Name.Bytes...)
+		j.name = append(append(j.name[:0], prefix...), id...)
 		word, mask := j.index.bitsOf(j.name)
 		word.Or(mask)
 	}

@@ -45,7 +45,8 @@ func leftoverSteps(p *pricer, s *subject) []*proposal {
 	})...)
 
 	orphans.Title, orphans.Leftovers = "Delete orphaned jobs in", "orphaned"
-	orphans.How = fmt.Sprintf("UNLINK each job whose id is in none of its queue's lists and sorted sets; check that on the live server. To keep jobs from piling up in %s, %s.", owner, setting)
+	orphans.How = fmt.Sprintf("UNLINK each job whose id is in none of its queue's lists and sorted sets, alone or before a colon; check that on the live server. "+
+		"To keep jobs from piling up in %s, %s.", owner, setting)
 	orphans.Cost = "No queue refers to these jobs, so no worker will run them, but they may be work that was lost. Safe once nobody wants to enqueue them again or fetch them by id."
 	return []*proposal{finished, orphans}
 }

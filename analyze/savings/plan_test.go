@@ -143,6 +143,10 @@ func TestWhichSteps(t *testing.T) {
 		}, "", []string{"leftovers bull:mail:* finished"}},
 		{"orphans", 100, func(b *builder, i int) { job(b, name("bull:mail:", i)) }, "", []string{"leftovers bull:mail:* orphaned"}},
 		{"jobs whose queue a filter may hide", 100, func(b *builder, i int) { job(b, name("bull:mail:", i)) }, "bull:*", nil},
+		{"jobs that RQ 2.4 is running", 100, func(b *builder, i int) {
+			rqJob(b, name("rq:job:", i))
+			b.Scored(name("rq:wip:video", i), 1, fmt.Sprint(i, ":2cafde9cecb14caf85b070a915af4d53"))
+		}, "", nil},
 		{"a queue named as another framework's", 100, func(b *builder, i int) {
 			if rqJob(b, name("rq:job:", i)); i == 50 {
 				b.List("rq:queue:active", ids(100)...)

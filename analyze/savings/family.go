@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/content"
@@ -17,6 +18,8 @@ type family struct {
 	exact   bool                   // stats hold all of its keys
 	about   content.Description
 	keys    []*key
+	// ofQueue is set if its names start as those of a queue of jobs do. Such frameworks keep more sorts of key there than have a label.
+	ofQueue bool
 }
 
 // familiesOf sorts keys into their families, by pattern.
@@ -30,10 +33,19 @@ func familiesOf(keys []*key, all *pattern.Families[aggregate.FamilyStats], descr
 		}
 		k.family.keys = append(k.family.keys, k)
 	}
+	queues := map[string]bool{}
 	for i := range all.Rows {
 		row := &all.Rows[i]
 		if f := byPattern[row.Pattern]; f != nil {
 			f.stats, f.exact, f.about = &row.Stats, row.Missed <= row.Stats.Memory/100, describe(&row.Stats)
+			if listsJobs(f.about.Framework) {
+				queues[f.pattern[:strings.LastIndexByte(f.pattern, ':')+1]] = true
+			}
+		}
+	}
+	for _, f := range byPattern {
+		for end := range len(f.pattern) {
+			f.ofQueue = f.ofQueue || f.pattern[end] == ':' && queues[f.pattern[:end+1]]
 		}
 	}
 	return slices.SortedFunc(maps.Values(byPattern), func(a, b *family) int { return cmp.Compare(a.pattern, b.pattern) })

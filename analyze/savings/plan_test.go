@@ -147,6 +147,12 @@ func TestWhichSteps(t *testing.T) {
 			rqJob(b, name("rq:job:", i))
 			b.Scored(name("rq:wip:video", i), 1, fmt.Sprint(i, ":2cafde9cecb14caf85b070a915af4d53"))
 		}, "", nil},
+		{"BullMQ's other keys, under a prefix of the application's", 60, func(b *builder, i int) {
+			if job(b, name("shop:batch:", i)); i == 50 {
+				b.List("shop:batch:wait", ids(60)...)
+			}
+			b.List(fmt.Sprintf("shop:batch:%d:logs", i), document(i)).List(fmt.Sprintf("shop:user:%d:logs", i), document(i))
+		}, "", []string{"compress shop:user:*:logs"}},
 		{"a queue named as another framework's", 100, func(b *builder, i int) {
 			if rqJob(b, name("rq:job:", i)); i == 50 {
 				b.List("rq:queue:active", ids(100)...)

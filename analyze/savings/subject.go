@@ -25,7 +25,7 @@ var frameworkNames = regexp.MustCompile(`(?i)^:\d+:|^:\*:|(^|[^a-z])(asynq|bull|
 
 // ownsNames reports whether the application's own code chooses the names of the keys.
 func (s *subject) ownsNames() bool {
-	return s.about.Framework == "" && !frameworkNames.MatchString(s.pattern)
+	return s.about.Framework == "" && !frameworkNames.MatchString(s.pattern) && !slices.ContainsFunc(s.families, func(f *family) bool { return f.ofQueue })
 }
 
 // ownsValues reports whether it lays out their values too, and the server's commands do not.

@@ -163,7 +163,7 @@ func (c *collector) Finish(sum *analyze.Summary) {
 	if s.all[onLoaded].IndexesNames() {
 		s.nameIndex = sum.Restore.Parts.SlotTables
 	}
-	if s.info.Cluster && len(sum.Settings.Filter.Slots) == 0 {
+	if s.info.Cluster || sum.Slots.AreOfOneNode() {
 		s.ownSlots = sum.Slots.Covered()
 	}
 	c.planner.lock.Lock()

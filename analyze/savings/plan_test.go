@@ -27,6 +27,7 @@ type run struct {
 	limit    int64
 	parallel bool
 	match    string
+	slots    []summary.SlotRange
 	redact   bool
 }
 
@@ -39,6 +40,7 @@ func (r run) plan(t *testing.T, dumps ...[]byte) *Plan {
 	if r.match != "" {
 		settings.Filter.Match = []string{r.match}
 	}
+	settings.Filter.Slots = r.slots
 	sums := make([]*analyze.Summary, len(dumps))
 	var readers sync.WaitGroup
 	for i, dump := range dumps {
@@ -270,15 +272,17 @@ func TestDamageLeavesNoPlan(t *testing.T) {
 	assert.Empty(t, plan.Steps)
 }
 
-// One node of twelve has few ids of each thousand, but a hash for a thousand would be too large to pack.
-func TestBucketsHoldTheIDsOfAllShards(t *testing.T) {
-	node := dumpOf(200_000, func(b *builder, i int) {
-		name := fmt.Sprint("seen:", i*7919%200_000)
-		if slot, _ := keyname.Slot([]byte(name)); slot < keyname.Slots/12 {
-			b.Int(name, 1e6)
-		}
-	})
-	plan := run{}.plan(t, node)
-	require.NotEmpty(t, plan.Steps)
-	assert.EqualValues(t, 100, plan.Steps[0].BucketSize)
+// A twelfth of the slots has few ids of each thousand, but a hash for a thousand would be too large to pack.
+func TestBucketsHoldTheIDsOfAllSlots(t *testing.T) {
+	const twelfth = keyname.Slots / 12
+	for nodeSlots, r := range map[int]run{twelfth: {}, 4 * twelfth: {slots: []summary.SlotRange{{Last: twelfth}}}} {
+		plan := r.plan(t, dumpOf(200_000, func(b *builder, i int) {
+			name := fmt.Sprint("seen:", i*7919%200_000)
+			if slot, _ := keyname.Slot([]byte(name)); slot < nodeSlots {
+				b.Int(name, 1e6)
+			}
+		}))
+		require.NotEmpty(t, plan.Steps)
+		assert.EqualValues(t, 100, plan.Steps[0].BucketSize, nodeSlots)
+	}
 }

@@ -22,7 +22,7 @@ type shard struct {
 	loadsOn   []bool        // each of the upgrades
 	savedAt   summary.Time
 	nameIndex int64 // its bytes, in a cluster up to Redis 6.2
-	ownSlots  int   // of a cluster node
+	ownSlots  int   // of a cluster node, or that a filter leaves
 	position  int   // among the sources of the plan, from 1
 }
 

@@ -82,6 +82,7 @@ func TestGeo(t *testing.T) {
 		geo         bool
 	}{
 		{"cafes", rome, 12345, true}, {"geo:cafes", newYork, 12345, true},
+		{"drivers:nyc", newYork, 12345, true}, {"user:7:posts", newYork, 12345, false}, {"store:7:orders", newYork, 12345, false}, {"blocked", newYork, 12345, false},
 		{"microseconds", newYork, 12345, false}, {"geo:milliseconds", 1.8e12, 1, false}, {"ranks", 3e15, 1000, false},
 	} {
 		v := members(parser.TypeZSet, test.name, "a", "b", "c")

@@ -200,7 +200,8 @@ func isSparse(text []byte, whole bool) bool {
 	return len(text) >= 8 && lone <= 2*odd && (odd > 0 || !whole)
 }
 
-var placeWords = regexp.MustCompile(`(?i)geo|loc|pos|coord|place|near|driver|store|point`)
+// placeWords leaves out "posts" and "locks", and the one driver or store that a timeline belongs to.
+var placeWords = regexp.MustCompile(`(?i)(^|[^a-z])(geo|coord|location|nearby|(loc|pos|positions|places|drivers|stores)([^a-z]|$))`)
 
 // isGeo reports whether the scores are 52-bit geohashes. Those of North America
 // are also recent times in microseconds, so there the name has to agree.

@@ -193,7 +193,7 @@ func (o operator) leftovers(step *savings.Step, names []string) (commands [][]an
 	for _, name := range names {
 		id := strings.TrimPrefix(name, queue)
 		switch _, err := strconv.Atoi(id); {
-		case step.Framework == "celery", step.Leftovers == "orphaned" && err == nil && !slices.Contains(listed, id):
+		case step.Framework == "celery", strings.HasPrefix(name, "rq:results:"), step.Leftovers == "orphaned" && err == nil && !slices.Contains(listed, id):
 			commands = append(commands, []any{"DEL", name})
 		case step.Leftovers == "finished" && slices.Contains(completed, id):
 			commands = append(commands, []any{"DEL", name}, []any{"ZREM", queue + "completed", id})

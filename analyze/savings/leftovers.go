@@ -27,7 +27,7 @@ func leftoverSteps(p *pricer, s *subject) []*proposal {
 		case k.HasExpiry:
 		case tellsOrphans && k.hasField("data") && !p.jobs.lists(k.Name):
 			orphans.keys = append(orphans.keys, k)
-		case content.Observe(k.start()).Finished():
+		case content.Observe(k.start()).Finished(), k.Type == parser.TypeStream && s.about.Leftovers() > 0: // the sample keeps no entries
 			finished.keys = append(finished.keys, k)
 			queues[string(k.Name[:bytes.LastIndexByte(k.Name, ':')+1])] = true
 		}

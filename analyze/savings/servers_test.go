@@ -222,6 +222,30 @@ func TestPlansComeTrue(t *testing.T) {
 	}
 }
 
+func TestResultsInStreamsAreLeftovers(t *testing.T) {
+	in := newInstance(*seed, *scale)
+	in.add(in.copies)
+	for range in.some(6000) {
+		in.do("XADD", "rq:results:"+in.uuid(), "*", "type", 1, "worker_name", in.hex(32), "return_value", in.hex(in.between(20, 400)))
+	}
+	assert.Contains(t, startShards(t, "redis-7.2.11", 1).verify(in), "leftovers")
+}
+
+func TestTrimNeedsMinID(t *testing.T) {
+	in := newInstance(*seed, *scale)
+	in.add(in.streams)
+	dumps, _ := startShards(t, "redis-6.2.6", 1).write(in)
+	for target, want := range map[string]bool{"redis-6.0": false, "redis-6.2": true} {
+		planner, settings := savings.NewPlanner(), summary.DefaultSettings()
+		settings.Sizing.Target = target
+		sum, err := planner.Summarize(bytes.NewReader(dumps[0]), settings, summary.Options{})
+		require.NoError(t, err)
+		plan, err := planner.Plan(sum, savings.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, want, slices.ContainsFunc(plan.Steps, func(s savings.Step) bool { return s.Measure == "trim" }), target)
+	}
+}
+
 func TestStepsOnTheSameKeysComeTrue(t *testing.T) {
 	in := newInstance(*seed, *scale)
 	in.add(in.overlaps)

@@ -13,7 +13,9 @@ var plainName = regexp.MustCompile(`^[\w:.{}/-]+$`)
 
 func trimSteps(p *pricer, s *subject) []*proposal {
 	const mostCommands = 5
-	if !s.ownsValues() {
+	// Before MINID there was only MAXLEN, which on a stream that grows meanwhile trims entries that are still unread.
+	lacksMinID := func(s *shard) bool { return s.release == "redis-5.0" || s.release == "redis-6.0" }
+	if !s.ownsValues() || slices.ContainsFunc(p.shards, lacksMinID) {
 		return nil
 	}
 	step := &proposal{keys: where(s.keys, func(k *key) bool { return k.acknowledged > 0 }), apply: func(_ *key, c *change) { c.trim = true }}

@@ -1,11 +1,14 @@
 package savings
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -21,7 +24,7 @@ func compressSteps(p *pricer, s *subject) []*proposal {
 	if !s.ownsValues() && (!allowed || s.about.Framework == "") {
 		return nil
 	}
-	keys := where(s.keys, (*key).isCompressible)
+	keys := where(s.keys, func(k *key) bool { return k.isCompressible() && !p.isIndexed(k) })
 	if bytesOf(keys) < p.least {
 		return nil
 	}
@@ -65,6 +68,14 @@ func compressSteps(p *pricer, s *subject) []*proposal {
 		"The figure includes what plain compression gives.", units.Size(dictionaryBytes), dictionaryBytes)
 	better.Cost = "As for plain compression; and values are unreadable without their dictionary, so keep every one for as long as its values last."
 	return []*proposal{plain, better}
+}
+
+// isIndexed reports whether a search index reads the fields of a hash. Compressed, it would drop out of searches.
+func (p *pricer) isIndexed(k *key) bool {
+	startsName := func(prefix keyname.Bytes) bool { return bytes.HasPrefix(k.Name, []byte(prefix)) }
+	return k.Type == parser.TypeHash && slices.ContainsFunc(p.Indexes, func(x summary.Index) bool {
+		return x.On == "hash" && x.DB == int(k.DB) && slices.ContainsFunc(x.Prefixes, startsName)
+	})
 }
 
 // isCompressible leaves out strings that the server's own commands work on, and unknown bytes that may be such.

@@ -121,6 +121,12 @@ func TestWhichSteps(t *testing.T) {
 		{"a huge field after many small ones", 1, func(b *builder, _ int) {
 			b.Fields("notes", append(ids(60_000), "text", strings.Repeat("a line of text\n", 200_000))...)
 		}, "", []string{"compress notes"}},
+		{"hashes that a search index covers", 30, func(b *builder, i int) {
+			if title := []any{"body\x00", 0, 1, 0, 0, 0, 1.0}; i == 0 {
+				b.ModuleData("ft_index0", 25, 1, "docs\x00", 0, 1, title, "HASH\x00", 1, "doc:\x00", 0, 0, 0, 0, 1.0, 0, 0, 0, 0)
+			}
+			b.Fields(name("doc:", i), "body", document(i)).Fields(name("note:", i), "body", document(i))
+		}, "", []string{"compress note:*"}},
 		{"equal values", 300, func(b *builder, i int) { b.Text(name("img:", i), image(i%10, 1000)) }, "", []string{"dedupe img:*"}},
 		{"equal huge values", 2, func(b *builder, i int) { b.Text(name("img:", i), image(0, 3<<20)) }, "", []string{"dedupe img:*"}},
 		{"values that differ at the end", 20, func(b *builder, i int) { b.Text(name("img:", i), image(0, 200_000)+fmt.Sprint(i)) }, "", nil},

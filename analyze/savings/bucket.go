@@ -75,14 +75,17 @@ func bucketSteps(p *pricer, s *subject) []*proposal {
 	if numbered := where(keys, func(k *key) bool { return k.later[sameBucket].tokenCount != nil }); countOf(numbered) >= nearlyAll*countOf(keys) {
 		step.keys, b = numbered, p.divideIDs(numbered)
 		step.How = fmt.Sprintf("Keep each value in field id %% %d of the hash for id / %[1]d, where id is the last number in the name.", b.size)
+		if most := p.limits[redisconf.HashEntries]; b.size > most {
+			step.How += fmt.Sprintf(" A hash of over %s fields is no longer packed, so first check that the gaps between ids will stay, and are not ids on other servers.", units.Count(most))
+		}
 	} else if b = p.hashIDs(s, keys); b != nil {
-		step.How = fmt.Sprintf("Keep each value in one of %s, chosen by a checksum of its id, with the id as the field. Add hashes as the keys grow in number.",
+		step.How = fmt.Sprintf("Keep each value in one of %s, chosen by a checksum of its id, with the id as the field. Another number of hashes moves nearly every field, so allow for growth now.",
 			units.Of(b.hashes, "hash"))
 	} else {
 		return nil
 	}
 	step.Title, step.BucketSize, step.Buckets = "Use small hashes for", b.size, b.hashes
-	step.How += " GET, SET, INCRBY and DEL become HGET, HSET, HINCRBY and HDEL."
+	step.How += " Give the hashes a prefix that no key has. GET, SET, INCRBY and DEL become HGET, HSET, HINCRBY and HDEL."
 	step.Cost = "A value can no longer have a TTL of its own, eviction takes a whole hash at a time, and MGET and SCAN no longer find them."
 	step.apply = func(_ *key, c *change) { c.bucket = b }
 	return []*proposal{step}

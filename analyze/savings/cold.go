@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 // coldAges are the seconds for which a key may have been idle to count as cold.
@@ -29,7 +30,8 @@ func coldSteps(p *pricer, s *subject) []*proposal {
 		}
 		step := &proposal{keys: keys, apply: deleteKey}
 		step.Title, step.MinIdle = fmt.Sprintf("Delete keys idle for %d days in", age/units.Day), int64(age)
-		step.How = fmt.Sprintf("SCAN the family, and UNLINK each key whose OBJECT IDLETIME is %d or more. Give new keys a TTL.", age)
+		step.How = fmt.Sprintf("List the dump's keys with %s and %s %dd, since SCAN MATCH may take in other families. UNLINK each whose OBJECT IDLETIME is still %d or more. Give new keys a TTL.",
+			wording.Say("Filter.Families"), wording.Say("Filter.MinIdle"), age/units.Day, age)
 		if p.SharedIntegers && slices.ContainsFunc(s.keys, func(k *key) bool { return aggregate.IsSmallInteger(&k.Key) }) {
 			step.How += " Keep those whose OBJECT REFCOUNT is over 1: they hold a small integer, and its idle time is not the key's own."
 		}

@@ -38,7 +38,8 @@ func dedupeSteps(p *pricer, s *subject) []*proposal {
 	} else {
 		step.DistinctValues = 0
 	}
-	step.Cost = "A read takes two lookups, a value cannot be changed in place, and a shared value must be neither evicted nor deleted while a key refers to it."
+	step.Cost = "A read takes two lookups, a value cannot be changed in place, and a shared value must be neither evicted nor deleted while a key refers to it. " +
+		"Nothing removes it with its last key, so the application has to."
 	return []*proposal{step}
 }
 

@@ -13,8 +13,9 @@ var (
 	quantize = rebuilding[*module.VectorSet]("quantize", Step{
 		DeletesData: true,
 		Title:       "Quantize the vectors of",
-		How:         "Add each element to a new set with VADD and Q8 in place of NOQUANT, keeping its attributes, and RENAME that over the old one. Change the application's VADD too.",
-		Cost:        "Each component keeps 8 bits, so searches miss a few neighbours and VEMB no longer returns the exact vector. Keep the originals elsewhere.",
+		How: "Add each element to a new set with VADD and Q8 in place of NOQUANT, keeping its attributes and M, and RENAME that over the old one. " +
+			"A set made with REDUCE needs that again, with the original vectors: VEMB gives only reduced ones. Change the application's VADD too.",
+		Cost: "Each component keeps 8 bits, so searches miss a few neighbours and VEMB no longer returns the exact vector. Keep the originals elsewhere.",
 	})
 	resizeFilter = rebuilding[*module.Filter]("resize-filter", Step{
 		Title: "Reserve less for the filters of",

@@ -278,10 +278,10 @@ func TestDamageLeavesNoPlan(t *testing.T) {
 	assert.Empty(t, plan.Steps)
 }
 
-// A twelfth of the slots has few ids of each thousand, but a hash for a thousand would be too large to pack.
+// A small part of the slots has few ids of each thousand, but a hash for a thousand would be too large to pack.
 func TestBucketsHoldTheIDsOfAllSlots(t *testing.T) {
-	const twelfth = keyname.Slots / 12
-	for nodeSlots, r := range map[int]run{twelfth: {}, 4 * twelfth: {slots: []summary.SlotRange{{Last: twelfth}}}} {
+	const few = 1000
+	for nodeSlots, r := range map[int]run{few: {}, keyname.Slots / 3: {slots: []summary.SlotRange{{Last: few}}}} {
 		plan := r.plan(t, dumpOf(200_000, func(b *builder, i int) {
 			name := fmt.Sprint("seen:", i*7919%200_000)
 			if slot, _ := keyname.Slot([]byte(name)); slot < nodeSlots {

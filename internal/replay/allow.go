@@ -21,6 +21,7 @@ const (
 	flushes // and is copied
 	namesDB // and is copied; the server must have that database
 	persistsFields
+	addsToField
 	container // its first argument decides
 	script    // copied only if scripts are allowed
 	cachesScript
@@ -49,7 +50,7 @@ var treatments = sync.OnceValue(func() map[string]treatment {
 		// Alone on its server, a transaction is just its commands.
 		dropped: "SELECT MULTI EXEC PING PUBLISH SPUBLISH REPLCONF",
 		copied:  "PFCOUNT", // it stores the count in the value
-		flushes: "FLUSHALL FLUSHDB", namesDB: "MOVE COPY SWAPDB", persistsFields: "HPERSIST",
+		flushes: "FLUSHALL FLUSHDB", namesDB: "MOVE COPY SWAPDB", persistsFields: "HPERSIST", addsToField: "HINCRBY",
 		script: "EVAL EVALSHA", cachesScript: "SCRIPT|LOAD SCRIPT|FLUSH",
 		changesLibraries: "FUNCTION|LOAD FUNCTION|DELETE FUNCTION|FLUSH FUNCTION|RESTORE",
 	} {
@@ -92,6 +93,8 @@ func (r *Replay) treat(command *parser.Command) treatment {
 		return what
 	case what == persistsFields:
 		return r.persistFields(command)
+	case what == addsToField && command.Arguments == 3 && r.hidesDueFields():
+		return r.addToField(command)
 	case what == namesDB:
 		r.copy.needDB(highestDBNamed(string(name), read))
 	}
@@ -99,25 +102,6 @@ func (r *Replay) treat(command *parser.Command) treatment {
 	r.copy.writeWords(1+command.Arguments, name, read...)
 	r.reader.CopyArguments(r.copy)
 	return what
-}
-
-// persistFields copies HPERSIST key FIELDS count field... Even while loading, Redis
-// ignores that for a field whose deadline has passed by now, so the deadline is first put off.
-func (r *Replay) persistFields(command *parser.Command) treatment {
-	const year3000 = "32503680000000"
-	key := r.reader.AppendArgument(nil, parser.MaxKeyLength+1)
-	r.reader.AppendArgument(nil, 0)
-	r.reader.AppendArgument(nil, 0)
-	r.copy.selectDB(command.DB)
-	for left := command.Arguments - 3; left > 0 && r.reader.Err() == nil; left-- {
-		field := r.reader.AppendArgument(nil, parser.MaxKeyLength+1)
-		if max(len(key), len(field)) > parser.MaxKeyLength {
-			return r.refuse(command, errTooLong)
-		}
-		r.copy.writeCommand("HPEXPIREAT", string(key), year3000, "XX", "FIELDS", "1", string(field))
-		r.copy.writeCommand("HPERSIST", string(key), "FIELDS", "1", string(field))
-	}
-	return copied
 }
 
 func (r *Replay) refuse(command *parser.Command, why error) treatment {

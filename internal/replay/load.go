@@ -48,6 +48,7 @@ type load struct {
 	line          []byte
 	failed        int64  // the number of commands that it answered with an error
 	firstFailed   string // the name of one
+	miscounted    int64  // sums in hash fields that were due
 	reason        string // why it could not go on
 	lacksMemory   bool
 	lacksDisk     bool
@@ -146,8 +147,11 @@ func (l *load) note(line string) {
 	reason := ""
 	switch {
 	case strings.Contains(line, "sending an error to its AOF-loading-client"):
-		// A script that fails after writing is logged too, and fails again.
-		if name := strings.ToUpper(found(failedCommand)); name != "EVAL" && name != "EVALSHA" || strings.Contains(line, "NOSCRIPT") {
+		switch name := strings.ToUpper(found(failedCommand)); {
+		case name == "EVAL" && strings.Contains(line, dueField):
+			l.miscounted++
+		case name == "DEBUG": // it lacks the switch of showDueFields
+		case name != "EVAL" && name != "EVALSHA" || strings.Contains(line, "NOSCRIPT"): // a script that fails after writing is logged too, and fails again
 			l.failed, l.firstFailed = l.failed+1, cmp.Or(l.firstFailed, name)
 		}
 	case strings.Contains(line, "Out Of Memory"), strings.Contains(line, "Out of memory"):
@@ -185,7 +189,10 @@ func (l *load) needed() string {
 }
 
 func (l *load) doubt() error {
-	if l.failed == 0 {
+	if l.failed == 0 && l.miscounted > 0 {
+		return fmt.Errorf("%s gets HINCRBY wrong for a hash field whose deadline has passed by today, and did so %s. It needs Redis 8.6 or later",
+			l.server, units.Of(l.miscounted, "time"))
+	} else if l.failed == 0 {
 		return nil
 	}
 	return fmt.Errorf("%s answered %s with an error, first %s. The log is damaged or lacks its start, or it needs %s",

@@ -164,7 +164,10 @@ func (r *Replay) addCommand(inBase bool) error {
 		return err
 	}
 	o := &r.options
-	r.sawCommand = true
+	if !r.sawCommand {
+		r.sawCommand = true
+		r.showDueFields()
+	}
 	if r.Stopped = !inBase && o.Time != 0 && command.Time > o.Time; r.Stopped {
 		return nil
 	}
@@ -231,7 +234,7 @@ func (r *Replay) Run() (*Dump, error) {
 	if err != nil {
 		return nil, err
 	}
-	load := load{server: bestServer(r.servers, r.Snapshot), folder: r.folder, snapshot: r.Snapshot}
+	load := load{server: r.server(), folder: r.folder, snapshot: r.Snapshot}
 	if err := r.copy.finish(moment.size, load.server); err != nil {
 		return nil, err
 	}

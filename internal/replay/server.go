@@ -17,7 +17,7 @@ import (
 // A server is a program that can do the replaying.
 type server struct {
 	path, version string
-	major         int
+	major, minor  int
 	valkey        bool
 }
 
@@ -26,6 +26,10 @@ func (s server) String() string {
 		return "Valkey " + s.version
 	}
 	return "Redis " + s.version
+}
+
+func (s server) atLeast(major, minor int) bool {
+	return slices.Compare([]int{s.major, s.minor}, []int{major, minor}) >= 0
 }
 
 // findServers returns the named program or else those on the PATH, at least one.
@@ -69,15 +73,15 @@ func identify(path string) (server, error) {
 	}
 	s := server{path: path, version: match[2], valkey: match[1] != "Redis server"}
 	s.major, _ = strconv.Atoi(match[3])
-	minor, _ := strconv.Atoi(match[4])
-	if slices.Compare([]int{s.major, minor}, []int{6, 2}) < 0 {
+	s.minor, _ = strconv.Atoi(match[4])
+	if !s.atLeast(6, 2) {
 		return s, fmt.Errorf("%s is %s, which is too old: replay needs Redis 6.2 or later, or Valkey", path, s)
 	}
 	return s, nil
 }
 
-// bestServer prefers the product that wrote the log.
-func bestServer(servers []server, snapshot *parser.Snapshot) server {
-	valkey := snapshot != nil && snapshot.Server == parser.ServerValkey
-	return servers[max(slices.IndexFunc(servers, func(s server) bool { return s.valkey == valkey }), 0)]
+// server prefers the product that wrote the log.
+func (r *Replay) server() server {
+	valkey := r.Snapshot != nil && r.Snapshot.Server == parser.ServerValkey
+	return r.servers[max(slices.IndexFunc(r.servers, func(s server) bool { return s.valkey == valkey }), 0)]
 }

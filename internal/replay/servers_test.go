@@ -37,6 +37,7 @@ var (
 		"EVAL redis.call('INCR',KEYS[1]);redis.call('PEXPIRE',KEYS[1],ARGV[1]) 1 n:K T",
 		// Older servers reject these, and so do not log them.
 		"HPEXPIRE h:K T FIELDS 2 N N", "HSETEX h:K PX T FIELDS 1 N V", "HPERSIST h:K FIELDS 1 N", "HGETDEL h:K FIELDS 1 N",
+		"HINCRBY h:K N N", "HSETEX h:K FXX PX T FIELDS 1 N N", "HGETEX h:K PERSIST FIELDS 1 N",
 		"MSETEX 2 s:K V s:K V PX T", "LMPOP 2 l:K l:K LEFT", "FCALL bump 1 n:K",
 	}
 	rareWrites = []string{"FLUSHDB", "SWAPDB D D", "SCRIPT LOAD return(1)"}
@@ -210,6 +211,19 @@ func TestAMomentOfLongAgo(t *testing.T) {
 			assert.EqualValues(t, 1000000005, info.SavedAt)
 		}
 	}
+}
+
+func TestCountersThatAreDueByToday(t *testing.T) {
+	lasting := testdump.Log("#TS:1000000000", "HSET hits a 10 b 20", "HPEXPIREAT hits 1000000070000 FIELDS 1 a", "HINCRBY hits b 1")
+	due := lasting + testdump.Log("HINCRBY hits a 1", "HINCRBY hits a 2", "HPERSIST hits FIELDS 1 a")
+	for _, release := range []string{"redis-8.8.0", "valkey-9.1.0"} {
+		loaded := load(t, release, mustReplay(t, release, logFile(t, due)))
+		assert.Equal(t, "[13 21]", fmt.Sprintf("%s", do(t, loaded, "HMGET", "hits", "a", "b")), release)
+	}
+	assert.Equal(t, "21", fmt.Sprintf("%s", do(t, load(t, "redis-7.4.7", mustReplay(t, "redis-7.4.7", logFile(t, lasting))), "HGET", "hits", "b")))
+	_, stderr, status := replay("redis-7.4.7", logFile(t, due))
+	assert.Equal(t, 3, status)
+	assert.Contains(t, stderr, "did so 2 times")
 }
 
 func TestACutLogEndsBeforeItsTransaction(t *testing.T) {

@@ -101,14 +101,14 @@ func keepNewer(aof *entry, folders map[string][]*entry) {
 	if len(dumps) != 1 || dumps[0].savedAt == 0 && aof.savedAt != 0 { // a damaged dump stays, to be reported
 		return
 	}
-	// File times are coarse, and copying sets them a moment apart.
-	const slack = 2 * time.Second
+	// A copy that did not keep the files' times may hold later writes too, so the dump's own time counts.
+	const slack = 2 * time.Second // file times are coarse
 	switch dump, name := dumps[0], path.Base(dumps[0].path); {
 	case aof.savedAt > dump.savedAt, aof.savedAt == dump.savedAt && aof.savedAt != 0 && aof.laterWrites == NoLaterWrites:
 		dump.skip = "older than the same server's " + path.Base(aof.path) + ", which is read instead"
 	case aof.savedAt == 0 && !errors.Is(aof.err, errOnlyCommands): // it is damaged, and stays to be reported, since a server would load it and not the dump
-	case aof.modified.Sub(dump.modified) > slack:
-		aof.fail(fmt.Errorf("an append-only file that was written to after %s was saved, and these later writes %w", name, errLaterWrites))
+	case aof.modified.Sub(dump.modified) > slack, dump.savedAt != 0 && aof.modified.Sub(time.Unix(dump.savedAt+1, 0)) > slack:
+		aof.fail(fmt.Errorf("an append-only file that was written to or copied after %s was saved, and its later writes %w", name, errLaterWrites))
 	default:
 		aof.skip = "no newer than the same server's " + name + ", which is read instead"
 	}

@@ -89,7 +89,7 @@ func TestAppendOnlyFiles(t *testing.T) {
 		aof             = "appendonlydir/appendonly.aof."
 		base, log, list = aof + "2.base.rdb", aof + "2.incr.aof", aof + "manifest"
 	)
-	early, late := dumpAt("1"), dumpAt("2")
+	early, between, late := dumpAt("1"), dumpAt("1799990000"), dumpAt("1800000000") // when the files were written
 	for name, test := range map[string]struct {
 		files  files
 		read   string
@@ -105,7 +105,9 @@ func TestAppendOnlyFiles(t *testing.T) {
 		"older dump":            {files{base: late, log: "", list: manifestText, "dump.rdb": early}, base, NoLaterWrites, ""},
 		"older dump first":      {files{base: late, log: commands, list: manifestText, "a.rdb": early}, base, UnreadLaterWrites, ""},
 		"newer dump":            {files{base: early, log: commands, list: manifestText, "dump.rdb": late}, "dump.rdb", "", ""},
-		"newer log":             {files{base: early, log: newCommands, list: manifestText, "dump.rdb": late}, "dump.rdb", "", "written to after dump.rdb was saved"},
+		"newer log":             {files{base: early, log: newCommands, list: manifestText, "dump.rdb": late}, "dump.rdb", "", "after dump.rdb was saved"},
+		"times of the copy":     {files{base: early, log: commands, list: manifestText, "dump.rdb": between}, "dump.rdb", "", "after dump.rdb was saved"},
+		"copy, empty log":       {files{base: early, log: "", list: manifestText, "dump.rdb": between}, "dump.rdb", "", ""},
 		"dump, lost base":       {files{log: "", list: manifestText, "dump.rdb": late}, "dump.rdb", "", "is missing"},
 		"one file, older":       {files{"appendonly.aof": early + commands, "dump.rdb": late}, "dump.rdb", "", ""},
 		"one file, newer":       {files{"appendonly.aof": late + commands, "dump.rdb": early}, "appendonly.aof", "", ""},

@@ -56,7 +56,9 @@ func zst(text string) string {
 }
 
 // dumpAt is a dump that was saved at this second.
-func dumpAt(second string) string { return "REDIS0011\xfa\x05ctime\x01" + second + "\xff" + dump }
+func dumpAt(second string) string {
+	return "REDIS0011\xfa\x05ctime" + string(rune(len(second))) + second + "\xff" + dump
+}
 
 // files maps slash-separated names to content. Content "-> TARGET" makes a symbolic
 // link, a name that ends in a slash a folder, and newCommands are a minute newer than the rest.

@@ -64,18 +64,18 @@ func keepPreferred(entries []*entry, prefer Content) {
 }
 
 // findLostShards fails each file or folder that holds no data, but is named
-// like one beside it that does: shard2 beside shard0 and shard1.
+// like one beside it that does: shard2 beside shard0 and shard1, or west/dump.partial beside east/dump.
 func findLostShards(entries []*entry, folders bool) {
 	holdsData, example, extensions := map[string]bool{}, map[string]string{}, map[string]string{}
 	for _, e := range slices.Backward(chosen(entries)) {
-		holdsData[e.path], example[seriesOf(e.path)] = true, e.path
+		holdsData[e.path], example[seriesOf(e.path)], example[cousinsOf(e.path)] = true, e.path, e.path
 		extensions[path.Ext(bareName(e.path))] = e.path
 		for folder := path.Dir(e.path); folder != "."; folder = path.Dir(folder) {
 			holdsData[folder], example[folderSeriesOf(folder)] = true, folder
 		}
 	}
 	for _, e := range entries {
-		name, unfinished := strings.CutSuffix(e.path, partialSuffix)
+		name, unfinished := finishedName(e.path)
 		like, lack := cmp.Or(example[seriesOf(name)], example[folderSeriesOf(name)]), e.skip
 		switch {
 		case e.chosen() || holdsData[name]:
@@ -86,6 +86,9 @@ func findLostShards(entries []*entry, folders bool) {
 			continue
 		case like == "" && errors.Is(e.noData, errEmpty) && !namedLikeOther(name):
 			like = extensions[path.Ext(bareName(name))]
+		}
+		if like == "" && path.Dir(name) != "." && !holdsData[path.Dir(name)] {
+			like = example[cousinsOf(name)]
 		}
 		if like != "" {
 			e.fail(fmt.Errorf("named like %q, so it may be a lost shard: %s", path.Base(like), lack))

@@ -70,9 +70,13 @@ func TestNamesShowLostShards(t *testing.T) {
 		"a/node0.gz": gz(dump), "a/node1.gz": "<?xml?>", "a/node2.log": "", "a/cache": "", "a/node0.gz.partial": dump, "a/node3.gz.partial": dump,
 		"b/n1.tar": files{"dump.rdb": dump}.tar(), "b/n2.tar": files{"temp-1.rdb": dump}.tar(),
 		"c/6379/dump.rdb": dump, "c/6380/": "", "c/6381/": "", "c/6381/report.json": report, "c/logs/": "",
+		"d/east/dump.rdb": dump, "d/east/dump.rdb.tmp": "", "d/west/dump.rdb.partial": dump, "d/north/dump.rdb.part": "", "d/out/other.rdb.partial": dump,
+		"e/n1.rdb": dump, "e/n2.rdb.tmp": "", "e/temp-sensors.rdb": dump, "e/temp-1799.42.rdb": dump,
 	}, func(t *testing.T, o outcome) {
-		assert.Len(t, o.content, 3)
-		assert.Equal(t, []string{"a/cache", "a/node1.gz", "a/node3.gz.partial", "b/n2.tar", "c/6380", "c/6381"}, names(o.failed))
+		assert.Equal(t, []string{"a/node0.gz", "b/n1.tar:dump.rdb", "c/6379/dump.rdb", "d/east/dump.rdb", "e/n1.rdb", "e/temp-sensors.rdb"}, names(o.content))
+		assert.Equal(t, []string{
+			"a/cache", "a/node1.gz", "a/node3.gz.partial", "b/n2.tar", "c/6380", "c/6381", "d/north/dump.rdb.part", "d/west/dump.rdb.partial", "e/n2.rdb.tmp",
+		}, names(o.failed))
 		assert.ErrorContains(t, o.failed["c/6380"], `named like "6379", so it may be a lost shard: a folder with no dump`)
 	})
 }

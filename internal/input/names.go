@@ -91,13 +91,27 @@ func promisesData(name string) bool {
 
 func namedLikeManifest(name string) bool { return path.Ext(name) == ".manifest" }
 
+// temporaryDump matches what a server names a save or a sync in progress.
+var temporaryDump = regexp.MustCompile(`^temp-[\d.-]+\.rdb$`)
+
+// finishedName returns the name that a file gets once it is written, and whether that is another.
+func finishedName(name string) (_ string, unfinished bool) {
+	if ext := path.Ext(name); ext == partialSuffix || ext == ".part" || ext == ".tmp" {
+		return strings.TrimSuffix(name, ext), true
+	}
+	return name, false
+}
+
+// cousinsOf returns what files of one name share if their folders lie side by side.
+func cousinsOf(name string) string { return path.Join(name, "../..") + "/*/" + bareName(name) }
+
 // reasonToIgnore says why a file with this name is no input whatever it holds, or returns "".
 func reasonToIgnore(name string) string {
 	base := path.Base(name)
 	switch {
 	case strings.HasSuffix(base, partialSuffix):
 		return "an unfinished file"
-	case strings.HasPrefix(base, "temp-") && (namedLikeDump(base) || namedLikeAOF(base) || namedLikeManifest(base)):
+	case strings.HasPrefix(base, "temp-") && (temporaryDump.MatchString(bareName(base)) || namedLikeAOF(base) || namedLikeManifest(base)):
 		return "a server's temporary file"
 	case strings.HasPrefix(base, "._"):
 		return "macOS metadata"

@@ -69,6 +69,18 @@ func TestReplaySaysWhatItNeeds(t *testing.T) {
 	}
 }
 
+func TestReplayOverwritesNoPartOfItsLog(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS(fixtures.Path("appendonlydir"))))
+	before := filesIn(t, folder)
+	require.Contains(t, before, "appendonly.aof.manifest")
+	server := mockServer(t, "7.2.0", fmt.Sprintf("cp %q dump.rdb", fixtures.Path("lru.rdb")))
+	for name := range before {
+		assert.Equal(t, 2, rdblensWith(nil, "replay", folder, "--server", server, "-f", "rdb", "-o", filepath.Join(folder, name)).status, name)
+	}
+	assert.Equal(t, before, filesIn(t, folder))
+}
+
 func TestReplayLeavesNothingBehind(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		temporary, note := t.TempDir(), filepath.Join(t.TempDir(), "pid")

@@ -30,11 +30,11 @@ type Part struct {
 
 // A logFile is a file that may belong to an append-only file.
 type logFile struct {
-	name   string
-	size   int64
-	open   func() (io.ReadCloser, error)
-	listed bool // in a manifest
-	base   bool
+	name     string
+	size     int64
+	open     func() (io.ReadCloser, error)
+	manifest string // the manifest that lists it, if any
+	base     bool
 }
 
 // logFiles are those of a directory or archive, by their slash-separated paths in it.
@@ -81,11 +81,11 @@ func (f File) sized() File {
 	return f
 }
 
-// Names returns the files that EachPart will open.
+// Names returns the files that make up the log, some more than once.
 func (f File) Names() []string {
 	names := []string{f.Name}
 	for _, part := range f.parts {
-		names = append(names, part.name)
+		names = append(names, part.name, cmp.Or(part.manifest, part.name))
 	}
 	return names
 }
@@ -164,7 +164,7 @@ func (files logFiles) listedIn(manifestPath string) (parts []logFile, _ error) {
 			return nil, fmt.Errorf("the file %q that the manifest lists is missing", listed)
 		}
 		part := files[beside[at]]
-		part.listed, part.base = true, i == 0
+		part.manifest, part.base = files[manifestPath].name, i == 0
 		parts = append(parts, part)
 	}
 	return parts, nil

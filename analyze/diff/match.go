@@ -19,7 +19,6 @@ type pair struct {
 	name          []byte
 	before, after *keyjoin.Key
 	repeated      bool // a side holds the name more than once
-	nameIsLeft    bool // the newer side holds the name, if not this key
 }
 
 // A matcher decides what became of the keys of each name.
@@ -45,7 +44,7 @@ func newMatcher(store *keyjoin.Store, older, newer *analyze.Summary, emit func(*
 
 func (m *matcher) visit(db int, name []byte, sides *[2][]keyjoin.Key) (err error) {
 	was, is := sides[0], sides[1]
-	m.pair = pair{db: db, name: name, repeated: len(was) > 1 || len(is) > 1, nameIsLeft: len(is) > 0}
+	m.pair = pair{db: db, name: name, repeated: len(was) > 1 || len(is) > 1}
 	if m.pair.repeated {
 		if was, is, err = m.matchRepeated(was, is); err != nil {
 			return err

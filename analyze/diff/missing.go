@@ -37,20 +37,38 @@ func (m *Missing) Find(older, newer *analyze.Summary) (err error) {
 	if !m.store.Admit(0, older) || !m.store.Admit(1, newer) {
 		return ErrNoKeys
 	}
-	join := newMatcher(&m.store, older, newer, func(p *pair) error {
-		if p.outcome == Removed && !p.nameIsLeft {
-			hash := keyjoin.HashOf(p.db, p.name)
-			m.hashes.Add(spill.Row{hash.Hi, hash.Lo})
-			word, bit := m.start(hash)
-			*word |= bit
+	if !newer.Complete() {
+		return nil
+	}
+	join := newMatcher(&m.store, older, newer, nil)
+	join.Ordered, join.Visit = true, func(db int, name []byte, sides *[2][]keyjoin.Key) error {
+		// A key that is due is as good as gone, though the server had yet to delete it.
+		if left, err := join.anyLasts(sides[1]); left || err != nil {
+			return err
 		}
+		if lost, err := join.anyLasts(sides[0]); !lost || err != nil {
+			return err
+		}
+		hash := keyjoin.HashOf(db, name)
+		m.hashes.Add(spill.Row{hash.Hi, hash.Lo})
+		word, bit := m.start(hash)
+		*word |= bit
 		return m.hashes.Err()
-	})
-	join.Ordered = true
+	}
 	for bucket := 0; bucket < keyjoin.Buckets && err == nil; bucket++ {
 		err = join.Run(bucket)
 	}
 	return err
+}
+
+// anyLasts reports whether one of the keys was not due by the last save.
+func (m *matcher) anyLasts(keys []keyjoin.Key) (bool, error) {
+	for i := range keys {
+		if outcome, err := m.gone(&keys[i]); outcome == Removed || err != nil {
+			return true, err
+		}
+	}
+	return false, nil
 }
 
 func (m *Missing) start(hash keyjoin.Hash) (word *uint64, bit uint64) {

@@ -215,6 +215,12 @@ func TestCheckFailsOnLostKeys(t *testing.T) {
 	}
 }
 
+func TestAKeyThatIsDueInTheLaterDumpIsMissing(t *testing.T) {
+	was := testdump.New().Text("cut short", "a").Text("alive", "a").TTL(60).Text("due anyway", "a")
+	is := testdump.Undated().Aux("ctime", fmt.Sprint(testdump.SavedAt+3600)).TTL(3000).Text("cut short", "a").TTL(4000).Text("alive", "a").TTL(60).Text("due anyway", "a")
+	assert.Equal(t, []string{"cut short"}, exportedNames(t, rdblensWith(was.Bytes(), "export", "-", "--missing-from", tempFile(t, "new.rdb", is.Bytes())).stdout))
+}
+
 func TestExportMissingFrom(t *testing.T) {
 	was, is := twoNights()
 	older, newer := tempFile(t, "old.rdb", was), tempFile(t, "new.rdb", is)

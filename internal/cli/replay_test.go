@@ -62,10 +62,28 @@ func TestReplaySaysWhatItNeeds(t *testing.T) {
 		{testdump.Log("SET a 1"), "--until 999", "no timestamps", 2},
 		{log, "--until-position 38", "ends at position 37", 2},
 		{log, "--before-flush", "no FLUSHALL", 2},
+		{log + testdump.Log("RENAMED-FLUSH", "SET b 1"), "--before-flush", "at position 37 ", 3},
 	} {
 		replayed := rdblensWith([]byte(test.log), append([]string{"replay", "-", "--server", server}, strings.Fields(test.flags)...)...)
 		assert.Equal(t, test.status, replayed.status, test.want)
 		assert.Contains(t, replayed.stderr, test.want)
+	}
+}
+
+func TestTrafficRulesOutNoFlushThatItCannotSee(t *testing.T) {
+	for command, sure := range map[string]bool{"DEL a": true, "RENAMED-FLUSH": false, "EVAL redis.call('FLUSHALL') 0": false} {
+		shown := rdblensWith([]byte(testdump.Log("SET a 1", command)), "traffic", "-").stdout
+		assert.Equal(t, sure, strings.Contains(shown, "No flush, and no burst"), command)
+		assert.Equal(t, !sure, strings.Contains(shown, "may hide one"), command)
+	}
+}
+
+func TestReplayOfAnUnverifiedSnapshotStaysUnverified(t *testing.T) {
+	server := mockServer(t, "7.2.0", fmt.Sprintf("cp %q dump.rdb", fixtures.Path("lru.rdb")))
+	verified := string(testdump.New().String("a", 1).Bytes())
+	for snapshot, want := range map[string]string{verified: "checksum ok", verified[:len(verified)-8] + strings.Repeat("\x00", 8): "checksum absent"} {
+		dump := rdblensWith([]byte(snapshot+testdump.Log("SET b 1")), "replay", "-", "--server", server).stdout
+		assert.Contains(t, rdblensWith([]byte(dump), "-").stdout, want)
 	}
 }
 

@@ -27,9 +27,10 @@ type Dump struct {
 	// Doubt is set if the server answered commands with errors, so that their writes are missing.
 	Doubt error
 
-	path   string
-	header []byte // the records that follow the magic
-	rest   int64  // the offset from which it is copied unchanged
+	unverified bool // the log's snapshot had no checksum, so the dump gets none
+	path       string
+	header     []byte // the records that follow the magic
+	rest       int64  // the offset from which it is copied unchanged
 }
 
 // verify reads the server's dump to its end, and makes it a header that is true of the moment and not of today.
@@ -77,6 +78,10 @@ func (d *Dump) Copy(w io.Writer) error {
 	out := &rdbwrite.Writer{To: w}
 	content := io.MultiReader(io.NewSectionReader(file, 0, magicSize), bytes.NewReader(d.header), io.NewSectionReader(file, d.rest, size-checksumSize-d.rest))
 	if _, err := io.Copy(out, content); err != nil {
+		return err
+	}
+	if d.unverified {
+		_, err = w.Write(make([]byte, checksumSize))
 		return err
 	}
 	return out.WriteChecksum()

@@ -204,6 +204,7 @@ func (r *Replay) moment() (Moment, error) {
 		return m, fmt.Errorf("%w: %s", ErrNoMoment, fmt.Sprintf(format, args...))
 	}
 	switch {
+	case o.BeforeFlush && r.Flushes == 0 && m.refusal != nil: // which may be a flush under another name
 	case o.BeforeFlush && r.Flushes == 0:
 		return lacks("it has no FLUSHALL or FLUSHDB, and a rewrite erases any that was before it")
 	case o.BeforeFlush:
@@ -242,6 +243,7 @@ func (r *Replay) Run() (*Dump, error) {
 		return nil, err
 	}
 	dump := &Dump{Moment: moment, Server: load.server.String(), Doubt: load.doubt(), path: r.folder.file(dumpName)}
+	dump.unverified = r.Snapshot != nil && r.Snapshot.Checksum != parser.ChecksumOK
 	if err := dump.verify(); err != nil {
 		return nil, fmt.Errorf("the dump that %s saved: %w", load.server, err)
 	}

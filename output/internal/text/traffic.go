@@ -61,7 +61,11 @@ func (p *trafficPage) span() []string {
 }
 
 func (p *trafficPage) events() {
-	if p.Log != nil && len(p.Events) == 0 && p.Error == "" {
+	switch {
+	case p.Log == nil || len(p.Events) > 0 || p.Error != "":
+	case p.Lines.Unknown+p.Log.Scripts > 0:
+		p.line("No flush or burst of deletes shows, but a script or a renamed command may hide one.")
+	default:
 		p.line("No flush, and no burst of deletes.")
 	}
 	t := newTable("Destroyed data", "db", "keys", "<at (UTC)", "position", "<by", "<mostly")

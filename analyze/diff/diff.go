@@ -113,7 +113,7 @@ func New(older, newer *analyze.Summary, top int) (*Diff, error) {
 	newer.DropSerials()
 	aligned := pattern.Align(newer.Shapes, older.Shapes)
 	after, before := newSide(newer, aligned[0]), newSide(older, aligned[1])
-	losses := &lossFinder{before, after}
+	losses := &lossFinder{before, after, after.KnowsTimeLeft()}
 	d := &Diff{
 		Complete: before.whole && after.whole, Old: before.describe(), New: after.describe(), Filter: filters.Describe(&older.Settings.Filter),
 		Totals:   newChange(before.extent(older.Tally(), 0), after.extent(newer.Tally(), 0)),

@@ -53,6 +53,7 @@ func isWork(role content.Role) bool {
 // A lossFinder holds the sides of a comparison.
 type lossFinder struct {
 	before, after *side
+	knowsExpired  bool // which of the newer side's families hold keys that were due at its save
 }
 
 // unknown says why the rule cannot be applied to every family, or returns "".
@@ -89,6 +90,17 @@ func (j *lossFinder) elapsed() (seconds int64) {
 	return seconds
 }
 
+// expired returns the keys of a family that the newer side holds, but that a restore would drop.
+func (j *lossFinder) expired(name string) (keys int64) {
+	if family := j.after.byName[name]; family != nil && j.knowsExpired {
+		keys = family.Stats.Keys - family.Stats.WithoutTTL.Keys
+		for _, live := range family.Stats.TimeLeft {
+			keys -= live
+		}
+	}
+	return keys
+}
+
 // find returns what a family has lost, or nil.
 func (j *lossFinder) find(name string, elapsed int64) *Loss {
 	family := j.before.byName[name]
@@ -101,7 +113,7 @@ func (j *lossFinder) find(name string, elapsed int64) *Loss {
 		is, _ := s.family(name)
 		return is.Keys + min(is.missed/max(was.Memory/was.Keys, 1)+int64(arith.OneIf(is.missed > 0)), s.Totals.Keys)
 	}
-	notDue, left := was.WithoutTTL.Keys+was.TimeLeft.Outlasting(elapsed), mostKeys(j.after)
+	notDue, left := was.WithoutTTL.Keys+was.TimeLeft.Outlasting(elapsed), mostKeys(j.after)-j.expired(name)
 
 	lost, large := notDue-left, was.Memory >= leastGoneMemory && arith.AtLeast(was.Memory, j.before.Totals.Memory, 1)
 	enough := lost >= fewestLost || left == 0 && (lost >= fewestGone || large && notDue == was.Keys)

@@ -64,6 +64,27 @@ func TestLostKeys(t *testing.T) {
 	}
 }
 
+func TestKeysThatARestoreWouldDropAreLost(t *testing.T) {
+	ordersDueAt := func(seconds int64) *analyze.Summary {
+		b := testdump.Undated().Aux("ctime", strconv.Itoa(testdump.SavedAt+day))
+		for i := range 400 {
+			b.TTL(seconds).String(fmt.Sprint("order:", i), 20)
+		}
+		for i := range 300 {
+			b.String(fmt.Sprint("product:", i), 500)
+		}
+		return testreport.Summary(t, b.Bytes())
+	}
+	lost := diffOf(t, savedNight(t, 0, "order:", 400, 0), ordersDueAt(day-60)).Findings
+	require.Len(t, lost, 1)
+	assert.Equal(t, "order:* has lost all its 400 keys, and none was due to expire", lost[0].Message)
+
+	assert.Empty(t, diffOf(t, savedNight(t, 0, "order:", 400, 0), ordersDueAt(day+60)).Findings)
+	ofAnEarlierRelease := ordersDueAt(day + 60)
+	ofAnEarlierRelease.EachFamily(func(f *aggregate.FamilyStats) { f.TimeLeft = nil })
+	assert.Empty(t, diffOf(t, savedNight(t, 0, "order:", 400, 0), ofAnEarlierRelease).Findings)
+}
+
 func TestLossIsUnknownWithoutDeadlines(t *testing.T) {
 	older := savedNight(t, 0, "session:", 400, 14*day)
 	older.EachFamily(func(f *aggregate.FamilyStats) { f.TimeLeft = nil })

@@ -84,7 +84,7 @@ func findLostShards(entries []*entry, folders bool) {
 			like, lack = example[folderSeriesOf(name)], "a folder with no dump"
 		case e.noData == nil && !unfinished, e.isAOF():
 			continue
-		case like == "" && errors.Is(e.noData, errEmpty) && !namedLikeOther(name):
+		case like == "" && (errors.Is(e.noData, errEmpty) || namedLikeWrapper(name)) && !namedLikeOther(name):
 			like = extensions[path.Ext(bareName(name))]
 		}
 		if like == "" && path.Dir(name) != "." && !holdsData[path.Dir(name)] {

@@ -72,10 +72,14 @@ func TestNamesShowLostShards(t *testing.T) {
 		"c/6379/dump.rdb": dump, "c/6380/": "", "c/6381/": "", "c/6381/report.json": report, "c/logs/": "",
 		"d/east/dump.rdb": dump, "d/east/dump.rdb.tmp": "", "d/west/dump.rdb.partial": dump, "d/north/dump.rdb.part": "", "d/out/other.rdb.partial": dump,
 		"e/n1.rdb": dump, "e/n2.rdb.tmp": "", "e/temp-sensors.rdb": dump, "e/temp-1799.42.rdb": dump,
+		"f/cache-a/dump.rdb": dump, "f/cache-b/": "", "f/cache-old/": "", "g/east.gz": gz(dump), "g/north.gz": "Access denied", "g/redis.log.gz": gz("text"),
 	}, func(t *testing.T, o outcome) {
-		assert.Equal(t, []string{"a/node0.gz", "b/n1.tar:dump.rdb", "c/6379/dump.rdb", "d/east/dump.rdb", "e/n1.rdb", "e/temp-sensors.rdb"}, names(o.content))
+		assert.Equal(t, []string{
+			"a/node0.gz", "b/n1.tar:dump.rdb", "c/6379/dump.rdb", "d/east/dump.rdb", "e/n1.rdb", "e/temp-sensors.rdb", "f/cache-a/dump.rdb", "g/east.gz",
+		}, names(o.content))
 		assert.Equal(t, []string{
 			"a/cache", "a/node1.gz", "a/node3.gz.partial", "b/n2.tar", "c/6380", "c/6381", "d/north/dump.rdb.part", "d/west/dump.rdb.partial", "e/n2.rdb.tmp",
+			"f/cache-b", "g/north.gz",
 		}, names(o.failed))
 		assert.ErrorContains(t, o.failed["c/6380"], `named like "6379", so it may be a lost shard: a folder with no dump`)
 	})

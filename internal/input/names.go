@@ -57,7 +57,8 @@ func namedLikeOther(name string) bool {
 	return name != "." && strings.HasPrefix(path.Base(name), ".") || slices.Contains(otherWords, lastWord)
 }
 
-var numbers = regexp.MustCompile(`[0-9]+`)
+// numbers matches those of a name, and the letter that stands for one in cache-a.
+var numbers = regexp.MustCompile(`[0-9]+|[-_][a-zA-Z]\b`)
 
 // seriesOf returns what the files of one folder share if their names differ only in numbers and wrappers.
 func seriesOf(name string) string {

@@ -2,7 +2,9 @@ package aggregate
 
 import (
 	"fmt"
+	"time"
 
+	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -32,6 +34,10 @@ func (s *SourceSummary) refuseDuplicate(other *SourceSummary) error {
 	reason := s.SameDataAs(other)
 	if reason == "" {
 		return nil
+	}
+	if apart := int64(max(s.SavedAt, other.SavedAt) - min(s.SavedAt, other.SavedAt)); apart > int64(LongestBackup/time.Second) && s.SavedAt != 0 && other.SavedAt != 0 {
+		return fmt.Errorf("%s and %s are one server's data, saved %s apart, so adding them up would count it twice; give only the dumps of one backup",
+			keyname.Display(s.Name), keyname.Display(other.Name), units.Span(apart))
 	}
 	return fmt.Errorf("%s and %s hold the same data (%s), so adding them up would count it twice; "+
 		"leave one out, or "+wording.Say("set Merger.AllowDuplicates"), keyname.Display(s.Name), keyname.Display(other.Name), reason)

@@ -37,9 +37,12 @@ func TestMergerRefusesWhatCannotAddUp(t *testing.T) {
 	}
 	filtered := testreport.Summary(t, testdump.New().String("other", 1).Bytes())
 	filtered.Settings.Filter.MinMemory = 1
+	nextNight := testreport.Summary(t, replica("3"))
+	nextNight.Sources[0].SavedAt += 86400
 	for message, second := range map[string]*aggregate.Summary{
 		"one is a copy":                testreport.Summary(t, replica("1")),
 		"one replication id":           testreport.Summary(t, replica("2")),
+		"only the dumps of one backup": nextNight,
 		"a different Filter.MinMemory": filtered,
 	} {
 		var merger aggregate.Merger

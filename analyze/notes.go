@@ -21,10 +21,9 @@ func (r *Report) notes() []string {
 	if note := s.IndexNote(); note != "" {
 		notes = append(notes, note)
 	}
-	if first := &s.Sources[0]; first.SomeSlots && !first.Model.Cluster && s.Settings.Sizing.Config == nil {
+	if overhead := uncountedClusterMode(s); overhead > 0 {
 		notes = append(notes, fmt.Sprintf("The slots show a cluster, which the dump does not record, so keys are sized as on a standalone server. "+
-			"Cluster mode adds about %s to the restore; a configuration with cluster-enabled yes has that counted.",
-			units.Size(memory.ClusterOverhead(first.Model.Name, s.Totals.Keys, s.Restore.Parts.KeyNames, int64(len(s.Slots))))))
+			"Cluster mode adds about %s to the restore; a configuration with cluster-enabled yes has that counted.", units.Size(overhead)))
 	}
 	if note := s.UsedMemoryNote(); note != "" {
 		notes = append(notes, note)
@@ -68,4 +67,15 @@ func accessNote(s *Summary) string {
 		return "No LRU data: idle times are recorded under maxmemory-policy allkeys-lru or volatile-lru."
 	}
 	return ""
+}
+
+// uncountedClusterMode returns the bytes that it would add to the dumps whose slots show a cluster, but whose first keys did not.
+func uncountedClusterMode(s *Summary) (bytes int64) {
+	for _, source := range s.Sources {
+		if source.SomeSlots && !source.Model.Cluster && s.Settings.Sizing.Config == nil {
+			whole := memory.ClusterOverhead(source.Model.Name, s.Totals.Keys, s.Restore.Parts.KeyNames, int64(len(s.Slots)))
+			bytes += int64(float64(whole) * float64(source.Keys) / float64(max(s.Totals.Keys, 1)))
+		}
+	}
+	return bytes
 }

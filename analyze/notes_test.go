@@ -23,6 +23,6 @@ func TestAClusterThatWasNotSizedAsOneGetsANote(t *testing.T) {
 	notes := func(dumps ...[]byte) string {
 		return fmt.Sprint(testreport.Report(t, testreport.Sum(t, dumps...)).Notes)
 	}
-	assert.Contains(t, notes(halves[0].Bytes(), halves[1].Bytes()), "Cluster mode adds about 125.0 KiB", "16 bytes a key on Redis 7.2")
+	assert.Contains(t, notes(halves[1].Bytes(), halves[0].Bytes()), "Cluster mode adds about 62.5 KiB", "16 bytes for each key of that half, on Redis 7.2")
 	assert.NotContains(t, notes(whole.Bytes()), "Cluster mode")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
 )
@@ -42,7 +43,12 @@ func (d *Diff) keyNotes(ofSide func(*analyze.Summary) []string) (notes []string)
 
 func (d *Diff) notes() []string {
 	notes := append(append([]string{}, d.keyNotes((*analyze.Summary).SourceNotes)...), d.ownerNotes()...)
-	if d.Complete && !slices.Equal(d.before.Models(), d.after.Models()) {
+	switch was, is := d.Old.Sources[0].Model, d.New.Sources[0].Model; {
+	case !d.Complete:
+	case was.Name == is.Name && was.Revision != is.Revision:
+		notes = append(notes, "One side was sized before rdblens corrected its model of "+memory.Title(is.Name)+
+			", so a change of some percent may be none. Compare the dumps to be sure.")
+	case !slices.Equal(d.before.Models(), d.after.Models()):
 		notes = append(notes, "The two sides are sized for different releases or modes, which changes memory by itself. To leave that out, pass "+
 			wording.Say("Sizing.Target")+" and "+wording.Say("Sizing.Config")+" with the dumps.")
 	}

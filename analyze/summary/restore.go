@@ -41,10 +41,17 @@ const OtherDatabases = -1
 // A Model names the memory model that sized a dump.
 type Model struct {
 	Name string `json:"name"`
+	// Revision counts the corrections that rdblens has made to it. Sizes of two revisions differ for the same data.
+	Revision int `json:"revision,omitempty"`
 	// Note says why sizes deserve less trust than usual, if they do.
 	Note      string `json:"note,omitempty"`
 	Cluster   bool   `json:"cluster,omitempty"`
 	Allocator string `json:"allocator,omitempty"` // unless it is the bundled one
 	// EmptyServer is about the used_memory of this server with no keys.
 	EmptyServer int64 `json:"empty_server_bytes"`
+}
+
+// Disagrees reports whether two models are of one release, and yet size the same data differently.
+func (m *Model) Disagrees(other *Model) bool {
+	return m.Name == other.Name && (m.Revision != other.Revision || m.Cluster != other.Cluster)
 }

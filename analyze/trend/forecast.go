@@ -93,10 +93,10 @@ func (s *ShardTrend) leastPerDay() float64 {
 	return least
 }
 
-// restoreTotals leaves out the dumps whose module values were not sized as the last one's are.
+// restoreTotals leaves out the dumps that were not sized as the last one is.
 func (s *shard) restoreTotals() series {
 	return s.series(func(d *dump) int64 {
-		if d.roughTypes != s.latest().roughTypes {
+		if last := s.latest(); d.roughTypes != last.roughTypes || d.Model.Disagrees(&last.Model) {
 			return -1
 		}
 		return d.RestoreBytes

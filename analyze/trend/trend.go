@@ -71,12 +71,12 @@ func (h *History) Trend(maxMemory int64) *Trend {
 	var alike []night
 	for _, n := range whole {
 		described := n.describe()
-		if t.Nights = append(t.Nights, described); n.roughTypes() == whole[len(whole)-1].roughTypes() {
+		if t.Nights = append(t.Nights, described); n.sizedLike(whole[len(whole)-1]) {
 			alike, total = append(alike, n), append(total, Point{described.SavedAt, described.Memory})
 		}
 	}
 	if len(alike) < len(whole) {
-		t.Notes = append(t.Notes, "Module values are not sized alike in all reports. The growth of sizes leaves out "+
+		t.Notes = append(t.Notes, "The reports do not all size the same data alike. The growth of sizes leaves out "+
 			units.Of(int64(len(whole)-len(alike)), "night")+" for that; used-mem is not affected.")
 	}
 	if total.shortfall() == "" {
@@ -89,6 +89,14 @@ func (h *History) Trend(maxMemory int64) *Trend {
 		t.Notes = append(t.Notes, "Only keys that pass the filters count, so the whole server is fuller than this.")
 	}
 	return t
+}
+
+// sizedLike reports whether a change in size between two nights is one of the data or the server, and not of rdblens.
+func (n night) sizedLike(other night) bool {
+	others := other.dumps()
+	return n.roughTypes() == other.roughTypes() && !slices.ContainsFunc(n.dumps(), func(d *dump) bool {
+		return !slices.ContainsFunc(others, func(o *dump) bool { return !d.Model.Disagrees(&o.Model) })
+	})
 }
 
 func (n night) roughTypes() (types string) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/internal/testreport"
@@ -114,4 +115,22 @@ func TestTrendFollowsTheShardThatFillsFirst(t *testing.T) {
 	}
 	trend := trendOf(t, shardOn(t, 0, 0, 300).Restore.Bytes, inputs...)
 	assert.InDelta(t, 10, daysFromStart(trend.FullAt), 0.5)
+}
+
+func TestACorrectedModelIsNoGrowth(t *testing.T) {
+	for name, earlier := range map[string]func(*summary.Model){
+		"revision": func(m *summary.Model) { m.Revision-- },
+		"mode":     func(m *summary.Model) { m.Cluster = !m.Cluster },
+	} {
+		// Fewer keys stand in for the smaller sizes of the first nights.
+		nights := nightsOf(t, 90, 90, 100, 100)
+		assert.Positive(t, *trendOf(t, 0, nights...).BytesPerDay)
+		for _, night := range nights[:2] {
+			earlier(&night.Sources[0].Model)
+		}
+		trend := trendOf(t, 0, nights...)
+		assert.Nil(t, trend.BytesPerDay, name)
+		assert.Contains(t, fmt.Sprint(trend.Notes), "leaves out 2 nights", name)
+		assert.Zero(t, *trendOf(t, 0, append(nights, shardOn(t, 4, 0, 100))...).BytesPerDay, name)
+	}
 }

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -44,13 +45,16 @@ func (s *Summary) Tally() summary.Tally {
 	return summary.Tally{Keys: s.Totals.Keys, Memory: s.Totals.Memory}
 }
 
-// Models returns the releases that a summary's keys are sized for, with the mode where that changes a key's memory.
+// Models returns the releases that a summary's keys are sized for, with the mode and the model's revision where they change a key's memory.
 func (s *Summary) Models() []string {
 	names := map[string]bool{}
 	for _, source := range s.Sources {
 		name := source.Model.Name
 		if source.Model.Cluster && memory.ReportsClusterMode(name) {
 			name += " in cluster mode"
+		}
+		if source.Model.Revision > 0 {
+			name += fmt.Sprint(", revision ", source.Model.Revision)
 		}
 		names[name] = true
 	}

@@ -2,12 +2,14 @@ package cli_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/testdump"
 	"github.com/rdblens/rdblens/output"
 )
 
@@ -56,4 +58,12 @@ func TestFormat1StillOpens(t *testing.T) {
 	}
 	decode(rdblensWith(nil, "trend", format1, "-f", "json"), &trend)
 	assert.Equal(t, []struct{ Dumps, Keys int }{{2, keys}}, trend.Nights)
+}
+
+// The report is what the first release saved of this dump, with a model that left out the rounding of strings.
+func TestDiffSaysThatAModelWasCorrected(t *testing.T) {
+	const old, note = "testdata/format1-redis-6.0.json.gz", "before rdblens corrected its model of Redis 6.0"
+	dump := tempFile(t, "dump.rdb", testdump.New().Aux("redis-ver", "6.0.16").String("greeting", 100).Bytes())
+	assert.Contains(t, strings.Join(strings.Fields(stdoutOf(t, "diff", old, dump)), " "), note)
+	assert.NotContains(t, stdoutOf(t, "diff", "--sizes-only", dump, dump, "-f", "json"), note)
 }

@@ -115,7 +115,10 @@ func ModelTitle(d summary.Model) string {
 // Describe names the model.
 func (m *Model) Describe() summary.Model {
 	cluster := m.config.Cluster
-	return summary.Model{Name: m.name, Note: m.note, Cluster: cluster, Allocator: m.allocator, EmptyServer: FootprintOf(m.name, nil, cluster).Empty}
+	return summary.Model{
+		Name: m.name, Revision: revisions[m.name], Note: m.note, Cluster: cluster, Allocator: m.allocator,
+		EmptyServer: FootprintOf(m.name, nil, cluster).Empty,
+	}
 }
 
 // WriterSharesIntegers reports whether the release that wrote a dump can have keys share the objects of small integers.

@@ -232,6 +232,10 @@ var history = []struct {
 	}},
 }
 
+// revisions counts the corrections that have changed a model's figures, so that
+// a comparison with a report that was saved before one does not take it for growth.
+var revisions = map[string]int{"redis-3.0": 1, "redis-3.2": 1, "redis-4.0": 1, "redis-6.0": 1, "redis-8.2": 1, "valkey-8.1": 1}
+
 // releases returns every release, oldest first within each product.
 var releases = sync.OnceValue(func() []release {
 	all := make([]release, len(history))

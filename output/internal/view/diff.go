@@ -15,16 +15,20 @@ func DiffHeadline(d *diff.Diff) string {
 		return fmt.Sprintf("Read %s (%s) of OLD and %s (%s) of NEW; the overall change is unknown",
 			units.Of(before.Keys, "key"), units.Size(before.Memory), units.Of(after.Keys, "key"), units.Size(after.Memory))
 	}
+	keys := units.Of(after.Keys, "key")
+	if before.Keys != after.Keys {
+		keys = CountChange(before.Keys, after.Keys) + " keys"
+	}
 	if d.RoughTypes != nil {
-		return fmt.Sprintf("%s → %s (about %s, apart from what only one side could size)   %s keys", Memory(before.Memory, before.Rough > 0),
-			Memory(after.Memory, after.Rough > 0), SignedSize(d.Totals.Growth), CountChange(before.Keys, after.Keys))
+		return fmt.Sprintf("%s → %s (about %s, apart from what only one side could size)   %s", Memory(before.Memory, before.Rough > 0),
+			Memory(after.Memory, after.Rough > 0), SignedSize(d.Totals.Growth), keys)
 	}
 	change := SignedSize(d.Totals.Growth)
 	if before.Memory > 0 && d.Totals.Growth != 0 {
 		change += fmt.Sprintf(", %+.1f%%", 100*float64(d.Totals.Growth)/float64(before.Memory))
 	}
-	return fmt.Sprintf("%s → %s (%s)   %s keys   %s → %s to restore", units.Size(before.Memory), units.Size(after.Memory), change,
-		KeysChange(d.Totals), units.Size(d.Old.RestoreBytes), units.Size(d.New.RestoreBytes))
+	return fmt.Sprintf("%s → %s (%s)   %s   %s → %s to restore", units.Size(before.Memory), units.Size(after.Memory), change,
+		keys, units.Size(d.Old.RestoreBytes), units.Size(d.New.RestoreBytes))
 }
 
 // NotableKeys drops tiny keys that came or went: the biggest of a type can be tiny, and then only repeat their family.

@@ -22,10 +22,30 @@
 	VPERMT2Q  b, Z29, a; \
 	VPERMT2Q  Z8, Z30, b
 
-// AND_SHL sets z to a & b<<n, and T to b<<n. OR_AND sets z to z | a&b.
-#define AND_SHL(a, b, n, z) VPSLLQ $n, b, T; VPANDQ a, T, z
-#define HAVING(bytes, z) VPADDQ TOKEN, bytes, z; VPANDNQ z, TOKEN, z
+// The operations of rules_amd64.h. OR_AND sets z to z | a&b.
+#define AND(a, b, z) VPANDQ a, b, z
+#define AND_NOT(a, b, z) VPANDNQ a, b, z
+#define OR(a, b, z) VPORQ a, b, z
 #define OR_AND(a, b, z) VPTERNLOGQ $0xf8, a, b, z
+#define SHL(n, a, z) VPSLLQ $n, a, z
+#define SHR(n, a, z) VPSRLQ $n, a, z
+#define SET_ALL(z) VPTERNLOGQ $0xff, z, z, z
+#define PREFER(z) VPTESTMQ z, z, K2; VMOVDQA64 z, K2, BEST
+#define KEEP(z) VPANDQ ONES, z, z
+#define SKIP_UNLESS_OVER(size, label) VPCMPGTQ size, SIZE, K3; KORTESTB K3, K3; JZ label
+#define SKIP_UNLESS_BOTH(a, b, label) VPTESTMQ a, b, K2; KORTESTB K2, K2; JZ label
+
+// CUT_AFTER ends each long part after the highest bit of best, and drops the rest from kept.
+#define CUT_AFTER(best, kept) \
+	VPLZCNTQ   best, U;             \
+	VPSRLVQ    U, kept, K3, kept;   \
+	VPADDQ     U, SIZE, U;          \
+	VPSUBQ.BCST ·cutSizes+16(SB), U, U; \
+	VPSLLQ     $(8*part_size), U, U; \
+	VMOVDQU64  (BX), V;             \
+	VPSUBQ     U, V, K3, V;         \
+	VMOVDQU64  V, (BX)
+
 #define REVERSE(a, z) VPSHUFB Z26, a, z; VGF2P8AFFINEQB $0, Z27, z, z
 
 // RUNS_BEFORE is runsBefore. With the bits reversed, a carry goes through each run from its end.
@@ -43,7 +63,7 @@
 #define HEX Z3
 #define DASH Z4
 #define COLON Z5
-#define RARE Z6
+#define UNUSUAL Z6
 #define JOINER Z7
 #define T Z8
 #define U Z9
@@ -61,23 +81,6 @@
 #define DIGESTS Z21
 #define BASE64 Z22
 #define COUNT Z23
-#define UNSURE Z21 // takes over from DIGESTS
-
-// While cutting, these take registers that ids needs only later.
-#define PARTS Z12
-#define SIZE Z13
-#define ONES Z14
-#define BEST Z16
-#define DELIMITERS Z17
-#define EARLY Z18
-
-#define PREFER(z) VPTESTMQ z, z, K2; VMOVDQA64 z, K2, BEST
-#define KEEP(z) VPANDQ ONES, z, z
-
-#define NUMBER(name, n) DATA name<>(SB)/8, $n; GLOBL name<>(SB), RODATA|NOPTR, $8
-NUMBER(windowBytes, const_windowBytes)
-NUMBER(shortRest, 24)
-NUMBER(wordBits, 64)
 
 // func markAVX512(ids []uint64, left []uint32, names []byte, parts []part, operands *shuffleSet) int
 TEXT ·markAVX512(SB), NOSPLIT, $0-112
@@ -114,209 +117,15 @@ eight:
 	INTERLEAVE(Z0, Z2); INTERLEAVE(Z4, Z6); INTERLEAVE(Z1, Z3); INTERLEAVE(Z5, Z7)
 	INTERLEAVE(Z0, Z1); INTERLEAVE(Z2, Z3); INTERLEAVE(Z4, Z5); INTERLEAVE(Z6, Z7)
 
-	// RARE starts as the unusual bytes.
-	VMOVDQA64 LETTER, LOWER
-	VPORQ UPPER, LETTER, LETTER
-	VPANDNQ HEX, LETTER, BASE64
+	VMOVDQA64  LETTER, LOWER
+	VPORQ      UPPER, LETTER, LETTER
+	VPANDNQ    HEX, LETTER, BASE64
 	VPTERNLOGQ $0xea, DIGIT, LETTER, HEX // HEX&LETTER | DIGIT
-	VPORQ DIGIT, LETTER, TOKEN
+	VPORQ      DIGIT, LETTER, TOKEN
 
-	// The steps and names are those of window.cut.
-	VMOVDQU64  (BX), PARTS
-	VPSLLQ     $16, PARTS, SIZE
-	VPSRLQ     $48, SIZE, SIZE
-	VPCMPUQ.BCST $6, windowBytes<>(SB), SIZE, K3
-	KORTESTB   K3, K3
-	JZ         ids
-	VPTERNLOGQ $0xff, ONES, ONES, ONES
-	VPSRLQ     $1, ONES, BEST
-	VPANDQ     BEST, COLON, COLON
-	VPANDNQ    BEST, TOKEN, DELIMITERS
-	VPSLLQ     $(const_windowBytes/4), ONES, EARLY
-	VPTERNLOGQ $0xd0, BASE64, EARLY, DELIMITERS // DELIMITERS &^ (BASE64 &^ EARLY)
-	PREFER(DELIMITERS)
-	VPANDNQ    DELIMITERS, DASH, U
-	PREFER(U)
-	PREFER(COLON)
-	VPSUBQ.BCST shortRest<>(SB), SIZE, U
-	VPSLLVQ    U, ONES, U
-	VPTERNLOGQ $0x20, DELIMITERS, U, EARLY // EARLY & DELIMITERS &^ U
-	VPANDNQ    TOKEN, HEX, U
-	HAVING(U, U)
-	VPANDQ     EARLY, U, U
-	PREFER(U)
-	VPANDNQ    EARLY, COLON, V
-	VPANDNQ    V, DASH, U
-	PREFER(U)
-	VPTERNLOGQ $0x10, JOINER, RARE, V      // V &^ (JOINER | RARE)
-	PREFER(V)
-	VPSLLQ     $1, COLON, U
-	VPSLLQ     $2, COLON, V
-	VPORQ      U, V, V
-	VPSLLQ     $2, V, T
-	VPORQ      T, V, V
-	VPSLLQ     $5, COLON, U
-	VPSLLQ     $5, ONES, T
-	VPTERNLOGQ $0x02, T, U, V              // T &^ (U | V)
-	VPORQ      HEX, COLON, U
-	VPXORQ     ONES, U, U
-	VPSLLQ     $1, U, U
-	VPTERNLOGQ $0xa8, COLON, U, V          // safe: COLON & (U | V)
-	VPANDQ     EARLY, V, U
-	PREFER(U)
-	VPSUBQ.BCST windowBytes<>(SB), SIZE, U
-	VPADDQ     ONES, U, U
-	VPSLLVQ    U, ONES, U
-	VPANDQ     V, U, U
-	PREFER(U)
+#include "rules_amd64.h"
 
-	// window.truncate, and the new size. Short parts stay as they are.
-	VPLZCNTQ   BEST, U
-	VPSRLVQ    U, ONES, K3, ONES
-	VPADDQ     U, SIZE, SIZE
-	VPSUBQ.BCST wordBits<>(SB), SIZE, SIZE
-	VPSLLQ     $(8*part_size), SIZE, SIZE
-	VPSUBQ     SIZE, PARTS, K3, PARTS
-	VMOVDQU64  PARTS, (BX)
-	KEEP(DIGIT); KEEP(UPPER); KEEP(LOWER); KEEP(LETTER); KEEP(HEX); KEEP(TOKEN)
-	KEEP(BASE64); KEEP(DASH); KEEP(COLON); KEEP(RARE); KEEP(JOINER)
-
-	// From here on they are those of window.ids.
-ids:
-	AND_SHL(TOKEN, TOKEN, 1, TOKEN2)
-	VPANDNQ T, TOKEN, ALL
-	AND_SHL(TOKEN2, TOKEN2, 2, TOKEN4)
-	AND_SHL(TOKEN4, TOKEN4, 4, TOKEN8)
-	AND_SHL(HEX, HEX, 1, HEX4)
-	AND_SHL(HEX4, HEX4, 2, HEX4)
-	AND_SHL(DIGIT, DIGIT, 1, DIGIT2)
-
-	// numbers
-	HAVING(LETTER, U)
-	VPANDNQ ALL, U, ENDS
-
-	// digests
-	HAVING(DIGIT, U)
-	AND_SHL(U, TOKEN4, 1, U)
-	AND_SHL(U, TOKEN2, 5, U)
-	VPSLLQ  $1, TOKEN8, T
-	VPORQ   T, U, U
-	VPANDNQ TOKEN, HEX, V
-	HAVING(V, V)
-	VPANDNQ ALL, V, V
-	VPANDQ  U, V, DIGESTS
-	VPORQ   DIGESTS, ENDS, ENDS
-
-	// scrambled
-	AND_SHL(LETTER, DIGIT, 1, U)
-	VPADDQ  TOKEN, U, U
-	VPANDNQ U, TOKEN, V
-	VPORQ   V, DIGESTS, DIGESTS // now the tokens that cannot have a stem
-	VPXORQ  TOKEN, U, U
-	VPANDQ  DIGIT, U, U
-	HAVING(U, U)
-	AND_SHL(U, TOKEN4, 1, U)
-	VPSLLQ  $5, TOKEN, T
-	OR_AND(T, U, ENDS)
-
-	// four digits, and stems
-	AND_SHL(DIGIT2, DIGIT2, 2, U)
-	HAVING(U, U)
-	VPORQ   U, ENDS, ENDS
-	VPANDNQ U, DIGESTS, U
-	AND_SHL(LETTER, LETTER, 1, V)
-	AND_SHL(V, LETTER, 2, V)
-	HAVING(V, V)
-	VPANDQ  U, V, UNSURE // the ends of the tokens that only the Go code can judge
-
-	// uuid
-	AND_SHL(DASH, HEX4, 1, U)
-	AND_SHL(U, DASH, 5, U)
-	AND_SHL(U, U, 5, V)
-	AND_SHL(V, U, 10, U)
-	VPSRLQ     $5, U, T
-	VPSRLQ     $10, U, V
-	VPTERNLOGQ $0xfe, T, V, U
-	VPORQ      U, ENDS, ENDS
-
-	// long
-	AND_SHL(ALL, TOKEN8, 1, U)
-	AND_SHL(U, TOKEN8, 9, U)
-	VPANDNQ U, ENDS, U
-	VPORQ   U, UNSURE, UNSURE
-
-	RUNS_BEFORE(TOKEN, ENDS, IDS)
-
-	// base64Around. A token in such text is an id, whatever the Go code would say of it alone.
-	VPTESTMQ UPPER, IDS, K2
-	KORTESTB K2, K2
-	JZ       dashes
-	HAVING(LOWER, ENDS)
-	VPANDQ     UPPER, IDS, U
-	HAVING(U, U)
-	VPTERNLOGQ $0x20, ENDS, UNSURE, U // mixed: U & ENDS &^ UNSURE
-	VPSRLQ     $1, LOWER, T
-	VPSRLQ     $2, LOWER, V
-	VPTERNLOGQ $0x2a, UPPER, T, V     // UPPER &^ (T & V)
-	HAVING(V, V)
-	VPANDQ     ENDS, V, ENDS          // jumbled
-	HAVING(DIGIT, V)
-	VPORQ      V, ENDS, ENDS
-	AND_SHL(ALL, TOKEN2, 2, V)
-	VPANDNQ    V, ENDS, ENDS          // words
-	RUNS_BEFORE(TOKEN, ENDS, V)
-	VPSRLQ     $1, V, V
-	VPTERNLOGQ $0x10, ENDS, V, BASE64 // BASE64 &^ (ENDS | V)
-	VPTERNLOGQ $0xff, T, T, T
-	VPSUBQ     T, TOKEN, V
-	VPSRLQ     $(8*part_prefixEnds), (BX), T
-	VPTERNLOGQ $0x70, T, V, BASE64    // BASE64 &^ (T & V)
-	VPORQ      TOKEN, BASE64, BASE64  // text
-	VPSRLQ     $1, U, U
-	VPADDQ     BASE64, U, U
-	VPANDNQ    U, BASE64, U
-	RUNS_BEFORE(BASE64, U, V)
-	VPORQ      V, IDS, IDS
-	VPSLLQ     $1, V, V
-	VPANDNQ    UNSURE, V, UNSURE
-
-dashes:
-	VPORQ      UNSURE, RARE, RARE
-	VPSLLQ     $1, TOKEN, T
-	VPSRLQ     $1, IDS, U
-	VPTERNLOGQ $0x10, IDS, T, U // U &^ (IDS | T)
-	OR_AND(U, DASH, RARE)
-
-	// groups
-	AND_SHL(HEX4, HEX, 4, U)
-	VPANDNQ HEX, U, U
-	VPORQ   COLON, U, U
-	AND_SHL(U, U, 1, U)
-	AND_SHL(U, U, 2, U)
-	AND_SHL(U, U, 4, V)
-	VPSLLQ  $7, U, T
-	OR_AND(T, V, RARE)
-
-	// marks
-	VPSRLQ  $2, DIGIT2, U
-	AND_SHL(U, IDS, 2, U)
-	VPSLLQ  $1, DIGIT2, V
-	VPSRLQ  $1, TOKEN, T
-	VPANDNQ V, T, V
-	VPORQ   V, U, U
-	VPANDNQ U, IDS, U
-	OR_AND(U, UPPER, RARE)
-
-	// Django's version, and joiners
-	VPSLLQ    $63, COLON, U
-	AND_SHL(U, COLON, 61, U)
-	VPSRLQ    $62, U, U
-	VPANDNQ   IDS, U, IDS
-	VPSRLQ    $1, IDS, U
-	AND_SHL(U, IDS, 1, U)
-	OR_AND(U, JOINER, IDS)
-	VMOVDQU64 IDS, (DI)
-
+	VMOVDQU64     IDS, (DI)
 	VPTESTMQ      RARE, RARE, K2
 	VPCOMPRESSD.Z COUNT, K2, U
 	VMOVDQU32     U, (R8)(R9*4)

@@ -6,7 +6,7 @@ import "math/bits"
 // common rules judge all the tokens of a window at once, by arithmetic on masks:
 // keys come in no order, so a branch on their content would often be mispredicted.
 
-// ids returns the mask of the bytes that belong to ids. markAVX512 repeats the
+// ids returns the mask of the bytes that belong to ids. rules_amd64.h repeats the
 // common rules, and leaves to this function each window that meets one of its conditions.
 func (w *window) ids(prefixEnds uint64) uint64 {
 	digit, hex := w.digit, w.digit|w.hexLetter

@@ -8,11 +8,23 @@ import (
 	"github.com/rdblens/rdblens/internal/lists"
 )
 
-var hasAVX512 = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512GFNI && cpu.X86.HasBMI2
+var (
+	hasAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ &&
+		cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512GFNI
+)
+
+// cutSizes are those that [window.cut] compares a part's size with.
+//
+//nolint:unused // For the assembly.
+var cutSizes = [...]uint64{windowBytes, shortRest, windowBytes + 1}
+
+// takesVectors reports whether the assembly can read names. AVX2 has no masks, and so reads past their end.
+func takesVectors(names []byte) bool { return hasAVX512 || hasAVX2 && cap(names)-len(names) >= 64 }
 
 // load fills the window from at most windowBytes of text.
 func (w *window) load(text []byte) {
-	if cpu.X86.HasAVX2 && len(text) > 0 {
+	if hasAVX2 && len(text) > 0 {
 		loadAVX2(w, &text[0], len(text))
 	} else {
 		w.loadPortable(text)
@@ -20,23 +32,32 @@ func (w *window) load(text []byte) {
 }
 
 func (s *Shaper) mark(names []byte) {
-	if !hasAVX512 {
+	if !takesVectors(names) {
 		s.markPortable(names)
 		return
 	}
-	const spare = 16 // the assembly takes eight parts at a time, and stores sixteen numbers
+	const spare = 16 // the assembly takes up to so many parts at a time
 	done, count := len(s.ids), len(s.parts)
 	s.parts, s.ids = append(s.parts, make([]part, spare)...)[:count], lists.Extended(s.ids, count-done+spare)[:count]
 	s.ends = lists.Resized(s.ends, count-done+spare)
-	for _, i := range s.ends[:markAVX512(s.ids[done:], s.ends, names, s.parts[done:], &shuffles)] {
+	var left int
+	if hasAVX512 {
+		left = markAVX512(s.ids[done:], s.ends, names, s.parts[done:], &shuffles)
+	} else {
+		left = markAVX2(s.ids[done:], s.ends, names, s.parts[done:])
+	}
+	for _, i := range s.ends[:left] {
 		s.markOne(names, done+int(i))
 	}
 }
 
 func (s *Shaper) write(names []byte) {
-	if hasAVX512 {
+	switch {
+	case hasAVX512:
 		writeAVX512(s.Text, s.ends, names, s.parts, s.ids, s.next)
-	} else {
+	case takesVectors(names):
+		writeAVX2(s.Text, s.ends, names, s.parts, s.ids, s.next)
+	default:
 		s.writePortable(names)
 	}
 }
@@ -66,6 +87,14 @@ func loadAVX2(w *window, text *byte, n int)
 //
 //go:noescape
 func markAVX512(ids []uint64, left []uint32, names []byte, parts []part, operands *shuffleSet) int
+
+// markAVX2 is [markAVX512] for four parts at a time.
+//
+//go:noescape
+func markAVX2(ids []uint64, left []uint32, names []byte, parts []part) int
+
+//go:noescape
+func writeAVX2(text []byte, ends []uint32, names []byte, parts []part, ids []uint64, next []uint32)
 
 //go:noescape
 func writeAVX512(text []byte, ends []uint32, names []byte, parts []part, ids []uint64, next []uint32)

@@ -104,7 +104,7 @@ func randomNames(count int) (names []byte, bounds []uint32) {
 		}
 		bounds = append(bounds, uint32(len(names)))
 	}
-	return names, bounds
+	return slices.Grow(names, slack), bounds // as a batch has, or AVX2 would leave them to the portable code
 }
 
 func TestAssemblyAgreesWithPortableCode(t *testing.T) {

@@ -17,8 +17,12 @@ type part struct {
 	prefixEnds uint16
 }
 
-// manyBytes is more than two windows hold.
-const manyBytes = 2*windowBytes + 1
+const (
+	// manyBytes is more than two windows hold.
+	manyBytes = 2*windowBytes + 1
+	// shortRest is the least that a cut should leave of a name.
+	shortRest = 24
+)
 
 func (p part) end() uint32 { return p.start + uint32(p.size) }
 
@@ -71,13 +75,13 @@ func (s *Shaper) addParts(names []byte, bounds []uint32) {
 }
 
 // cut returns the size of a window over the start of a longer text: it ends after a
-// delimiter that is unlikely to be inside an id. markAVX512 does the same.
+// delimiter that is unlikely to be inside an id. rules_amd64.h does the same.
 func (w *window) cut(textSize int) int {
 	tokens, hex, colon := w.tokens(), w.digit|w.hexLetter, w.colon
 	// Base64 that is cut so soon would leave a piece too short to be taken for an id.
 	delimiters := span(0, windowBytes) &^ (tokens | w.base64&span(0, windowBytes/4))
 	// Nor would a short rest be.
-	early := delimiters & span(windowBytes/4, min(windowBytes, textSize-24))
+	early := delimiters & span(windowBytes/4, min(windowBytes, textSize-shortRest))
 	// No id spans a colon but an address, whose groups are four hex digits at most.
 	safe := colon & (^(hex|colon)<<1 | ^(colon<<1 | colon<<2 | colon<<3 | colon<<4 | colon<<5 | span(0, 5)))
 	restFits := safe &^ span(0, min(textSize-windowBytes-1, windowBytes))

@@ -25,8 +25,8 @@ GLOBL words<>(SB), RODATA|NOPTR, $32
 	VMOVDQU64  -back(DX), Z1;                \
 	VPANDQ     -back(R10), Z1, Z1;           \
 	VPERMB.Z   Z1, words, K1, Z1;            \
-	VPCLMULQDQ $0x00, fractions(AX), Z1, Z2; \
-	VPCLMULQDQ $0x11, fractions(AX), Z1, Z1; \
+	VPCLMULQDQ $0x00, fractions, Z1, Z2;     \
+	VPCLMULQDQ $0x11, fractions, Z1, Z1;     \
 	VPTERNLOGQ $0x96, Z2, Z1, Z0
 
 // func foldAVX(sums []uint16, text []byte, bounds []uint32, wide bool) int
@@ -45,6 +45,10 @@ TEXT ·foldAVX(SB), NOSPLIT, $0-88
 	JZ      part
 	VMOVDQU64 ·wideWords(SB), Z16
 	VMOVDQU64 ·wideWords+64(SB), Z17
+	VMOVDQU64 ·foldFractions(SB), Z18
+	VMOVDQU64 ·foldFractions+64(SB), Z19
+	VMOVDQU64 ·foldFractions+128(SB), Z20
+	VMOVDQU64 ·foldFractions+192(SB), Z21
 	MOVQ      $0x3f3f3f3f3f3f3f3f, AX
 	KMOVQ     AX, K1
 
@@ -92,13 +96,14 @@ sum:
 
 	// Two rounds at a time, so that the number of steps is the same for most names.
 wideRounds:
-	WIDE_TERMS(64, Z16, 0)
-	WIDE_TERMS(96, Z17, 64)
-	SUBQ $(2*const_foldRound), DX
-	SUBQ $(2*const_foldRound), R10
-	ADDQ $128, AX
-	SUBL $(2*const_foldRound), CX
-	JGT  wideRounds
+	WIDE_TERMS(64, Z16, Z18)
+	WIDE_TERMS(96, Z17, Z19)
+	CMPL CX, $(2*const_foldRound)
+	JLE  wideSum
+	WIDE_TERMS(160, Z16, Z20)
+	WIDE_TERMS(192, Z17, Z21)
+
+wideSum:
 	VEXTRACTI64X4 $1, Z0, Y1
 	VPXOR         Y1, Y0, Y0
 	VEXTRACTI128  $1, Y0, X1

@@ -24,23 +24,26 @@ type prefixCounter struct {
 	levels     []nameCounter
 
 	// Of one batch.
-	names  []byte
-	marks  []byte // a bit for each byte of names, set where a separator ends
-	shared []sharedPrefix
-	own    []ownPrefix
-	items  []heavy.Item
-	timed  bool    // the keys have idle times
-	idle   []int64 // if so, the seconds of each item
-}
+	names []byte
+	marks []byte        // a bit for each byte of names, set where a separator ends
+	own   [][]ownPrefix // for each level, the keys that count for themselves there
 
-// A sharedPrefix is the latest prefix of a group of keys.
-type sharedPrefix struct{ group, size uint32 }
+	// For each group, the longest prefix that its keys share. Many groups have the same, so they are summed by it first.
+	shared     []heavy.Item
+	sharedIdle []int64
+	longest    nameCounter
+	ends       []uint32 // for each sum of those, where its latest prefix ends
+
+	items []heavy.Item
+	timed bool    // the keys have idle times
+	idle  []int64 // if so, the seconds of each item
+}
 
 // An ownPrefix is the latest prefix of one key.
 type ownPrefix struct{ key, end uint32 }
 
 func newPrefixCounter(settings *summary.Settings) prefixCounter {
-	c := prefixCounter{separators: aggregate.SeparatorsOf(settings)}
+	c := prefixCounter{separators: aggregate.SeparatorsOf(settings), own: make([][]ownPrefix, settings.Depth+1)}
 	for range settings.Depth {
 		c.levels = append(c.levels, newNameCounter(ExactPrefixes*3/max(settings.Depth, 3)))
 	}
@@ -52,63 +55,90 @@ func (c *prefixCounter) add(batch *FamilyCollector, bounds []uint32) {
 	if len(c.levels) == 0 {
 		return
 	}
-	c.names, c.shared, c.own = batch.shaper.Names, c.shared[:0], c.own[:0]
-	c.timed = len(batch.idle) > 0
+	c.names, c.timed = batch.shaper.Names, len(batch.idle) > 0
 	c.mark(bounds)
-	for group := range batch.sums {
-		c.shared = append(c.shared, sharedPrefix{group: uint32(group)})
-	}
+	c.sumShared(batch, bounds)
 	for depth := range c.levels {
 		c.items, c.idle = c.items[:0], c.idle[:0]
-		c.nextShared(batch, bounds)
+		c.nextShared()
 		if depth == 0 {
 			c.addWithoutSeparator(batch, bounds)
 		}
-		c.nextOwn(batch.keys, bounds)
+		c.nextOwn(depth, batch.keys, bounds)
 		c.levels[depth].sum(c.names, c.items, c.idle)
 	}
 }
 
-// nextShared lists each group's next prefix, or hands over to its keys if they do not share that.
-func (c *prefixCounter) nextShared(batch *FamilyCollector, bounds []uint32) {
-	kept, items, own := c.shared[:0], c.items, c.own
-	for _, prefix := range c.shared {
-		sum, group := &batch.sums[prefix.group], &batch.groups.Items[prefix.group]
+// sumShared finds the longest prefix that the keys of each group share, and hands over to the keys if they may have more.
+func (c *prefixCounter) sumShared(batch *FamilyCollector, bounds []uint32) {
+	for depth := range c.own {
+		c.own[depth] = c.own[depth][:0]
+	}
+	shared, marks, levels := c.shared[:0], c.marks, len(c.levels)
+	c.sharedIdle = c.sharedIdle[:0]
+	for i := range batch.sums {
+		sum, group := &batch.sums[i], &batch.groups.Items[i]
 		start := bounds[sum.last]
-		if end := nextMark(c.marks, start+max(prefix.size, 1), start+uint32(sum.fixed)); end != 0 {
-			kept = append(kept, sharedPrefix{prefix.group, end - start})
-			items = appendItem(items, start, end, group.Weight, packCounts(group.Count, sum.withoutTTL.Keys))
-			if c.timed {
-				c.idle = append(c.idle, batch.idle[prefix.group][0].Seconds+batch.idle[prefix.group][1].Seconds)
+		end, depth := start+1, 0
+		for ; depth < levels; depth++ {
+			next := nextMark(marks, end, start+uint32(sum.fixed))
+			if next == 0 {
+				break
 			}
-		} else if batch.shaper.MayHave(batch.shaper.Text[group.Start+uint32(sum.fixed):group.End], c.separators) || prefix.size == 0 {
+			end = next
+		}
+		if depth > 0 {
+			if shared = appendItem(shared, start, end, group.Weight, packCounts(group.Count, sum.withoutTTL.Keys)); c.timed {
+				c.sharedIdle = append(c.sharedIdle, batch.idle[i][0].Seconds+batch.idle[i][1].Seconds)
+			}
+		}
+		if depth == 0 || depth < levels && batch.shaper.MayHave(batch.shaper.Text[group.Start+uint32(sum.fixed):group.End], c.separators) {
+			own := c.own[depth]
 			for key := sum.last; key >= 0; key = batch.previous[key] {
-				own = append(own, ownPrefix{uint32(key), bounds[key] + max(prefix.size, 1)})
+				own = append(own, ownPrefix{uint32(key), bounds[key] + end - start})
+			}
+			c.own[depth] = own
+		}
+	}
+	c.longest.sum(c.names, shared, c.sharedIdle)
+	c.shared, c.ends = shared, c.ends[:0]
+	for i := range c.longest.groups.Items {
+		c.ends = append(c.ends, c.longest.groups.Items[i].Start+1)
+	}
+}
+
+// nextShared lists the next prefix of each shared one that has more.
+func (c *prefixCounter) nextShared() {
+	for i, from := range c.ends {
+		item := &c.longest.groups.Items[i]
+		if end := nextMark(c.marks, from, item.End); end != 0 {
+			if c.ends[i], c.items = end, appendItem(c.items, item.Start, end, item.Weight, item.Count); c.timed {
+				c.idle = append(c.idle, c.longest.idle[i])
 			}
 		}
 	}
-	c.shared, c.items, c.own = kept, items, own
 }
 
 // nextOwn lists the next prefix of each key that has one.
-func (c *prefixCounter) nextOwn(keys []summary.Key, bounds []uint32) {
-	kept, items := c.own[:0], c.items
-	for _, prefix := range c.own {
+func (c *prefixCounter) nextOwn(depth int, keys []summary.Key, bounds []uint32) {
+	kept, items := c.own[depth+1], c.items
+	first := len(kept)
+	for _, prefix := range c.own[depth] {
 		if end := nextMark(c.marks, prefix.end, bounds[prefix.key+1]); end != 0 {
 			kept = append(kept, ownPrefix{prefix.key, end})
 			items = appendItem(items, bounds[prefix.key], end, keys[prefix.key].Memory, countOf(&keys[prefix.key]))
 		}
 	}
-	for i := 0; c.timed && i < len(kept); i++ {
+	for i := first; c.timed && i < len(kept); i++ {
 		c.idle = append(c.idle, int64(keys[kept[i].key].Idle))
 	}
-	c.own, c.items = kept, items
+	c.own[depth+1], c.items = kept, items
 }
 
 // addWithoutSeparator gives a name with no separator, such as celery-task-meta-ID, what comes before its first id.
 func (c *prefixCounter) addWithoutSeparator(batch *FamilyCollector, bounds []uint32) {
 	itemsGroup := -1 // the keys of a group follow each other, and share one item
-	for _, prefix := range c.own {
+	for _, prefix := range c.own[0] {
 		group, start, nameEnd := int(batch.groups.Of[prefix.key]), bounds[prefix.key], bounds[prefix.key+1]
 		end := start + uint32(batch.sums[group].fixed)
 		if end == nameEnd || nextMark(c.marks, prefix.end, nameEnd) != 0 {

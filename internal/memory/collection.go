@@ -25,7 +25,6 @@ type collection struct {
 
 	contents
 	deadlines deadlineIndex
-	arrays    *growthCache // or nil
 }
 
 // contents is what is known of the elements so far.

@@ -25,7 +25,7 @@ func (c *collection) table(key cost) (cost, summary.Encoding) {
 			head.add(c.deadlines.cost(&m.release))
 		}
 	}
-	arrays := c.arrays.cost(&g, bare)
+	arrays := g.cost(bare)
 	if bare && m.reportsBareEntries {
 		arrays.reported = arrays.real
 	}

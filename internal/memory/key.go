@@ -16,16 +16,7 @@ const (
 
 // key is the cost of a key's name and object, without what the object points to.
 func (m *Model) key(e *parser.Entry) cost {
-	if len(e.Key) >= shortLengths {
-		return m.keyCost(int64(len(e.Key)), e.HasExpiry)
-	}
-	if e.HasExpiry {
-		return m.keys[1][len(e.Key)]
-	}
-	return m.keys[0][len(e.Key)]
-}
-
-func (m *Model) keyCost(name int64, hasTTL bool) cost {
+	name, hasTTL := int64(len(e.Key)), e.HasExpiry
 	switch m.keyLayout {
 	case keyInObject:
 		object := m.allocation(m.objectHead(name, hasTTL || name >= longName), m.roundsKeyObject)

@@ -37,7 +37,6 @@ type Model struct {
 	elements    [shortLengths]cost
 	members     [shortLengths]cost // of a sorted set, in 1/fraction bytes
 	fields      [shortLengths]field
-	keys        [2][shortLengths]cost
 	inlinePairs [inlinePair + 1]cost
 }
 
@@ -89,7 +88,6 @@ func NewModel(info *parser.Info, opts summary.Sizing) (*Model, error) {
 	for length := range int64(shortLengths) {
 		m.elements[length], m.members[length] = m.elementCost(length), m.memberCost(length)
 		m.fields[length] = m.fieldCost(length, false)
-		m.keys[0][length], m.keys[1][length] = m.keyCost(length, false), m.keyCost(length, true)
 	}
 	for size := range m.inlinePairs {
 		m.inlinePairs[size] = m.allocation(int64(size), m.roundsHashEntries)

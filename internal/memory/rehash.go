@@ -60,21 +60,3 @@ func (g *growth) cost(bare bool) cost {
 	unmoved := float64(overflow*float64(g.movesLeft)) / float64(g.moves)
 	return c.plus(exact(bucketSize*g.oldSlots + arith.Round(bucketSize*unmoved)))
 }
-
-// A growthCache remembers recent costs, since many tables of a dump are alike.
-type growthCache [256]struct {
-	growth growth
-	bare   bool
-	cost   cost
-}
-
-func (c *growthCache) cost(g *growth, bare bool) cost {
-	if c == nil {
-		return g.cost(bare)
-	}
-	entry := &c[uint8(g.count)]
-	if entry.growth != *g || entry.bare != bare {
-		entry.growth, entry.bare, entry.cost = *g, bare, g.cost(bare)
-	}
-	return entry.cost
-}

@@ -34,7 +34,6 @@ type Sizer struct {
 // NewSizer returns a Sizer for the model.
 func NewSizer(m *Model) *Sizer {
 	s := &Sizer{model: m}
-	s.collection.arrays = new(growthCache)
 	s.collection.model, s.list.model, s.stream.model, s.array.model = m, m, m, m
 	return s
 }

@@ -37,7 +37,6 @@ type Tester struct {
 	tests    []keyTest
 	due      []dueTest
 	any      thresholds // of all the tests
-	active   []keyTest  // the tests that some key of the last selection reaches
 
 	rule  string // being tested
 	stats *aggregate.FamilyStats
@@ -78,28 +77,20 @@ func (t *Tester) Rules() (names []string) {
 
 // Select returns the positions of the keys of a batch that may have a fault, in place of list.
 func (t *Tester) Select(list []int32, keys []summary.Key) []int32 {
-	// Most rules are out of the reach of a whole batch, which a made-up key with its extremes shows.
-	list, most, reach := list[:0], summary.Key{}, t.any
+	list, reach := list[:0], t.any
 	for i := range keys {
-		if k := &keys[i]; reach.reachedBy(k) {
-			most.Memory, most.Elements, most.Hits, most.Idle = max(most.Memory, k.Memory), max(most.Elements, k.Elements), max(most.Hits, k.Hits), max(most.Idle, k.Idle)
-			most.Extra, list = cmp.Or(k.Extra, most.Extra), append(list, int32(i))
-		}
-	}
-	t.active = t.active[:0]
-	for _, test := range t.tests {
-		if test.reachedBy(&most) {
-			t.active = append(t.active, test)
+		if reach.reachedBy(&keys[i]) {
+			list = append(list, int32(i))
 		}
 	}
 	return list
 }
 
-// Test flags a key of the last selection in its family's figures, for each fault that it has.
+// Test flags a selected key in its family's figures, for each fault that it has.
 func (t *Tester) Test(k *summary.Key, stats *aggregate.FamilyStats) {
 	t.stats = stats
-	for i := range t.active {
-		if test := &t.active[i]; test.reachedBy(k) {
+	for i := range t.tests {
+		if test := &t.tests[i]; test.reachedBy(k) {
 			t.rule = test.name
 			test.test(t, k)
 		}

@@ -17,10 +17,10 @@ import (
 // ones are a fair sample. If too few of them fit in mostBytes, they are so large that the mode hardly adds to them.
 func peekAtSlots(src io.Reader) (whole io.Reader, isNode bool) {
 	const mostKeys, mostBytes, firstWithMode = 4096, 4 << 20, "REDIS0012"
-	var kept bytes.Buffer
+	kept := bytes.NewBuffer(make([]byte, 0, mostBytes)) // pages that stay unused cost nothing, unlike growing
 	rest := &stickyReader{src: src}
-	head, header := io.TeeReader(io.LimitReader(rest, mostBytes), &kept), make([]byte, len(firstWithMode))
-	whole = io.MultiReader(&kept, rest)
+	head, header := io.TeeReader(io.LimitReader(rest, mostBytes), kept), make([]byte, len(firstWithMode))
+	whole = io.MultiReader(kept, rest)
 	if _, err := io.ReadFull(head, header); err != nil || string(header) >= firstWithMode {
 		return whole, false
 	}

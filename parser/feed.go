@@ -2,6 +2,7 @@ package parser
 
 import (
 	"io"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -36,23 +37,29 @@ type feed struct {
 	wholeChunks bool   // wait for a full chunk, so that chunks end where they always do
 
 	filled chan *chunk // when reading ahead
+	ahead  atomic.Bool // that is still wanted
 	stop   chan struct{}
 
 	mutex sync.Mutex // guards free
 	free  []*chunk
 }
 
-func (f *feed) readAhead() {
-	f.filled, f.stop = make(chan *chunk, chunksAhead), make(chan struct{})
-	stop := f.stop // Close clears the field
+// readAhead starts or stops that. Chunks that have been read still come first.
+func (f *feed) readAhead(wanted bool) {
+	if f.ahead.Store(wanted); !wanted || f.filled != nil {
+		return
+	}
+	filled, stop := make(chan *chunk, chunksAhead), make(chan struct{})
+	f.filled, f.stop = filled, stop
 	go func() {
-		for ended := false; !ended; {
+		defer close(filled)
+		for ended := false; !ended && f.ahead.Load(); {
 			c := f.read(chunkSize)
 			ended = c.err != nil
 			select {
 			case <-stop:
 				return
-			case f.filled <- c:
+			case filled <- c:
 			}
 		}
 	}()
@@ -78,10 +85,13 @@ func (f *feed) read(atLeast int) *chunk {
 }
 
 func (f *feed) next() *chunk {
-	switch {
-	case f.filled != nil:
-		return <-f.filled
-	case f.wholeChunks:
+	if f.filled != nil {
+		if c, ok := <-f.filled; ok {
+			return c
+		}
+		f.filled = nil
+	}
+	if f.wholeChunks {
 		return f.read(chunkSize)
 	}
 	return f.read(1)
@@ -121,11 +131,13 @@ func (r *Reader) nextChunk() bool {
 		if r.feed.carried = unread; r.chunk != nil {
 			r.feed.release(r.chunk)
 		}
+		// While workers keep both of two cores busy, it is quicker for each to read the chunk that it will work on.
+		r.feed.readAhead(r.options.ReadAhead && (!r.gaveRun || runtime.GOMAXPROCS(0) > 2))
 		next := r.feed.next()
 		r.base += int64(r.file.pos)
 		r.file.buf, r.file.pos = next.buf[maxCarried-len(unread):], 0
 		copy(r.file.buf, unread)
-		r.chunk = next
+		r.chunk, r.gaveRun = next, false
 		if len(next.data()) > 0 {
 			return true
 		}

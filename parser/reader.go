@@ -31,6 +31,7 @@ type Reader struct {
 	skimming     bool // only finding where records end, within the window
 	lastKey      []byte
 	keyBuffers   [2][]byte // the current key and the last good one, in turn
+	gaveRun      bool      // since the last chunk came
 	fullRun      int       // the bytes that nearly fill a run, going by the last
 	prefetched   int64     // offset up to which the input is in cache
 	keysRead     uint
@@ -154,9 +155,6 @@ func (r *Reader) start() {
 	r.started = true
 	if r.err == nil {
 		r.readHeader()
-	}
-	if r.err == nil && r.options.ReadAhead {
-		r.feed.readAhead()
 	}
 }
 

@@ -3,7 +3,6 @@ package parser
 import (
 	"encoding/binary"
 	"math"
-	"runtime"
 	"slices"
 	"strconv"
 
@@ -17,9 +16,7 @@ func init() {
 		run.Keys, run.Bounds = make([]records.Key, 0, records.MaxKeys), make([]uint32, 1, records.MaxKeys+1)
 		run.reader.started = true
 		if !run.dump.started {
-			run.dump.feed.wholeChunks = true
-			// With no core to spare, it is quicker for each worker to read the chunk that it will work on.
-			run.dump.options.ReadAhead = run.dump.options.ReadAhead && runtime.GOMAXPROCS(0) > 2
+			run.dump.feed.wholeChunks, run.dump.gaveRun = true, true
 		}
 		run.reader.file.refill = func(int) bool {
 			run.reader.fail(errCutShort)

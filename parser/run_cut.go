@@ -46,6 +46,7 @@ func (u *runReader) Cut() int {
 func (u *runReader) hold() {
 	r, own := u.dump, u.reader
 	r.chunk.users.Add(1)
+	r.gaveRun = true
 	u.chunk, u.data, u.base, u.DB = r.chunk, r.file.buf, r.base, r.entry.DB
 	if r.lastKey != nil {
 		u.before = append(slices.Grow(u.before[:0], 1), r.lastKey...) // not nil, even if empty
@@ -82,7 +83,7 @@ func (u *runReader) findKeys() (stop error) {
 func (r *Reader) prefetch(limit int) {
 	const longRecord = 512
 	from, to := max(r.prefetched-r.base, int64(r.file.pos)), int64(min(limit, len(r.file.buf)))
-	if r.options.ReadAhead && from < to && r.fullRun <= longRecord*records.MaxKeys {
+	if r.feed.filled != nil && from < to && r.fullRun <= longRecord*records.MaxKeys {
 		lists.Prefetch(r.file.buf[from:to])
 		r.prefetched = r.base + to
 	}

@@ -75,10 +75,12 @@ func requireSameEitherWay(t testing.TB, dump []byte, filter summary.Filter) {
 	want := oneByOne(t, dump, filter)
 	alone, sizes, info := inBatches(t, iotest.HalfReader(bytes.NewReader(dump)), filter, 1)
 	require.Equal(t, want, alone)
-	shared, sharedSizes, sharedInfo := inBatches(t, bytes.NewReader(dump), filter, 5)
-	require.Equal(t, want, shared)
-	require.Equal(t, sizes, sharedSizes)
-	require.Equal(t, info, sharedInfo)
+	for _, workers := range []int{2, 5} { // two read ahead only inside huge values
+		shared, sharedSizes, sharedInfo := inBatches(t, bytes.NewReader(dump), filter, workers)
+		require.Equal(t, want, shared)
+		require.Equal(t, sizes, sharedSizes)
+		require.Equal(t, info, sharedInfo)
+	}
 }
 
 func readFixture(t testing.TB, name string) []byte {
@@ -131,6 +133,17 @@ func TestRunGivesWhatNextGives(t *testing.T) {
 		requireSameEitherWay(t, dump, summary.Filter{})
 		requireSameEitherWay(t, dump, summary.Filter{Match: []string{"*1*"}, MinMemory: 80})
 	}
+}
+
+func TestReadingAheadStartsAndStops(t *testing.T) {
+	b := testdump.New()
+	for round := range 4 {
+		b.String(fmt.Sprint("huge:", round), (2+round)<<20)
+		for i := range 1000 << round {
+			b.String(fmt.Sprint(round, ":", i), 800)
+		}
+	}
+	requireSameEitherWay(t, b.String("last", 2<<20).Bytes(), summary.Filter{})
 }
 
 func TestDamageShowsAlikeOnAnyNumberOfWorkers(t *testing.T) {

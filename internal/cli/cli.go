@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -103,16 +104,17 @@ func Main() int {
 	}}).run()
 }
 
-// paceGC has the first collection wait until the buffers and tables stand, at 24 MB. From then
-// on little is allocated, so collecting early costs little and lowers the peak.
+// paceGC lets the heap grow to 24 MB while the buffers and tables are made, by when a small dump is done. From
+// then on little is allocated, so collecting early costs little and lowers the peak. It goes by the
+// clock, since on one core a cleanup would not tell of the first collection until the second.
 func paceGC() {
-	const first, later = 600, 40
+	const first, later, start = 600, 40, 25 * time.Millisecond
 	debug.SetGCPercent(first)
-	runtime.AddCleanup(new(*byte), func(struct{}) {
+	time.AfterFunc(start, func() {
 		if was := debug.SetGCPercent(later); was != first { // a command has made its own choice
 			debug.SetGCPercent(was)
 		}
-	}, struct{}{})
+	})
 }
 
 // Run runs the program on the given streams and returns its exit status.

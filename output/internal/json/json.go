@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
@@ -29,7 +31,7 @@ func newEncoder(w io.Writer, prefix, indent string) *json.Encoder {
 
 // Report writes a report in the form that can be read back: a key to a
 // line, and last the summary, which is not for people, on one line. It goes
-// field by field and key by key, since a long --top makes it large.
+// field by field and row by row, since a long --top or many families make it large.
 func Report(w io.Writer, report *analyze.Report, _ view.Style) error {
 	s := &stream{out: bufio.NewWriterSize(w, 64<<10)}
 	s.value(report, "\n")
@@ -54,12 +56,18 @@ func (s *stream) value(value any, line string) {
 		s.fields(reflect.ValueOf(*value), line)
 	case *analyze.Summary:
 		s.fields(reflect.ValueOf(*value), "")
+	case pattern.Snapshot[aggregate.FamilyStats]:
+		s.fields(reflect.ValueOf(value), line)
 	case map[string][]analyze.Key:
 		types := slices.Sorted(maps.Keys(value))
 		s.list("{", "}", len(types), line, func(i int, line string) { s.member(types[i], value[types[i]], line) })
 	case []analyze.Key:
 		s.list("[", "]", len(value), line, func(i int, _ string) { _, _ = s.out.Write(value[i].AppendJSON(s.out.AvailableBuffer())) })
 	default:
+		if rows := reflect.ValueOf(value); isRows(rows) {
+			s.list("[", "]", rows.Len(), line, func(i int, line string) { s.value(rows.Index(i).Addr().Interface(), line) })
+			return
+		}
 		s.scratch.Reset()
 		encoder := newEncoder(&s.scratch, "", "")
 		if line != "" {
@@ -70,6 +78,11 @@ func (s *stream) value(value any, line string) {
 		}
 		_, _ = s.out.Write(bytes.TrimSuffix(s.scratch.Bytes(), []byte("\n")))
 	}
+}
+
+// isRows reports whether a value is a plain slice of structs. A named one may have a form of its own.
+func isRows(v reflect.Value) bool {
+	return v.Kind() == reflect.Slice && !v.IsNil() && v.Type().Name() == "" && v.Type().Elem().Kind() == reflect.Struct
 }
 
 // fields writes a struct whose every field has a tag.

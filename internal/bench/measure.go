@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +42,7 @@ func (d *dump) measure(rows []row) (ok bool) {
 		r.args, r.err = d.expand(row.command)
 		d.results = append(d.results, r)
 	}
+	forgetPeak()
 	for round := range d.runs {
 		log.Printf("%s: round %d of %d", d.name, round+1, d.runs)
 		for _, r := range d.results {
@@ -89,6 +92,12 @@ func (r *result) runOnce(dump string) error {
 	r.cpu = append(r.cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 	r.peak = max(r.peak, peakMemory(cmd.ProcessState))
 	return nil
+}
+
+// forgetPeak has Linux forget what the benchmark took to prepare a workload. Elsewhere inheritedPeak shows it.
+func forgetPeak() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }
 
 // inheritedPeak is the peak memory of a command that uses next to none. A child

@@ -42,7 +42,6 @@ func (d *dump) measure(rows []row) (ok bool) {
 		r.args, r.err = d.expand(row.command)
 		d.results = append(d.results, r)
 	}
-	forgetPeak()
 	for round := range d.runs {
 		log.Printf("%s: round %d of %d", d.name, round+1, d.runs)
 		for _, r := range d.results {
@@ -63,6 +62,7 @@ func (d *dump) measure(rows []row) (ok bool) {
 
 // runOnce runs the command, with its output sent to the null device.
 func (r *result) runOnce(dump string) error {
+	forgetPeak()
 	var stderr bytes.Buffer
 	cmd := exec.Command(r.args[0], r.args[1:]...)
 	cmd.Stderr = &stderr
@@ -94,7 +94,7 @@ func (r *result) runOnce(dump string) error {
 	return nil
 }
 
-// forgetPeak has Linux forget what the benchmark took to prepare a workload. Elsewhere inheritedPeak shows it.
+// forgetPeak has Linux forget the benchmark's own peak, which a child would start with. Elsewhere inheritedPeak shows it.
 func forgetPeak() {
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)

@@ -58,8 +58,8 @@ func (m *Merger) Add(next *Summary) error {
 // Summary returns the sum, or nil if nothing was added. Add nothing afterwards.
 func (m *Merger) Summary() *Summary {
 	if m.shapes != nil {
-		m.sum.Shapes = m.shapes.Snapshot()
-		m.sum.Deadlines = m.sum.Deadlines.Regrouped(m.shapes.Families().Of)
+		m.sum.Shapes, m.shapes = m.shapes.Finish(), nil
+		m.sum.Deadlines = m.sum.Deadlines.Regrouped(pattern.Learn(m.sum.Shapes).Of)
 	}
 	return m.sum
 }

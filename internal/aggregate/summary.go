@@ -151,9 +151,7 @@ func (s *Summary) Families() *pattern.Families[FamilyStats] {
 	if s.Redacted {
 		return s.redactedFamilies()
 	}
-	table := pattern.NewTable[FamilyStats](PatternOptions(&s.Settings))
-	table.Absorb(s.Shapes)
-	return table.Families()
+	return pattern.Align(s.Shapes)[0]
 }
 
 // LastTime is the end of the year 9999, past which RFC 3339 cannot go.

@@ -129,7 +129,7 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string, survey 
 		if all := shards.Summary(); all != nil {
 			c.firstPass.warnings = all.ShardWarnings()
 		}
-		shapes = append(shapes, table.Snapshot())
+		shapes = append(shapes, table.Finish())
 	}
 	return pattern.Align(shapes...), whole, nil
 }

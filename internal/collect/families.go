@@ -207,7 +207,7 @@ func (c *FamilyCollector) statsOf(key int) *aggregate.FamilyStats {
 func (c *FamilyCollector) Finish(s *aggregate.Summary) {
 	s.Oversize, s.Tested, s.Prefixes = c.oversize, c.tester.Rules(), c.prefixes.ranked()
 	c.prefixes = prefixCounter{} // learning needs the room
-	s.Shapes, c.shapes = c.shapes.Snapshot(), nil
+	s.Shapes = c.shapes.Finish()
 	settleIdle(s)
-	s.Deadlines = c.deadlines.byFamily(pattern.Align(s.Shapes)[0].Of)
+	s.Deadlines = c.deadlines.byFamily(pattern.Learn(s.Shapes).Of)
 }

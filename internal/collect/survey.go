@@ -48,4 +48,4 @@ func (c shapeCollector) Add(b *scan.Batch) {
 
 func (c shapeCollector) Merge(part scan.Part) { c.place(part.(shapeCollector).FamilyCollector) }
 
-func (c shapeCollector) Finish(s *aggregate.Summary) { s.Shapes = c.shapes.Snapshot() }
+func (c shapeCollector) Finish(s *aggregate.Summary) { s.Shapes = c.shapes.Finish() }

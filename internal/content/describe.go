@@ -48,7 +48,7 @@ type installation struct {
 
 // Learn notes the frameworks that a sample shows beyond doubt.
 func (d *Describer) Learn(s Sample) {
-	for _, o := range s.all() {
+	for _, o := range s.list {
 		for m := range o.matches {
 			if !m.weak {
 				if d.confirmed == nil {
@@ -76,7 +76,7 @@ func (d *Describer) matcher(o Observation) (found *matcher) {
 
 // Redact returns a sample that is described alike, with no hash that a guess at a name could be tried against.
 func (d *Describer) Redact(s Sample) (redacted Sample) {
-	for i, o := range s.all() {
+	for i, o := range s.list {
 		m := d.matcher(o)
 		if o.first = nil; m != nil {
 			o.addMatch(m, settled)
@@ -88,12 +88,12 @@ func (d *Describer) Redact(s Sample) (redacted Sample) {
 
 // Describe says what a sample agrees on, given how many keys of each type the whole family has.
 func (d *Describer) Describe(s Sample, types [parser.TypeCount]int64) Description {
-	about := Description{sampled: len(s.all()), compressible: len(s.all()) > 0}
-	var formats []Format
+	about := Description{sampled: len(s.list), compressible: len(s.list) > 0}
+	formats := make([]Format, 0, sampleSize)
 	var entries []*framework
 	var roles []Role
 	var covered [parser.TypeCount]bool
-	for _, o := range s.all() {
+	for _, o := range s.list {
 		if o.Format() != "" && o.Format() != Empty {
 			formats = append(formats, o.Format())
 			about.compressible = about.compressible && (slices.Contains(compressible, o.Format()) || o.Format() == Integer)
@@ -115,13 +115,13 @@ func (d *Describer) Describe(s Sample, types [parser.TypeCount]int64) Descriptio
 		}
 	}
 	entry, votes := commonest(entries)
-	if votes == 0 || !nearlyAll(int64(votes), int64(len(s.all()))) || !nearlyAll(ofItsTypes, all) {
+	if votes == 0 || !nearlyAll(int64(votes), int64(len(s.list))) || !nearlyAll(ofItsTypes, all) {
 		about.leftovers = 0
 		return about
 	}
 	about.entry, about.Framework = entry, entry.name
 	about.rebuilt = !slices.ContainsFunc(roles, func(role Role) bool { return role != Cache && role != Session })
-	if role, votes := commonest(roles); nearlyAll(int64(votes), int64(len(s.all()))) {
+	if role, votes := commonest(roles); nearlyAll(int64(votes), int64(len(s.list))) {
 		about.Role = role
 	}
 	return about
@@ -129,8 +129,8 @@ func (d *Describer) Describe(s Sample, types [parser.TypeCount]int64) Descriptio
 
 func agreedFormat(s Sample, formats []Format) Format {
 	switch format, votes := commonest(formats); {
-	case votes == 0 && len(s.all()) > 0:
-		return s.all()[0].Format()
+	case votes == 0 && len(s.list) > 0:
+		return s.list[0].Format()
 	case 4*votes >= 3*len(formats):
 		return format
 	}

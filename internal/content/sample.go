@@ -1,7 +1,6 @@
 package content
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -60,16 +59,8 @@ const settled = 0
 // an order that depends on their names alone. So the sample of two shards
 // together is the two samples merged. An empty one knows nothing.
 type Sample struct {
-	// Thousands of rows are copied as families are learned, so they share a list, which never changes.
-	list *[]Observation
-	shut uint32 // how many orders can no longer enter, kept here to spare each batch a look at the list
-}
-
-func (s Sample) all() []Observation {
-	if s.list == nil {
-		return nil
-	}
-	return *s.list
+	list []Observation // in order
+	shut uint32        // how many orders can no longer enter, kept here to spare each batch a look at the list
 }
 
 // Limit returns the last order that can still enter.
@@ -78,28 +69,25 @@ func (s Sample) Limit() uint32 { return math.MaxUint32 - s.shut }
 // Add offers the observation of a key with an order, which is a hash of its name.
 func (s *Sample) Add(order uint32, o Observation) {
 	o.order = order
-	all := s.all()
-	at, _ := slices.BinarySearchFunc(all, o, func(a, b Observation) int {
-		if a.order != b.order {
-			return cmp.Compare(a.order, b.order)
-		}
-		return strings.Compare(a.String(), b.String())
-	})
-	if at < sampleSize {
-		longer := slices.Concat(all[:at], []Observation{o}, lists.Head(all, sampleSize-1)[at:])
-		if s.list = &longer; len(longer) == sampleSize {
-			s.shut = math.MaxUint32 - longer[sampleSize-1].order
-		}
+	at := len(s.list)
+	for at > 0 && (order < s.list[at-1].order || order == s.list[at-1].order && o.String() <= s.list[at-1].String()) {
+		at--
+	}
+	if at == sampleSize {
+		return
+	}
+	if s.list = slices.Insert(lists.Head(s.list, sampleSize-1), at, o); len(s.list) == sampleSize {
+		s.shut = math.MaxUint32 - s.list[sampleSize-1].order
 	}
 }
 
-// Merge adds other to s.
+// Merge adds other to s, and keeps no reference to it.
 func (s *Sample) Merge(other Sample) {
 	if s.list == nil {
-		*s = other
+		s.list, s.shut = slices.Clone(other.list), other.shut
 		return
 	}
-	for _, o := range other.all() {
+	for _, o := range other.list {
 		s.Add(o.order, o)
 	}
 }
@@ -118,7 +106,7 @@ func (o Observation) String() string {
 
 // MarshalText writes the observations with spaces between.
 func (s Sample) MarshalText() (text []byte, err error) {
-	for i, o := range s.all() {
+	for i, o := range s.list {
 		if i > 0 {
 			text = append(text, ' ')
 		}

@@ -30,6 +30,29 @@ func Merge[List ~[]Row, Row any, ID cmp.Ordered](a, b List, id func(*Row) ID, ad
 	return merged
 }
 
+// SortLarge is a stable sort in place for items that are costly to move. It moves each once.
+func SortLarge[T any, Key cmp.Ordered](list []T, key func(*T) Key) {
+	type place struct {
+		key  Key
+		from int
+	}
+	order := make([]place, len(list))
+	for i := range list {
+		order[i] = place{key(&list[i]), i}
+	}
+	slices.SortFunc(order, func(a, b place) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.from, b.from)) })
+	for start := range order {
+		if order[start].from == start {
+			continue
+		}
+		first, at := list[start], start
+		for order[at].from != start {
+			list[at], order[at].from, at = list[order[at].from], at, order[at].from
+		}
+		list[at], order[at].from = first, at
+	}
+}
+
 // Head returns the first n items, or all if there are fewer.
 func Head[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 

@@ -17,6 +17,7 @@ type Family[S any] struct {
 }
 
 // Families is the final grouping. Rows and Other add up to the totals.
+// They share memory with the snapshot that they are from, and so are only for reading.
 type Families[S any] struct {
 	Rows  []Family[S] // heaviest first, then by pattern
 	Other S           // the shapes that were folded
@@ -29,15 +30,23 @@ type Families[S any] struct {
 	namer *Namer // for OfName
 }
 
-// Families learns the ids that look like words, and returns the families. The
-// table stays as it is.
-func (t *Table[S, P]) Families() *Families[S] { return Align[S, P](t.Snapshot())[0] }
+// Families finishes the table, learns the ids that look like words, and returns the families.
+func (t *Table[S, P]) Families() *Families[S] { return Align[S, P](t.Finish())[0] }
 
 // OfName returns the family of a key. It is not safe for concurrent use.
 func (f *Families[S]) OfName(name []byte) string { return string(f.namer.Family(name)) }
 
 // Align groups several snapshots under the same family names, by learning from them all.
 func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
+	naming, aligned := Learn[S, P](snapshots...), make([]*Families[S], len(snapshots))
+	for i := range snapshots {
+		aligned[i] = familiesOf[S, P](&snapshots[i], naming)
+	}
+	return aligned
+}
+
+// Learn returns the family names of [Align], without their sums.
+func Learn[S any, P Stats[S]](snapshots ...Snapshot[S]) *Naming {
 	keys := map[string]int64{}
 	var rules []Rule
 	var globs []string
@@ -59,12 +68,7 @@ func Align[S any, P Stats[S]](snapshots ...Snapshot[S]) []*Families[S] {
 			}
 		}
 	}
-	g := newNaming(keys, globs, name, learner{rules: rules, limit: math.MaxInt, partial: folded})
-	aligned := make([]*Families[S], len(snapshots))
-	for i := range snapshots {
-		aligned[i] = familiesOf[S, P](&snapshots[i], g)
-	}
-	return aligned
+	return newNaming(keys, globs, name, learner{rules: rules, limit: math.MaxInt, partial: folded})
 }
 
 func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *Naming) *Families[S] {
@@ -74,6 +78,7 @@ func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *Naming) *Families[S] {
 	type ranked struct {
 		pattern string
 		weight  int64
+		rows    int
 	}
 	folded, positions := P(&f.Other).Weight(), make(map[string]int, len(s.Rows))
 	targets, order := make([]item, len(s.Rows)), make([]ranked, 0, len(s.Rows))
@@ -84,6 +89,7 @@ func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *Naming) *Families[S] {
 			at, positions[targets[i].shape], order = len(order), len(order), append(order, ranked{pattern: targets[i].shape})
 		}
 		order[at].weight += P(&s.Rows[i].Stats).Weight()
+		order[at].rows++
 	}
 	slices.SortFunc(order, func(a, b ranked) int {
 		if a.weight != b.weight {
@@ -96,8 +102,13 @@ func familiesOf[S any, P Stats[S]](s *Snapshot[S], g *Naming) *Families[S] {
 		f.Rows[at].Pattern, positions[family.pattern] = family.pattern, at
 	}
 	for i, to := range targets {
-		row, family := &s.Rows[i], &f.Rows[positions[to.shape]]
-		P(&family.Stats).Merge(&row.Stats)
+		at := positions[to.shape]
+		row, family := &s.Rows[i], &f.Rows[at]
+		if order[at].rows == 1 {
+			family.Stats = row.Stats
+		} else {
+			P(&family.Stats).Merge(&row.Stats)
+		}
 		switch {
 		case to.learned:
 			family.Missed = max(family.Missed, folded)

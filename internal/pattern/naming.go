@@ -157,7 +157,7 @@ func FromNames(names [][]byte, options Options) *Naming {
 		table.Reserve(1)
 		table.Add(shaper.Of(name), heavy.Hash(shaper.At(0)), 1, 1).Stats.names++
 	}
-	return table.Families().Naming
+	return Learn(table.Finish())
 }
 
 // AsGlob returns a SCAN MATCH glob that covers a family. It may match keys of

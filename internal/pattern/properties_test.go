@@ -24,7 +24,7 @@ func merged(t *testing.T, names []string, shards int) *testTable {
 	t.Helper()
 	all := NewTable[tally](Options{})
 	for shard := range slices.Chunk(names, len(names)/shards+1) {
-		saved, err := json.Marshal(tableOf(shard).Snapshot())
+		saved, err := json.Marshal(tableOf(shard).Finish())
 		require.NoError(t, err)
 		var snapshot Snapshot[tally]
 		require.NoError(t, json.Unmarshal(saved, &snapshot))
@@ -145,8 +145,7 @@ func TestMemoryIsBounded(t *testing.T) {
 
 func TestAddingAndNamingDoNotAllocate(t *testing.T) {
 	names, _ := generate(1, []kind{{keys: 10_000, template: "cart:<name>:items"}, {keys: 10, template: "session:<uuid>"}})
-	table := tableOf(names)
-	namer := table.Families().Namer()
+	table, namer := tableOf(names), tableOf(names).Families().Namer()
 	for _, name := range [][]byte{[]byte("cart:alice:items"), []byte("session:*")} {
 		assert.Zero(t, testing.AllocsPerRun(10, func() { table.Add(name, heavy.Hash(name), 1, 1) }))
 		assert.Zero(t, testing.AllocsPerRun(10, func() { namer.Family(name) }))
@@ -170,7 +169,7 @@ func TestAlignNamesNightsAlike(t *testing.T) {
 	for _, keys := range []int{100, 20_000} {
 		many, _ := generate(2, []kind{{keys: keys, template: "cart:<name>:items"}})
 		require.Len(t, tableOf(few).Families().Rows, 5)
-		nights := Align(tableOf(few).Snapshot(), tableOf(many).Snapshot())
+		nights := Align(tableOf(few).Finish(), tableOf(many).Finish())
 		assert.Equal(t, map[string]int64{"cart:*:items": 5}, keysByFamily(nights[0]))
 		assert.Equal(t, map[string]int64{"cart:*:items": int64(keys)}, keysByFamily(nights[1]))
 	}
@@ -189,7 +188,7 @@ func TestShapesOfVersion0LineUp(t *testing.T) {
 	} {
 		old.Rows = append(old.Rows, Row[tally]{Shape: text, Stats: tally{Keys: keys}})
 	}
-	for _, night := range Align(old, tableOf(names).Snapshot()) {
+	for _, night := range Align(old, tableOf(names).Finish()) {
 		assert.Equal(t, want, keysByFamily(night))
 	}
 }

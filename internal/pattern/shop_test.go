@@ -32,9 +32,9 @@ func TestShop(t *testing.T) {
 		for family, keys := range changing {
 			want[family] = keys
 		}
-		table := tableOf(names)
-		assert.Equal(t, want, keysByFamily(table.Families()))
-		assert.Len(t, table.Snapshot().Rows, len(want))
+		shapes := tableOf(names).Finish()
+		assert.Equal(t, want, keysByFamily(Align(shapes)[0]))
+		assert.Len(t, shapes.Rows, len(want))
 	}
 }
 

@@ -1,9 +1,9 @@
 package pattern
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -34,21 +34,21 @@ type Row[S any] struct {
 	Learned bool `json:"learned,omitempty"`
 }
 
-// Snapshot returns a copy of the table's contents, sorted by shape. A position
+// Finish returns the table's contents, sorted by shape, and leaves it unfit for use. A position
 // that holds ids beyond doubt is already one row, which keeps it small; every
 // other is left for when all shards are in.
-func (t *Table[S, P]) Snapshot() Snapshot[S] {
+func (t *Table[S, P]) Finish() Snapshot[S] {
 	t.Reserve(0)
 	s := t.state
-	s.Rows = copyRows[S, P](make([]Row[S], 0, len(s.Rows)), s.Rows)
-	s.Other = *new(S)
-	P(&s.Other).Merge(&t.state.Other)
+	*t = Table[S, P]{}
 	settle[S, P](&s, learner{least: certainValues, partial: true, plainOnly: true})
+	s.Rows = append([]Row[S]{}, s.Rows...) // without the table's spare room
 	return s
 }
 
 // copyRows appends rows that share no memory with the originals.
 func copyRows[S any, P Stats[S]](to, from []Row[S]) []Row[S] {
+	to = slices.Grow(to, len(from))
 	for i := range from {
 		row := &from[i]
 		to = append(to, Row[S]{Shape: row.Shape, Missed: max(row.Missed, 0), Taken: max(row.Taken, 0), Learned: row.Learned})
@@ -63,10 +63,10 @@ func (t *Table[S, P]) Absorb(other Snapshot[S]) {
 	if len(other.Rows) > 0 {
 		s.Version = min(s.Version, other.Version)
 	}
-	theirs := copyRows[S, P](nil, other.Rows)
-	allowForAbsence[S, P](theirs, s)
-	allowForAbsence[S, P](s.Rows, &other)
-	s.Rows = append(s.Rows, theirs...)
+	rows := copyRows[S, P](s.Rows, other.Rows)
+	allowForAbsence[S, P](rows[len(s.Rows):], s)
+	allowForAbsence[S, P](rows[:len(s.Rows)], &other)
+	s.Rows = rows
 	s.Rules = withRules(s.Rules, other.Rules, maxRules)
 	P(&s.Other).Merge(&other.Other)
 	s.TakenBound += max(other.TakenBound, 0)
@@ -139,25 +139,11 @@ func settle[S any, P Stats[S]](s *Snapshot[S], l learner) {
 
 // mergeRows sorts the rows, and makes one of those with the same shape.
 func mergeRows[S any, P Stats[S]](s *Snapshot[S]) {
-	type place struct {
-		shape keyname.Bytes
-		at    int
-	}
-	order := make([]place, len(s.Rows))
-	for i := range order {
-		order[i] = place{s.Rows[i].Shape, i}
-	}
-	slices.SortFunc(order, func(a, b place) int { return cmp.Or(cmp.Compare(a.shape, b.shape), cmp.Compare(a.at, b.at)) })
-	distinct := 0
-	for i := range order {
-		if i == 0 || order[i].shape != order[i-1].shape {
-			distinct++
-		}
-	}
-	merged, folded := make([]Row[S], 0, distinct), max(P(&s.Other).Weight(), 0)
-	for i, p := range order {
-		row := &s.Rows[p.at]
-		if i == 0 || p.shape != order[i-1].shape {
+	lists.SortLarge(s.Rows, func(row *Row[S]) keyname.Bytes { return row.Shape })
+	merged, folded := s.Rows[:0], max(P(&s.Other).Weight(), 0)
+	for i := range s.Rows {
+		row := &s.Rows[i]
+		if i == 0 || row.Shape != merged[len(merged)-1].Shape {
 			merged = append(merged, *row)
 			continue
 		}
@@ -167,6 +153,6 @@ func mergeRows[S any, P Stats[S]](s *Snapshot[S]) {
 		into.Taken += row.Taken
 		into.Learned = into.Learned || row.Learned
 	}
-	clear(s.Rows)
-	s.Rows = append(s.Rows[:0], merged...) // a table is about to fill its buffer again
+	clear(s.Rows[len(merged):])
+	s.Rows = merged
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze/finding"
@@ -36,6 +37,9 @@ func (t *Tester) flagAccess(k *summary.Key, stake int64) *aggregate.Flagged {
 
 // settleShared returns a family with the flags of its small integers added to the others, or dropped if they shared.
 func settleShared(family *aggregate.FamilyStats, shared bool) *aggregate.FamilyStats {
+	if !slices.ContainsFunc(family.Flags, func(f aggregate.Flagged) bool { return strings.HasSuffix(f.Flag, ifOwn) }) {
+		return family
+	}
 	settled := *family
 	settled.Flags = nil
 	for _, flagged := range family.Flags {

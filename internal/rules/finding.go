@@ -50,6 +50,7 @@ func (j *judge) apply(r *rule) (findings []finding.Finding) {
 	if r.find != nil {
 		findings = r.find(j)
 	} else {
+		findings = make([]finding.Finding, 0, len(j.groups[r.name]))
 		for _, g := range j.groups[r.name] {
 			f := finding.Finding{Subject: g.subject(), Tally: g.Tally, Stake: g.Memory}
 			if r.word(j, &f, g); f.Message != "" {

@@ -9,7 +9,7 @@ import (
 )
 
 // A Collector lets two questions share one reading of a dump: pass that of a
-// savings.Planner to check.Checker.SummarizeWhole. Only this module can make one.
+// savings.Planner to check.Checker.Summarize. Only this module can make one.
 type Collector = func(*scan.Scanner) collect.Collector
 
 // Summarize reads an uncompressed dump in one pass. If the dump is damaged, it returns the

@@ -41,9 +41,10 @@ func nightPages(t *testing.T) map[string]string {
 		}
 		checker, err := check.NewChecker(settings, options.CheckLimits(), 10)
 		require.NoError(t, err)
+		checker.ForReport = true
 		planner := savings.NewPlanner()
-		sum, _ := checker.SummarizeWhole(bytes.NewReader(dump), analyze.Options{Name: "<img>.rdb"}, planner.Collector("<img>.rdb"))
-		verdict, err := checker.JudgeWhole(sum, time.Time{})
+		sum, _ := checker.Summarize(bytes.NewReader(dump), analyze.Options{Name: "<img>.rdb"}, planner.Collector("<img>.rdb"))
+		verdict, err := checker.Judge(sum, nil, time.Time{})
 		require.NoError(t, err)
 		report, err := analyze.NewReport(sum, 100)
 		require.NoError(t, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
@@ -132,7 +133,11 @@ func breachIf(breached bool, breach Breach) []Breach {
 
 // Judge holds the sum of all that the Checker read or admitted against the
 // limits. The baseline may be nil. An error means that no exact answer can be given.
-func (c *Checker) Judge(s, baseline *analyze.Summary, now time.Time) (*Check, error) {
+func (c *Checker) Judge(sum, baseline *analyze.Summary, now time.Time) (*Check, error) {
+	s, err := c.withoutAllowedKeys(sum)
+	if err != nil {
+		return nil, err
+	}
 	check := &Check{
 		Complete: s.Complete() && (baseline == nil || baseline.Complete()), Breaches: []Breach{}, Limits: []LimitCount{},
 		SavedAt: s.SavedAt(), Sources: aggregate.SourcesOf(s), Filter: filters.Describe(&s.Settings.Filter), Totals: s.Totals, Notes: []string{}, top: c.top,
@@ -143,7 +148,7 @@ func (c *Checker) Judge(s, baseline *analyze.Summary, now time.Time) (*Check, er
 		check.Baseline = aggregate.SourcesOf(baseline)
 	}
 	if baseline != nil && check.Complete {
-		if err := c.judgeChange(check, s, baseline); err != nil {
+		if err := c.judgeChange(check, sum, baseline); err != nil {
 			return nil, err
 		}
 	}
@@ -154,7 +159,7 @@ func (c *Checker) Judge(s, baseline *analyze.Summary, now time.Time) (*Check, er
 	if err := c.judgeOwners(check, s); err != nil {
 		return nil, err
 	}
-	changes, err := c.changeBreaches(check, s, baseline)
+	changes, err := c.changeBreaches(check, sum, baseline)
 	if err != nil {
 		return nil, err
 	}
@@ -162,6 +167,9 @@ func (c *Checker) Judge(s, baseline *analyze.Summary, now time.Time) (*Check, er
 		return nil, err
 	}
 	c.redact(check, s, baseline)
+	if c.Redact && sum != s {
+		redact.Summary(sum)
+	}
 	c.judgeKeys(check, len(s.Sources) > 1)
 	if err := c.judgeFindings(check, s, changes); err != nil {
 		return nil, err

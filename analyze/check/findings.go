@@ -9,56 +9,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/aggregate"
-	"github.com/rdblens/rdblens/internal/collect"
 	"github.com/rdblens/rdblens/internal/rules"
-	"github.com/rdblens/rdblens/internal/scan"
 )
-
-// An unexemptCollector gathers what findings are made from, over the keys that are not allowed.
-type unexemptCollector struct {
-	checker         *Checker
-	families, slots collect.Collector
-}
-
-type unexemptPart struct {
-	checker         *Checker
-	families, slots scan.Part
-	kept            scan.Batch
-}
-
-func (c *Checker) newUnexemptCollector(scanner *scan.Scanner) collect.Collector {
-	return &unexemptCollector{c, collect.NewFamilyCollector(&c.settings, scanner.Now()), collect.NewSlotCollector()}
-}
-
-func (u *unexemptCollector) Part() scan.Part {
-	return &unexemptPart{checker: u.checker, families: u.families.Part(), slots: u.slots.Part()}
-}
-
-func (p *unexemptPart) Add(all *scan.Batch) {
-	p.kept.Select(all, func(k *summary.Key) bool { return !p.checker.allows(k.Name) })
-	if len(p.kept.Keys) > 0 {
-		p.families.Add(&p.kept)
-		p.slots.Add(&p.kept)
-	}
-}
-
-func (u *unexemptCollector) Merge(part scan.Part) {
-	if p := part.(*unexemptPart); len(p.kept.Keys) > 0 {
-		u.families.Merge(p.families)
-		u.slots.Merge(p.slots)
-	}
-}
-
-func (u *unexemptCollector) Finish(s *analyze.Summary) {
-	u.families.Finish(s)
-	own := analyze.Summary{Sources: make([]aggregate.SourceSummary, 1)} // what the slots say of the source must cover all its keys
-	u.slots.Finish(&own)
-	for i := range s.Slots { // a slot with only allowed keys is not a missing one
-		s.Slots[i].Tally = summary.Tally{}
-	}
-	s.Slots, s.Tags = s.Slots.Plus(own.Slots), own.Tags
-}
 
 // Rules lists what [Limits] can fail on.
 var Rules = slices.Concat(rules.Names, diff.Rules)

@@ -27,8 +27,11 @@ import (
 type Checker struct {
 	// Redact has Judge hide names as [analyze.Redact] does, in the summary too.
 	Redact bool
-	names  *redact.Redactor
+	// ForReport leaves the summaries fit for [analyze.NewReport] as well, which takes more memory for each dump.
+	// Without it, they may lose their prefixes, and the allowed keys in their families and slots.
+	ForReport bool
 
+	names     *redact.Redactor
 	settings  summary.Settings
 	limits    Limits
 	top       int
@@ -39,11 +42,13 @@ type Checker struct {
 
 	mutex    sync.Mutex                    // guards what follows
 	found    map[sourceID][]offenders      // for each source, since not all may be added up; the first of a summary has them all
-	unexempt map[sourceID]*analyze.Summary // the families and slots of each dump's keys that are not allowed, for JudgeWhole
+	unexempt map[sourceID]*analyze.Summary // the families and slots of each dump's keys that are not allowed, under ForReport
 	saved    string                        // names a source of which only a summary was seen
 }
 
 type sourceID struct{ name, crc string }
+
+func idOf(s *aggregate.SourceSummary) sourceID { return sourceID{s.Name, s.CRC} }
 
 // A keyLimit bounds one figure of every key.
 type keyLimit struct {
@@ -67,9 +72,12 @@ func stringLength(k *summary.Key) int64 {
 
 // NewChecker returns a Checker that lists up to top breaches of each limit, and counts the rest.
 func NewChecker(settings summary.Settings, limits Limits, top int) (*Checker, error) {
+	if err := limits.OwnerBudgets.validate(settings.Owners); err != nil && settings.Owners != nil {
+		return nil, err
+	}
 	for _, rule := range limits.FailOn {
 		if !slices.Contains(Rules, strings.TrimSuffix(rule, ":"+finding.Warning)) {
-			return nil, fmt.Errorf("%q is not a rule; the rules are %s", rule, strings.Join(Rules, ", "))
+			return nil, fmt.Errorf("%s: %q is not a rule; the rules are %s", wording.Say("Limits.FailOn"), rule, strings.Join(Rules, ", "))
 		}
 	}
 	c := &Checker{settings: settings, limits: limits, top: max(top, 1), found: map[sourceID][]offenders{}, unexempt: map[sourceID]*analyze.Summary{}}
@@ -93,36 +101,42 @@ func (c *Checker) allows(name []byte) bool {
 	return false
 }
 
-// Summarize is [analyze.Summarize], and counts every key that is past a limit on the
-// way. The families and slots of its Summary may leave out the allowed keys.
-func (c *Checker) Summarize(src io.Reader, options summary.Options) (*analyze.Summary, error) {
-	if options.Keep = 0; c.exemptsFindings() {
-		return c.summarize(src, options, c.newUnexemptCollector)
+// Summarize is [analyze.Summarize], and counts every key that is past a limit on the way. Any more collectors share the pass.
+func (c *Checker) Summarize(src io.Reader, options summary.Options, more ...analyze.Collector) (*analyze.Summary, error) {
+	if !c.ForReport {
+		options.Keep = 0
 	}
-	return c.summarize(src, options)
-}
-
-func (c *Checker) exemptsFindings() bool { return len(c.allow) > 0 && len(c.limits.FailOn) > 0 }
-
-func (c *Checker) summarize(src io.Reader, options summary.Options, more ...func(*scan.Scanner) collect.Collector) (*analyze.Summary, error) {
+	var unexempt collect.Collector
+	if len(c.allow) > 0 && len(c.limits.FailOn) > 0 {
+		more = append(more, func(scanner *scan.Scanner) collect.Collector {
+			unexempt = c.newUnexemptCollector(scanner)
+			if c.ForReport {
+				return finishLater{unexempt}
+			}
+			return unexempt
+		})
+	}
 	counter := newOffenderCounter(c)
-	summary, err := collect.Summarize(src, c.settings, options, append(more, func(*scan.Scanner) collect.Collector { return counter })...)
-	if summary == nil {
+	s, err := collect.Summarize(src, c.settings, options, append(more, func(*scan.Scanner) collect.Collector { return counter })...)
+	if s == nil {
 		return nil, err
 	}
 	var found []offenders
 	for i := range c.keyLimits {
 		found = append(found, offenders{counter.counts[i], counter.worst[i].Sorted()})
 	}
-	c.keepOffenders(summary, found)
-	return summary, err
+	c.keepOffenders(s, found)
+	if c.ForReport && unexempt != nil {
+		c.keepUnexempt(s, unexempt)
+	}
+	return s, err
 }
 
 func (c *Checker) keepOffenders(s *analyze.Summary, found []offenders) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for i, source := range s.Sources {
-		if id := (sourceID{source.Name, source.CRC}); i == 0 {
+		if id := idOf(&source); i == 0 {
 			c.found[id] = found
 		} else if c.found[id] == nil {
 			c.found[id] = []offenders{}
@@ -133,7 +147,7 @@ func (c *Checker) keepOffenders(s *analyze.Summary, found []offenders) {
 func (c *Checker) sumOffenders(s *analyze.Summary) error {
 	c.offenders = make([]offenders, len(c.keyLimits))
 	for _, source := range s.Sources {
-		found, seen := c.found[sourceID{source.Name, source.CRC}]
+		found, seen := c.found[idOf(&source)]
 		if !seen && s.Complete() {
 			return fmt.Errorf("the keys of %s were not checked: pass it through the Checker's Summarize or Admit", keyname.Display(source.Name))
 		}

@@ -26,8 +26,8 @@ func (b Budgets) of(name string) int64 {
 	return b[EveryOwner]
 }
 
-// Validate returns an error for a budget that no key could count towards, and so could never be breached.
-func (b Budgets) Validate(rules summary.OwnerRules) error {
+// validate returns an error for a budget that no key could count towards, and so could never be breached.
+func (b Budgets) validate(rules summary.OwnerRules) error {
 	for _, name := range slices.Sorted(maps.Keys(b)) {
 		if name != EveryOwner && !owner.MayGive(rules, name) {
 			return fmt.Errorf("%s: the owners file has no owner %s", wording.Say("Limits.OwnerBudgets"), wording.Mention(name))
@@ -43,7 +43,7 @@ func (c *Checker) judgeOwners(check *Check, s *analyze.Summary) error {
 		return nil
 	} else if !s.KnowsOwners() {
 		return errors.New(wording.Say("Limits.OwnerBudgets") + " needs " + wording.Say("rules in Settings.Owners") + ", or reports that were all saved with it")
-	} else if err := budgets.Validate(s.Settings.Owners); err != nil && !s.Redacted {
+	} else if err := budgets.validate(s.Settings.Owners); err != nil && !s.Redacted {
 		return err
 	}
 	o, listed := s.Owners, s.Owners.ByName()

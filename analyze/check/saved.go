@@ -27,7 +27,9 @@ func (c *Checker) Admit(s *analyze.Summary) error {
 	if err := c.admit(s); err != nil && s.Complete() {
 		return err
 	}
-	c.adoptSettings(s)
+	if !c.ForReport {
+		c.adoptSettings(s)
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.saved = max(c.saved, name)

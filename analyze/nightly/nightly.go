@@ -118,8 +118,8 @@ func (n *Night) Counts() map[string]int64 {
 	return counts
 }
 
-// Add judges a night, given its check under [Options.CheckLimits]. The
-// history keeps it if it is whole. After an error the history is of no more use.
+// Add judges a night, given its check under [Options.CheckLimits] and [check.Checker.ForReport].
+// The history keeps it if it is whole. After an error the history is of no more use.
 func (h *History) Add(report *analyze.Report, c *check.Check, options Options) (*Night, error) {
 	s := report.Summary
 	n := &Night{Complete: s.Complete(), Alarms: append([]Alarm{}, damageAlarms(s)...), Notes: []string{}, Check: c, Report: report}

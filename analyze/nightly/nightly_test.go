@@ -88,14 +88,15 @@ func (b *backup) judge(t testing.TB, history *nightly.History, night int) *night
 	options.Filter = settings.Filter
 	checker, err := check.NewChecker(settings, options.CheckLimits(), 100)
 	require.NoError(t, err)
+	checker.ForReport = true
 	checker.Redact = b.redact
 	var merger analyze.Merger
 	for i, dump := range b.dumps(night) {
-		s, _ := checker.SummarizeWhole(bytes.NewReader(dump), analyze.Options{Name: fmt.Sprint("shard", i)})
+		s, _ := checker.Summarize(bytes.NewReader(dump), analyze.Options{Name: fmt.Sprint("shard", i)})
 		require.NoError(t, merger.Add(s))
 	}
 	sum := merger.Summary()
-	verdict, err := checker.JudgeWhole(sum, time.Time{})
+	verdict, err := checker.Judge(sum, nil, time.Time{})
 	require.NoError(t, err)
 	report, err := analyze.NewReport(sum, 10)
 	require.NoError(t, err)

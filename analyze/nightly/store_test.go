@@ -31,10 +31,11 @@ func TestRedactionTakesTheNamesOutOfThePackedHistory(t *testing.T) {
 		}
 		checker, err := check.NewChecker(settings, check.Limits{}, 1)
 		require.NoError(t, err)
+		checker.ForReport = true
 		checker.Redact = redacted
-		sum, err := checker.SummarizeWhole(bytes.NewReader(dump.Bytes()), analyze.Options{})
+		sum, err := checker.Summarize(bytes.NewReader(dump.Bytes()), analyze.Options{})
 		require.NoError(t, err)
-		verdict, err := checker.JudgeWhole(sum, time.Time{})
+		verdict, err := checker.Judge(sum, nil, time.Time{})
 		require.NoError(t, err)
 		report, err := analyze.NewReport(sum, 1)
 		require.NoError(t, err)

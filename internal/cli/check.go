@@ -77,12 +77,9 @@ func (c *call) newChecker(limits check.Limits, top int) (*check.Checker, error) 
 		return nil, err
 	}
 	limits.AllowDuplicates, limits.SnapshotOnly = c.allowDuplicates, c.snapshotOnly
-	if err := limits.OwnerBudgets.Validate(c.settings.Owners); err != nil && c.settings.Owners != nil {
-		return nil, usage(err)
-	}
 	checker, err := check.NewChecker(c.settings, limits, top)
 	if err != nil {
-		return nil, usagef("--fail-on: %w", err)
+		return nil, usage(err)
 	}
 	checker.Redact = c.redact
 	return checker, nil

@@ -158,6 +158,7 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	checker.ForReport = true
 	planner := savings.NewPlanner()
 	var oneDump sync.Mutex // which keeps every core busy, and leaves the memory to the sample
 	sum, err := c.summarize(c.args, reading{
@@ -165,11 +166,11 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 		dump: func(stream input.Stream, how analyze.Options) (*analyze.Summary, error) {
 			oneDump.Lock()
 			defer oneDump.Unlock()
-			return checker.SummarizeWhole(stream, how, planner.Collector(how.Name))
+			return checker.Summarize(stream, how, planner.Collector(how.Name))
 		},
 		admit: func(stream input.Stream, saved *analyze.Summary) error {
 			failIfInFolder(stream, saved)
-			return checker.AdmitWhole(saved)
+			return checker.Admit(saved)
 		},
 	})
 	if err != nil && c.status(err) == exitFailed { // no input was found, which the page must say too
@@ -193,7 +194,7 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 	if c.redact { // the checker is about to change the names in sum
 		_, _ = plan()
 	}
-	if verdict, err = checker.JudgeWhole(sum, options.Now); err == nil {
+	if verdict, err = checker.Judge(sum, nil, options.Now); err == nil {
 		report, err = analyze.NewReport(sum, aggregate.MinKept)
 	}
 	if err != nil {

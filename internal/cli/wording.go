@@ -30,6 +30,7 @@ var phrases = map[string]string{
 	"Sizing.Config":             "--config",
 	"Sizing.Allocator":          "--allocator",
 	"Style.All":                 "--all",
+	"Limits.FailOn":             "--fail-on",
 	"Limits.OwnerBudgets":       "--max-owner-memory",
 	"Limits.SnapshotOnly":       "--snapshot-only",
 	"export.Options.Format":     "--format",

@@ -42,7 +42,7 @@ type Checker struct {
 
 	mutex    sync.Mutex                    // guards what follows
 	found    map[sourceID][]offenders      // for each source, since not all may be added up; the first of a summary has them all
-	unexempt map[sourceID]*analyze.Summary // the families and slots of each dump's keys that are not allowed, under ForReport
+	unexempt map[sourceID]*analyze.Summary // the families and slots of each dump's keys that are not allowed, if keepsAllowedKeys
 	saved    string                        // names a source of which only a summary was seen
 }
 
@@ -110,7 +110,7 @@ func (c *Checker) Summarize(src io.Reader, options summary.Options, more ...anal
 	if len(c.allow) > 0 && len(c.limits.FailOn) > 0 {
 		more = append(more, func(scanner *scan.Scanner) collect.Collector {
 			unexempt = c.newUnexemptCollector(scanner)
-			if c.ForReport {
+			if c.keepsAllowedKeys() {
 				return finishLater{unexempt}
 			}
 			return unexempt
@@ -126,7 +126,7 @@ func (c *Checker) Summarize(src io.Reader, options summary.Options, more ...anal
 		found = append(found, offenders{counter.counts[i], counter.worst[i].Sorted()})
 	}
 	c.keepOffenders(s, found)
-	if c.ForReport && unexempt != nil {
+	if c.keepsAllowedKeys() && unexempt != nil {
 		c.keepUnexempt(s, unexempt)
 	}
 	return s, err

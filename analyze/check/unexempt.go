@@ -56,6 +56,9 @@ func (u *unexemptCollector) Finish(s *analyze.Summary) {
 	s.Slots, s.Tags = s.Slots.Plus(own.Slots), own.Tags
 }
 
+// keepsAllowedKeys reports whether summaries need them. A baseline has them, so without them they would read as lost.
+func (c *Checker) keepsAllowedKeys() bool { return c.ForReport || c.limits.NeedsBaseline() != "" }
+
 // A finishLater collector adds nothing to the summary of its pass.
 type finishLater struct{ collect.Collector }
 

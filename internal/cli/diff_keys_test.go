@@ -235,3 +235,18 @@ func TestExportMissingFrom(t *testing.T) {
 		assert.Empty(t, ran.stdout)
 	}
 }
+
+func TestAllowedKeysThatAreStillThereAreNotLost(t *testing.T) {
+	night := func(prefixes ...string) string {
+		dump := testdump.New()
+		for _, prefix := range prefixes {
+			for i := range 100 {
+				dump.Text(fmt.Sprint(prefix, i), "a")
+			}
+		}
+		return tempFile(t, "dump.rdb", dump.Bytes())
+	}
+	flags := "--fail-on lost-keys --allow *:cart:* --baseline " + night("shop:cart:", "user:")
+	assert.Empty(t, checkOf(t, flags, night("shop:cart:", "user:")).lines())
+	assert.Equal(t, []string{"fail-on user:* 100"}, checkOf(t, flags, night("shop:cart:")).lines())
+}

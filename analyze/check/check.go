@@ -64,11 +64,6 @@ func (l *Limits) FailsOn(rule, severity string) bool {
 	return slices.Contains(l.FailOn, rule) || slices.Contains(l.FailOn, rule+":"+severity)
 }
 
-// Exempts reports whether Allow certainly covers every key of a family.
-func (l *Limits) Exempts(family string) bool {
-	return slices.ContainsFunc(l.Allow, func(glob string) bool { return covers(glob, family) })
-}
-
 // A Check is a snapshot held against its limits.
 type Check struct {
 	OK          bool             `json:"ok"` // complete, and without a breach

@@ -8,6 +8,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/internal/globs"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/rules"
 )
@@ -42,7 +43,7 @@ func (c *Checker) changeBreaches(check *Check, s, baseline *analyze.Summary) (br
 		d.Redact()
 	}
 	for i, f := range d.Findings {
-		if c.limits.FailsOn(f.Rule, f.Severity) && !c.limits.Exempts(string(named[i].Subject)) {
+		if c.limits.FailsOn(f.Rule, f.Severity) && !globs.Cover(c.limits.Allow, string(named[i].Subject)) {
 			breaches = append(breaches, breachOf(&f))
 		}
 	}

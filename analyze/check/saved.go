@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/internal/globs"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/filters"
@@ -137,30 +138,11 @@ func (c *Checker) exempts(f *finding.Finding) (bool, error) {
 	case f.Rule == rules.SlotSkew || subject == summary.OtherRow:
 	case f.Keys == 1 && !strings.Contains(subject, "*"):
 		return c.allows([]byte(subject)), nil
-	case c.limits.Exempts(subject):
+	case globs.Cover(c.limits.Allow, subject):
 		return true, nil
-	case !slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return mayOverlap(glob, subject) }):
+	case !slices.ContainsFunc(c.limits.Allow, func(glob string) bool { return globs.MayOverlap(globs.LiteralStart(glob), globs.LiteralStart(subject)) }):
 		return false, nil
 	}
 	return false, needDump("of %s cannot tell whether the %s finding on %s is about allowed keys",
 		keyname.Display(c.saved), f.Rule, wording.Mention(subject))
-}
-
-// literalStart returns a glob or pattern up to the first byte that may not stand for itself.
-func literalStart(pattern string) string {
-	if at := strings.IndexAny(pattern, `*?[\`); at >= 0 {
-		return pattern[:at]
-	}
-	return pattern
-}
-
-// covers reports whether a glob certainly matches every key of a family.
-func covers(glob, family string) bool {
-	start := literalStart(glob)
-	return glob == start+"*" && strings.HasPrefix(literalStart(family), start) || glob == family && !strings.ContainsAny(glob, `?[\`)
-}
-
-func mayOverlap(glob, family string) bool {
-	a, b := literalStart(glob), literalStart(family)
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }

@@ -1,12 +1,8 @@
 package diff
 
 import (
-	"cmp"
-	"math"
-	"slices"
-
 	"github.com/rdblens/rdblens/analyze/summary"
-	"github.com/rdblens/rdblens/internal/lists"
+	"github.com/rdblens/rdblens/internal/growth"
 )
 
 // What a [Change] says became of its keys.
@@ -38,9 +34,6 @@ type Change struct {
 	Status string `json:"status"`
 }
 
-// Unbounded is how much a damaged side may have missed of anything.
-const Unbounded = math.MaxInt64 / 4
-
 // An extent is what one side counted of some keys, and the most memory that it can have missed.
 type extent struct {
 	summary.Tally
@@ -51,7 +44,7 @@ func (e extent) provesNone() bool { return e == extent{} }
 
 func (e extent) figures() (keys, memory *int64, atLeast, atMost int64) {
 	switch {
-	case e.missed == Unbounded:
+	case e.missed == growth.Unbounded:
 		return nil, nil, e.Memory, 0
 	case e.missed == 0:
 		return &e.Keys, &e.Memory, 0, 0
@@ -86,21 +79,3 @@ func newChange(before, after extent) Change {
 
 // Bytes returns Growth, for code that handles any row.
 func (c Change) Bytes() int64 { return c.Growth }
-
-// A Changer is a row that embeds a [Change].
-type Changer interface{ Bytes() int64 }
-
-// ByGrowth puts the largest growth first, and keeps the order of ties.
-func ByGrowth[Row Changer](rows []Row) []Row {
-	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(b.Bytes(), a.Bytes()) })
-	return rows
-}
-
-// LargestChanges returns the n rows that changed most, up or down, by the size
-// of the change. It counts the other rows that changed.
-func LargestChanges[Row Changer](rows []Row, n int) (largest []Row, more int) {
-	changed := slices.DeleteFunc(append([]Row{}, rows...), func(row Row) bool { return row.Bytes() == 0 })
-	size := func(row Row) int64 { return max(row.Bytes(), -row.Bytes()) }
-	slices.SortStableFunc(changed, func(a, b Row) int { return cmp.Compare(size(b), size(a)) })
-	return lists.Head(changed, n), max(len(changed)-n, 0)
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
@@ -122,7 +123,7 @@ func (d *Diff) setCompared(counters []*counter, tolerance time.Duration) {
 	for _, c := range counters {
 		all.Repeated += c.repeated
 		if c.other.keys != [outcomeCount]int64{} && !slices.ContainsFunc(d.Patterns, func(row PatternChange) bool { return row.Folded }) {
-			d.Patterns = ByGrowth(append(d.Patterns, otherRow(d.before, d.after)))
+			d.Patterns = growth.Sorted(append(d.Patterns, otherRow(d.before, d.after)))
 		}
 	}
 	for i := range d.Patterns {

@@ -9,9 +9,11 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/internal/signs"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/filters"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -93,7 +95,7 @@ func newSide(s *analyze.Summary, families *pattern.Families[aggregate.FamilyStat
 
 func (s *side) extent(counted summary.Tally, missed int64) extent {
 	if !s.whole {
-		missed = Unbounded
+		missed = growth.Unbounded
 	}
 	return extent{counted, missed}
 }
@@ -125,12 +127,12 @@ func New(older, newer *analyze.Summary, top int) (*Diff, error) {
 	d.discountRough(&was, &is)
 	d.Owners = ownerChanges(before, after, &was, &is)
 	sized := slices.DeleteFunc(prefixChanges(before, after), func(row PrefixChange) bool { return was.mayHavePrefix(row.Prefix) || is.mayHavePrefix(row.Prefix) })
-	prefixes, _ := LargestChanges(sized, max(top, aggregate.MinKept))
-	d.Prefixes = ByGrowth(prefixes)
+	prefixes, _ := growth.Largest(sized, max(top, aggregate.MinKept))
+	d.Prefixes = growth.Sorted(prefixes)
 	if !d.Redacted {
 		sized := slices.DeleteFunc(keyChanges(before, after), func(row KeyChange) bool { return slices.Contains(d.RoughTypes, row.Type) })
-		keys, _ := LargestChanges(sized, top)
-		d.Keys = ByGrowth(keys)
+		keys, _ := growth.Largest(sized, top)
+		d.Keys = growth.Sorted(keys)
 	}
 	d.Findings, d.Notes = d.findings(), d.notes()
 	return d, nil
@@ -146,17 +148,18 @@ func namesOfBoth[Name cmp.Ordered, Value any](a, b map[Name]Value) []Name {
 func patternChanges(before, after *side, losses *lossFinder) []PatternChange {
 	rows, elapsed := []PatternChange{}, losses.elapsed()
 	for _, name := range namesOfBoth(before.byName, after.byName) {
-		was, wasLasting := before.family(name)
-		is, isLasting := after.family(name)
+		was, wasWithoutTTL := before.family(name)
+		is, isWithoutTTL := after.family(name)
 		rows = append(rows, PatternChange{
-			Pattern: keyname.Text(name), Change: newChange(was, is), WithoutTTLBefore: wasLasting, WithoutTTLAfter: isLasting,
-			LosingTTL: before.whole && after.whole && losingTTL(was.Keys, wasLasting, is.Keys, isLasting), Loss: losses.find(name, elapsed),
+			Pattern: keyname.Text(name), Change: newChange(was, is), WithoutTTLBefore: wasWithoutTTL, WithoutTTLAfter: isWithoutTTL,
+			LosingTTL: before.whole && after.whole && signs.LosingTTL(name, was.Keys, wasWithoutTTL, is.Keys, isWithoutTTL) != "",
+			Loss:      losses.find(name, elapsed),
 		})
 	}
 	if before.families.Other.Keys+after.families.Other.Keys > 0 {
 		rows = append(rows, otherRow(before, after))
 	}
-	return ByGrowth(rows)
+	return growth.Sorted(rows)
 }
 
 func otherRow(before, after *side) PatternChange {
@@ -187,7 +190,7 @@ func typeChanges(before, after *side) []TypeChange {
 	for _, typ := range namesOfBoth(was, is) {
 		rows = append(rows, TypeChange{typ, newChange(before.extent(was[typ], 0), after.extent(is[typ], 0))})
 	}
-	return ByGrowth(rows)
+	return growth.Sorted(rows)
 }
 
 func (s *side) byType() map[string]summary.Tally {

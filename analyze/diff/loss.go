@@ -2,13 +2,13 @@ package diff
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/internal/signs"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/content"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/parser"
@@ -33,19 +33,6 @@ type Loss struct {
 	MayDrain bool   `json:"may_drain,omitempty"` // it looks like work in hand, which is deleted when done
 }
 
-var workWords = strings.Fields(`queue queues job jobs task tasks lock locks pending processing inflight unacked retry retries
-	outbox temp tmp bull bullmq rq celery sidekiq resque asynq dramatiq huey kombu`)
-
-// NamesWork reports whether a family's name suggests work in hand, which is deleted when done.
-func NamesWork(family string) bool {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(family), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if slices.Contains(workWords, word) {
-			return true
-		}
-	}
-	return false
-}
-
 func isWork(role content.Role) bool {
 	return role == content.Queue || role == content.Schedule || role == content.Job || role == content.Lock
 }
@@ -65,7 +52,7 @@ func (j *lossFinder) unknown() string {
 		return "the older side was saved after the newer"
 	case j.before.Totals.Keys == j.before.Totals.WithoutTTL:
 		return ""
-	case j.elapsed() == Unbounded:
+	case j.elapsed() == growth.Unbounded:
 		return "a dump does not record when it was saved"
 	case !j.before.KnowsTimeLeft():
 		return "the older report was saved by a release that did not keep each family's deadlines"
@@ -77,13 +64,13 @@ func (j *lossFinder) unknown() string {
 func (j *lossFinder) elapsed() (seconds int64) {
 	for _, was := range j.before.Sources {
 		if was.SavedAt == 0 {
-			return Unbounded
+			return growth.Unbounded
 		}
 	}
 	oldest := j.before.SavedAt()
 	for _, is := range j.after.Sources {
 		if is.SavedAt == 0 {
-			return Unbounded
+			return growth.Unbounded
 		}
 		seconds = max(seconds, int64(is.SavedAt-oldest)+1)
 	}
@@ -121,7 +108,7 @@ func (j *lossFinder) find(name string, elapsed int64) *Loss {
 		return nil
 	}
 	loss := &Loss{NotDue: notDue, Keys: lost, Severity: finding.Notice}
-	loss.MayDrain = isWork(j.before.describer().Of(was).Role) || NamesWork(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
+	loss.MayDrain = isWork(j.before.describer().Of(was).Role) || signs.NamesWork(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
 	// A few keys with names of their own may just have been renamed.
 	if !loss.MayDrain && lost >= fewestGone && arith.AtLeast(lost, notDue, 90) {
 		loss.Severity = finding.Warning

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/units"
@@ -37,12 +38,12 @@ func ownerChanges(before, after *side, was, is *unsized) (rows []OwnerChange) {
 		}
 		rows = append(rows, row)
 	}
-	return ByGrowth(rows)
+	return growth.Sorted(rows)
 }
 
 func (s *side) owner(rows map[string]aggregate.OwnerRow, name string) extent {
 	if s.Owners == nil {
-		return extent{missed: Unbounded}
+		return extent{missed: growth.Unbounded}
 	}
 	row, listed := rows[name]
 	if !listed {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -52,7 +53,7 @@ func (x *prefixIndex) extentOf(prefix string) extent {
 	if known, listed := x.listed[prefix]; listed {
 		return known
 	}
-	most, above := int64(Unbounded), x.separators.Prefixes(prefix)
+	most, above := int64(growth.Unbounded), x.separators.Prefixes(prefix)
 	if above == nil {
 		above = []string{prefix} // of names with no separator
 	}

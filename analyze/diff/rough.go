@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdblens/rdblens/analyze/internal/globs"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/parser"
 )
@@ -41,7 +43,7 @@ func (u *unsized) mayHavePrefix(prefix keyname.Text) bool {
 		if at := strings.IndexAny(family, `*{\`); at >= 0 {
 			fixed = family[:at]
 		}
-		if has && (family == summary.OtherRow || strings.HasPrefix(fixed, string(prefix)) || strings.HasPrefix(string(prefix), fixed)) {
+		if has && (family == summary.OtherRow || globs.MayOverlap(fixed, string(prefix))) {
 			return true
 		}
 	}
@@ -74,7 +76,7 @@ func (d *Diff) discountRough(was, is *unsized) {
 	for i, row := range d.Types {
 		d.Types[i].withoutSizes(was.hasType(row.Type), is.hasType(row.Type))
 	}
-	d.Patterns, d.Types, d.RoughTypes = ByGrowth(d.Patterns), ByGrowth(d.Types), types
+	d.Patterns, d.Types, d.RoughTypes = growth.Sorted(d.Patterns), growth.Sorted(d.Types), types
 	if d.Totals.Exact {
 		d.Totals.Growth, d.Totals.Exact, d.Totals.Status = d.Totals.Growth-was.lacking+is.lacking, false, StatusUnknown
 	}

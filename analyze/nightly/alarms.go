@@ -9,6 +9,8 @@ import (
 	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/finding"
+	"github.com/rdblens/rdblens/analyze/internal/globs"
+	"github.com/rdblens/rdblens/analyze/internal/signs"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/aggregate"
@@ -105,7 +107,7 @@ func (w *watch) ruleAlarms() (alarms []Alarm) {
 		return nil
 	}
 	for _, g := range w.families {
-		if message := diff.LosingTTL(g.Name, g.before.Keys, g.before.Lasting, g.now.Keys, g.now.Lasting); message != "" && !w.Limits.Exempts(g.Name) {
+		if message := signs.LosingTTL(g.Name, g.before.Keys, g.before.Lasting, g.now.Keys, g.now.Lasting); message != "" && !globs.Cover(w.Limits.Allow, g.Name) {
 			alarms = append(alarms, newAlarm(check.LimitFailOn, g.Name, "%s: %s", diff.RuleLosingTTL, message))
 		}
 	}

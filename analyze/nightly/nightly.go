@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/capacity"
 	"github.com/rdblens/rdblens/analyze/check"
+	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/finding"
 	"github.com/rdblens/rdblens/analyze/savings"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
@@ -40,7 +43,7 @@ func (o *Options) CheckLimits() check.Limits {
 	limits := o.Limits
 	limits.MaxGrowth, limits.MaxShrink = 0, 0
 	limits.FailOn = slices.DeleteFunc(slices.Clone(limits.FailOn), func(rule string) bool {
-		return (&check.Limits{FailOn: []string{rule}}).NeedsBaseline() != ""
+		return slices.Contains(diff.Rules, strings.TrimSuffix(rule, ":"+finding.Warning))
 	})
 	return limits
 }

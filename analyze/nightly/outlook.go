@@ -6,10 +6,10 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/capacity"
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -71,8 +71,8 @@ func (w *watch) growthSince(then *snapshot, before *families) *Growth {
 	for _, i := range slices.Sorted(maps.Values(left)) {
 		add(before.Rows[i].Pattern, &before.Rows[i].Stats, &counts{}, w.report.Families.Other.Memory)
 	}
-	rows, _ = diff.LargestChanges(rows, aggregate.MinKept)
-	return &Growth{then.At, summary.Tally{Keys: then.Totals.Keys, Memory: then.Totals.Memory}, w.report.Summary.Tally(), diff.ByGrowth(rows)}
+	rows, _ = growth.Largest(rows, aggregate.MinKept)
+	return &Growth{then.At, summary.Tally{Keys: then.Totals.Keys, Memory: then.Totals.Memory}, w.report.Summary.Tally(), growth.Sorted(rows)}
 }
 
 // forecast works out how full the fullest shard is, and when it runs out.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/internal/globs"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/owner"
@@ -77,7 +78,7 @@ func (w *watch) owners(s *analyze.Summary) []*tenant {
 		if strings.Contains(rule.Owner, "$") {
 			rule.Owner = fromNames
 		}
-		starts[rule.Owner] = append(starts[rule.Owner], literalStart(rule.Glob))
+		starts[rule.Owner] = append(starts[rule.Owner], globs.LiteralStart(rule.Glob))
 	}
 	if s.Redacted {
 		starts[fromNames] = []string{""}
@@ -146,11 +147,9 @@ func (w *watch) prefixes(s *analyze.Summary, depth int, parents []*tenant) []*te
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
-func literalStart(glob string) string { return glob[:strings.IndexAny(glob+"*", `*?[\`)] }
-
 // mayOverlap reports whether a name can have one of the tenant's starts and one of the others.
 func (t *tenant) mayOverlap(starts ...string) bool {
 	return slices.ContainsFunc(t.starts, func(a string) bool {
-		return slices.ContainsFunc(starts, func(b string) bool { return strings.HasPrefix(a, b) || strings.HasPrefix(b, a) })
+		return slices.ContainsFunc(starts, func(b string) bool { return globs.MayOverlap(a, b) })
 	})
 }

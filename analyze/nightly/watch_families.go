@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/internal/signs"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/content"
 	"github.com/rdblens/rdblens/internal/pattern"
@@ -142,7 +142,7 @@ func (w *watch) watchFamilies(earlier []*snapshot) (lasting int64, _ error) {
 	lasting, w.tonight.LastingMemory = now.Other.Lasting, w.tonight.Totals.WithoutTTLMemory
 	for _, g := range w.families {
 		l := g.level
-		g.ignored, g.work = w.ignores(g.Name), l.Queue || g.fewListsOrStreams() || diff.NamesWork(g.Name)
+		g.ignored, g.work = w.ignores(g.Name), l.Queue || g.fewListsOrStreams() || signs.NamesWork(g.Name)
 		if g.work {
 			w.tonight.WorkMemory += g.now.Memory
 			w.tonight.LastingMemory -= g.now.LastingMemory
@@ -189,7 +189,7 @@ func (g *group) fewListsOrStreams() bool {
 func (g *group) steady() bool {
 	const keysMove, memoryMoves = 0.03, 0.05
 	l, nights := g.level, matureNights
-	switch few, named := g.fewListsOrStreams(), diff.NamesWork(g.Name); {
+	switch few, named := g.fewListsOrStreams(), signs.NamesWork(g.Name); {
 	case l.Queue || few && named:
 		return false
 	case few && !l.Late:

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/analyze/internal/globs"
+	"github.com/rdblens/rdblens/analyze/internal/signs"
 )
 
 // dated finds a month, a day or a Unix time. What is named after one is deleted when it is old.
@@ -18,7 +19,7 @@ func (w *watch) watchTenants() {
 	var losers []*tenant
 	for _, g := range w.families {
 		if g.loss != nil {
-			losers = append(losers, &tenant{group: *g, starts: []string{literalStart(g.Name)}})
+			losers = append(losers, &tenant{group: *g, starts: []string{globs.LiteralStart(g.Name)}})
 		}
 	}
 	lists := [][]*tenant{w.databases(s), w.owners(s)}
@@ -92,7 +93,7 @@ func (w *watch) drained(t *tenant, found *loss) bool {
 	lost, hasOthers := found.Usual-found.Now, false
 	slow := 2*(t.before.Lasting-t.now.Lasting) < lost
 	for _, f := range w.families {
-		if !t.mayOverlap(literalStart(f.Name)) {
+		if !t.mayOverlap(globs.LiteralStart(f.Name)) {
 			continue
 		}
 		fall := max(f.before.Lasting-f.now.Lasting, 0)
@@ -107,5 +108,5 @@ func (w *watch) drained(t *tenant, found *loss) bool {
 	}
 	// A tenant that is gone has lost more than its work, if other families show it too. If it may have any key, they show nothing.
 	gone := 10*found.Now <= found.Usual && 2*others >= lost && !slices.Contains(t.starts, "")
-	return !hasOthers || 2*work >= lost && !gone || t.Type == aPrefix && diff.NamesWork(t.Name)
+	return !hasOthers || 2*work >= lost && !gone || t.Type == aPrefix && signs.NamesWork(t.Name)
 }

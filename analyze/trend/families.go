@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -19,7 +19,7 @@ type PatternTrend struct {
 	summary.Tally              // on the last night that knows it
 }
 
-// Bytes implements [diff.Changer].
+// Bytes returns the growth in a day.
 func (p PatternTrend) Bytes() int64 { return p.BytesPerDay }
 
 func (h *History) patternTrends(nights []night) []PatternTrend {
@@ -54,5 +54,5 @@ func (h *History) patternTrends(nights []night) []PatternTrend {
 			rows = append(rows, row)
 		}
 	}
-	return diff.ByGrowth(rows)
+	return growth.Sorted(rows)
 }

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -248,5 +248,5 @@ func (l *line) daysTo(limit, perDay float64) float64 {
 }
 
 func rounded(bytes float64) int64 {
-	return arith.Round(min(max(bytes, -diff.Unbounded), diff.Unbounded))
+	return arith.Round(min(max(bytes, -growth.Unbounded), growth.Unbounded))
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
@@ -25,7 +25,7 @@ type OwnerTrend struct {
 	FromNames     bool   `json:"from_names,omitempty"`
 }
 
-// Bytes implements [diff.Changer].
+// Bytes returns the growth in a day, or 0 if that is unknown.
 func (o OwnerTrend) Bytes() int64 {
 	if o.BytesPerDay == nil {
 		return 0
@@ -132,5 +132,5 @@ func (h *History) ownerTrends(nights []night) (rows []OwnerTrend, notes []string
 		notes = append(notes, "The growth of "+units.Of(int64(len(shortened)), "owner")+
 			" leaves out the nights that were saved without "+wording.Say("Settings.Owners")+", or with a file that gave them other keys.")
 	}
-	return diff.ByGrowth(rows), notes
+	return growth.Sorted(rows), notes
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -146,15 +147,15 @@ func (p page) growthCell(bytes, largest int64, text string) web.Cell {
 	return p.Bar(bytes, largest, "signed second", text)
 }
 
-func largestChange[Row diff.Changer](rows []Row) int64 {
+func largestChange[Row growth.Row](rows []Row) int64 {
 	return view.Largest(rows, func(row Row) int64 { return max(row.Bytes(), -row.Bytes()) })
 }
 
 // changeCard lists the rows that changed most.
-func changeCard[Row diff.Changer](p diffPage, id, named, counted string, rows []Row, describe func(Row) (name web.HTML, c diff.Change, count web.Cell)) web.HTML {
+func changeCard[Row growth.Row](p diffPage, id, named, counted string, rows []Row, describe func(Row) (name web.HTML, c diff.Change, count web.Cell)) web.HTML {
 	t := web.NewTable(id, "changes by "+named, "<"+named, "<Status?", counted+"?", "Before?", "After", "Growth")
 	t.Facet = "Status"
-	shown, more := diff.LargestChanges(rows, p.Rows)
+	shown, more := growth.Largest(rows, p.Rows)
 	largest := largestChange(shown)
 	for _, row := range shown {
 		name, c, count := describe(row)

@@ -4,8 +4,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/nightly"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -80,7 +80,7 @@ func (p nightPage) details() {
 
 func (p nightPage) growth() web.HTML {
 	t := web.NewTable("family-table", "changes by family", "<Family", "Keys?", "Before?", "After", "Growth")
-	shown, _ := diff.LargestChanges(p.Growth.Patterns, p.Rows)
+	shown, _ := growth.Largest(p.Growth.Patterns, p.Rows)
 	largest := largestChange(shown)
 	for _, row := range shown {
 		t.Add(p.nameCell(string(row.Pattern)), web.Figure(row.After.Keys, view.CountChange(row.Before.Keys, row.After.Keys)),

@@ -4,8 +4,8 @@ import (
 	"io"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/trend"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
@@ -112,7 +112,7 @@ func (p trendPage) forecast() web.HTML {
 
 func (p trendPage) families() web.HTML {
 	t := web.NewTable("family-table", "key families", "<Family", "Keys now?", "Memory now", "A day")
-	shown, more := diff.LargestChanges(p.Patterns, p.Rows)
+	shown, more := growth.Largest(p.Patterns, p.Rows)
 	largest := largestChange(shown)
 	for _, row := range shown {
 		t.Add(p.nameCell(string(row.Pattern)), countCell(row.Keys), sizeCell(row.Memory), p.growthCell(row.BytesPerDay, largest, view.SignedSize(row.BytesPerDay)))

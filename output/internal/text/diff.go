@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/diff"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
@@ -119,9 +120,9 @@ func (p *page) diffSide(label string, side *diff.Side) {
 }
 
 // changeTable lists the rows that changed most.
-func changeTable[Row diff.Changer](p *page, title, counted string, rows []Row, describe func(Row) (name string, c diff.Change, count string)) {
+func changeTable[Row growth.Row](p *page, title, counted string, rows []Row, describe func(Row) (name string, c diff.Change, count string)) {
 	t := newTable(title, "growth", "before", "after", counted, "<")
-	shown, more := diff.LargestChanges(rows, p.rows())
+	shown, more := growth.Largest(rows, p.rows())
 	for _, row := range shown {
 		name, c, count := describe(row)
 		status := ""

@@ -3,8 +3,8 @@ package text
 import (
 	"io"
 
-	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/trend"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
@@ -59,7 +59,7 @@ func (p *page) shardTrends(shards []*trend.ShardTrend) {
 
 func (p *page) familyTrends(families []trend.PatternTrend) {
 	t := newTable("Key families", "a day", "memory now", "keys now")
-	shown, more := diff.LargestChanges(families, p.rows())
+	shown, more := growth.Largest(families, p.rows())
 	for _, row := range shown {
 		t.add(row.Pattern.String(), view.SignedSize(row.BytesPerDay), units.Size(row.Memory), units.Count(row.Keys))
 	}

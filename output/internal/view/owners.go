@@ -7,6 +7,7 @@ import (
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/savings"
+	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/internal/wording"
@@ -38,8 +39,8 @@ func OwnerName(name keyname.Text, fromNames bool) string {
 }
 
 // OwnerChanges returns the n owners that changed most, and then any whose growth is unknown. It counts the others of both.
-func OwnerChanges[Row diff.Changer](rows []Row, n int, unknown func(Row) bool) (shown []Row, more int) {
-	shown, _ = diff.LargestChanges(rows, len(rows))
+func OwnerChanges[Row growth.Row](rows []Row, n int, unknown func(Row) bool) (shown []Row, more int) {
+	shown, _ = growth.Largest(rows, len(rows))
 	for _, row := range rows {
 		if row.Bytes() == 0 && unknown(row) {
 			shown = append(shown, row)

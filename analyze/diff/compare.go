@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"runtime"
 	"sync"
@@ -13,13 +12,14 @@ import (
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/keyjoin"
+	"github.com/rdblens/rdblens/internal/missing"
 )
 
 // DefaultTTLTolerance allows for a copy that sets each TTL anew.
 const DefaultTTLTolerance = 10 * time.Second
 
 // ErrNoKeys means that a side's keys were not read by the [Comparer], as those of a saved report are not.
-var ErrNoKeys = errors.New("keys can be compared only between dumps")
+var ErrNoKeys = missing.ErrNoKeys
 
 // A Comparer compares two snapshots key by key. Have it summarize each dump, make a [Diff]
 // of the summaries, and then call Compare. It keeps the names of all keys in a private
@@ -56,8 +56,11 @@ func (c *Comparer) Compare(d *Diff, each func(*Difference) error) error {
 	errs := make([]error, len(counters))
 	for i := range counters {
 		counters[i] = newCounter(d, max(c.Examples, leastExamples), each)
-		m := newMatcher(&c.store, d.before.Summary, d.after.Summary, counters[i].add)
-		m.toleranceMs, m.Ordered = uint64(c.TTLTolerance.Milliseconds()), each != nil
+		m := &matcher{
+			Join: c.store.NewJoin(), toleranceMs: uint64(c.TTLTolerance.Milliseconds()), dueByMs: missing.LastSaveMs(d.before.Summary, d.after.Summary),
+			whole: [2]bool{d.before.whole, d.after.whole}, emit: counters[i].add,
+		}
+		m.Visit, m.Ordered = m.visit, each != nil
 		workers.Go(func() {
 			for bucket := next.Add(1) - 1; bucket < keyjoin.Buckets && errs[i] == nil; bucket = next.Add(1) - 1 {
 				errs[i] = m.Run(int(bucket))

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/digest"
 	"github.com/rdblens/rdblens/internal/keyjoin"
+	"github.com/rdblens/rdblens/internal/missing"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -29,17 +29,6 @@ type matcher struct {
 	whole       [2]bool
 	emit        func(*pair) error
 	pair        pair
-}
-
-func newMatcher(store *keyjoin.Store, older, newer *analyze.Summary, emit func(*pair) error) *matcher {
-	m := &matcher{Join: store.NewJoin(), whole: [2]bool{older.Complete(), newer.Complete()}, emit: emit}
-	m.Visit = m.visit
-	for _, source := range slices.Concat(older.Sources, newer.Sources) {
-		if source.SavedAt != 0 { // which is cut to the second
-			m.dueByMs = max(m.dueByMs, 1000*int64(source.SavedAt)+999)
-		}
-	}
-	return m
 }
 
 func (m *matcher) visit(db int, name []byte, sides *[2][]keyjoin.Key) (err error) {
@@ -104,12 +93,9 @@ func (m *matcher) report(before, after *keyjoin.Key) (err error) {
 	return m.emit(p)
 }
 
-func (m *matcher) gone(k *keyjoin.Key) (_ Outcome, err error) {
-	due := k.HasExpiry && k.ExpiresMs <= m.dueByMs
-	if !due {
-		due, err = m.Expire(k, m.dueByMs) // a hash goes with its last field
-	}
-	if due {
+func (m *matcher) gone(k *keyjoin.Key) (Outcome, error) {
+	expired, err := missing.Expired(m.Join, k, m.dueByMs)
+	if expired {
 		return Expired, err
 	}
 	return Removed, err

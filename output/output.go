@@ -17,9 +17,6 @@ import (
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
-// Prometheus is the name of the format that node_exporter's textfile collector reads.
-const Prometheus = "prometheus"
-
 // formats lists each format, the default first, with its renderers. The type of
 // a renderer says which result it draws; one that takes any draws all the rest.
 var formats = []struct {
@@ -28,7 +25,7 @@ var formats = []struct {
 }{
 	{"text", []any{text.Report, text.Check, text.Night, text.Diff, text.Trend, text.Capacity, text.Savings, text.Inspect, text.Family, text.Traffic, rows.Text}},
 	{"json", []any{json.Report, json.Result}},
-	{Prometheus, []any{prometheus.Report, prometheus.Check, prometheus.Night}},
+	{"prometheus", []any{prometheus.Report, prometheus.Check, prometheus.Night}},
 	{"html", []any{html.Report, html.Night, html.Diff, html.Trend, html.Capacity, html.Savings}},
 	{"csv", []any{rows.DifferencesCSV, rows.CSV, rows.ReportCSV}},
 	{"jsonl", []any{rows.DifferencesJSONLines, rows.JSONLines}},
@@ -53,12 +50,11 @@ func find[Renderer any](format string) (found Renderer, ok bool) {
 }
 
 func rendererOf[Result any](format string) (renderer[Result], bool) {
-	if general, ok := find[renderer[any]](format); ok {
-		if _, special := find[renderer[Result]](format); !special {
-			return func(w io.Writer, result Result, style view.Style) error { return general(w, result, style) }, true
-		}
+	if special, ok := find[renderer[Result]](format); ok {
+		return special, true
 	}
-	return find[renderer[Result]](format)
+	general, ok := find[renderer[any]](format)
+	return func(w io.Writer, result Result, style view.Style) error { return general(w, result, style) }, ok
 }
 
 func namesWith[Renderer any](find func(format string) (Renderer, bool)) (names []string) {
@@ -88,6 +84,9 @@ func FormatsOf[Result any]() []string { return namesWith(rendererOf[Result]) }
 
 // Write writes a result in a format that [FormatsOf] names. It goes by the static type of the
 // result, so pass a pointer such as *[analyze.Report], and not a copy or an interface.
+//
+// For a run that has no result, pass an empty one. Prometheus metrics then say that it
+// is incomplete, and the page of a night that it has not finished.
 func Write[Result any](w io.Writer, format string, result Result, style Style) error {
 	render, ok := rendererOf[Result](format)
 	if !ok {
@@ -98,17 +97,6 @@ func Write[Result any](w io.Writer, format string, result Result, style Style) e
 
 // Tables names the tables of a report that can be written as CSV, the default first.
 func Tables() []string { return slices.Clone(rows.Tables) }
-
-// CheckLabels says what is wrong, if anything, with the labels for a [Style].
-func CheckLabels(labels []string) error {
-	_, err := prometheus.ParseLabels(labels)
-	return err
-}
-
-// FailurePrometheus writes what stands for the metrics of a command that failed.
-func FailurePrometheus(w io.Writer, command string, style Style) error {
-	return prometheus.Failure(w, command, view.Style(style))
-}
 
 // A KeyWriter streams a row for each key.
 type KeyWriter interface {

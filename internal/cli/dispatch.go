@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdblens/rdblens/analyze"
-	"github.com/rdblens/rdblens/output"
 )
 
 func init() {
@@ -94,7 +93,7 @@ func (c *call) perform(action func() error) error {
 		return err
 	}
 	// Nothing can be done after kill -9 or a crash, so the last run's figures go first.
-	if c.format == output.Prometheus && holdsMetrics(c.outputPath) {
+	if c.format == metricsFormat && holdsMetrics(c.outputPath) {
 		_ = c.withdrawMetrics(false) // writing the result will fail too, and say why
 	}
 	c.limitThreads(c.threads)

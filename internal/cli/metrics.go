@@ -10,17 +10,21 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rdblens/rdblens/analyze"
+	"github.com/rdblens/rdblens/analyze/check"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/output"
 )
 
+const metricsFormat = "prometheus"
+
 func (c *call) writesMetrics() bool {
-	return slices.Contains(c.command.formats, output.Prometheus)
+	return slices.Contains(c.command.formats, metricsFormat)
 }
 
 func (c *call) addLabelFlag() {
 	c.flags.Var(flagValue{placeholder: "NAME=VALUE", set: func(text string) error {
-		err := output.CheckLabels(append(c.labels, text))
+		err := output.Write(io.Discard, metricsFormat, &analyze.Report{}, output.Style{Labels: append(c.labels, text)}) // tries the labels
 		if err == nil {
 			c.labels = append(c.labels, text)
 		}
@@ -36,7 +40,7 @@ func (c *call) withdrawMetrics(wrongUsage bool) error {
 		return nil
 	}
 	switch c = c.reparsed(); {
-	case c.settleFormat() != nil || c.format != output.Prometheus:
+	case c.settleFormat() != nil || c.format != metricsFormat:
 		return nil //nolint:nilerr // the run has said so
 	case c.outputPath == "" || holdsMetrics(c.outputPath):
 	case c.refuseOverwriting(c.possibleInputs()...) != nil:
@@ -44,7 +48,15 @@ func (c *call) withdrawMetrics(wrongUsage bool) error {
 	case wrongUsage && !mayHoldMetrics(c.outputPath):
 		return nil // in "-f prometheus -o dump.rdb" a word is missing, and the dump must survive that
 	}
-	return c.deliver(publicFile, func(w io.Writer) error { return output.FailurePrometheus(w, c.command.name, c.style()) })
+	return c.deliver(publicFile, c.writeFailureMetrics)
+}
+
+// writeFailureMetrics writes those of an empty result, which is incomplete.
+func (c *call) writeFailureMetrics(w io.Writer) error {
+	if c.command.name == "check" { // whose gauge has a label of its own
+		return output.Write(w, metricsFormat, &check.Check{}, c.style())
+	}
+	return output.Write(w, metricsFormat, &analyze.Report{}, c.style())
 }
 
 // reparsed returns a new call with every flag that can be read. A wrong flag may have stopped the parser

@@ -129,8 +129,8 @@ func render[Result any](format string, result Result, style output.Style) func()
 // withdrawResults comes before anything can go wrong. So however this run ends, the last one's results cannot pass for its own.
 func (c *call) withdrawResults(dir *statedir.Dir) error {
 	err := errors.Join(
-		dir.Withdraw(statedir.Metrics, func(w io.Writer) error { return output.FailurePrometheus(w, c.command.name, c.style()) }),
-		dir.Withdraw(statedir.Page, output.UnfinishedNightPage))
+		dir.Withdraw(statedir.Metrics, c.writeFailureMetrics),
+		dir.Withdraw(statedir.Page, func(w io.Writer) error { return output.Write(w, "html", &nightly.Night{}, output.Style{}) }))
 	if errors.Is(err, statedir.ErrForeign) {
 		return usagef("%w; move it, or give --state a folder of its own", err)
 	}
@@ -220,7 +220,7 @@ func nightHints(night *nightly.Night) (hints []string) {
 
 // saveNight tells of the alarms first, since a full disk must not hide them. The metrics come last, and so vouch for the rest.
 func (c *call) saveNight(dir *statedir.Dir, history *nightly.History, night *nightly.Night, report func() ([]byte, error)) error {
-	page, metrics := render("html", night, c.style()), render(output.Prometheus, night, c.style())
+	page, metrics := render("html", night, c.style()), render(metricsFormat, night, c.style())
 	told := write(c, night, c.style())
 	var needless []string
 	var saved error

@@ -23,7 +23,7 @@ const (
 // file. If any input was damaged by the time it returns, the file is kept
 // under its partial name. If it fails, nothing is kept.
 func (c *call) emit(perm fs.FileMode, produce func(io.Writer) error) error {
-	if c.format == output.Prometheus && len(c.damage) > 0 {
+	if c.format == metricsFormat && len(c.damage) > 0 {
 		return nil // withdrawMetrics writes what there is to say
 	}
 	return c.deliver(perm, produce)
@@ -44,7 +44,7 @@ func (c *call) deliver(perm fs.FileMode, produce func(io.Writer) error) error {
 	if err := produce(file); err != nil {
 		return err
 	}
-	if len(c.damage) == 0 || c.format == output.Prometheus {
+	if len(c.damage) == 0 || c.format == metricsFormat {
 		return file.Commit()
 	}
 	if err := file.CommitPartial(); err != nil || file.Direct() {

@@ -24,6 +24,11 @@ type nightPage struct {
 func Night(w io.Writer, night *nightly.Night, _ view.Style) error {
 	return web.Write(w, func(blank *web.Page) {
 		p, r := nightPage{page{blank}, night}, night.Report
+		if r == nil {
+			p.Head(nightKind, "No result", web.Banner(web.Bad, "The last check has not finished",
+				"It is still running, or it failed or was stopped. Until one finishes, nothing says that the backup is good."))
+			return
+		}
 		p.Rows = max(p.Rows/4, 1) // it has the tables of five pages
 		title := "Backup of " + units.Date(p.SavedAt)
 		if p.SavedAt == 0 {
@@ -44,14 +49,6 @@ func Night(w io.Writer, night *nightly.Night, _ view.Style) error {
 			repeat, seen[note] = seen[note], true
 			return repeat
 		}))
-	})
-}
-
-// UnfinishedNight writes what stands for the page until a run has a result.
-func UnfinishedNight(w io.Writer) error {
-	return web.Write(w, func(p *web.Page) {
-		p.Head(nightKind, "No result", web.Banner(web.Bad, "The last check has not finished",
-			"It is still running, or it failed or was stopped. Until one finishes, nothing says that the backup is good."))
 	})
 }
 

@@ -13,10 +13,7 @@ var checkLabel = Label{"command", "check"}
 
 // Check writes how often each limit was breached.
 func Check(w io.Writer, check *check.Check, style view.Style) error {
-	if !check.Complete {
-		return Failure(w, checkLabel.Value, style)
-	}
-	return writeMetrics(w, style, []Label{checkLabel}, func(e *exposition) {
+	return writeMetrics(w, style, check.Complete, []Label{checkLabel}, func(e *exposition) {
 		e.snapshotTime(check.SavedAt, checkLabel)
 		e.skippedFiles(check.Sources, checkLabel)
 		e.gauge("check_breaches", "Breaches of each limit that the check applied.")

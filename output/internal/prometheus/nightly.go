@@ -12,10 +12,7 @@ import (
 
 // Night writes the gauges of a report, with the alarms and the forecast.
 func Night(w io.Writer, n *nightly.Night, style view.Style) error {
-	if !n.Complete {
-		return Failure(w, "nightly", style)
-	}
-	return writeMetrics(w, style, nil, func(e *exposition) {
+	return writeMetrics(w, style, n.Complete, nil, func(e *exposition) {
 		e.report(n.Report)
 		counts := n.Counts()
 		e.gauge("alarms", "Alarms that stand, by limit.")

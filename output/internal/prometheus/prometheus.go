@@ -12,14 +12,15 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/output/internal/view"
 )
 
 // A Label is a Prometheus label.
 type Label struct{ Name, Value string }
 
-// ParseLabels reads labels that are written as NAME=VALUE, to go on every series.
-func ParseLabels(texts []string) (labels []Label, err error) {
+// parseLabels reads labels that are written as NAME=VALUE, to go on every series.
+func parseLabels(texts []string) (labels []Label, err error) {
 	const digits, letters = "0123456789", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 	used := []string{"command", "db", "limit", "pattern", "rule", "severity", "type"}
 	for _, text := range texts {
@@ -68,18 +69,16 @@ func (e *exposition) sample(value int64, labels ...Label) {
 	fmt.Fprintf(&e.text, " %d\n", value)
 }
 
-// writeMetrics writes the completeness gauge and, unless figures is nil for want of a whole result, what that adds.
-func writeMetrics(w io.Writer, style view.Style, own []Label, figures func(*exposition)) error {
-	common, err := ParseLabels(style.Labels)
+// writeMetrics writes the completeness gauge under its own labels and, for a complete result, what figures adds.
+func writeMetrics(w io.Writer, style view.Style, complete bool, own []Label, figures func(*exposition)) error {
+	common, err := parseLabels(style.Labels)
 	if err != nil {
 		return err
 	}
 	e := &exposition{common: common}
 	e.gauge("complete", "1 if the last run read every input to a verified end. If 0, there are no other figures.")
-	if figures == nil {
-		e.sample(0, own...)
-	} else {
-		e.sample(1, own...)
+	e.sample(int64(arith.OneIf(complete)), own...)
+	if complete {
 		figures(e)
 	}
 	if e.err != nil { // Prometheus refuses a whole file for one series with two labels of a name
@@ -87,14 +86,6 @@ func writeMetrics(w io.Writer, style view.Style, own []Label, figures func(*expo
 	}
 	_, err = e.text.WriteTo(w)
 	return err
-}
-
-// Failure writes what stands for the metrics of a command that failed.
-func Failure(w io.Writer, command string, style view.Style) error {
-	if command == checkLabel.Value {
-		return writeMetrics(w, style, []Label{checkLabel}, nil)
-	}
-	return writeMetrics(w, style, nil, nil)
 }
 
 func (e *exposition) snapshotTime(savedAt analyze.Time, labels ...Label) {

@@ -16,10 +16,7 @@ const seriesPerMetric = 50
 
 // Report writes a report as a bounded number of gauges.
 func Report(w io.Writer, r *analyze.Report, style view.Style) error {
-	if !r.Complete {
-		return Failure(w, "report", style)
-	}
-	return writeMetrics(w, style, nil, func(e *exposition) { e.report(r) })
+	return writeMetrics(w, style, r.Complete, nil, func(e *exposition) { e.report(r) })
 }
 
 func (e *exposition) report(r *analyze.Report) {

@@ -13,6 +13,7 @@ import (
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/pattern"
+	"github.com/rdblens/rdblens/internal/statedir"
 	"github.com/rdblens/rdblens/internal/units"
 )
 
@@ -158,7 +159,7 @@ func (h *History) thin(tonight *snapshot) {
 			}
 		}
 	}
-	h.stored.Snapshots, _ = Thin(all, func(n *snapshot) time.Time { return time.Unix(int64(n.At), 0) })
+	h.stored.Snapshots, _ = statedir.Thin(all, func(n *snapshot) time.Time { return time.Unix(int64(n.At), 0) })
 	if !slices.Contains(h.stored.Snapshots, tonight) { // an old backup
 		h.stored.Snapshots = all
 	}
@@ -179,29 +180,7 @@ func (n *snapshot) hideNames() error {
 	return err
 }
 
-// Thin splits snapshots, given oldest first, into those to keep and the rest. It keeps all of the last 30 days,
-// the first of each of the 52 weeks before, and the first of every month. Only days and weeks that have a
-// snapshot count, so a pause or a wrong clock drops nothing.
+// Thin is statedir.Thin, for the benchmark. It is no part of the API.
 func Thin[T any](snapshots []T, timeOf func(T) time.Time) (kept, dropped []T) {
-	const wholeDays, weeks = 30, 52
-	dayOf := func(i int) int64 { return timeOf(snapshots[i]).Unix() / units.Day }
-	weekOf := func(i int) int64 { return (dayOf(i) + 3) / 7 } // from Monday
-	monthOf := func(i int) int { at := timeOf(snapshots[i]).UTC(); return 12*at.Year() + int(at.Month()) }
-	laterDays, laterWeeks := 0, 0
-	for i, snapshot := range slices.Backward(snapshots) {
-		recent, firstOfWeek := laterDays < wholeDays, i == 0 || weekOf(i) != weekOf(i-1)
-		if i == 0 || recent || firstOfWeek && laterWeeks < weeks || monthOf(i) != monthOf(i-1) {
-			kept = append(kept, snapshot)
-		} else {
-			dropped = append(dropped, snapshot)
-		}
-		if !recent && firstOfWeek {
-			laterWeeks++
-		}
-		if i > 0 && dayOf(i) != dayOf(i-1) {
-			laterDays++
-		}
-	}
-	slices.Reverse(kept)
-	return kept, dropped
+	return statedir.Thin(snapshots, timeOf)
 }

@@ -346,18 +346,3 @@ func TestMemoryRunsOutWithinTwoWeeks(t *testing.T) {
 		}
 	}
 }
-
-func TestThin(t *testing.T) {
-	start := time.Date(2027, 1, 1, 4, 0, 0, 0, time.UTC)
-	var kept []time.Time
-	for night := range 3 * 365 {
-		kept, _ = nightly.Thin(append(kept, start.AddDate(0, 0, night)), func(at time.Time) time.Time { return at })
-	}
-	last := kept[len(kept)-1]
-	for at := start; !at.After(last); at = at.AddDate(0, 0, 1) {
-		age := int(last.Sub(at).Hours() / 24)
-		assert.Equal(t, age < 30 || at.Day() == 1 || at.Weekday() == time.Monday && age < 30+52*7, slices.Contains(kept, at), at)
-	}
-	_, dropped := nightly.Thin(append(kept, last.AddDate(70, 0, 0)), func(at time.Time) time.Time { return at })
-	assert.LessOrEqual(t, len(dropped), 2, "a wrong clock counts as one night")
-}

@@ -257,7 +257,7 @@ func saveReport(dir *statedir.Dir, night *nightly.Night, report func() ([]byte, 
 		return nil, err
 	}
 	needless = night.NameReport(name)
-	_, old := nightly.Thin(dir.SavedReports(), func(report statedir.Report) time.Time { return report.At })
+	_, old := statedir.Thin(dir.SavedReports(), func(report statedir.Report) time.Time { return report.At })
 	for _, report := range old {
 		if report.Name != name {
 			needless = append(needless, report.Name)

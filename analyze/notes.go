@@ -9,41 +9,29 @@ import (
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 )
 
 func (r *Report) notes() []string {
 	s := r.Summary
-	notes := append(s.DumpNotes(), s.OwnerNotes()...)
-	if s.Totals.Rough > 0 {
-		notes = append(notes, fmt.Sprintf("Sizes marked ~ are rough: for %s (%s) of a type with no memory model, the size in the dump stands in.",
-			units.Of(s.Totals.Rough, "key"), units.Size(s.Totals.RoughMemory)))
-	}
-	if note := s.IndexNote(); note != "" {
-		notes = append(notes, note)
-	}
-	if overhead := uncountedClusterMode(s); overhead > 0 {
-		notes = append(notes, fmt.Sprintf("The slots show a cluster, which the dump does not record, so keys are sized as on a standalone server. "+
-			"Cluster mode adds about %s to the restore; a configuration with cluster-enabled yes has that counted.", units.Size(overhead)))
-	}
-	if note := s.UsedMemoryNote(); note != "" {
-		notes = append(notes, note)
-	}
-	if !r.Families.Exact {
-		notes = append(notes, fmt.Sprintf("Names take over %s shapes, so small families are folded into %s. Each of those, "+
-			"and what any listed family missed, is at most %s.", units.Count(pattern.ExactShapes), summary.OtherRow, units.Size(r.Families.Bound)))
-	}
+	notes := wording.Notes(append(s.DumpNotes(), s.OwnerNotes()...))
+	notes.AddIf(s.Totals.Rough > 0, "Sizes marked ~ are rough: for %s (%s) of a type with no memory model, the size in the dump stands in.",
+		units.Of(s.Totals.Rough, "key"), units.Size(s.Totals.RoughMemory))
+	notes.Add(s.IndexNote())
+	overhead := uncountedClusterMode(s)
+	notes.AddIf(overhead > 0, "The slots show a cluster, which the dump does not record, so keys are sized as on a standalone server. "+
+		"Cluster mode adds about %s to the restore; a configuration with cluster-enabled yes has that counted.", units.Size(overhead))
+	notes.Add(s.UsedMemoryNote())
+	notes.AddIf(!r.Families.Exact, "Names take over %s shapes, so small families are folded into %s. Each of those, "+
+		"and what any listed family missed, is at most %s.", units.Count(pattern.ExactShapes), summary.OtherRow, units.Size(r.Families.Bound))
 	var missed int64
 	for _, row := range r.Prefixes {
 		if !row.Folded {
 			missed = max(missed, row.Error)
 		}
 	}
-	if missed > 0 {
-		notes = append(notes, fmt.Sprintf("There are too many prefixes to count each exactly: one marked + may hold up to %s more.", units.Size(missed)))
-	}
-	if note := accessNote(s); note != "" {
-		notes = append(notes, note)
-	}
+	notes.AddIf(missed > 0, "There are too many prefixes to count each exactly: one marked + may hold up to %s more.", units.Size(missed))
+	notes.Add(accessNote(s))
 	return notes
 }
 

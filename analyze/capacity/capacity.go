@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -59,15 +60,13 @@ func New(s *analyze.Summary, options Options) (*Capacity, error) {
 		return nil, fmt.Errorf("a cluster has from 1 to %s shards", units.Count(MaxShards))
 	}
 	c := &Capacity{
-		Format: aggregate.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted,
+		Format: aggregate.ReportFormat, Complete: s.Complete(), Redacted: s.Redacted, Sources: aggregate.SourcesOf(s),
 		Filter: filters.Describe(&s.Settings.Filter), Totals: s.Totals, Restore: s.Restore,
 		Models: []summary.Model{}, UsedMemory: s.UsedMemory(), UsedMemoryNote: s.UsedMemoryNote(), Notes: capacityNotes(s),
 	}
 	c.Doubt, c.Indexes = doubtOf(s), s.Indexes
 	verdict := summary.LoadVerdict{Loads: true}
-	for i := range s.Sources {
-		source := s.Sources[i].Source
-		c.Sources = append(c.Sources, source)
+	for _, source := range c.Sources {
 		if source.Model.Name != "" && !slices.Contains(c.Models, source.Model) {
 			c.Models = append(c.Models, source.Model)
 		}
@@ -115,22 +114,16 @@ func doubtOf(s *analyze.Summary) string {
 }
 
 func capacityNotes(s *analyze.Summary) []string {
-	// The verdict has a place of its own.
+	// Whether the dumps load is said by Loads and LoadReason, so the notes leave it out.
 	loading := *s
 	loading.Sources = slices.Clone(s.Sources)
 	for i := range loading.Sources {
 		loading.Sources[i].Loads = true
 	}
-	notes := loading.SourceNotes()
-	if t := &s.Totals; t.Rough > 0 {
-		notes = append(notes, fmt.Sprintf("Sizes marked ~ are rough: module data in %s (%s) counts as its size in the dump, and can take far more.",
-			units.Of(t.Rough, "key"), units.Size(t.RoughMemory)))
-	}
-	if note := s.IndexNote(); note != "" {
-		notes = append(notes, note)
-	}
-	if t := &s.Totals; t.Expired > 0 {
-		notes = append(notes, fmt.Sprintf("The restore leaves out %s (%s) that had expired when the dump was saved.", units.Of(t.Expired, "key"), units.Size(t.ExpiredMemory)))
-	}
+	notes, t := wording.Notes(loading.SourceNotes()), &s.Totals
+	notes.AddIf(t.Rough > 0, "Sizes marked ~ are rough: module data in %s (%s) counts as its size in the dump, and can take far more.",
+		units.Of(t.Rough, "key"), units.Size(t.RoughMemory))
+	notes.Add(s.IndexNote())
+	notes.AddIf(t.Expired > 0, "The restore leaves out %s (%s) that had expired when the dump was saved.", units.Of(t.Expired, "key"), units.Size(t.ExpiredMemory))
 	return notes
 }

@@ -74,16 +74,12 @@ func (s *FamilySearch) Summarize(src io.Reader, options summary.Options) (*analy
 // beside them, so it also takes the families of the whole snapshot.
 func (s *FamilySearch) Result(sum *analyze.Summary, whole *analyze.Families, top int) *Family {
 	f := &Family{
+		Families: lists.Convert[keyname.Text](s.settings.Filter.Families), Sources: aggregate.SourcesOf(sum),
 		Complete: sum.Complete(), Filter: filters.Describe(&s.settings.Filter), Notes: append([]string{}, sum.SourceNotes()...), Totals: sum.Totals,
 		Encodings: slices.Clone(sum.Encodings), Distributions: sum.Distributions, Largest: sum.Biggest(top),
 	}
 	slices.SortStableFunc(f.Encodings, func(a, b summary.EncodingRow) int { return cmp.Compare(b.Memory, a.Memory) })
-	for _, name := range s.settings.Filter.Families {
-		f.Families = append(f.Families, keyname.Text(name))
-	}
-	for _, source := range sum.Sources {
-		f.Sources = append(f.Sources, source.Source)
-	}
+
 	var stats aggregate.FamilyStats
 	sum.EachFamily(stats.Merge)
 	describer := sum.Describer()

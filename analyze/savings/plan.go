@@ -3,7 +3,6 @@ package savings
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/redact"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 )
 
@@ -193,15 +193,12 @@ func (plan *Plan) add(p *pricer, proposals []*proposal) {
 	}
 }
 
-func (plan *Plan) limitsOfPrices(p *pricer) (notes []string) {
+func (plan *Plan) limitsOfPrices(p *pricer) (notes wording.Notes) {
 	if len(plan.Steps) == 0 {
 		return nil
 	}
-	if sampled := int64(len(p.keys)); sampled < plan.Keys {
-		notes = append(notes, fmt.Sprintf("Prices come from a sample of %s, weighted to the exact size of each family.", units.Of(sampled, "key")))
-	}
-	if plan.Filter != "" {
-		notes = append(notes, "Key tables are priced as if the server held only the keys that pass the filter.")
-	}
+	sampled := int64(len(p.keys))
+	notes.AddIf(sampled < plan.Keys, "Prices come from a sample of %s, weighted to the exact size of each family.", units.Of(sampled, "key"))
+	notes.AddIf(plan.Filter != "", "Key tables are priced as if the server held only the keys that pass the filter.")
 	return notes
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/units"
+	"github.com/rdblens/rdblens/internal/wording"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
 	"github.com/rdblens/rdblens/parser"
@@ -109,7 +110,7 @@ func (c *call) traffic(options traffic.Options) error {
 	result.Notes = append(result.Notes, c.firstPass.warnings...)
 	if c.format != "text" || c.outputPath != "" { // where the notes may go unseen
 		if result.Lines.Unreadable > 0 {
-			c.remark("%s: %s", keyname.Display(name), result.Lines.DescribeUnreadable())
+			c.remark("%s: %s", keyname.Display(name), wording.UnreadableLines(result.Lines.Unreadable, result.Lines.FirstUnreadable))
 		}
 		if result.Log != nil {
 			c.sayCut(name, result.Log.Cut)

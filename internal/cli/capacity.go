@@ -44,7 +44,7 @@ func (c *call) capacity(options capacity.Options) error {
 		how.Compare = options.Compare
 		return analyze.Summarize(stream, c.settings, how)
 	}})
-	if err != nil || summary.Unread() && c.format == "text" {
+	if err != nil || c.errorsSayAll(summary) {
 		return err
 	}
 	options.Top = c.top

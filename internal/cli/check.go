@@ -49,7 +49,7 @@ func checkCommand() *command {
 			c.flags.Lookup("top").Usage = "breaches to list of each limit; by default 5 in text and 100 in JSON"
 			c.addSummaryFlags()
 			c.hideFlags("separator", "depth")
-			return func() error { return c.check(limits, c.otherSnapshot) }
+			return func() error { return c.check(limits) }
 		},
 	}
 }
@@ -92,8 +92,8 @@ func failIfInFolder(stream input.Stream, saved *analyze.Summary) {
 	}
 }
 
-// failIfLeftBehind is for a report that a glob such as backups/* has named, after the dump beside it has
-// gone. A report of the last hours passes, since a script may well delete its copy of the dump.
+// failIfLeftBehind fails a report whose dump is gone from beside it, as a glob such as backups/* may
+// find. A report of the last hours passes, since a script may well delete its copy of the dump.
 func failIfLeftBehind(stream input.Stream, saved *analyze.Summary) {
 	const sameNight = 12 * time.Hour
 	folder, report := filepath.Split(stream.Name)
@@ -127,8 +127,8 @@ func limitHints(result *check.Check) (found []string) {
 	return found
 }
 
-func (c *call) check(limits check.Limits, baselineArgs []string) error {
-	rule := limits.NeedsBaseline()
+func (c *call) check(limits check.Limits) error {
+	baselineArgs, rule := c.otherSnapshot, limits.NeedsBaseline()
 	compares := rule != "" || c.flags.Changed(check.LimitMaxGrowth) || c.flags.Changed(check.LimitMaxShrink)
 	switch {
 	case len(baselineArgs) == 0 && (limits.MaxGrowth > 0 || limits.MaxShrink > 0):

@@ -73,6 +73,8 @@ type call struct {
 
 	settings        analyze.Settings
 	configPath      string
+	ownersPath      string
+	statePath       string
 	format          string
 	outputPath      string
 	labels          []string
@@ -105,8 +107,8 @@ func Main() int {
 }
 
 // paceGC lets the heap grow to 24 MB while the buffers and tables are made, by when a small dump is done. From
-// then on little is allocated, so collecting early costs little and lowers the peak. It goes by the
-// clock, since on one core a cleanup would not tell of the first collection until the second.
+// then on little is allocated, so collecting early costs little and lowers the peak. It switches after a
+// fixed time, since on one core a runtime cleanup would report the first collection only at the second.
 func paceGC() {
 	const first, later, start = 600, 40, 25 * time.Millisecond
 	debug.SetGCPercent(first)
@@ -115,6 +117,13 @@ func paceGC() {
 			debug.SetGCPercent(was)
 		}
 	})
+}
+
+// limitHeap sets a soft limit on memory, unless there is a lower one, until restore is called.
+func limitHeap(bytes int64) (restore func()) {
+	was := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(bytes, was))
+	return func() { debug.SetMemoryLimit(was) }
 }
 
 // Run runs the program on the given streams and returns its exit status.
@@ -131,7 +140,7 @@ func (p *process) run() int {
 			err = errors.Join(err, failure)
 		}
 	}
-	return c.finish(c.failLoad(err))
+	return c.finish(c.sendFailure(err))
 }
 
 func (c *call) status(err error) int {
@@ -150,15 +159,15 @@ func (c *call) finish(err error) int {
 		return exitSignal + int(syscall.SIGPIPE)
 	}
 	for _, damage := range c.damage {
-		c.complain(damage)
+		c.sayError(damage)
 	}
 	if err != nil {
-		c.complain(err)
+		c.sayError(err)
 	}
 	return c.status(err)
 }
 
-func (c *call) complain(err error) {
+func (c *call) sayError(err error) {
 	for line := range strings.Lines(err.Error()) {
 		c.say("%s", strings.TrimSuffix(line, "\n"))
 	}
@@ -171,6 +180,8 @@ func (c *call) say(format string, args ...any) {
 	c.progress.clear()
 	_, _ = fmt.Fprintf(c.stderr, "rdblens: %s\n", keyname.Printable(fmt.Sprintf(format, args...))) // there is nowhere else to say so
 }
+
+func (c *call) warn(format string, args ...any) { c.say("warning: "+format, args...) }
 
 // remark is say, unless --quiet.
 func (c *call) remark(format string, args ...any) {

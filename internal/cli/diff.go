@@ -59,7 +59,7 @@ func (c *diffCall) diff() error {
 		return usagef("%s goes key by key, which --sizes-only turns off", c.needsKeys())
 	}
 	if slices.ContainsFunc(c.args, c.isSavedReport) {
-		if err := c.settleForSizes(); err != nil {
+		if err := c.compareSizesOnly(); err != nil {
 			return err
 		}
 	}
@@ -79,8 +79,8 @@ func (c *diffCall) diff() error {
 			return err
 		}
 	}
-	if (sides[0].Unread() || sides[1].Unread()) && c.format == "text" {
-		return nil // the errors say all there is to say
+	if slices.ContainsFunc(sides[:], c.errorsSayAll) {
+		return nil
 	}
 	result, err := diff.New(sides[0], sides[1], c.top)
 	if err != nil {
@@ -122,7 +122,7 @@ func (c *diffCall) needsKeys() string {
 	return ""
 }
 
-func (c *diffCall) settleForSizes() error {
+func (c *diffCall) compareSizesOnly() error {
 	if c.sizesOnly = true; c.needsKeys() != "" {
 		return usagef("%s needs dumps on both sides, since a saved report holds no values", c.needsKeys())
 	}
@@ -147,7 +147,7 @@ func (c *diffCall) compare(result *diff.Diff, each func(*diff.Difference) error)
 	}
 	err := c.comparer.Compare(result, each)
 	if errors.Is(err, diff.ErrNoKeys) {
-		return c.settleForSizes()
+		return c.compareSizesOnly()
 	}
 	return err
 }

@@ -67,7 +67,7 @@ func (c *call) export(options *export.Options) error {
 	case c.settings.Filter.TTL == summary.TTLExpired && format == export.RESP && options.Deadlines != export.Drop:
 		return usagef("a server would drop expired keys at once; use --deadlines drop to load them, or --format jsonl to read them")
 	}
-	return c.emitValues(c.args, options, func(files []input.File, w io.Writer) error {
+	return c.runExport(c.args, options, func(files []input.File, w io.Writer) error {
 		prepare := export.Prepare
 		if len(c.otherSnapshot) > 0 {
 			prepare = c.prepareMissing
@@ -90,8 +90,8 @@ func (c *call) export(options *export.Options) error {
 	})
 }
 
-// emitValues is what export and split do around their own work.
-func (c *call) emitValues(args []string, options *export.Options, produce func([]input.File, io.Writer) error) error {
+// runExport is what export and split do around their own work.
+func (c *call) runExport(args []string, options *export.Options, produce func([]input.File, io.Writer) error) error {
 	if options.Load.Replace && options.Load.SkipExisting {
 		return usagef("choose one of --replace and --skip-existing")
 	}
@@ -147,8 +147,8 @@ func (c *call) openPipe() (err error) {
 	return err
 }
 
-// failLoad passes any failure on to the client, which takes an empty input for success.
-func (c *call) failLoad(failure error) error {
+// sendFailure passes any failure on to the client, which takes an empty input for success.
+func (c *call) sendFailure(failure error) error {
 	if failure == nil || !slices.Contains(c.command.formats, string(export.RESP)) || isTerminal(c.stdout) {
 		return failure
 	}
@@ -176,17 +176,17 @@ func (c *call) writePlan(plan *export.Plan, write func(io.Writer) error, w io.Wr
 		c.say("no checksum vouches for the salvaged keys: any of them may hold damaged bytes")
 	}
 	if plan.Repeated {
-		c.say("warning: some names occur more than once, each on its own line; are the dumps copies of one server?")
+		c.warn("some names occur more than once, each on its own line; are the dumps copies of one server?")
 	}
 	if plan.NoChecksum {
-		c.say("warning: a dump has no checksum, so damage inside its values would not show")
+		c.warn("a dump has no checksum, so damage inside its values would not show")
 	}
 	const remedy = "--deadlines shift gives each the time that it had left, and --deadlines drop makes them permanent"
 	if plan.Overdue > 0 {
-		c.say("warning: %s will not load, being past the deadline by now; %s", units.Of(plan.Overdue, "key"), remedy)
+		c.warn("%s will not load, being past the deadline by now; %s", units.Of(plan.Overdue, "key"), remedy)
 	}
 	if plan.OverdueFields > 0 {
-		c.say("warning: %s will not load, being past the deadline by now; %s", units.Of(plan.OverdueFields, "hash field"), remedy)
+		c.warn("%s will not load, being past the deadline by now; %s", units.Of(plan.OverdueFields, "hash field"), remedy)
 	}
 	if c.format != string(export.RESP) {
 		return nil
@@ -198,7 +198,7 @@ func (c *call) writePlan(plan *export.Plan, write func(io.Writer) error, w io.Wr
 		c.remark("values of type %s go through RESTORE, and load only into a server that has their module, in a release as new", strings.Join(types, ", "))
 	}
 	for _, omission := range plan.Omissions() {
-		c.say("warning: %s", omission)
+		c.warn("%s", omission)
 	}
 	if plan.Features.Consumers {
 		c.remark("no command sets a stream consumer's idle time, so it restarts at the load; --format rdb keeps it")

@@ -40,7 +40,7 @@ func (c *call) addFilterFlags() {
 		c.flags.Var(flagValue{placeholder: flag.placeholder, set: set}, flag.name, flag.usage)
 	}
 	c.flags.Var(listValue("GLOB", &c.settings.Patterns), "pattern", "name a key family of your own; repeatable")
-	c.flags.String(ownersFlag, "", "give keys to teams or tenants, by a glob and an owner on each line of `FILE`")
+	c.flags.StringVar(&c.ownersPath, ownersFlag, "", "give keys to teams or tenants, by a glob and an owner on each line of `FILE`")
 }
 
 func (c *call) addSizingFlags() {

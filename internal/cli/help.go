@@ -58,7 +58,7 @@ func (c *call) underHeading(heading string) (done func()) {
 func groupedFlags(flags *pflag.FlagSet) string {
 	headings, groups := []string{"Flags"}, map[string]*pflag.FlagSet{"Flags": {}}
 	flags.VisitAll(func(flag *pflag.Flag) {
-		heading := append(flag.Annotations[headingNote], "Flags")[0]
+		heading := cmp.Or(strings.Join(flag.Annotations[headingNote], ""), "Flags")
 		if groups[heading] == nil {
 			headings, groups[heading] = append(headings, heading), &pflag.FlagSet{}
 		}

@@ -153,15 +153,15 @@ func (c *call) readFile(file input.File, how reading, emit func(outcome) bool) b
 	})
 	if !errors.Is(err, errAbandoned) {
 		if name, cause := splitInputError(err, file.Name); err != nil && !damaged[name] || len(waiting) == 0 {
-			waiting = c.blame(waiting, name, cmp.Or(cause, input.ErrNoDump))
+			waiting = c.markDamaged(waiting, name, cmp.Or(cause, input.ErrNoDump))
 		}
 		waiting[len(waiting)-1].summary.AddSkipped(skipped)
 	}
 	return !slices.ContainsFunc(waiting, func(o outcome) bool { return !emit(o) || o.fatal != nil })
 }
 
-// blame records damage that was found outside any dump, on the dump that it concerns most.
-func (c *call) blame(waiting []outcome, name string, cause error) []outcome {
+// markDamaged records damage that was found outside any dump, on the dump that it concerns most.
+func (c *call) markDamaged(waiting []outcome, name string, cause error) []outcome {
 	if len(waiting) == 0 {
 		return []outcome{{summary: analyze.Unreadable(name, cause, c.settings)}}
 	}

@@ -64,7 +64,7 @@ func (c *call) inspect(values bool) error {
 		}
 		return cmp.Or(err, missingKey(result, filter))
 	}
-	if result.OtherCount > 0 && (c.format != "text" || c.outputPath != "") {
+	if result.OtherCount > 0 && !c.showsNotes() {
 		c.say("this is the key in db %d of %s; %s by that name not shown", result.Key.DB,
 			keyname.Display(result.Key.Details().Source), units.Of(result.OtherCount, "other"))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"maps"
-	"runtime/debug"
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -50,8 +49,7 @@ func (c *call) listKeys(order string) error {
 			return err
 		}
 		// Names of many megabytes would otherwise leave as much garbage as there are buffers.
-		const heapLimit = 192 << 20
-		defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(heapLimit, debug.SetMemoryLimit(-1))))
+		defer limitHeap(192 << 20)()
 		if err := c.learnNaming(c.args); err != nil {
 			return err
 		}
@@ -88,10 +86,7 @@ func (c *call) listKeys(order string) error {
 			err := list.add(d, slots)
 			shard := &analyze.Summary{Settings: c.settings, Sources: []aggregate.SourceSummary{{Source: d.Describe(d.name, err), Identity: d.Identity(err)}}}
 			slots.Finish(shard)
-			if err := shards.Add(shard); err != nil {
-				return usage(err)
-			}
-			return err
+			return cmp.Or(usage(shards.Add(shard)), err)
 		})
 		if err != nil {
 			return err

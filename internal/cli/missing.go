@@ -54,15 +54,15 @@ func (c *call) findMissing(lost *missing.Set, files []input.File) error {
 		return err
 	}
 	for _, doubt := range append(later.ShardWarnings(), later.FolderNotes()...) {
-		c.say("warning: --missing-from: %s", doubt)
+		c.warn("--missing-from: %s", doubt)
 	}
 	if was, is := len(older.Sources), len(later.Sources); is < was {
-		c.say("warning: --missing-from: %s against %d, so all keys of a shard that is left out count as missing", units.Of(int64(is), "dump"), was)
+		c.warn("--missing-from: %s against %d, so all keys of a shard that is left out count as missing", units.Of(int64(is), "dump"), was)
 	}
 	if was, is := older.SavedAt(), later.SavedAt(); is == 0 {
-		c.say("warning: --missing-from: the dump does not record when it was saved, so keys that expired since count as missing")
+		c.warn("--missing-from: the dump does not record when it was saved, so keys that expired since count as missing")
 	} else if was > is {
-		c.say("warning: --missing-from: that snapshot is the older, by %s; are the two swapped?", units.Span(int64(was-is)))
+		c.warn("--missing-from: that snapshot is the older, by %s; are the two swapped?", units.Span(int64(was-is)))
 	}
 	if err = lost.Find(older, later); errors.Is(err, missing.ErrNoKeys) {
 		return usage(err)

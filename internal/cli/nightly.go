@@ -43,7 +43,7 @@ func nightlyCommand() *command {
 		},
 		setup: func(c *call) func() error {
 			options := nightly.DefaultOptions()
-			c.flags.String(stateFlag, "", "keep the history, reports, metrics and page in `DIR`")
+			c.flags.StringVar(&c.statePath, stateFlag, "", "keep the history, reports, metrics and page in `DIR`")
 			c.flags.Var(sizeValue(&options.MaxMemory), "maxmemory", "the limit of each shard; by default that of --config")
 			fullWithin := ageValue(&options.FullWithin)
 			fullWithin.initial = "14d"
@@ -62,12 +62,11 @@ func nightlyCommand() *command {
 }
 
 func (c *call) nightly(options nightly.Options) error {
-	path, _ := c.flags.GetString(stateFlag)
-	if path == "" {
+	if c.statePath == "" {
 		return usagef("nightly needs --state DIR, a folder of its own for the history, metrics and page")
 	}
 	c.stateOpened = true
-	dir, err := statedir.Open(path, lockWait)
+	dir, err := statedir.Open(c.statePath, lockWait)
 	if err != nil {
 		return err
 	}
@@ -104,10 +103,7 @@ func (c *call) nightly(options nightly.Options) error {
 	if err := c.saveNight(dir, history, night, saved); err != nil || night.OK || !night.Complete {
 		return err
 	}
-	if c.outputPath == "" {
-		return negativef("")
-	}
-	return negativef("the backup raised an alarm; see %s", keyname.Display(c.outputPath))
+	return c.answerNo("the backup raised an alarm")
 }
 
 // inBackground starts a job, and returns the function that waits for its result.
@@ -126,7 +122,8 @@ func render[Result any](format string, result Result, style output.Style) func()
 	})
 }
 
-// withdrawResults comes before anything can go wrong. So however this run ends, the last one's results cannot pass for its own.
+// withdrawResults replaces the last run's page and metrics with notices of failure. It comes first,
+// so that however this run ends, they cannot pass for its own.
 func (c *call) withdrawResults(dir *statedir.Dir) error {
 	err := errors.Join(
 		dir.Withdraw(statedir.Metrics, c.writeFailureMetrics),
@@ -137,14 +134,14 @@ func (c *call) withdrawResults(dir *statedir.Dir) error {
 	return nil // a disk that is full must not hide tonight's alarms, and saveNight will tell of it
 }
 
-// withdrawNight is for a run that failed before it got as far as withdrawResults.
+// withdrawNight calls withdrawResults for a run that failed before it opened the state folder.
 func (c *call) withdrawNight() {
 	if c.flags.Lookup(stateFlag) == nil || c.stateOpened {
 		return
 	}
 	c = c.reparsed()
-	if path, _ := c.flags.GetString(stateFlag); path != "" && statedir.Exists(path) {
-		if dir, err := statedir.Open(path, time.Millisecond); err == nil {
+	if c.statePath != "" && statedir.Exists(c.statePath) {
+		if dir, err := statedir.Open(c.statePath, time.Millisecond); err == nil {
 			_ = c.withdrawResults(dir) // the run has failed already, and says why
 			dir.Close()
 		}
@@ -198,7 +195,7 @@ func (c *call) readNight(options *nightly.Options) (report *analyze.Report, verd
 		report, err = analyze.NewReport(sum, aggregate.MinKept)
 	}
 	if err != nil {
-		return nil, nil, nil, usagef("%w", err)
+		return nil, nil, nil, usage(err)
 	}
 	return report, verdict, plan, nil
 }
@@ -209,10 +206,11 @@ func nightHints(night *nightly.Night) (hints []string) {
 		hints = append(hints, "Keep the backup of "+units.Time(int64(at))+", which is from before the loss.",
 			"A loss is reported every night until the data is back. If it was meant, run this once with --accept-loss.")
 	}
-	if night.Counts()[nightly.AlarmFull] > 0 && night.IsFull() {
+	counts := night.Counts()
+	if counts[nightly.AlarmFull] > 0 && night.IsFull() {
 		hints = append(hints, "For a cache that is meant to be full, pass --full-within 0.")
 	}
-	if counts := night.Counts(); counts[nightly.AlarmStaleShard] > 0 && counts[rules.DoubleCount] > 0 {
+	if counts[nightly.AlarmStaleShard] > 0 && counts[rules.DoubleCount] > 0 {
 		return append(hints, "If the folder keeps older nights too, name only the newest.")
 	}
 	return append(hints, limitHints(night.Check)...)

@@ -13,7 +13,7 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// ownersFlag is answerable for the reports of earlier nights, which keep the owners that they were saved with.
+// ownersFlag may differ for the reports of earlier nights, which keep the owners that they were saved with.
 const ownersFlag = "owners"
 
 // readOwners reads the file that --owners names, and holds --owner against it.
@@ -22,17 +22,16 @@ func (c *call) readOwners() error {
 	if !c.flags.Changed(ownersFlag) {
 		return nil
 	}
-	path := c.flags.Lookup(ownersFlag).Value.String()
-	if err := c.refuseOverwriting(path); err != nil {
+	if err := c.refuseOverwriting(c.ownersPath); err != nil {
 		return err
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(c.ownersPath)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	if s.Owners, err = owner.Read(file); err != nil {
-		return usagef("--owners %s: %w", keyname.Display(path), err)
+		return usagef("--owners %s: %w", keyname.Display(c.ownersPath), err)
 	}
 	for i, name := range s.Filter.Owners {
 		if s.Filter.Owners[i], err = c.ownerNamed(name); err != nil {

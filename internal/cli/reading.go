@@ -38,14 +38,9 @@ func (c *call) summarize(args []string, how reading) (*analyze.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	how.inNotes = c.format == "text" && c.outputPath == ""
+	how.inNotes = c.showsNotes()
 	merger := analyze.Merger{AllowDuplicates: c.allowDuplicates}
-	err = c.eachSummary(files, how, func(sum *analyze.Summary) error {
-		if err := merger.Add(sum); err != nil {
-			return usagef("%w", err)
-		}
-		return nil
-	})
+	err = c.eachSummary(files, how, func(sum *analyze.Summary) error { return usage(merger.Add(sum)) })
 	sum := merger.Summary()
 	if c.redact && !how.realNames && err == nil {
 		redact.Summary(sum)

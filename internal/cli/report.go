@@ -37,11 +37,8 @@ func (c *call) report(all bool, table string, maxMemory int64) error {
 		return usagef("--table needs --format csv, or -o FILE.csv")
 	}
 	summary, err := c.summarize(c.args, reading{})
-	if err != nil {
+	if err != nil || c.errorsSayAll(summary) {
 		return err
-	}
-	if summary.Unread() && c.format == "text" {
-		return nil // the errors say all there is to say
 	}
 	if table == "owners" && summary.Owners == nil && !summary.Unread() {
 		return usagef("--table owners needs --owners FILE, or a report that was saved with it")

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/outfile"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output"
@@ -59,6 +60,9 @@ func write[Result any](c *call, result Result, style output.Style) error {
 	return c.emit(publicFile, func(w io.Writer) error { return output.Write(w, c.format, result, style) })
 }
 
+// errorsSayAll reports whether no input could be read, so that text has nothing to add to the errors.
+func (c *call) errorsSayAll(sum *analyze.Summary) bool { return sum.Unread() && c.format == "text" }
+
 // answerNo ends a command whose result has said no. If that went to a file, it says where.
 func (c *call) answerNo(what string) error {
 	if c.outputPath == "" {
@@ -76,6 +80,9 @@ func (c *call) style() (style output.Style) {
 	}
 	return style
 }
+
+// showsNotes reports whether the user will see the notes of the result, and so need not be told on stderr too.
+func (c *call) showsNotes() bool { return c.format == "text" && c.outputPath == "" }
 
 func (c *call) toTerminal() bool { return c.outputPath == "" && isTerminal(c.stdout) }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"runtime/debug"
 	"sync"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -32,8 +31,7 @@ func savingsCommand() *command {
 
 func (c *call) savings() error {
 	// Keys that leave the sample are garbage, which may otherwise grow with the number of cores.
-	const heapLimit = 100 << 20
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(heapLimit, debug.SetMemoryLimit(-1))))
+	defer limitHeap(100 << 20)()
 	planner := savings.NewPlanner()
 	var oneDump sync.Mutex // which keeps every core busy, and leaves the memory to the sample
 	summary, err := c.summarize(c.args, reading{
@@ -45,7 +43,7 @@ func (c *call) savings() error {
 		},
 		admit: func(input.Stream, *analyze.Summary) error { return savings.ErrNotSampled },
 	})
-	if err != nil || summary.Unread() && c.format == "text" {
+	if err != nil || c.errorsSayAll(summary) {
 		return err
 	}
 	plan, err := planner.Plan(summary, savings.Options{Redact: c.redact})

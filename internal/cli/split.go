@@ -34,7 +34,7 @@ func (c *call) split(shards int, options *export.Options) error {
 	if shards == 0 || shards > export.MostShards {
 		return usagef("split needs --shards N, from 1 to %d", export.MostShards)
 	}
-	return c.emitValues(c.args[:1], options, func(files []input.File, w io.Writer) error {
+	return c.runExport(c.args[:1], options, func(files []input.File, w io.Writer) error {
 		split, err := export.PrepareSplit(files, keyname.Candidates(c.args[1]), shards, *options)
 		if err != nil {
 			return err
@@ -47,7 +47,7 @@ func (c *call) split(shards int, options *export.Options) error {
 			_, _ = io.WriteString(c.stderr, splitAdvice{split}.explain(clock())) // there is nowhere else to say so
 		}
 		for _, warning := range (splitAdvice{split}).warnings() {
-			c.say("warning: %s", warning)
+			c.warn("%s", warning)
 		}
 		return nil
 	})

@@ -108,7 +108,7 @@ func (c *call) traffic(options traffic.Options) error {
 	}
 	result := counter.Result(sources)
 	result.Notes = append(result.Notes, c.firstPass.warnings...)
-	if c.format != "text" || c.outputPath != "" { // where the notes may go unseen
+	if !c.showsNotes() {
 		if result.Lines.Unreadable > 0 {
 			c.remark("%s: %s", keyname.Display(name), wording.UnreadableLines(result.Lines.Unreadable, result.Lines.FirstUnreadable))
 		}

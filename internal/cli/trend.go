@@ -1,12 +1,13 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/input"
 	"github.com/rdblens/rdblens/internal/statedir"
 	"github.com/rdblens/rdblens/output"
-	"slices"
 )
 
 func trendCommand() *command {
@@ -52,10 +53,7 @@ func (c *call) trend(history *trend.History, maxMemory int64) error {
 			sizedOtherwise = true
 		}
 		anyOwners = anyOwners || summary.Owners != nil
-		if err := history.Add(summary); err != nil {
-			return usagef("%w", err)
-		}
-		return nil
+		return usage(history.Add(summary))
 	})
 	if err != nil {
 		return err

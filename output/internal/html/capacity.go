@@ -39,8 +39,8 @@ func (p capacityPage) headline() web.HTML {
 	if m.For != "" {
 		scope = " for each shard"
 	}
-	keys := view.Memory(p.Totals.Memory, p.rough) + " by MEMORY USAGE" + view.ButAllocated(p.Totals.Memory, p.Totals.Allocated)
-	return web.Stats(restoreStat(p.Bytes, p.rough, p.Complete, p.Models),
+	keys := view.Memory(p.Totals.Memory, p.rough) + " by MEMORY USAGE" + view.AllocatedSuffix(p.Totals.Memory, p.Totals.Allocated)
+	return web.Stats(restoreStat(p.Bytes, p.rough, p.Complete, p.Sources),
 		web.Stat{ID: "maxmemory", Label: "maxmemory" + scope, Text: view.Memory(m.MaxMemory, p.rough), Value: m.MaxMemory,
 			Remark: view.MaxMemoryLine(m)},
 		web.Stat{ID: "ram", Label: "RAM" + scope, Text: view.Memory(m.RAM, p.rough), Value: m.RAM, Remark: "rounded up to a GiB"},
@@ -131,7 +131,7 @@ func (p capacityPage) heavySlots() web.HTML {
 		if slot.OverShare {
 			share.Markup = web.Badge(web.Warning, units.Percent(slot.Memory, p.EvenShare))
 		}
-		t.Add(optionalCell(int64(slot.Slot), plainNumber), web.Cell{Markup: web.Join(holds...)}, countCell(slot.Keys), memoryCell(slot.Memory, p.rough), share)
+		t.Add(slotCell(slot.Slot), web.Cell{Markup: web.Join(holds...)}, countCell(slot.Keys), memoryCell(slot.Memory, p.rough), share)
 	}
 	return web.Card("What no split can divide", "A slot that holds more than an even share keeps its shard too full.", t.HTML(), leftOut(p.Rows, len(p.HeavySlots), "slot"))
 }

@@ -1,8 +1,6 @@
 package html
 
 import (
-	"fmt"
-
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/units"
@@ -41,11 +39,9 @@ func percentCell(part, whole int64) web.Cell {
 
 func typeCell(series, name string) web.Cell { return web.Cell{Markup: web.Swatch(series, name)} }
 
-func labelCell(name string) web.Cell { return web.Cell{Markup: web.Label(name)} }
-
 func (p page) nameCell(name string) web.Cell { return web.Cell{Markup: p.Name(name)} }
 
-func plainNumber(n int64) string { return fmt.Sprint(n) }
+func slotCell(slot int) web.Cell { return optionalCell(int64(slot), view.Slot) }
 
 func boundedCell(bytes int64, bound analyze.RowError, rough bool) web.Cell {
 	return web.Figure(bytes, view.Bounded(bytes, bound, rough))

@@ -87,7 +87,7 @@ func (p diffPage) differences() {
 	for _, row := range lists.Head(families, p.Rows) {
 		cells := []web.Cell{{Markup: p.family(&row)}}
 		for _, o := range outcomes {
-			cells = append(cells, web.Figure(*row.Of(o), units.Count(*row.Of(o))))
+			cells = append(cells, countCell(*row.Of(o)))
 		}
 		counts.Add(cells...)
 	}
@@ -112,7 +112,7 @@ func keysCell(c diff.Change) web.Cell { return web.Figure(valueOf(c.KeysAfter), 
 
 func (p diffPage) headline() web.HTML {
 	if !p.Complete {
-		return web.Banner(web.Plain, "No totals", web.Text(view.DiffHeadline(p.Diff)+". "+view.Compared(p.Diff)))
+		return web.Banner(web.Plain, "No totals", web.Text(view.DiffHeadline(p.Diff)+". "+view.SizesCaveat(p.Diff)))
 	}
 	before, after := &p.Old.Totals, &p.New.Totals
 	if view.SameSizes(p.Diff) {
@@ -120,7 +120,7 @@ func (p diffPage) headline() web.HTML {
 			return web.Caption(fmt.Sprintf("Both sides take %s.", view.Memory(after.Memory, after.Rough > 0)))
 		}
 		return web.Banner(web.Notice, "Same sizes", web.F("Both sides have %s in %s. %s", units.Of(after.Keys, "key"),
-			view.Memory(after.Memory, after.Rough > 0), view.Compared(p.Diff)))
+			view.Memory(after.Memory, after.Rough > 0), view.SizesCaveat(p.Diff)))
 	}
 	rough := before.Rough+after.Rough > 0
 	size := func(id, label string, before, after int64) web.Stat {
@@ -136,7 +136,7 @@ func (p diffPage) headline() web.HTML {
 	}
 	return web.Stats(size("growth", "By MEMORY USAGE", before.Memory, after.Memory),
 		size("restore_growth", "Memory to restore", p.Old.RestoreBytes, p.New.RestoreBytes), keys,
-		size("without_ttl_growth", "Never expires", before.WithoutTTLMemory, after.WithoutTTLMemory)) + web.Caption(view.Compared(p.Diff))
+		size("without_ttl_growth", "Never expires", before.WithoutTTLMemory, after.WithoutTTLMemory)) + web.Caption(view.SizesCaveat(p.Diff))
 }
 
 // growthCell is a bar to the right for growth, and to the left for a loss.

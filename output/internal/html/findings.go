@@ -47,7 +47,6 @@ func findingRow(f *finding.Finding) web.HTML {
 	for _, part := range f.Parts {
 		parts = append(parts, part.Message)
 	}
-	return web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s%s</div>%s</article>`,
-		web.Badge(tone, f.Severity), rule, web.Sentence(f.Message), web.Caption(f.Advice),
-		web.Folded("The "+units.Of(int64(len(parts)), "largest part"), web.List(parts)), web.Command(f.Command))
+	body := web.Caption(f.Advice) + web.Folded("The "+units.Of(int64(len(parts)), "largest part"), web.List(parts))
+	return web.Article(web.Badge(tone, f.Severity), rule, web.Sentence(f.Message), body, f.Command)
 }

@@ -63,8 +63,8 @@ func (p nightPage) details() {
 	if p.Growth != nil {
 		p.Section("growth", "Growth", "What grew, and what shrank", "Key families, since "+view.Minute(p.Growth.Since)+".", p.growth())
 	}
-	p.owners(p.Report)
-	p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", report.treemap())
+	report.owners()
+	report.treemap()
 	if p.Savings != nil {
 		for _, group := range view.StepGroups(p.Savings) {
 			savingsPage{p.page, p.Savings}.steps(group)
@@ -115,8 +115,8 @@ func (p nightPage) alarms() web.HTML {
 		if !a.New {
 			age = "standing"
 		}
-		rows = append(rows, web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s</div></article>`, web.Badge(tone, age), a.Alarm,
-			web.Sentence(a.Message), web.If(!a.New && a.Since != 0, web.Caption("Since "+units.Date(a.Since)+"."))))
+		since := web.If(!a.New && a.Since != 0, web.Caption("Since "+units.Date(a.Since)+"."))
+		rows = append(rows, web.Article(web.Badge(tone, age), a.Alarm, web.Sentence(a.Message), since))
 	}
 	rows = append(rows, leftOut(len(rows), len(p.Alarms), "alarm"))
 	for _, hint := range p.Hints {

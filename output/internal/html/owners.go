@@ -7,30 +7,26 @@ import (
 	"github.com/rdblens/rdblens/analyze/diff"
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/lists"
-	"github.com/rdblens/rdblens/internal/units"
 	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
 
 // owners adds a section if the report has any.
-func (p page) owners(r *analyze.Report) {
-	share := func(memory, largest int64, series string) web.Cell {
-		return p.Bar(memory, largest, series, units.Percent(memory, r.Totals.Memory))
-	}
-	owners, rows := web.NewTable("owner-table", "owners", "<Owner", "Keys?", "Memory", "Share", "To restore?", "No TTL?"), view.Owners(r.Owners, p.Rows)
+func (p reportPage) owners() {
+	owners, rows := web.NewTable("owner-table", "owners", "<Owner", "Keys?", "Memory", "Share", "To restore?", "No TTL?"), view.Owners(p.Owners, p.Rows)
 	largest := view.Largest(rows, func(row analyze.OwnerRow) int64 { return row.Memory })
 	for _, row := range rows {
 		add, series := owners.Add, "first"
 		if row.Rest {
 			add, series = owners.AddSum, "other"
 		}
-		add(p.ownerCell(row.Owner, row.FromNames), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), share(row.Memory, largest, series),
+		add(p.ownerCell(row.Owner, row.FromNames), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false), p.share(row.Memory, largest, series),
 			sizeCell(row.RestoreBytes), percentCell(row.WithoutTTL, row.Keys))
 	}
 	unowned := web.NewTable("unowned-table", "unowned families", "<Family", "Keys?", "Memory", "Share")
-	for _, row := range lists.Head(r.Unowned, max(p.Rows/5, 1)) {
-		unowned.Add(p.nameCell(string(cmp.Or(row.Glob, row.Pattern))), countCell(row.Keys), sizeCell(row.Memory), share(row.Memory, r.Unowned[0].Memory, "other"))
+	for _, row := range lists.Head(p.Unowned, max(p.Rows/5, 1)) {
+		unowned.Add(p.nameCell(string(cmp.Or(row.Glob, row.Pattern))), countCell(row.Keys), sizeCell(row.Memory), p.share(row.Memory, p.Unowned[0].Memory, "other"))
 	}
 	p.Section("owners", "Owners", "Who owns the memory", "Memory is the keys alone. A restore adds each owner's share of the server's tables.",
 		web.Card("", "", owners.HTML()), web.Card("Largest unowned families", "Add these to the owners file.", unowned.HTML()))
@@ -68,10 +64,9 @@ func (p page) ownerTrends(rows []trend.OwnerTrend) {
 }
 
 func (p savingsPage) savers() {
-	t, shown := web.NewTable("owner-table", "owners", "<Owner", "Data now?", "Can be freed", "With deletions"), view.Savers(p.Plan, p.Rows)
-	for _, row := range shown {
+	t, savers := web.NewTable("owner-table", "owners", "<Owner", "Data now?", "Can be freed", "With deletions"), view.Savers(p.Plan)
+	for _, row := range lists.Head(savers, p.Rows) {
 		t.Add(p.nameCell(string(row.Owner)), sizeCell(row.RestoreBytes), sizeCell(row.Total), sizeCell(row.TotalWithDeletions))
 	}
-	p.Section("owners", "Owners", "Who can free it", "",
-		web.Card("", "", t.HTML(), leftOut(len(shown), len(view.Savers(p.Plan, len(p.Owners))), "owner")))
+	p.Section("owners", "Owners", "Who can free it", "", web.Card("", "", t.HTML(), leftOut(p.Rows, len(savers), "owner")))
 }

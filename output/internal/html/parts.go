@@ -76,12 +76,12 @@ func scope(filter string, redacted bool) web.HTML {
 	return filtered + web.F(`<code id="search-command" hidden>%s</code>`, wording.Say("a Scanner with Filter.Match"))
 }
 
-func restoreStat(bytes int64, rough, complete bool, models []summary.Model) web.Stat {
+func restoreStat(bytes int64, rough, complete bool, sources []summary.Source) web.Stat {
 	stat := web.Stat{ID: "restore_bytes", Label: "Memory to restore", Text: view.Memory(bytes, rough), Value: bytes}
 	if !complete {
 		stat.Label = "To restore what was read"
 	}
-	if titles := view.ModelTitles(models); len(titles) > 0 {
+	if titles := view.ModelTitles(sources); len(titles) > 0 {
 		stat.Remark = "on " + strings.Join(distinct(titles), ", ")
 	}
 	return stat
@@ -101,10 +101,9 @@ func (p page) notes(notes []string) {
 
 func (p page) indexes(indexes []summary.Index, note string) {
 	t := web.NewTable("index-table", "search indexes", "<Index", "Keys", "Floor", "<Covers", "<Fields")
-	for i := range indexes {
-		row := view.Index(&indexes[i])
-		keys, floor := countCell(indexes[i].Keys), sizeCell(indexes[i].Floor)
-		t.Add(web.Words(row.Name), keys, floor, web.Words(row.Covers), web.Words(row.Fields))
+	for _, index := range indexes {
+		row := view.Index(&index)
+		t.Add(web.Words(row.Name), countCell(index.Keys), sizeCell(index.Floor), web.Words(row.Covers), web.Words(row.Fields))
 	}
 	p.Section("indexes", "Indexes", "Search indexes", note, web.Card("", "", t.HTML()))
 }

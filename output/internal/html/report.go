@@ -22,8 +22,8 @@ func Report(w io.Writer, report *analyze.Report, _ view.Style) error {
 		p.Head("Memory report", titleOf(p.Sources), p.about(p.Sources), scope(p.Filter, p.Redacted), p.usage(), p.headline(), p.verdict())
 		if p.Totals.Keys > 0 {
 			p.findingsSection(p.Findings)
-			p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", p.treemap())
-			p.owners(p.Report)
+			p.treemap()
+			p.owners()
 			p.Section("families", "Families", "Key families", "Names that differ only in their ids. Each key is in exactly one family.",
 				p.families(), p.prefixes())
 			p.Section("keys", "Keys", "Biggest keys", "The keys of each type with the most memory, and with the most elements.", p.bigKeys())
@@ -59,7 +59,7 @@ func (p reportPage) headline() web.HTML {
 		keys += ", " + units.Count(t.Expired) + " expired"
 	}
 	return web.Stats(
-		restoreStat(p.Capacity.Bytes, rough, p.Complete, view.ModelsOf(p.Sources)),
+		restoreStat(p.Capacity.Bytes, rough, p.Complete, p.Sources),
 		web.Stat{ID: "total_memory", Label: "By MEMORY USAGE", Text: view.Memory(t.Memory, rough), Value: t.Memory, Remark: usage},
 		web.Stat{ID: "total_keys", Label: "Keys", Text: units.Count(t.Keys), Value: t.Keys, Remark: keys},
 		web.Stat{ID: "without_ttl_memory", Label: "Never expires", Text: units.Size(t.WithoutTTLMemory), Value: t.WithoutTTLMemory,

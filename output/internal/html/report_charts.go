@@ -19,8 +19,6 @@ import (
 // fewestBuckets keeps a lone column from filling its plot.
 const fewestBuckets = 8
 
-func bucketMemory(b summary.Bucket) int64 { return b.Memory }
-
 func describeTally(t summary.Tally) string {
 	return units.Of(t.Keys, "key") + ", " + units.Size(t.Memory)
 }
@@ -97,7 +95,7 @@ func (p reportPage) idle() web.HTML {
 // memoryColumns plots the memory of each bucket, and returns the memory at the plot's top.
 func memoryColumns(label string, buckets []summary.Bucket, name func(summary.Bucket) string) (plot *web.Plot, top int64) {
 	plot = &web.Plot{Label: label}
-	plot.Y, top = web.Scale(view.Largest(buckets, bucketMemory), 1024, units.ShortSize)
+	plot.Y, top = web.Scale(view.Largest(buckets, func(b summary.Bucket) int64 { return b.Memory }), 1024, units.ShortSize)
 	width := 1 / float64(len(buckets))
 	for i, b := range buckets {
 		plot.Column((float64(i)+0.1)*width, (float64(i)+0.9)*width, web.Fraction(b.Memory, top), "first", name(b)+": "+describeTally(b.Tally))

@@ -19,7 +19,7 @@ func (p reportPage) shards() web.HTML {
 	t := web.NewTable("shard-table", "shards", "<Dump", "<Server?", "<Saved?", "<Checksum?", "Keys", "To restore?", "Memory", "Share")
 	largest := view.Largest(p.Sources, func(s summary.Source) int64 { return s.Memory })
 	for _, s := range lists.Head(p.Sources, 2*p.Rows) {
-		t.Add(labelCell(s.Name), web.Words(s.Product()), web.Words(view.Minute(s.SavedAt)), web.Words(view.Checksum(&s)),
+		t.Add(web.Cell{Markup: web.Label(s.Name)}, web.Words(s.Product()), web.Words(view.Minute(s.SavedAt)), web.Words(view.Checksum(&s)),
 			countCell(s.Keys), sizeCell(s.RestoreBytes), sizeCell(s.Memory), p.share(s.Memory, largest, "first"))
 	}
 	return web.Card("Shards", "", t.HTML(), leftOut(2*p.Rows, len(p.Sources), "shard"))
@@ -45,7 +45,7 @@ func (p reportPage) slotRange() web.HTML {
 func (p reportPage) slots() web.HTML {
 	t := web.NewTable("slot-table", "slots", "<Slot", "Keys", "Memory", "Share")
 	for _, row := range lists.Head(p.Slots, p.Rows) {
-		t.Add(optionalCell(int64(row.Slot), plainNumber), countCell(row.Keys), sizeCell(row.Memory), p.share(row.Memory, p.Slots[0].Memory, "first"))
+		t.Add(slotCell(row.Slot), countCell(row.Keys), sizeCell(row.Memory), p.share(row.Memory, p.Slots[0].Memory, "first"))
 	}
 	return web.Card("Largest slots", "", t.HTML())
 }
@@ -55,7 +55,7 @@ func (p reportPage) tags() web.HTML {
 	rows := headAndFolded(p.Tags, p.Rows/2, func(row analyze.TagRow) bool { return row.Folded })
 	for _, row := range rows {
 		add, name := p.startRow(t, row.Tag, row.RowError)
-		add(name, optionalCell(int64(row.Slot), plainNumber), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false),
+		add(name, slotCell(row.Slot), countCell(row.Keys), boundedCell(row.Memory, row.RowError, false),
 			p.share(row.Memory, p.Totals.Memory, "first"))
 	}
 	return web.Card("Hash tags", "Keys with one tag share a slot.", t.HTML(), leftOut(len(rows), len(p.Tags), "tag"))

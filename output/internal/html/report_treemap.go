@@ -15,7 +15,7 @@ import (
 
 const keysPerFamily = 8
 
-func (p reportPage) treemap() web.HTML {
+func (p reportPage) treemap() {
 	series := map[string]bool{}
 	root := p.tile(view.Tree(p.Report, p.Rows, keysPerFamily), series)
 	root.Label = "All keys"
@@ -23,7 +23,7 @@ func (p reportPage) treemap() web.HTML {
 	for _, name := range slices.Sorted(maps.Keys(series)) {
 		legend = append(legend, web.Swatch(name, name))
 	}
-	return web.Card("", "", p.Treemap(root), web.Legend(legend...))
+	p.Section("memory", "Memory", "Where the memory is", "Each area is a family of keys, sized by its memory.", web.Card("", "", p.Treemap(root), web.Legend(legend...)))
 }
 
 // tile turns a branch into a tile, and records the series that it uses.

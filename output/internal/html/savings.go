@@ -1,7 +1,6 @@
 package html
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/rdblens/rdblens/analyze/savings"
@@ -36,7 +35,7 @@ func (p savingsPage) headline() web.HTML {
 	total := func(id, label string, bytes int64) web.Stat {
 		return web.Stat{ID: id, Label: label, Text: units.Size(bytes), Value: bytes, Remark: units.Percent(bytes, p.RestoreBytes) + " of the data"}
 	}
-	data := restoreStat(p.RestoreBytes, false, true, p.Models)
+	data := restoreStat(p.RestoreBytes, false, true, p.Sources)
 	data.Label = "The data now"
 	keys := web.Stat{ID: "total_keys", Label: "Keys", Text: units.Count(p.Keys), Value: p.Keys}
 	if len(p.Steps) == 0 {
@@ -66,13 +65,9 @@ func (p savingsPage) steps(group view.StepGroup) {
 		if s.DeletesData {
 			tone, cost = web.Warning, "What is lost"
 		}
-		var commands []web.HTML
-		for _, command := range s.Commands {
-			commands = append(commands, web.Command(command))
-		}
-		details = append(details, web.F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3><p>%s</p>%s%s</div>%s</article>`,
-			web.Badge(tone, units.Size(s.Bytes)), s.Measure, title, s.How, web.Caption(fmt.Sprintf("%s: %s", cost, s.Cost)),
-			web.If(s.Covers() != "", web.Caption("In "+s.Covers()))+web.If(s.Owners != nil, web.Caption("Owners: "+view.StepOwners(s.Step))), web.Join(commands...)))
+		body := web.F("<p>%s</p>", s.How) + web.Caption(cost+": "+s.Cost) +
+			web.If(s.Covers() != "", web.Caption("In "+s.Covers())) + web.If(s.Owners != nil, web.Caption("Owners: "+view.StepOwners(s.Step)))
+		details = append(details, web.Article(web.Badge(tone, units.Size(s.Bytes)), s.Measure, title, body, s.Commands...))
 	}
 	p.Section(group.ID, group.Link, group.Title, group.Caption, web.Card("", "", t.HTML(), leftOut(p.Rows, len(group.Steps), "step")), web.Card("", "", details...))
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/growth"
 	"github.com/rdblens/rdblens/internal/units"
-	"github.com/rdblens/rdblens/keyname"
 	"github.com/rdblens/rdblens/output/internal/view"
 	"github.com/rdblens/rdblens/output/internal/web"
 )
@@ -34,11 +33,7 @@ func Trend(w io.Writer, trend *trend.Trend, _ view.Style) error {
 		p.ownerTrends(p.Owners)
 		p.Section("families", "Families", "What grows", "Key families, by the recent change in their memory each day.", p.families())
 		p.Section("nights", "Nights", "Nights", "", p.nights())
-		var reasons []string
-		for _, input := range p.LeftOut {
-			reasons = append(reasons, keyname.Display(input.Name)+": "+input.Reason)
-		}
-		p.Section("left-out", "Left out", "Left out", "", web.Card("", "", p.sentences(reasons, "input")))
+		p.Section("left-out", "Left out", "Left out", "", web.Card("", "", p.sentences(view.LeftOut(p.LeftOut), "input")))
 		p.notes(p.Notes)
 	})
 }

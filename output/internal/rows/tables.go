@@ -46,7 +46,12 @@ type csvTable struct {
 	redacted bool
 }
 
-func csvFlag(set bool) string { return map[bool]string{true: "true"}[set] }
+func csvFlag(set bool) string {
+	if set {
+		return "true"
+	}
+	return ""
+}
 
 func (t *csvTable) begin(name, columns string) {
 	t.text = fmt.Appendf(t.text, "%s,%[1]s_hex,%s,folded,error,redacted\n", name, columns)

@@ -51,7 +51,7 @@ func appendKeyText(dst []byte, k *analyze.Key, dump *KeySource, owner []byte) []
 	left(k.Encoding.String(), 12)
 	right(view.Optional(k.Elements, units.Count), 13)
 	right(view.Memory(k.Memory, k.Rough), 13)
-	dst = append(dst, view.ButAllocated(k.Memory, k.Allocated)...)
+	dst = append(dst, view.AllocatedSuffix(k.Memory, k.Allocated)...)
 	right(timeToLive(k, dump.SavedAt), 13)
 	if figure := figures[dump.Figure]; figure != nil {
 		right(figure(k), 13)

@@ -37,7 +37,7 @@ func Capacity(w io.Writer, capacity *capacity.Capacity, style view.Style) error 
 	p.databases()
 	p.indexes(p.Indexes)
 	p.machine()
-	p.notes(p.Notes)
+	p.bullets("Notes", p.Notes)
 	return p.writeTo(w)
 }
 
@@ -48,7 +48,7 @@ func (p *capacityPage) overview() {
 	if p.UsedMemory > 0 && p.Filter == "" {
 		used = "   " + units.Size(p.UsedMemory) + " used-mem when saved"
 	}
-	p.line("%s   %s on %s%s", units.Of(p.Totals.Keys, "key"), p.paint(bold, p.size(p.Bytes)+" to restore"), strings.Join(view.ModelTitles(p.Models), ", "), used)
+	p.line("%s   %s on %s%s", units.Of(p.Totals.Keys, "key"), p.paint(bold, p.size(p.Bytes)+" to restore"), strings.Join(view.ModelTitles(p.Sources), ", "), used)
 	p.scope(p.Filter, p.Redacted)
 	if p.UsedMemoryNote != "" {
 		p.wrapped("", dim, p.UsedMemoryNote)
@@ -118,7 +118,7 @@ func (p *capacityPage) heavySlots() {
 			t.add("  tag "+keyname.Display("{"+string(tag.Name)+"}"), units.Count(tag.Keys), p.size(tag.Memory))
 		}
 		for _, k := range slot.BigKeys {
-			t.add("  key "+keyname.Display(string(k.Name)), "", view.Memory(k.Memory, k.Rough), strings.TrimSpace(view.ButAllocated(k.Memory, k.Allocated)))
+			t.add("  key "+keyname.Display(string(k.Name)), "", view.Memory(k.Memory, k.Rough), strings.TrimSpace(view.AllocatedSuffix(k.Memory, k.Allocated)))
 		}
 	}
 	p.table(t)

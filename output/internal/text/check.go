@@ -50,7 +50,7 @@ func checkedFacts(check *check.Check) string {
 	if check.Filter != "" {
 		keys += " passing " + check.Filter
 	}
-	facts := []string{keys, view.Memory(check.Totals.Memory, check.Totals.Rough > 0) + view.ButAllocated(check.Totals.Memory, check.Totals.Allocated)}
+	facts := []string{keys, view.Memory(check.Totals.Memory, check.Totals.Rough > 0) + view.AllocatedSuffix(check.Totals.Memory, check.Totals.Allocated)}
 	if check.SavedAt != 0 {
 		facts = append(facts, "saved "+view.Minute(check.SavedAt))
 	}

@@ -28,7 +28,7 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 		p.line("%s", p.paint(yellow, "OLD is newer than NEW."))
 	}
 	p.line("%s", p.paint(bold, view.DiffHeadline(d)))
-	if compared := view.Compared(d); compared != "" {
+	if compared := view.SizesCaveat(d); compared != "" {
 		p.wrapped("", plain, compared)
 	}
 	p.scope(d.Filter, d.Redacted)
@@ -55,7 +55,7 @@ func Diff(w io.Writer, d *diff.Diff, style view.Style) error {
 	changeTable(p, "Prefixes", "keys", view.NotablePrefixes(d.Prefixes), func(row diff.PrefixChange) (string, diff.Change, string) {
 		return row.Prefix.String(), row.Change, view.KeysChange(row.Change)
 	})
-	p.notes(d.Notes)
+	p.bullets("Notes", d.Notes)
 	return p.writeTo(w)
 }
 

@@ -27,7 +27,7 @@ func Family(w io.Writer, family *inspect.Family, style view.Style) error {
 	p.sample()
 	p.distributions(&p.Distributions)
 	p.largest()
-	p.notes(p.Notes)
+	p.bullets("Notes", p.Notes)
 	return p.writeTo(w)
 }
 

@@ -21,7 +21,10 @@ func Night(w io.Writer, n *nightly.Night, style view.Style) error {
 		}
 		p.line("%s %s: %s (%s)", p.paint(red, verdict), checked(n.Check), view.CountAlarms(n.Alarms), checkedFacts(n.Check))
 	}
-	firstStanding := slices.IndexFunc(append(slices.Clip(n.Alarms), nightly.Alarm{}), func(a nightly.Alarm) bool { return !a.New })
+	firstStanding := slices.IndexFunc(n.Alarms, func(a nightly.Alarm) bool { return !a.New })
+	if firstStanding < 0 {
+		firstStanding = len(n.Alarms)
+	}
 	p.alarms("New", n.Alarms[:firstStanding], breachesShown)
 	p.alarms("Standing", n.Alarms[firstStanding:], 2)
 	p.alarms("Accepted", n.Accepted, breachesShown)

@@ -54,10 +54,10 @@ func (p *page) ownerTrends(rows []trend.OwnerTrend) {
 }
 
 func (p *savingsPage) owners() {
-	t, shown := newTable("By owner", "data now", "can be freed", "with deletions"), view.Savers(p.Plan, p.rows())
-	for _, row := range shown {
+	t, savers := newTable("By owner", "data now", "can be freed", "with deletions"), view.Savers(p.Plan)
+	for _, row := range lists.Head(savers, p.rows()) {
 		t.add(wording.Mention(row.Owner), units.Size(row.RestoreBytes), units.Size(row.Total), units.Size(row.TotalWithDeletions))
 	}
-	t.addMore(len(view.Savers(p.Plan, len(p.Owners)))-len(shown), "owner")
+	t.addMore(len(savers)-p.rows(), "owner")
 	p.table(t)
 }

@@ -88,13 +88,13 @@ func (p *page) fact(label, format string, args ...any) {
 	p.line("  %-13s%s", label, fmt.Sprintf(format, args...))
 }
 
-// notes writes a list of remarks under a heading.
-func (p *page) notes(notes []string) {
-	if len(notes) > 0 {
-		p.heading("Notes")
+// bullets writes a list under a heading, unless it is empty.
+func (p *page) bullets(heading string, items []string) {
+	if len(items) > 0 {
+		p.heading(heading)
 	}
-	for _, note := range notes {
-		p.wrapped("  - ", plain, note)
+	for _, item := range items {
+		p.wrapped("  - ", plain, item)
 	}
 }
 

@@ -48,7 +48,7 @@ func Report(w io.Writer, report *analyze.Report, style view.Style) error {
 			p.databases(p.rows())
 		}
 	}
-	p.notes(p.Notes)
+	p.bullets("Notes", p.Notes)
 	if !p.All && p.Totals.Keys > 0 {
 		p.line("\n%s", p.paint(dim, wording.Say("Style.All")+" adds the top keys of each type, encodings, distributions, slots and the restore's parts."))
 	}
@@ -58,11 +58,11 @@ func Report(w io.Writer, report *analyze.Report, style view.Style) error {
 func (p *reportPage) overview() {
 	t, rough := &p.Totals, p.Totals.Rough > 0
 	restore := view.Memory(p.Capacity.Bytes, rough) + " to restore"
-	if models := view.ModelTitles(view.ModelsOf(p.Sources)); len(models) > 0 {
+	if models := view.ModelTitles(p.Sources); len(models) > 0 {
 		restore += " on " + strings.Join(models, ", ")
 	}
 	facts := []string{
-		units.Of(t.Keys, "key"), view.Memory(t.Memory, rough) + " by MEMORY USAGE" + view.ButAllocated(t.Memory, t.Allocated), restore,
+		units.Of(t.Keys, "key"), view.Memory(t.Memory, rough) + " by MEMORY USAGE" + view.AllocatedSuffix(t.Memory, t.Allocated), restore,
 	}
 	p.wrapped("", bold, view.Headline(p.Report))
 	if fullness, nearlyFull := view.Fullness(p.Report); nearlyFull {

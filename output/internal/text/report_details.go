@@ -75,7 +75,7 @@ func (p *reportPage) slots() {
 	p.table(slots)
 	tags := newTable("Hash tags", "slot", "keys", "memory", "<share")
 	for _, row := range p.Tags {
-		tags.add(row.Tag.String(), view.Optional(int64(row.Slot), func(slot int64) string { return fmt.Sprint(slot) }), units.Count(row.Keys),
+		tags.add(row.Tag.String(), view.Optional(int64(row.Slot), view.Slot), units.Count(row.Keys),
 			view.Bounded(row.Memory, row.RowError, false), p.share(row.Memory, p.Totals.Memory))
 	}
 	p.table(tags)

@@ -34,7 +34,7 @@ func Savings(w io.Writer, plan *savings.Plan, style view.Style) error {
 			p.details(step)
 		}
 	}
-	p.notes(p.Notes)
+	p.bullets("Notes", p.Notes)
 	return p.writeTo(w)
 }
 
@@ -43,7 +43,7 @@ func (p *savingsPage) overview() {
 		p.line("%s", p.paint(red, view.NoPlan))
 		return
 	}
-	facts := []string{units.Of(p.Keys, "key"), units.Size(p.RestoreBytes) + " of data on " + strings.Join(view.ModelTitles(p.Models), ", ")}
+	facts := []string{units.Of(p.Keys, "key"), units.Size(p.RestoreBytes) + " of data on " + strings.Join(view.ModelTitles(p.Sources), ", ")}
 	if p.UsedMemory > 0 && p.Filter == "" {
 		facts = append(facts, units.Size(p.UsedMemory)+" used-mem when saved")
 	}

@@ -45,7 +45,7 @@ func Traffic(w io.Writer, result *traffic.Result, style view.Style) error {
 	p.families()
 	p.commands()
 	p.clients()
-	p.notes(p.Notes)
+	p.bullets("Notes", p.Notes)
 	return p.writeTo(w)
 }
 

@@ -31,13 +31,8 @@ func Trend(w io.Writer, result *trend.Trend, style view.Style) error {
 	p.ownerTrends(result.Owners)
 	p.familyTrends(result.Patterns)
 	p.nights(result.Nights)
-	if len(result.LeftOut) > 0 {
-		p.heading("Left out")
-	}
-	for _, input := range result.LeftOut {
-		p.wrapped("  - ", plain, keyname.Display(input.Name)+": "+keyname.Printable(input.Reason))
-	}
-	p.notes(result.Notes)
+	p.bullets("Left out", view.LeftOut(result.LeftOut))
+	p.bullets("Notes", result.Notes)
 	return p.writeTo(w)
 }
 

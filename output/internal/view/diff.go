@@ -99,8 +99,8 @@ func SameSizes(d *diff.Diff) bool {
 		d.Old.RestoreBytes == d.New.RestoreBytes && len(d.Keys)+len(d.Prefixes) == 0 && !slices.ContainsFunc(d.Patterns, changed)
 }
 
-// Compared says what a comparison of sizes cannot show, or nothing if it went further.
-func Compared(d *diff.Diff) string {
+// SizesCaveat says what a comparison of sizes cannot show, or nothing if it went further.
+func SizesCaveat(d *diff.Diff) string {
 	switch {
 	case !d.SizesOnly:
 		return ""

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/rdblens/rdblens/analyze"
@@ -12,7 +13,7 @@ import (
 	"github.com/rdblens/rdblens/internal/wording"
 )
 
-// Style is output.Style.
+// Style has the fields of output.Style, which documents them.
 type Style struct {
 	Color  bool
 	Rows   int
@@ -80,8 +81,8 @@ func Allocated(memory, allocated int64) string {
 	return units.Size(allocated)
 }
 
-// ButAllocated is [Allocated] as words to follow the memory.
-func ButAllocated(memory, allocated int64) string {
+// AllocatedSuffix is [Allocated] as words to follow the memory.
+func AllocatedSuffix(memory, allocated int64) string {
 	if size := Allocated(memory, allocated); size != "" {
 		return " (" + size + " allocated)"
 	}
@@ -106,3 +107,6 @@ func CountFindings(counts map[string]int64, adjective string) string {
 	}
 	return strings.Join(parts, " and ")
 }
+
+// Slot writes the number of a slot, which has no commas.
+func Slot(slot int64) string { return strconv.FormatInt(slot, 10) }

@@ -15,7 +15,7 @@ import (
 )
 
 // Owners returns the first n owners, a row that sums any others, and then the rows for the rest.
-func Owners(rows []analyze.OwnerRow, n int) (shown []analyze.OwnerRow) {
+func Owners(rows []analyze.OwnerRow, n int) []analyze.OwnerRow {
 	owners := 0
 	for owners < len(rows) && !rows[owners].Rest {
 		owners++
@@ -27,7 +27,7 @@ func Owners(rows []analyze.OwnerRow, n int) (shown []analyze.OwnerRow) {
 	for i := n; i < owners; i++ {
 		more.AddSums(&rows[i].OwnerSums)
 	}
-	return append(append(append(shown, rows[:n]...), more), rows[owners:]...)
+	return slices.Concat(rows[:n], []analyze.OwnerRow{more}, rows[owners:])
 }
 
 // OwnerName returns an owner as it is shown. Only one from key names needs escapes.
@@ -69,7 +69,7 @@ func StepOwners(step *savings.Step) string {
 	return strings.Join(parts, ", ")
 }
 
-// Savers returns the first n owners that have anything to free.
-func Savers(plan *savings.Plan, n int) []savings.OwnerRow {
-	return slices.DeleteFunc(slices.Clone(lists.Head(plan.Owners, n)), func(row savings.OwnerRow) bool { return row.TotalWithDeletions == 0 })
+// Savers returns the owners that have anything to free.
+func Savers(plan *savings.Plan) []savings.OwnerRow {
+	return slices.DeleteFunc(slices.Clone(plan.Owners), func(row savings.OwnerRow) bool { return row.TotalWithDeletions == 0 })
 }

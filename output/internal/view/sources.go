@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rdblens/rdblens/analyze/summary"
+	"github.com/rdblens/rdblens/analyze/trend"
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -27,19 +28,19 @@ func Damage(sources []summary.Source) (lines []string) {
 }
 
 // ModelTitles names each release that some dump was sized for, once.
-func ModelTitles(models []summary.Model) (titles []string) {
-	for _, model := range models {
-		if title := keyname.Printable(memory.ModelTitle(model)); model.Name != "" && !slices.Contains(titles, title) {
+func ModelTitles(sources []summary.Source) (titles []string) {
+	for _, s := range sources {
+		if title := keyname.Printable(memory.ModelTitle(s.Model)); s.Model.Name != "" && !slices.Contains(titles, title) {
 			titles = append(titles, title)
 		}
 	}
 	return titles
 }
 
-// ModelsOf returns the model of each source.
-func ModelsOf(sources []summary.Source) (models []summary.Model) {
-	for _, s := range sources {
-		models = append(models, s.Model)
+// LeftOut says why a trend does not use each of some inputs.
+func LeftOut(inputs []trend.LeftOut) (lines []string) {
+	for _, input := range inputs {
+		lines = append(lines, keyname.Display(input.Name)+": "+keyname.Printable(input.Reason))
 	}
-	return models
+	return lines
 }

@@ -123,6 +123,15 @@ func Banner(tone Tone, title string, body HTML) HTML {
 	return F(`<div class="banner %s" role="note"><strong>%s</strong>%s</div>`, tone, title, body)
 }
 
+// Article is one of a list of findings, alarms or steps. Its badge and kind stand beside the title and body, and commands below.
+func Article(badge HTML, kind string, title, body HTML, commands ...string) HTML {
+	var lines HTML
+	for _, line := range commands {
+		lines += command(line)
+	}
+	return F(`<article class="finding"><p>%s <small>%s</small></p><div><h3>%s</h3>%s</div>%s</article>`, badge, kind, title, body, lines)
+}
+
 // List is a list with bullets.
 func List(items []string) HTML {
 	var out []HTML
@@ -166,7 +175,7 @@ func Swatch(series, text string) HTML { return F(`<span class="swatch %s">%s</sp
 // Legend lines up swatches.
 func Legend(swatches ...HTML) HTML { return F(`<p class="legend">%s</p>`, Join(swatches...)) }
 
-// Command is a line for a shell, with a button to copy it. One too long to show is left out.
-func Command(line string) HTML {
+// command is a line for a shell, with a button to copy it. One too long to show is left out.
+func command(line string) HTML {
 	return If(line != "" && len(line) <= longestText, F(`<p class="command"><code data-copy="command">%s</code></p>`, line))
 }

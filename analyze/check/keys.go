@@ -41,7 +41,7 @@ type Checker struct {
 	offenders []offenders // of each keyLimit, in the summary that is judged
 
 	mutex    sync.Mutex                    // guards what follows
-	found    map[sourceID][]offenders      // for each source, since not all may be added up; the first of a summary has them all
+	found    map[sourceID][]offenders      // by source, since not all may be added up; a summary's are all under its first
 	unexempt map[sourceID]*analyze.Summary // the families and slots of each dump's keys that are not allowed, if keepsAllowedKeys
 	saved    string                        // names a source of which only a summary was seen
 }

@@ -36,7 +36,7 @@ func (b Budgets) validate(rules summary.OwnerRules) error {
 	return nil
 }
 
-// judgeOwners needs the real names. An owner that is not counted exactly passes only if it is sure to.
+// judgeOwners must come before redaction. An owner that is not counted exactly passes only if its upper bound does.
 func (c *Checker) judgeOwners(check *Check, s *analyze.Summary) error {
 	budgets := c.limits.OwnerBudgets
 	if len(budgets) == 0 || !s.KnowsOwners() && !s.Complete() {
@@ -75,7 +75,7 @@ func (c *Checker) judgeOwners(check *Check, s *analyze.Summary) error {
 				return needDump("is redacted, and has no owner %s", wording.Mention(name))
 			}
 			name, most := shown(name, true, len(o.Rows)+i), budgets[name]
-			if hold(name, 0, o.Bound, most); o.Bound == 0 { // under $1, a slip of the pen is a possible owner too
+			if hold(name, 0, o.Bound, most); o.Bound == 0 { // a rule with $1 can give any name, so a mistyped one passes validate
 				check.Notes = append(check.Notes, wording.Mention(name)+" has a budget, but no keys.")
 			}
 		}

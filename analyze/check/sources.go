@@ -67,7 +67,7 @@ func (c *Checker) judgeSources(check *Check, s *analyze.Summary, now time.Time) 
 		breaches := breachIf(keys < least && s.Complete(),
 			newBreach(wholeSnapshot, keys, least, "found %s to restore, expected at least %s", units.Of(keys, "key"), units.Count(least)))
 		if len(s.Sources) > 1 {
-			breaches = append(breaches, each(emptiness)...)
+			breaches = append(breaches, each(emptyDump)...)
 		}
 		check.recordAll(LimitMinKeys, breaches)
 	}
@@ -75,7 +75,7 @@ func (c *Checker) judgeSources(check *Check, s *analyze.Summary, now time.Time) 
 		check.Notes = append(check.Notes, fmt.Sprintf("%s of the keys had expired at the save, and would not be restored.", units.Count(expired)))
 	}
 	if c.limits.MaxAge > 0 {
-		breaches := each(func(source *aggregate.SourceSummary) []Breach { return staleness(source, now, c.limits.MaxAge) })
+		breaches := each(func(source *aggregate.SourceSummary) []Breach { return staleDump(source, now, c.limits.MaxAge) })
 		slices.SortStableFunc(breaches, func(a, b Breach) int { return cmp.Compare(b.Value, a.Value) })
 		check.recordAll(LimitMaxAge, breaches)
 	}
@@ -89,9 +89,9 @@ func (c *Checker) judgeSources(check *Check, s *analyze.Summary, now time.Time) 
 		check.recordAll(LimitMaxSpread, breaches)
 	}
 	if !c.limits.AllowUnverified {
-		check.recordAll(LimitUnverified, each(c.unverified))
+		check.recordAll(LimitUnverified, each(c.unverifiedDump))
 	}
-	if breaches := each(refusal); len(breaches) > 0 || s.Settings.Sizing.NamesServer() {
+	if breaches := each(refusedDump); len(breaches) > 0 || s.Settings.Sizing.NamesServer() {
 		check.recordAll(LimitTarget, breaches)
 	}
 	if slices.ContainsFunc(s.Sources, func(source aggregate.SourceSummary) bool { return source.Error == "" && source.LacksWrites() }) {
@@ -99,15 +99,15 @@ func (c *Checker) judgeSources(check *Check, s *analyze.Summary, now time.Time) 
 	}
 }
 
-func emptiness(s *aggregate.SourceSummary) []Breach {
+func emptyDump(s *aggregate.SourceSummary) []Breach {
 	if s.KeysRead == 0 {
 		return []Breach{newBreach(s.Name, 0, 1, "%s is empty", wording.Mention(s.Name))}
 	}
-	// Reports of format 1 show it only by their restore total.
+	// Reports of format 1 lack Expired, so there a restore total of 0 tells.
 	return breachIf(s.Expired == s.KeysRead || s.Keys == s.KeysRead && s.RestoreBytes == 0, newBreach(s.Name, 0, 1, "%s would restore nothing: all its keys had expired at the save", wording.Mention(s.Name)))
 }
 
-func staleness(s *aggregate.SourceSummary, now time.Time, limit time.Duration) []Breach {
+func staleDump(s *aggregate.SourceSummary, now time.Time, limit time.Duration) []Breach {
 	name, age, most := wording.Mention(s.Name), now.Unix()-int64(s.SavedAt), int64(limit/time.Second)
 	switch {
 	case s.SavedAt == 0:
@@ -120,13 +120,13 @@ func staleness(s *aggregate.SourceSummary, now time.Time, limit time.Duration) [
 		name, units.Span(age), units.Time(int64(s.SavedAt)), units.Span(most)))
 }
 
-func (c *Checker) unverified(s *aggregate.SourceSummary) []Breach {
+func (c *Checker) unverifiedDump(s *aggregate.SourceSummary) []Breach {
 	if s.LacksWrites() && !c.limits.SnapshotOnly {
 		return []Breach{newBreach(s.Name, 1, 0, "%s is only the snapshot that opens an append-only file; later writes were not read", wording.Mention(s.Name))}
 	}
 	return breachIf(s.Checksum != parser.ChecksumOK, newBreach(s.Name, 1, 0, "%s has no checksum, so damage could go unseen", wording.Mention(s.Name)))
 }
 
-func refusal(s *aggregate.SourceSummary) []Breach {
+func refusedDump(s *aggregate.SourceSummary) []Breach {
 	return breachIf(!s.Loads, newBreach(s.Name, 1, 0, "%s would not load: %s", wording.Mention(s.Name), keyname.Printable(s.LoadReason)))
 }

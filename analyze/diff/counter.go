@@ -24,9 +24,9 @@ type counter struct {
 	repeated      int64
 	examples      int
 	each          func(*Difference) error
-	// infersSame spares most keys the search for their family, and a diff a sixth of its time. Where the newer
-	// side's families are exact, a family's keys that are the same are all of its keys less those counted here.
-	infersSame bool
+	// sameBySubtraction is set if the newer side's families are exact. The keys that are the same are then all of a
+	// family's keys less the others, so they need no search for their family, which saves a diff a sixth of its time.
+	sameBySubtraction bool
 }
 
 type familyCounts struct {
@@ -39,7 +39,7 @@ type familyCounts struct {
 func newCounter(d *Diff, examples int, each func(*Difference) error) *counter {
 	c := &counter{
 		namer: d.after.families.Namer(), families: map[string]*familyCounts{}, other: familyCounts{name: summary.OtherRow},
-		examples: examples, each: each, infersSame: d.after.families.Exact && !slices.ContainsFunc(d.Patterns, func(row PatternChange) bool { return row.AfterAtMost > 0 }),
+		examples: examples, each: each, sameBySubtraction: d.after.families.Exact && !slices.ContainsFunc(d.Patterns, func(row PatternChange) bool { return row.AfterAtMost > 0 }),
 	}
 	if settings := &d.after.Settings; len(settings.Filter.Families) > 0 && settings.Naming != nil {
 		c.chosen = settings.Naming.Namer()
@@ -65,7 +65,7 @@ func (c *counter) add(p *pair) error {
 	if p.repeated {
 		c.repeated++
 	}
-	if p.outcome == Same && c.infersSame {
+	if p.outcome == Same && c.sameBySubtraction {
 		return nil
 	}
 	family := c.familyOf(p.name)
@@ -93,7 +93,7 @@ func firstByName(examples []Difference, n int) []Difference {
 // sum adds up what the workers counted of a row.
 func (d *Diff) sum(counters []*counter, row *PatternChange) *Counts {
 	counts := new(Counts)
-	if is := d.after.byName[string(row.Pattern)]; counters[0].infersSame && is != nil && !row.Folded {
+	if is := d.after.byName[string(row.Pattern)]; counters[0].sameBySubtraction && is != nil && !row.Folded {
 		counts.Same = is.Stats.Keys
 	}
 	var parts []*familyCounts
@@ -102,7 +102,7 @@ func (d *Diff) sum(counters []*counter, row *PatternChange) *Counts {
 		if !row.Folded {
 			family = c.families[string(row.Pattern)]
 		}
-		if parts = append(parts, family); c.infersSame {
+		if parts = append(parts, family); c.sameBySubtraction {
 			counts.Same -= family.inNewer
 		}
 	}

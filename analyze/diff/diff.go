@@ -123,7 +123,7 @@ func New(older, newer *analyze.Summary, top int) (*Diff, error) {
 		SizesOnly: true, Redacted: older.Redacted, LossUnknown: losses.unknown(), before: before, after: after,
 	}
 	d.Reversed = d.New.SavedAt != 0 && d.Old.SavedAt > d.New.SavedAt
-	was, is := newUnsized(before, after), newUnsized(after, before)
+	was, is := roughKeysOf(before, after), roughKeysOf(after, before)
 	d.discountRough(&was, &is)
 	d.Owners = ownerChanges(before, after, &was, &is)
 	sized := slices.DeleteFunc(prefixChanges(before, after), func(row PrefixChange) bool { return was.mayHavePrefix(row.Prefix) || is.mayHavePrefix(row.Prefix) })

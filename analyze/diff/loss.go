@@ -37,38 +37,38 @@ func isWork(role content.Role) bool {
 	return role == content.Queue || role == content.Schedule || role == content.Job || role == content.Lock
 }
 
-// A lossFinder holds the sides of a comparison.
+// A lossFinder applies RuleLostKeys to each family.
 type lossFinder struct {
 	before, after *side
 	knowsExpired  bool // which of the newer side's families hold keys that were due at its save
 }
 
 // unknown says why the rule cannot be applied to every family, or returns "".
-func (j *lossFinder) unknown() string {
-	switch was, is := j.before.SavedAt(), j.after.SavedAt(); {
-	case !j.before.whole || !j.after.whole:
+func (f *lossFinder) unknown() string {
+	switch was, is := f.before.SavedAt(), f.after.SavedAt(); {
+	case !f.before.whole || !f.after.whole:
 		return "a side is damaged"
 	case is != 0 && was > is:
 		return "the older side was saved after the newer"
-	case j.before.Totals.Keys == j.before.Totals.WithoutTTL:
+	case f.before.Totals.Keys == f.before.Totals.WithoutTTL:
 		return ""
-	case j.elapsed() == growth.Unbounded:
+	case f.elapsed() == growth.Unbounded:
 		return "a dump does not record when it was saved"
-	case !j.before.KnowsTimeLeft():
+	case !f.before.KnowsTimeLeft():
 		return "the older report was saved by a release that did not keep each family's deadlines"
 	}
 	return ""
 }
 
 // elapsed returns the most seconds that lie between a dump of one side and a dump of the other.
-func (j *lossFinder) elapsed() (seconds int64) {
-	for _, was := range j.before.Sources {
+func (f *lossFinder) elapsed() (seconds int64) {
+	for _, was := range f.before.Sources {
 		if was.SavedAt == 0 {
 			return growth.Unbounded
 		}
 	}
-	oldest := j.before.SavedAt()
-	for _, is := range j.after.Sources {
+	oldest := f.before.SavedAt()
+	for _, is := range f.after.Sources {
 		if is.SavedAt == 0 {
 			return growth.Unbounded
 		}
@@ -78,8 +78,8 @@ func (j *lossFinder) elapsed() (seconds int64) {
 }
 
 // expired returns the keys of a family that the newer side holds, but that a restore would drop.
-func (j *lossFinder) expired(name string) (keys int64) {
-	if family := j.after.byName[name]; family != nil && j.knowsExpired {
+func (f *lossFinder) expired(name string) (keys int64) {
+	if family := f.after.byName[name]; family != nil && f.knowsExpired {
 		keys = family.Stats.Keys - family.Stats.WithoutTTL.Keys
 		for _, live := range family.Stats.TimeLeft {
 			keys -= live
@@ -89,9 +89,9 @@ func (j *lossFinder) expired(name string) (keys int64) {
 }
 
 // find returns what a family has lost, or nil.
-func (j *lossFinder) find(name string, elapsed int64) *Loss {
-	family := j.before.byName[name]
-	if family == nil || !j.before.whole || !j.after.whole || elapsed == 0 {
+func (f *lossFinder) find(name string, elapsed int64) *Loss {
+	family := f.before.byName[name]
+	if family == nil || !f.before.whole || !f.after.whole || elapsed == 0 {
 		return nil
 	}
 	was := &family.Stats
@@ -100,15 +100,15 @@ func (j *lossFinder) find(name string, elapsed int64) *Loss {
 		is, _ := s.family(name)
 		return is.Keys + min(is.missed/max(was.Memory/was.Keys, 1)+int64(arith.OneIf(is.missed > 0)), s.Totals.Keys)
 	}
-	notDue, left := was.WithoutTTL.Keys+was.TimeLeft.Outlasting(elapsed), mostKeys(j.after)-j.expired(name)
+	notDue, left := was.WithoutTTL.Keys+was.TimeLeft.Outlasting(elapsed), mostKeys(f.after)-f.expired(name)
 
-	lost, large := notDue-left, was.Memory >= leastGoneMemory && arith.AtLeast(was.Memory, j.before.Totals.Memory, 1)
+	lost, large := notDue-left, was.Memory >= leastGoneMemory && arith.AtLeast(was.Memory, f.before.Totals.Memory, 1)
 	enough := lost >= fewestLost || left == 0 && (lost >= fewestGone || large && notDue == was.Keys)
 	if !enough || lost <= left || !arith.AtLeast(lost, was.Keys, 10) {
 		return nil
 	}
 	loss := &Loss{NotDue: notDue, Keys: lost, Severity: finding.Notice}
-	loss.MayDrain = isWork(j.before.describer().Of(was).Role) || signs.NamesWork(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
+	loss.MayDrain = isWork(f.before.describer().Of(was).Role) || signs.NamesWork(name) || was.Keys < fewestGone && was.Types[parser.TypeList] == was.Keys
 	// A few keys with names of their own may just have been renamed.
 	if !loss.MayDrain && lost >= fewestGone && arith.AtLeast(lost, notDue, 90) {
 		loss.Severity = finding.Warning

@@ -22,7 +22,7 @@ type OwnerChange struct {
 }
 
 // ownerChanges lists every owner that has keys on either side.
-func ownerChanges(before, after *side, was, is *unsized) (rows []OwnerChange) {
+func ownerChanges(before, after *side, was, is *roughKeys) (rows []OwnerChange) {
 	older, newer := before.Owners.ByName(), after.Owners.ByName()
 	reassigned := owner.Reassigned(before.Settings.Owners, after.Settings.Owners)
 	for _, name := range namesOfBoth(older, newer) {
@@ -33,7 +33,7 @@ func ownerChanges(before, after *side, was, is *unsized) (rows []OwnerChange) {
 			Owner: keyname.Text(name), Change: newChange(before.owner(older, name), after.owner(newer, name)),
 			FromNames: older[name].FromNames || newer[name].FromNames, Reassigned: older != nil && newer != nil && reassigned(name),
 		}
-		if row.withoutSizes(was.types != nil, is.types != nil); row.Reassigned {
+		if row.dropSizes(was.types != nil, is.types != nil); row.Reassigned {
 			row.Growth, row.Exact, row.Status = 0, false, StatusUnknown
 		}
 		rows = append(rows, row)

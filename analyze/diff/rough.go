@@ -14,31 +14,29 @@ import (
 // A report that was saved before a module's type had a model counts its keys at
 // their size in the dump. Against a side that sizes them, that is no growth.
 
-// unsized is what one side has only rough figures for.
-type unsized struct {
+// roughKeys are those that only the other side has sized.
+type roughKeys struct {
 	types    []string
 	lacking  int64           // bytes, going by the other side's average
 	families map[string]bool // that have module values
 }
 
-func newUnsized(s, other *side) (u unsized) {
-	if u.types, u.lacking = s.RoughAgainst(other.Summary); u.types == nil {
-		return u
+func roughKeysOf(s, other *side) (r roughKeys) {
+	if r.types, r.lacking = s.RoughAgainst(other.Summary); r.types == nil {
+		return r
 	}
-	u.families = map[string]bool{summary.OtherRow: s.families.Other.Types[parser.TypeModule] > 0}
+	r.families = map[string]bool{summary.OtherRow: s.families.Other.Types[parser.TypeModule] > 0}
 	for name, family := range s.byName {
 		if family.Stats.Types[parser.TypeModule] > 0 {
-			u.families[name] = true
+			r.families[name] = true
 		}
 	}
-	return u
+	return r
 }
 
-func (u *unsized) hasType(name string) bool { return slices.Contains(u.types, name) }
-
 // mayHavePrefix reports whether such keys can start with a prefix.
-func (u *unsized) mayHavePrefix(prefix keyname.Text) bool {
-	for family, has := range u.families {
+func (r *roughKeys) mayHavePrefix(prefix keyname.Text) bool {
+	for family, has := range r.families {
 		fixed := family
 		if at := strings.IndexAny(family, `*{\`); at >= 0 {
 			fixed = family[:at]
@@ -50,8 +48,8 @@ func (u *unsized) mayHavePrefix(prefix keyname.Text) bool {
 	return false
 }
 
-// withoutSizes leaves a change only what the numbers of keys show.
-func (c *Change) withoutSizes(before, after bool) {
+// dropSizes makes the memory of either side unknown, and so the growth. A row that is new or gone stays so.
+func (c *Change) dropSizes(before, after bool) {
 	if !before && !after || c.Status == StatusNew || c.Status == StatusGone {
 		return
 	}
@@ -65,16 +63,16 @@ func (c *Change) withoutSizes(before, after bool) {
 }
 
 // discountRough takes out of the totals, families and types what only the sizing has changed.
-func (d *Diff) discountRough(was, is *unsized) {
+func (d *Diff) discountRough(was, is *roughKeys) {
 	types := slices.Concat(was.types, is.types)
 	if len(types) == 0 {
 		return
 	}
 	for i, row := range d.Patterns {
-		d.Patterns[i].withoutSizes(was.families[string(row.Pattern)], is.families[string(row.Pattern)])
+		d.Patterns[i].dropSizes(was.families[string(row.Pattern)], is.families[string(row.Pattern)])
 	}
 	for i, row := range d.Types {
-		d.Types[i].withoutSizes(was.hasType(row.Type), is.hasType(row.Type))
+		d.Types[i].dropSizes(slices.Contains(was.types, row.Type), slices.Contains(is.types, row.Type))
 	}
 	d.Patterns, d.Types, d.RoughTypes = growth.Sorted(d.Patterns), growth.Sorted(d.Types), types
 	if d.Totals.Exact {

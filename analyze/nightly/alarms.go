@@ -31,7 +31,7 @@ const (
 	AlarmGrowth     = check.LimitMaxGrowth
 )
 
-var watchedFor = []string{AlarmLostShard, AlarmLostKeys, AlarmStaleShard, AlarmFull, AlarmGrowth}
+var ownAlarms = []string{AlarmLostShard, AlarmLostKeys, AlarmStaleShard, AlarmFull, AlarmGrowth}
 
 const wholeBackup = "total"
 
@@ -59,7 +59,15 @@ func (a *Alarm) SpoilsBackup() bool {
 
 // rank puts damage first, a lost shard before the losses that it explains, and all that spoils the backup before the rest.
 func (a *Alarm) rank() int {
-	return slices.Index([]bool{a.Alarm == AlarmDamaged, a.Alarm == AlarmLostShard, a.SpoilsBackup(), true}, true)
+	switch {
+	case a.Alarm == AlarmDamaged:
+		return 0
+	case a.Alarm == AlarmLostShard:
+		return 1
+	case a.SpoilsBackup():
+		return 2
+	}
+	return 3
 }
 
 func newAlarm(alarm, subject, format string, args ...any) Alarm {

@@ -168,7 +168,7 @@ func (h *History) thin(tonight *snapshot) {
 // hideNames takes the names out of a night from before redaction was turned on.
 func (n *snapshot) hideNames() error {
 	for i := range n.Losses {
-		if l := &n.Losses[i]; l.Type.quotesKeys() && !l.Redacted {
+		if l := &n.Losses[i]; l.Type.namedAfterKeys() && !l.Redacted {
 			l.Name, l.Scope = "*", "hidden"
 		}
 	}

@@ -180,7 +180,8 @@ func (l *level) restart(c *counts, at summary.Time) {
 	l.Memory.restart(c.LastingMemory, at)
 }
 
-// noteTTLs takes keys without a TTL to have got one, as far as those with one exceed the week's most.
+// noteTTLs updates GivenTTL. If keys without a TTL fall while those with one rise past the week's peak,
+// it takes them for the same keys.
 func (l *level) noteTTLs(before, now *counts) {
 	most := before.Keys - before.Lasting
 	for i, keys := range l.Keys.Week {

@@ -29,7 +29,7 @@ const (
 	allDumps
 )
 
-func (t subjectType) quotesKeys() bool { return t <= anOwner }
+func (t subjectType) namedAfterKeys() bool { return t <= anOwner }
 
 // A measure is what a loss is counted in.
 type measure uint8
@@ -90,12 +90,11 @@ func (l *loss) alarm() Alarm {
 		a.Alarm, a.Message = check.LimitMaxShrink, fmt.Sprintf("memory shrank %s, from %s to %s", fall, units.Size(l.Usual), units.Size(l.Now))
 	case allKeys:
 		a.Message = fmt.Sprintf("keys without a TTL are down %s over all families, from %s to %s", fall, units.Count(l.Usual), units.Count(l.Now))
+	case aDatabase:
+		a.Subject, a.Message = keyname.Text(l.Name), l.Name+" "+l.describe(fall)
 	default:
-		a.Subject = keyname.Text(l.Name)
-		a.Message = map[subjectType]string{anOwner: "owner ", aPrefix: "prefix "}[l.Type] + wording.Mention(l.Name) + " " + l.describe(fall)
-		if l.Type == aDatabase {
-			a.Message = l.Name + " " + l.describe(fall)
-		}
+		noun := map[subjectType]string{anOwner: "owner ", aPrefix: "prefix "}[l.Type]
+		a.Subject, a.Message = keyname.Text(l.Name), noun+wording.Mention(l.Name)+" "+l.describe(fall)
 	}
 	return a
 }

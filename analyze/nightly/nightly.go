@@ -109,7 +109,7 @@ func (n *Night) NameReport(name string) (replaced []string) {
 // Counts returns how many alarms stand of each kind that the night was watched for.
 func (n *Night) Counts() map[string]int64 {
 	counts := map[string]int64{}
-	for _, name := range watchedFor {
+	for _, name := range ownAlarms {
 		counts[name] = 0
 	}
 	for _, alarm := range n.Alarms {

@@ -65,7 +65,7 @@ func (w *watch) growthSince(then *snapshot, before *families) *Growth {
 			add(g.Name, &before.Rows[i].Stats, &g.now, max(before.Rows[i].Missed, g.slack))
 			delete(left, g.Name)
 		} else {
-			add(g.Name, &counts{}, &g.now, unlisted(g.Name, before))
+			add(g.Name, &counts{}, &g.now, mostIfUnlisted(g.Name, before))
 		}
 	}
 	for _, i := range slices.Sorted(maps.Values(left)) {

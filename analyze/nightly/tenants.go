@@ -17,7 +17,7 @@ type tenant struct {
 	group
 	parent   *tenant  // of a prefix
 	replaced bool     // it has made way for a newer one, as a batch or a day does
-	starts   []string // one of which the name of each of its keys has
+	starts   []string // the name of each of its keys starts with one of these
 }
 
 // tenants returns those with a row tonight, and those with a level that may have none. describe fills one in, or refuses it.
@@ -99,7 +99,8 @@ func (w *watch) owners(s *analyze.Summary) []*tenant {
 	})
 }
 
-// prefixes returns those of one depth that are a fair part of a parent. An id must be a larger one, since it may be a user's.
+// prefixes returns those of one depth that hold a fair share of their parent's keys. One with a digit
+// needs a larger share, since it may be the id of a single user.
 func (w *watch) prefixes(s *analyze.Summary, depth int, parents []*tenant) []*tenant {
 	const wordShare, idShare = 1000, 100 // one in so many
 	list, separators := &s.Prefixes[depth], aggregate.SeparatorsOf(&s.Settings)

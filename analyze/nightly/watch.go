@@ -33,7 +33,7 @@ type watch struct {
 	growth   *Growth
 	accepted []loss
 	regained int64 // the memory of the losses that were mended
-	forgiven int64 // keys without a TTL that families no longer need to have
+	excused  int64 // keys without a TTL that have left their family's level, and so leave that of the total
 }
 
 // A group is the keys of one subject, tonight and last night.
@@ -198,7 +198,7 @@ func (g *group) suddenLoss(of *gauge, m measure, notDue int64, share float64) *l
 func (w *watch) lastingLoss(g *group, mayFall float64) *loss {
 	l, left, least := &g.level.Lasting, g.most(inLastingKeys), int64(fewestLost)
 	size := arith.Average(g.level.Memory.Usual, l.Usual)
-	if (g.onlyStreams() || size >= bigKey || size*(l.Usual-left) >= w.large()) && (left == 0 || l.Nights >= matureNights) {
+	if (g.onlyStreams() || size >= bigKey || size*(l.Usual-left) >= w.largeMemory()) && (left == 0 || l.Nights >= matureNights) {
 		if least = 1; l.Usual < fewestWatched && g.Type == aFamily {
 			mayFall = 0
 		}
@@ -214,7 +214,7 @@ func (w *watch) lastingLoss(g *group, mayFall float64) *loss {
 
 func (g *group) onlyStreams() bool { return g.before.Keys > 0 && g.before.Streams == g.before.Keys }
 
-func (w *watch) large() int64 { return max(leastMemory, w.tonight.Totals.Memory/100) }
+func (w *watch) largeMemory() int64 { return max(leastMemory, w.tonight.Totals.Memory/100) }
 
 // watchTotal finds a loss that is spread over small families, and applies Limits.MaxShrink.
 func (w *watch) watchTotal(lasting int64) {
@@ -233,7 +233,7 @@ func (w *watch) watchTotal(lasting int64) {
 			g.restart(now, w.tonight.At)
 		}
 	}
-	l.Lasting.lower(w.forgiven)
+	l.Lasting.lower(w.excused)
 	judge(allKeys, &l.Lasting, lasting, func() *loss { return l.Lasting.below(inKeys, lasting, l.Lasting.floor(keysMayFall), fewestLost) })
 	judge(allMemory, &l.Memory, memory, func() *loss {
 		usual := &gauge{Usual: max(l.Memory.Usual, l.Memory.last())}

@@ -38,7 +38,8 @@ func (d dumps) filled(share float64) dumps {
 	})
 }
 
-// without returns the names of the dumps that others lack, if that tells them and they are few. Folders may be named after nights.
+// without names the dumps that others lack, or nil if their names do not tell or there are over five. It tries
+// whole paths and then file names, since folders may be named after nights.
 func (d dumps) without(others dumps) []string {
 	for _, nameOf := range []func(string) string{filepath.Clean, filepath.Base} {
 		var names []string
@@ -54,7 +55,7 @@ func (d dumps) without(others dumps) []string {
 	return nil
 }
 
-// watchDumps finds a shard that is missing, or that has come back empty. One of many is less than any family may lose.
+// watchDumps finds a shard that is missing, or that has come back empty. One shard of many is too small a loss to show in any family.
 func (w *watch) watchDumps() {
 	const wellFilled, nearlyEmpty = 0.5, 0.25
 	was, is := w.last.distinctDumps(), w.tonight.distinctDumps()

@@ -68,8 +68,8 @@ func (w *watch) align(weekAgo *snapshot) (now, before, then *families, _ error) 
 	return aligned[0], aligned[1], aligned[2], nil
 }
 
-// unlisted returns the most memory that a family with no row can have: among the folded shapes, or inside a wider family.
-func unlisted(name string, in *families) int64 {
+// mostIfUnlisted returns the most memory that a family with no row can have: among the folded shapes, or inside a wider family.
+func mostIfUnlisted(name string, in *families) int64 {
 	if !strings.Contains(name, "*") {
 		return min(in.Other.Memory, in.Bound)
 	}
@@ -82,7 +82,7 @@ func (w *watch) groupFamilies(now, before *families) {
 	named := func(name string) *group {
 		g := byName[name]
 		if g == nil {
-			g = &group{subject: subject{aFamily, name}, slack: unlisted(name, now)}
+			g = &group{subject: subject{aFamily, name}, slack: mostIfUnlisted(name, now)}
 			if s.Shapes.TakenBound > 0 && w.report.Families.Of(name) != name {
 				g.slack += s.Shapes.TakenBound
 			}
@@ -152,11 +152,11 @@ func (w *watch) watchFamilies(earlier []*snapshot) (lasting int64, _ error) {
 		lost := w.judge(g, w.familyLoss)
 		switch l.InTotal = g.now.Lasting + l.GivenTTL; {
 		case g.work || g.ignored:
-			w.forgiven, l.InTotal = w.forgiven+wasInTotal, 0
+			w.excused, l.InTotal = w.excused+wasInTotal, 0
 		case lost:
 			l.InTotal = max(l.InTotal, l.Lasting.Usual)
 		case l.Lasting.Nights != matureNights: // when Usual starts afresh
-			w.forgiven += max(wasUsual-l.Lasting.Usual, 0)
+			w.excused += max(wasUsual-l.Lasting.Usual, 0)
 		}
 		if lasting += l.InTotal; lost {
 			w.is.Intact = w.was.Intact
@@ -164,8 +164,8 @@ func (w *watch) watchFamilies(earlier []*snapshot) (lasting int64, _ error) {
 				w.is.Intact = w.last.Shapes
 			}
 		}
-		worth := g.now.Keys >= fewestWatched || g.now.Memory >= min(w.large(), bigKey) || g.now.Streams > 0
-		if lost || worth || g.known && slices.Max(l.Keys.Week) > 0 {
+		worthWatching := g.now.Keys >= fewestWatched || g.now.Memory >= min(w.largeMemory(), bigKey) || g.now.Streams > 0
+		if lost || worthWatching || g.known && slices.Max(l.Keys.Week) > 0 {
 			w.is.Levels = append(w.is.Levels, l)
 		}
 	}
@@ -176,7 +176,7 @@ func (g *group) notDue(elapsed int64) int64 {
 	return g.before.Lasting + g.before.TimeLeft.Outlasting(elapsed)
 }
 
-// fewListsOrStreams is what a queue looks like, and a log too.
+// fewListsOrStreams reports whether a family is a few lists or streams, as a queue or a log is.
 func (g *group) fewListsOrStreams() bool {
 	c := &g.now
 	if c.Keys == 0 {
@@ -209,7 +209,7 @@ func (w *watch) familyLoss(g *group) *loss {
 		expiring, mostOf = l.Keys.below(inKeys, g.most(inKeys), l.Keys.floor(max(mayFall, expiringMayFall)), fewestLost), 0.5
 	}
 	sudden = g.suddenLoss(&l.Keys, inKeys, g.notDue(w.elapsed()), mostOf)
-	emptied = l.Memory.below(inMemory, g.most(inMemory), l.Memory.floor(max(mayFall, memoryMayFall)), w.large())
+	emptied = l.Memory.below(inMemory, g.most(inMemory), l.Memory.floor(max(mayFall, memoryMayFall)), w.largeMemory())
 	losses := []*loss{w.lastingLoss(g, mayFall), sudden, expiring, emptied}
 	if g.work && !g.steady() {
 		// A list that is drained is gone, but a stream stays.

@@ -16,10 +16,10 @@ var dated = regexp.MustCompile(`(^|\D)(20\d\d[-_./:]?W?[0-5]\d|[01]\d[-_./][0-3]
 // watchTenants judges the wider ones first, so that a loss is reported once.
 func (w *watch) watchTenants() {
 	s := w.report.Summary
-	var losers []*tenant
+	var withLoss []*tenant
 	for _, g := range w.families {
 		if g.loss != nil {
-			losers = append(losers, &tenant{group: *g, starts: []string{globs.LiteralStart(g.Name)}})
+			withLoss = append(withLoss, &tenant{group: *g, starts: []string{globs.LiteralStart(g.Name)}})
 		}
 	}
 	lists := [][]*tenant{w.databases(s), w.owners(s)}
@@ -37,17 +37,17 @@ func (w *watch) watchTenants() {
 		}
 		for _, t := range tenants {
 			t.ignored = w.ignores(t.Name)
-			lost := w.judge(&t.group, func(*group) *loss { return w.tenantLoss(t, losers, young[t.parent]) })
+			lost := w.judge(&t.group, func(*group) *loss { return w.tenantLoss(t, withLoss, young[t.parent]) })
 			if lost || t.level.Within != "" || t.now.Lasting >= fewestWatched || t.now.LastingMemory >= bigKey || t.known && t.now.Lasting > 0 {
 				w.is.Levels = append(w.is.Levels, t.level)
 			}
 		}
-		losers = append(losers, slices.DeleteFunc(slices.Clone(tenants), func(t *tenant) bool { return t.loss == nil })...)
+		withLoss = append(withLoss, slices.DeleteFunc(slices.Clone(tenants), func(t *tenant) bool { return t.loss == nil })...)
 	}
 }
 
 // tenantLoss returns what a tenant has newly lost, unless that is reported already or is no loss.
-func (w *watch) tenantLoss(t *tenant, losers []*tenant, youngSiblings int64) *loss {
+func (w *watch) tenantLoss(t *tenant, withLoss []*tenant, youngSiblings int64) *loss {
 	l, within := t.level, t.level.Within
 	found := cmp.Or(w.lastingLoss(&t.group, tenantMayFall), t.suddenLoss(&l.Lasting, inLastingKeys, t.before.Lasting, 0.9))
 	if l.Within = ""; found == nil {
@@ -57,7 +57,7 @@ func (w *watch) tenantLoss(t *tenant, losers []*tenant, youngSiblings int64) *lo
 	parent := cmp.Or(t.parent, &tenant{})
 	own := t.Name[len(parent.Name):]
 	t.replaced = parent.replaced || t.Type != aDatabase && hasDigit(own) && (2*youngSiblings >= lost || dated.MatchString(own))
-	wider := w.reportedIn(t, lost, within, losers)
+	wider := w.reportedIn(t, lost, within, withLoss)
 	switch {
 	case wider != nil && !w.accepts(wider):
 		l.Within = wider.ID
@@ -69,10 +69,10 @@ func (w *watch) tenantLoss(t *tenant, losers []*tenant, youngSiblings int64) *lo
 	return nil
 }
 
-// reportedIn returns a loss that accounts for a tenant's, or nil. One that stands hides nothing new.
-func (w *watch) reportedIn(t *tenant, lost int64, within string, losers []*tenant) *loss {
+// reportedIn returns a loss that accounts for a tenant's, or nil. A loss from an earlier night does not account for a new one.
+func (w *watch) reportedIn(t *tenant, lost int64, within string, withLoss []*tenant) *loss {
 	var reported int64
-	for _, other := range losers {
+	for _, other := range withLoss {
 		l := other.loss
 		if l.ID == within && 2*t.now.Lasting >= t.before.Lasting {
 			return l

@@ -42,8 +42,8 @@ var sweeps = []sweep{
 const (
 	longestPacked = 1024      // element
 	largestPacked = 256 << 10 // value, which each write may copy
-	// enough is the share of the best saving at which higher limits no longer pay for slower commands.
-	enough = 0.95
+	// nearlyBest is the share of the best saving at which higher limits no longer pay for slower commands.
+	nearlyBest = 0.95
 )
 
 // doublings returns a limit, and then the powers of two above it.
@@ -90,7 +90,7 @@ func (s *sweep) best(p *pricer) []*proposal {
 	if best == 0 {
 		return nil
 	}
-	limits := trials[slices.IndexFunc(trials, func(t trial) bool { return t.saving >= enough*best })].limits
+	limits := trials[slices.IndexFunc(trials, func(t trial) bool { return t.saving >= nearlyBest*best })].limits
 	settings := map[string]int64{}
 	for limit, value := range limits {
 		if value != p.limits[limit] {

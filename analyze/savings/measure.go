@@ -9,8 +9,8 @@ type measure struct {
 	name        string
 	effort      Effort
 	deletesData bool
-	// apart is set if its steps do not count towards the total. It must give their Bytes and Keys.
-	apart bool
+	// outsideTotal is set if its steps do not count towards the total. It must give their Bytes and Keys.
+	outsideTotal bool
 	// leastOfSubject is the share of its subject's memory that a step must free to be worth the trouble.
 	leastOfSubject float64
 
@@ -40,7 +40,7 @@ func (p *pricer) proposals() (all []*proposal) {
 	for _, m := range measures {
 		add := func(proposals []*proposal, least float64) {
 			for _, s := range proposals {
-				s.Measure, s.Effort, s.DeletesData, s.InTotal = m.name, m.effort, m.deletesData, !m.apart && !m.deletesData
+				s.Measure, s.Effort, s.DeletesData, s.InTotal = m.name, m.effort, m.deletesData, !m.outsideTotal && !m.deletesData
 				if s.apply != nil {
 					price := p.price(s)
 					s.Bytes, s.Keys = arith.Round(price.bytes), max(s.Keys, arith.Round(price.keys))

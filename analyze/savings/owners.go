@@ -78,7 +78,7 @@ func (s *ownerShares) split(step *proposal, bytes float64) map[int]int64 {
 	return shares
 }
 
-// describe names the owners that gain most from a step alone. It comes before any is taken.
+// describe names the owners that gain most from a step alone. Call it before any step is taken.
 func (s *ownerShares) describe(step *proposal) {
 	if s == nil || step.apply == nil {
 		return
@@ -90,7 +90,7 @@ func (s *ownerShares) describe(step *proposal) {
 	}
 }
 
-// credit comes just before a step is taken, which then frees so many bytes.
+// credit adds the bytes that a step frees to its owners' totals. Call it just before the step is taken.
 func (s *ownerShares) credit(step *proposal, bytes float64) {
 	if s == nil {
 		return

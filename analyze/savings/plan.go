@@ -126,7 +126,7 @@ func (planner *Planner) Plan(sum *analyze.Summary, options Options) (*Plan, erro
 		p.redactor = redact.New(aggregate.SeparatorsOf(&sum.Settings), patterns, nil)
 	}
 	plan.add(p, p.proposals())
-	plan.SampledKeys, plan.Notes = int64(len(p.keys)), slices.Concat(plan.Notes, p.notes, plan.limitsOfPrices(p))
+	plan.SampledKeys, plan.Notes = int64(len(p.keys)), slices.Concat(plan.Notes, p.notes, plan.priceNotes(p))
 	return plan, nil
 }
 
@@ -193,7 +193,7 @@ func (plan *Plan) add(p *pricer, proposals []*proposal) {
 	}
 }
 
-func (plan *Plan) limitsOfPrices(p *pricer) (notes wording.Notes) {
+func (plan *Plan) priceNotes(p *pricer) (notes wording.Notes) {
 	if len(plan.Steps) == 0 {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-var restart = measure{name: "restart", effort: Restart, apart: true, forServer: restartSteps}
+var restart = measure{name: "restart", effort: Restart, outsideTotal: true, forServer: restartSteps}
 
 func restartSteps(p *pricer) []*proposal {
 	if p.Settings.Sizing.Target != "" { // that server has yet to start
@@ -49,13 +49,13 @@ func restartSteps(p *pricer) []*proposal {
 		more := fmt.Sprintf("The server used %s more than the dump explains, so a restart frees at most %s; buffers of clients and replicas are part of that, and come back.",
 			units.Size(beyond), units.Size(step.UpperBound))
 		if step.How += " " + more; bytes < p.least && beyond >= p.UsedMemory()/20 {
-			p.notes = append(p.notes, more+likely(step.Families))
+			p.notes = append(p.notes, more+spareRoomNote(step.Families))
 		}
 	}
 	return []*proposal{{Step: step}}
 }
 
-func likely(families []keyname.Text) string {
+func spareRoomNote(families []keyname.Text) string {
 	var names []string
 	for _, family := range families {
 		names = append(names, wording.Mention(family))

@@ -72,7 +72,7 @@ func importance(k *summary.Key) float64 {
 	return share
 }
 
-// priorityOf returns a number that a key's name draws from (0, 1], over the key's importance.
+// priorityOf hashes a key's name to a number in (0, 1], and divides that by the key's importance.
 func priorityOf(k *summary.Key) float32 {
 	return float32(float64(int64(heavy.Mix(heavy.Hash(k.Name), 1)>>11)+1) / (1 << 53) / importance(k))
 }

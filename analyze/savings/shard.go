@@ -88,13 +88,13 @@ func (d *database) tables(model *memory.Model, moreKeys, moreWithTTL float64) fl
 	if !model.TablesBySlot() || d.slotsByKeys == nil {
 		return float64(model.KeyTables(arith.Round(keys), arith.Round(withTTL)))
 	}
-	return expected(d.slotsByKeys, keys/float64(max(d.keys, 1)), func(n int64) int64 { return model.KeyTables(n, 0) }) +
-		expected(d.slotsByTTLs, withTTL/float64(max(d.withTTL, 1)), func(n int64) int64 { return model.KeyTables(n, n) - model.KeyTables(n, 0) })
+	return slotTableBytes(d.slotsByKeys, keys/float64(max(d.keys, 1)), func(n int64) int64 { return model.KeyTables(n, 0) }) +
+		slotTableBytes(d.slotsByTTLs, withTTL/float64(max(d.withTTL, 1)), func(n int64) int64 { return model.KeyTables(n, n) - model.KeyTables(n, 0) })
 }
 
-// expected returns the bytes of a table for each slot, once the entries are scaled. Which
+// slotTableBytes returns the bytes of a table for each slot, once the entries are scaled. Which
 // keys come or go has nothing to do with their slots, so the change in each is binomial.
-func expected(slots map[int64]int64, scale float64, table func(entries int64) int64) (bytes float64) {
+func slotTableBytes(slots map[int64]int64, scale float64, table func(entries int64) int64) (bytes float64) {
 	whole, chance := math.Modf(scale)
 	known := map[int64]int64{0: 0}
 	logFactorial := func(n float64) float64 { log, _ := math.Lgamma(n + 1); return log }

@@ -74,7 +74,7 @@ func newSubject(pattern string, families []*family) *subject {
 	return s
 }
 
-// typesOf tells apart families whose values call for different steps.
+// typesOf returns a text that differs between families whose values call for different steps.
 func typesOf(f *family) string {
 	var types []byte
 	for typ, keys := range f.stats.Types {

@@ -61,7 +61,7 @@ func (t tokenCounts) follow(id token) laterKeys {
 	return laterKeys{c, c.keys}
 }
 
-// release is for a key that leaves the sample.
+// release stops counting the tokens of a key that leaves the sample, unless another sampled key has them.
 func (t tokenCounts) release(k *key) {
 	for _, later := range k.later {
 		if later.tokenCount != nil {

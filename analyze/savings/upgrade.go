@@ -10,7 +10,7 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-var upgrade = measure{name: "upgrade", effort: Restart, apart: true, forServer: upgradeSteps}
+var upgrade = measure{name: "upgrade", effort: Restart, outsideTotal: true, forServer: upgradeSteps}
 
 func upgradeSteps(p *pricer) []*proposal {
 	const leastGain = 0.05 // of memory, for all the testing that a new release takes

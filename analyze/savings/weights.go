@@ -7,14 +7,14 @@ import (
 	"github.com/rdblens/rdblens/internal/arith"
 )
 
-// A margin is an exact total, and the sampled keys that must add up to it.
-type margin struct {
+// An exactTotal is a known sum, and the sampled keys that must add up to it.
+type exactTotal struct {
 	total int64
 	keys  []*key
 }
 
 // fit scales what each key stands for beyond itself, so that a key which was sure to be sampled stays at 1.
-func (m *margin) fit(weight func(*key) *float64, figure func(*key) float64) {
+func (m *exactTotal) fit(weight func(*key) *float64, figure func(*key) float64) {
 	var own, beyond float64
 	for _, k := range m.keys {
 		own, beyond = own+figure(k), beyond+(*weight(k)-1)*figure(k)
@@ -28,16 +28,16 @@ func (m *margin) fit(weight func(*key) *float64, figure func(*key) float64) {
 }
 
 // weigh says how many keys each stands for. Its chance of being sampled gives a
-// first figure, which is then raked to the exact totals of strata and families.
+// first figure, which is then scaled to the exact totals of strata and of families, in turn.
 func weigh(s *sample, shards []*shard, families []*family) {
 	const rounds = 4
-	byStratum := make([]margin, strata)
+	byStratum := make([]exactTotal, strata)
 	for _, shard := range shards {
 		for i, bytes := range shard.strata {
 			byStratum[i].total += bytes
 		}
 	}
-	var byMemory, byCount []margin
+	var byMemory, byCount []exactTotal
 	for _, f := range families {
 		var byTTL [2][]*key
 		for _, k := range f.keys {
@@ -48,14 +48,14 @@ func weigh(s *sample, shards []*shard, families []*family) {
 		if f.exact {
 			lasting := f.stats.WithoutTTL
 			for expires, tally := range [2]summary.Tally{lasting, {Keys: f.stats.Keys - lasting.Keys, Memory: f.stats.Memory - lasting.Memory}} {
-				byMemory, byCount = append(byMemory, margin{tally.Memory, byTTL[expires]}), append(byCount, margin{tally.Keys, byTTL[expires]})
+				byMemory, byCount = append(byMemory, exactTotal{tally.Memory, byTTL[expires]}), append(byCount, exactTotal{tally.Keys, byTTL[expires]})
 			}
 		}
 	}
 	for range rounds {
-		for _, margins := range [][]margin{byStratum, byMemory} {
-			for i := range margins {
-				margins[i].fit(func(k *key) *float64 { return &k.weight }, func(k *key) float64 { return float64(k.Memory) })
+		for _, totals := range [][]exactTotal{byStratum, byMemory} {
+			for i := range totals {
+				totals[i].fit(func(k *key) *float64 { return &k.weight }, func(k *key) float64 { return float64(k.Memory) })
 			}
 		}
 	}

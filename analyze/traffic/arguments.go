@@ -7,7 +7,7 @@ import "bytes"
 type arguments struct {
 	count int
 	text  []byte  // whole for possible keys, and only the start of the rest
-	ends  []int32 // in text; arguments past the command's reach have none
+	ends  []int32 // in text; arguments past the command's lastNeeded have none
 }
 
 func (a *arguments) reset() { a.count, a.text, a.ends = 0, a.text[:0], a.ends[:0] }

@@ -194,7 +194,7 @@ func (r *captureReader) readArguments() bool {
 	for r.skip(" ") && r.has(1) && r.unread[0] == '"' {
 		var ok bool
 		switch {
-		case c.command == nil || args.count > c.command.reach:
+		case c.command == nil || args.count > c.command.lastNeeded:
 			ok = r.readQuoted(0)
 			args.count++
 		case args.count == 1 && c.command.subcommands != nil:

@@ -16,7 +16,7 @@ type command struct {
 	specs       []keySpec
 	custom      customFinder
 	subcommands map[string]*command
-	reach       int // no argument after this one bears on the keys, or on wholeValue
+	lastNeeded  int // no argument after this one bears on the keys, or on wholeValue
 	wholeValue  *wholeValueRule
 	effect      effect
 	firstIsKey  bool // and no other argument is one
@@ -42,17 +42,17 @@ var knownCommands = sync.OnceValue(func() *commandSet {
 })
 
 func (s *commandSet) add(name string, specs []string) {
-	c := &command{id: len(s.all), name: strings.ReplaceAll(name, "|", " "), reach: wholeValueReach}
+	c := &command{id: len(s.all), name: strings.ReplaceAll(name, "|", " "), lastNeeded: lastRangeOption}
 	c.script = strings.HasPrefix(name, "EVAL") || strings.HasPrefix(name, "FCALL")
 	c.effect, c.firstIsKey = effects[name], len(specs) == 1 && strings.HasSuffix(specs[0], ",1,,range,0,0,1")
 	s.all = append(s.all, c)
 	for _, text := range specs {
 		if text == "custom" {
-			c.custom, c.reach = customFinders[name], math.MaxInt
+			c.custom, c.lastNeeded = customFinders[name], math.MaxInt
 			break
 		}
 		spec := parseKeySpec(text)
-		c.specs, c.reach = append(c.specs, spec), max(c.reach, spec.reach())
+		c.specs, c.lastNeeded = append(c.specs, spec), max(c.lastNeeded, spec.lastNeeded())
 	}
 	parent, sub, isSub := strings.Cut(name, "|")
 	if !isSub {

@@ -16,14 +16,14 @@ import (
 // A join holds what the dumps say of the keys in a capture.
 type join struct {
 	sizes map[string]*Size // by key id, for the keys that may be listed; nil until one is found
-	// late has the whole-value calls of busy keys that Counter.whole had no room for.
-	late    map[uint64]wholeUse
-	touched *shortlist.List[WholeValue]
+	// overflow has the whole-value calls of busy keys that Counter.whole had no room for.
+	overflow map[uint64]wholeUse
+	touched  *shortlist.List[WholeValue]
 }
 
 func (c *Counter) newJoin() *join {
 	j := &join{
-		sizes: map[string]*Size{}, late: map[uint64]wholeUse{},
+		sizes: map[string]*Size{}, overflow: map[uint64]wholeUse{},
 		touched: shortlist.New(c.options.Top, func(a, b WholeValue) int {
 			return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), a.compare(b.KeyName))
 		}),
@@ -37,7 +37,7 @@ func (c *Counter) newJoin() *join {
 			j.sizes[string(id)] = nil
 		}
 		if hash := keyHash(int(binary.BigEndian.Uint32(id)), id[dbBytes:]); row.Value.whole.calls > c.whole[hash].calls {
-			j.late[hash] = row.Value.whole
+			j.overflow[hash] = row.Value.whole
 		}
 	}
 	return j
@@ -61,7 +61,7 @@ func (c *Counter) Join(scanner *analyze.Scanner) error {
 	scanner.Select = func(e *parser.Entry) bool {
 		c.id = appendKeyID(c.id[:0], e.DB, e.Key)
 		hash = keyHash(e.DB, e.Key)
-		whole = cmp.Or(j.late[hash], c.whole[hash])
+		whole = cmp.Or(j.overflow[hash], c.whole[hash])
 		size, listed := j.sizes[string(c.id)]
 		wanted = listed && size == nil
 		return wanted || whole.calls > 0
@@ -72,7 +72,7 @@ func (c *Counter) Join(scanner *analyze.Scanner) error {
 			j.sizes[string(c.id)] = &size
 		}
 		j.rank(&key, whole)
-		delete(j.late, hash)
+		delete(j.overflow, hash)
 		delete(c.whole, hash)
 	}
 	if errors.Is(err, io.EOF) {

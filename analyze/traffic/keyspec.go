@@ -20,7 +20,7 @@ type keySpec struct {
 	countAt, first int
 }
 
-func (s *keySpec) reach() int {
+func (s *keySpec) lastNeeded() int {
 	if s.keyword != "" || s.counted || s.last < 0 {
 		return math.MaxInt
 	}

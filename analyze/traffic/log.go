@@ -99,7 +99,7 @@ func (l *logCounter) readCall() error {
 	c.command = l.lookUp(logged.Name)
 	c.micros, c.db, c.change = logged.Time*1e6, logged.DB, change{position: logged.Position}
 	args.text, args.ends, args.count = append(args.text[:0], logged.Name...), append(args.ends[:0], int32(len(logged.Name))), 1
-	for ; c.command != nil && l.reader.Err() == nil && args.count <= min(logged.Arguments, c.command.reach); args.count++ {
+	for ; c.command != nil && l.reader.Err() == nil && args.count <= min(logged.Arguments, c.command.lastNeeded); args.count++ {
 		keep := longestNumber
 		if c.command.firstIsKey && args.count > 1 && c.command.effect == otherWrite {
 			break

@@ -18,7 +18,7 @@ type wholeValueRule struct {
 
 const (
 	anyType         = parser.Type(parser.TypeCount)
-	wholeValueReach = 7 // LIMIT or COUNT comes no later
+	lastRangeOption = 7 // LIMIT or COUNT comes no later
 )
 
 var everyIndex = [2]string{"0", "-1"}
@@ -65,7 +65,7 @@ func (rule *wholeValueRule) covers(args *arguments, use keyUse) bool {
 		return true
 	}
 	byValue := false
-	for i := 4; i < min(args.count, wholeValueReach+1); i++ {
+	for i := 4; i < min(args.count, lastRangeOption+1); i++ {
 		if args.is(i, "LIMIT") || args.is(i, "COUNT") {
 			return false
 		}

@@ -49,7 +49,7 @@ func (h *History) patternTrends(nights []night) []PatternTrend {
 				row.Tally, family, present = tally, append(family, Point{n.savedAt(), tally.Memory}), present+arith.OneIf(listed)
 			}
 		}
-		if family.shortfall() == "" && (present > 1 || row.Keys > 0) {
+		if family.whyTooShort() == "" && (present > 1 || row.Keys > 0) {
 			row.BytesPerDay = rounded(family.fit().perDay)
 			rows = append(rows, row)
 		}

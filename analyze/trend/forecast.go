@@ -105,8 +105,8 @@ func (s *shard) restoreTotals() series {
 
 func usedMem(d *dump) int64 { return cmp.Or(d.UsedMemory, -1) }
 
-// measure returns the figure to forecast a shard by.
-func (t *Trend) measure(s *shard) (figure string, measured series) {
+// figureOf returns the figure to forecast a shard by.
+func (t *Trend) figureOf(s *shard) (figure string, measured series) {
 	used := s.series(usedMem)
 	if t.settings.Sizing.Target == "" && s.latest().UsedMemory > 0 && len(used) >= min(len(s.dumps), steadyNights) {
 		return FigureUsedMem, used
@@ -121,7 +121,7 @@ func (t *Trend) forecast(nights []night) {
 	for _, s := range shards {
 		t.lastSave = max(t.lastSave, s.latest().SavedAt)
 	}
-	shortfall, longest := series{}.shortfall(), 0
+	whyNone, longest := series{}.whyTooShort(), 0
 	var fullest *shard
 	var fullestNow int64
 	for _, s := range shards {
@@ -132,28 +132,28 @@ func (t *Trend) forecast(nights []night) {
 		if age > forgetSpan && !s.stuck() {
 			continue
 		}
-		figure, measured := t.measure(s)
+		figure, measured := t.figureOf(s)
 		if fullest == nil || measured.end().Bytes > fullestNow {
 			fullest, fullestNow = s, measured.end().Bytes
 		}
-		lacks := measured.shortfall()
+		lacks := measured.whyTooShort()
 		if lacks == "" && !measured.steady() {
 			lacks = fmt.Sprintf("the %d nights disagree, and it takes %d to tell which is odd", len(measured), steadyNights)
 		}
 		if lacks == "" {
 			t.Shards = append(t.Shards, t.fitShard(s, figure, measured, changes))
 		} else if len(measured) > longest {
-			shortfall, longest = lacks, len(measured)
+			whyNone, longest = lacks, len(measured)
 		}
 	}
 	slices.SortStableFunc(t.Shards, func(a, b *ShardTrend) int {
 		return cmp.Or(cmp.Compare(days(0, a.At)+a.daysLeft, days(0, b.At)+b.daysLeft), cmp.Compare(b.Bytes, a.Bytes))
 	})
 	if len(t.Shards) == 0 {
-		t.Outlook, t.Message = OutlookShort, "Too little history for a forecast: "+shortfall+"."
+		t.Outlook, t.Message = OutlookShort, "Too little history for a forecast: "+whyNone+"."
 	} else {
 		t.Shard, t.FullAt, fullest = t.Shards[0], t.Shards[0].FullAt, t.Shards[0].shard
-		t.Outlook, t.Message = t.judge(t.Shard)
+		t.Outlook, t.Message = t.outlookOf(t.Shard)
 		if t.Shard.Figure == FigureUsedMem {
 			restore := fullest.restoreTotals().rescaled(changes).fit()
 			t.Shard.RestoreBytes = rounded(restore.level)
@@ -167,7 +167,7 @@ func (t *Trend) forecast(nights []night) {
 	}
 	t.Message += t.staleWarning()
 	if fullest != nil {
-		t.Chart = t.chart(t.measure(fullest))
+		t.Chart = t.chart(t.figureOf(fullest))
 	}
 }
 
@@ -195,7 +195,7 @@ func (t *Trend) fitShard(s *shard, figure string, measured series, reshards []su
 	return trend
 }
 
-func (t *Trend) judge(s *ShardTrend) (outlook, message string) {
+func (t *Trend) outlookOf(s *ShardTrend) (outlook, message string) {
 	limit, uses := "maxmemory ("+units.Size(t.MaxMemory)+")", "%s has a used-mem of about %s"
 	if s.Figure == FigureRestore {
 		uses = "%s needs about %s to restore"

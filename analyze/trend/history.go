@@ -72,7 +72,7 @@ func (h *History) Add(s *analyze.Summary) error {
 		return nil
 	}
 	if len(in.dumps) > 0 {
-		if err := h.remember(s); err != nil {
+		if err := h.keepOldestAndNewest(s); err != nil {
 			return err
 		}
 		in.owners = h.keepOwners(s)
@@ -90,7 +90,8 @@ func lastSave(s *analyze.Summary) summary.Time {
 	return slices.MaxFunc(s.Sources, func(a, b aggregate.SourceSummary) int { return cmp.Compare(a.SavedAt, b.SavedAt) }).SavedAt
 }
 
-func (h *History) remember(s *analyze.Summary) error {
+// keepOldestAndNewest fails for a summary that cannot be compared with the others.
+func (h *History) keepOldestAndNewest(s *analyze.Summary) error {
 	if h.oldest == nil {
 		h.oldest, h.newest = s, s
 		return nil

@@ -37,8 +37,8 @@ func (s series) span() int64 { return int64(s.end().At - s[0].At) }
 
 func days(from, to summary.Time) float64 { return float64(to-from) / units.Day }
 
-// shortfall says why a series is too short to fit a line to, or returns "".
-func (s series) shortfall() string {
+// whyTooShort says why a series is too short to fit a line to, or returns "".
+func (s series) whyTooShort() string {
 	switch {
 	case len(s) < fewestNights:
 		return fmt.Sprintf("%s, and it takes %d", units.Of(int64(len(s)), "whole night"), fewestNights)

@@ -121,7 +121,7 @@ func (h *History) ownerTrends(nights []night) (rows []OwnerTrend, notes []string
 	}
 	for _, name := range slices.Sorted(maps.Keys(last.rows)) {
 		row := OwnerTrend{Owner: keyname.Text(name), Tally: last.rows[name].Tally, FromNames: last.rows[name].fromNames}
-		if history[name].shortfall() == "" {
+		if history[name].whyTooShort() == "" {
 			row.BytesPerDay = new(rounded(history[name].fit().perDay))
 		}
 		if last.knows(name) && (row.Keys > 0 || row.Bytes() != 0) {

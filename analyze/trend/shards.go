@@ -208,7 +208,7 @@ func (s series) rescaled(reshards []summary.Time) series {
 	s = slices.Clone(s.last(24 * fittedPoints))
 	for _, at := range reshards[max(len(reshards)-drainNights, 0):] {
 		after, _ := slices.BinarySearchFunc(s, at, func(p Point, at summary.Time) int { return cmp.Compare(p.At, at) })
-		if after == len(s) || s[:after].shortfall() != "" {
+		if after == len(s) || s[:after].whyTooShort() != "" {
 			continue
 		}
 		before := s[:after].fit()

@@ -79,7 +79,7 @@ func (h *History) Trend(maxMemory int64) *Trend {
 		t.Notes = append(t.Notes, "The reports do not all size the same data alike. The growth of sizes leaves out "+
 			units.Of(int64(len(whole)-len(alike)), "night")+" for that; used-mem is not affected.")
 	}
-	if total.shortfall() == "" {
+	if total.whyTooShort() == "" {
 		t.BytesPerDay, t.Patterns = new(rounded(total.fit().perDay)), h.patternTrends(alike)
 		owners, notes := h.ownerTrends(alike)
 		t.Owners, t.Notes = owners, append(t.Notes, notes...)

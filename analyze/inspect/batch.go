@@ -38,7 +38,7 @@ var batchedClasses = func() (classes [records.ElementLength]uint8) {
 }()
 
 func (c *collector) classOfValue(size int64) *valueClass {
-	return &c.values.classes[batchedClasses[uint64(size)%records.ElementLength]%64]
+	return &c.values[batchedClasses[uint64(size)%records.ElementLength]%64]
 }
 
 // skipMembers counts elements up to the first that has to be seen, and returns how many. So do the next two.
@@ -83,7 +83,7 @@ func (c *collector) skipEntries(lengths []int64, fields []parser.Text) (done int
 			break
 		}
 		if valueBytes < ShortestCompressed { // so none is ever sampled, and their classes do not matter
-			c.values.classes[0].bytes += valueBytes
+			c.values[0].bytes += valueBytes
 		} else if !c.skipValues(values) {
 			break
 		}

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/klauspost/compress/zstd"
@@ -35,9 +34,7 @@ const (
 )
 
 // A valueSampler samples each size class apart, so that a few huge values among many small ones are not missed.
-type valueSampler struct {
-	classes [64]valueClass
-}
+type valueSampler [64]valueClass
 
 type valueClass struct {
 	bytes   int64
@@ -47,7 +44,7 @@ type valueClass struct {
 
 func newValueSampler() (v valueSampler) {
 	for class := range classOf(ShortestCompressed) {
-		v.classes[class].skipped = math.MaxInt64
+		v[class].skipped = math.MaxInt64
 	}
 	return v
 }
@@ -64,7 +61,7 @@ func (c *valueClass) skip(size int64) bool {
 
 func (v *valueSampler) add(value []byte) {
 	size := int64(len(value))
-	class := &v.classes[classOf(size)]
+	class := &v[classOf(size)]
 	if class.skip(size) {
 		return
 	}
@@ -80,7 +77,7 @@ func (v *valueSampler) add(value []byte) {
 
 func (v *valueSampler) estimate() *Compression {
 	c := newEstimate()
-	for _, class := range v.classes {
+	for _, class := range v {
 		if class.sample != nil {
 			c.add(class.bytes, class.sample.items...)
 		} else {
@@ -136,7 +133,7 @@ func estimateString(size int64, pieces *pieceSampler) *Compression {
 type estimate struct {
 	Compression
 	encoder *zstd.Encoder
-	out     bytes.Buffer
+	frame   []byte
 }
 
 func newEstimate() *estimate { return &estimate{Compression: Compression{Codec: "zstd"}} }
@@ -153,9 +150,9 @@ func (e *estimate) add(size int64, samples ...[]byte) {
 	}
 	var plain, packed int
 	for _, sample := range samples {
-		e.out.Grow(len(sample))
+		e.frame = e.encoder.EncodeAll(sample, e.frame[:0])
 		plain += len(sample)
-		packed += min(len(sample), len(e.encoder.EncodeAll(sample, e.out.AvailableBuffer())))
+		packed += min(len(sample), len(e.frame))
 	}
 	e.Sampled += int64(plain)
 	e.Bytes += size

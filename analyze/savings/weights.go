@@ -14,14 +14,14 @@ type exactTotal struct {
 }
 
 // fit scales what each key stands for beyond itself, so that a key which was sure to be sampled stays at 1.
-func (m *exactTotal) fit(weight func(*key) *float64, figure func(*key) float64) {
+func (t *exactTotal) fit(weight func(*key) *float64, figure func(*key) float64) {
 	var own, beyond float64
-	for _, k := range m.keys {
+	for _, k := range t.keys {
 		own, beyond = own+figure(k), beyond+(*weight(k)-1)*figure(k)
 	}
 	if beyond > 0 {
-		scale := max(float64(m.total)-own, 0) / beyond
-		for _, k := range m.keys {
+		scale := max(float64(t.total)-own, 0) / beyond
+		for _, k := range t.keys {
 			*weight(k) = 1 + (*weight(k)-1)*scale
 		}
 	}

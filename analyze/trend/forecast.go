@@ -121,7 +121,7 @@ func (t *Trend) forecast(nights []night) {
 	for _, s := range shards {
 		t.lastSave = max(t.lastSave, s.latest().SavedAt)
 	}
-	whyNone, longest := series{}.whyTooShort(), 0
+	tooShort, longest := series{}.whyTooShort(), 0
 	var fullest *shard
 	var fullestNow int64
 	for _, s := range shards {
@@ -143,14 +143,14 @@ func (t *Trend) forecast(nights []night) {
 		if lacks == "" {
 			t.Shards = append(t.Shards, t.fitShard(s, figure, measured, changes))
 		} else if len(measured) > longest {
-			whyNone, longest = lacks, len(measured)
+			tooShort, longest = lacks, len(measured)
 		}
 	}
 	slices.SortStableFunc(t.Shards, func(a, b *ShardTrend) int {
 		return cmp.Or(cmp.Compare(days(0, a.At)+a.daysLeft, days(0, b.At)+b.daysLeft), cmp.Compare(b.Bytes, a.Bytes))
 	})
 	if len(t.Shards) == 0 {
-		t.Outlook, t.Message = OutlookShort, "Too little history for a forecast: "+whyNone+"."
+		t.Outlook, t.Message = OutlookShort, "Too little history for a forecast: "+tooShort+"."
 	} else {
 		t.Shard, t.FullAt, fullest = t.Shards[0], t.Shards[0].FullAt, t.Shards[0].shard
 		t.Outlook, t.Message = t.outlookOf(t.Shard)

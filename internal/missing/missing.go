@@ -16,7 +16,7 @@ import (
 // ErrNoKeys means that a side's keys were not read, as those of a saved report are not.
 var ErrNoKeys = errors.New("keys can be compared only between dumps")
 
-// A Set holds the names of such keys. Have it summarize each dump and then call Find.
+// A Set holds the names of the missing keys. Have it summarize each dump and then call Find.
 // Its temporary files last until it is closed.
 type Set struct {
 	store  keyjoin.Store

@@ -49,9 +49,7 @@ func (p savingsPage) headline() web.HTML {
 }
 
 func (p savingsPage) steps(group view.StepGroup) {
-	if len(group.Steps) == 0 {
-		return
-	}
+
 	t := web.NewTable(group.ID+"-table", "steps", "<Step", "Frees", "Running total", "Keys?", "<Effort")
 	var details []web.HTML
 	for _, s := range lists.Head(group.Steps, p.Rows) {

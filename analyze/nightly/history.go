@@ -179,8 +179,3 @@ func (n *snapshot) hideNames() error {
 	n.Shapes, n.Usual = nil, pack(&usual{Total: u.Total})
 	return err
 }
-
-// Thin is statedir.Thin, for the benchmark. It is no part of the API.
-func Thin[T any](snapshots []T, timeOf func(T) time.Time) (kept, dropped []T) {
-	return statedir.Thin(snapshots, timeOf)
-}

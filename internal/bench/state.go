@@ -25,7 +25,7 @@ func (d *dump) yearOfState(path string) error {
 	for ago := 365; ago > 0; ago-- {
 		nights = append(nights, time.Unix(int64(sum.SavedAt()), 0).AddDate(0, 0, -ago))
 	}
-	nights, _ = nightly.Thin(nights, func(at time.Time) time.Time { return at })
+	nights, _ = statedir.Thin(nights, func(at time.Time) time.Time { return at })
 	var history nightly.History
 	for _, at := range nights {
 		sum.Sources[0].SavedAt = analyze.Time(at.Unix())

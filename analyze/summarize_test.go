@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -205,4 +206,28 @@ func TestNamesWithNoStructureLeaveMemoryFlat(t *testing.T) {
 	_, err = analyze.Summarize(during, analyze.DefaultSettings(), analyze.Options{})
 	require.NoError(t, err)
 	assert.Less(t, during.peak-before.peak, uint64(18<<20))
+}
+
+func TestAReportOfThousandsOfFamiliesIsSmall(t *testing.T) {
+	b := testdump.New()
+	for i := range 20 * 6561 {
+		name := ""
+		for _, digit := range strconv.FormatInt(int64(6561+i%6561), 3)[1:] {
+			name += []string{"red:", "green:", "blue:"}[digit-'0']
+		}
+		b.TTL(1<<31).String(fmt.Sprint(name, i), 20)
+	}
+	dump := b.Bytes()
+	var before, after runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	sum, err := analyze.Summarize(bytes.NewReader(dump), analyze.DefaultSettings(), analyze.Options{})
+	require.NoError(t, err)
+	report, err := analyze.NewReport(sum, 10)
+	require.NoError(t, err)
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	assert.Len(t, report.Patterns, 6561)
+	assert.Less(t, after.HeapAlloc-before.HeapAlloc, uint64(18<<20))
+	runtime.KeepAlive(dump)
 }

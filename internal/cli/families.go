@@ -130,6 +130,10 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string, survey 
 			c.firstPass.warnings = all.ShardWarnings()
 		}
 		shapes = append(shapes, table.Finish())
+		if shapes[len(shapes)-1].Bound > 0 && how.dump != nil && !survey.Memory {
+			survey.Memory = true
+			return c.readFamilies(filter, snapshots, survey)
+		}
 	}
 	return pattern.Align(shapes...), whole, nil
 }

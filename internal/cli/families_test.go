@@ -119,6 +119,29 @@ func TestFamilyFilter(t *testing.T) {
 	assert.Equal(t, 3, cut.status, "damage, and not a wrong name")
 }
 
+func TestFamiliesThatSurviveFoldingCanBeChosen(t *testing.T) {
+	b, random := testdump.New(), rand.New(rand.NewPCG(1, 2))
+	for i := range 40_000 {
+		name := make([]byte, 12)
+		for at := range name {
+			name[at] = "ghijklmnop:/.|"[random.IntN(14)]
+		}
+		if b.String(string(name), 1); i == 7000 {
+			b.String("heavy:alone", 100_000)
+		}
+	}
+	for i := range 50 {
+		b.String(fmt.Sprintf("cart:%cx%c:items", 'g'+i/10, 'g'+i%10), 10_000)
+	}
+	path := tempFile(t, "dump.rdb", b.Bytes())
+	families, _ := namesOf(t, path)
+	require.Contains(t, families, "(other)")
+	for family, keys := range map[string]int{"heavy:alone": 1, "cart:*:items": 50} {
+		assert.Equal(t, keys, families[family])
+		assert.Len(t, keyRows(t, path, "--family", family), keys)
+	}
+}
+
 func TestSeveralSeparators(t *testing.T) {
 	b := testdump.New()
 	for i := range 30 {

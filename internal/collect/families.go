@@ -18,32 +18,35 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-type familyPlace = pattern.Place[aggregate.FamilyStats]
-
-// FamilyCollector keeps all that needs a key's shape: families, deadlines and prefixes.
+// FamilyCollector keeps all that needs a key's shape: families, deadlines, prefixes and owners.
 type FamilyCollector struct {
 	settings *summary.Settings
 	now      summary.Time
 
-	// Of all batches, in the collector that the others are merged into.
-	shapes    *pattern.Table[aggregate.FamilyStats, *aggregate.FamilyStats]
-	namer     *pattern.Namer // under a filter by family
-	hashes    []uint64       // of the groups being merged
+	shapes    shapeTable
 	oversize  aggregate.Oversize
 	deadlines deadlineCounter
 	prefixes  prefixCounter
+	owners    *ownerCounter // or nil
+}
 
-	// Of one batch, from Add until it is merged.
+// A familyPart holds one batch, from Add until it is merged.
+type familyPart struct {
+	shapeGroups
 	keys     []summary.Key
-	shaper   *shape.Shaper
-	groups   heavy.Groups // of the keys with one shape
 	sums     []shapeGroup
-	places   []familyPlace // of each group, once it is merged
-	tester   *rules.Tester
-	suspect  []int32 // the keys that the tester may flag
 	previous []int32 // for each key, the one before it in its group, or -1
-	values   valueSampler
-	idle     shapeIdle
+
+	chosen []string       // the families of the filter
+	namer  *pattern.Namer // if there are several
+
+	tester    *rules.Tester
+	suspect   []int32 // the keys that the tester may flag
+	values    valueSampler
+	idle      shapeIdle
+	deadlines deadlineCounter
+	prefixes  prefixCounter
+	owners    *ownerPart // or nil
 }
 
 // A shapeGroup is what is known of the keys of a batch that have one shape, besides their number and memory.
@@ -59,51 +62,72 @@ type shapeGroup struct {
 	largestStart  uint64 // the eight bytes of its name that follow the fixed ones
 }
 
-// NewFamilyCollector takes the time at which the dump was saved, or 0.
+// NewFamilyCollector takes the time at which the dump was saved, or 0. It leaves out owners.
 func NewFamilyCollector(settings *summary.Settings, now summary.Time) *FamilyCollector {
-	c := &FamilyCollector{
-		settings: settings, now: now, shaper: shape.New(settings.Patterns), tester: rules.NewTester(settings, now),
-		shapes:    pattern.NewTable[aggregate.FamilyStats](aggregate.PatternOptions(settings)),
+	return &FamilyCollector{
+		settings: settings, now: now, shapes: newShapeTable(settings),
 		deadlines: newDeadlineCounter(now), prefixes: newPrefixCounter(settings),
 	}
-	if len(settings.Filter.Families) > 0 {
-		c.namer = settings.Naming.Namer()
-	}
-	return c
 }
 
 // Part implements [scan.Collector].
-func (c *FamilyCollector) Part() scan.Part { return NewFamilyCollector(c.settings, c.now) }
-
-// Add sums a batch by shape and by prefix.
-func (c *FamilyCollector) Add(b *scan.Batch) {
-	c.keys = b.Keys
-	c.shaper.Group(b.Names, b.Bounds, &c.groups)
-	c.sums = lists.Resized(c.sums, len(c.groups.Items))
-	for i := range c.sums {
-		group := &c.groups.Items[i]
-		c.sums[i] = shapeGroup{last: -1, largestMemory: -1, fixed: int32(shape.Fixed(c.shaper.Text[group.Start:group.End]))}
+func (c *FamilyCollector) Part() scan.Part {
+	p := &familyPart{
+		shapeGroups: shapeGroups{shaper: shape.New(c.settings.Patterns)}, chosen: c.settings.Filter.Families,
+		tester: rules.NewTester(c.settings, c.now), deadlines: newDeadlineCounter(c.now), prefixes: newPrefixCounter(c.settings),
 	}
-	c.sumGroups(b)
-	c.suspect = c.tester.Select(c.suspect, b.Keys)
-	c.tester.SumDue(b.Keys, b.Expiring(), c.groups.Of, len(c.sums))
-	c.deadlines.add(b.Keys, b.Expiring(), c.groups.Of)
-	c.idle.add(b.Keys, c.groups.Of, len(c.sums))
-	c.prefixes.add(c, b.Bounds)
-	c.applyGlobs()
-	c.values.add(b, &c.groups, c.sums, c.previous)
+	if len(p.chosen) > 1 {
+		p.namer = c.settings.Naming.Namer()
+	}
+	if c.owners != nil {
+		p.owners = c.owners.newPart()
+	}
+	return p
 }
 
-func (c *FamilyCollector) applyGlobs() {
-	c.shaper.ApplyGlobs(&c.groups, func(group int) int { return int(c.sums[group].last) })
+func (p *familyPart) Add(b *scan.Batch) {
+	p.keys = b.Keys
+	p.shaper.Group(b.Names, b.Bounds, &p.groups)
+	p.sums = lists.Resized(p.sums, len(p.groups.Items))
+	for i := range p.sums {
+		group := &p.groups.Items[i]
+		p.sums[i] = shapeGroup{last: -1, largestMemory: -1, fixed: int32(shape.Fixed(p.shaper.Text[group.Start:group.End]))}
+	}
+	p.sumGroups(b)
+	p.suspect = p.tester.Select(p.suspect, b.Keys)
+	p.tester.SumDue(b.Keys, b.Expiring(), p.groups.Of, len(p.sums))
+	p.deadlines.add(b.Keys, b.Expiring(), p.groups.Of)
+	p.idle.add(b.Keys, p.groups.Of, len(p.sums))
+	if p.prefixes.add(p, b.Bounds); p.owners != nil {
+		p.owners.add(b, p)
+	}
+	if p.shaper.ApplyGlobs(&p.groups, func(group int) int { return int(p.sums[group].last) }); len(p.chosen) > 0 {
+		p.nameChosen()
+	}
+	p.matchRules()
+	p.values.add(b, &p.groups, p.sums, p.previous)
+}
+
+// nameChosen gives each group its family for a shape, since the keys that pass may be too few to learn that from.
+func (p *familyPart) nameChosen() {
+	text, only := p.shaper.Text, []byte(p.chosen[0])
+	for i := range p.groups.Items {
+		group, family := &p.groups.Items[i], only
+		if p.namer != nil {
+			family = p.namer.OfShape(text[group.Start:group.End])
+		}
+		group.Start, group.End, group.Hash = uint32(len(text)), uint32(len(text)+len(family)), heavy.Hash(family)
+		text = append(text, family...)
+	}
+	p.shaper.Text = text
 }
 
 // sumGroups hardly branches on a key's figures, which are too random to predict.
-func (c *FamilyCollector) sumGroups(b *scan.Batch) {
-	c.previous = lists.Resized(c.previous, len(b.Keys))
-	keys, sums, groups, groupOf, previous := b.Keys, c.sums, c.groups.Items, c.groups.Of[:len(b.Keys)], c.previous[:len(b.Keys)]
+func (p *familyPart) sumGroups(b *scan.Batch) {
+	p.previous = lists.Resized(p.previous, len(b.Keys))
+	keys, sums, groups, groupOf, previous := b.Keys, p.sums, p.groups.Items, p.groups.Of[:len(b.Keys)], p.previous[:len(b.Keys)]
 	names, bounds := b.Names[:cap(b.Names)], b.Bounds[:len(keys)+1]
-	skipFixed := -int32(arith.OneIf(!c.shaper.HasJava())) // whose headers differ
+	skipFixed := -int32(arith.OneIf(!p.shaper.HasJava())) // whose headers differ
 	for i := range keys {
 		k, sum, group := &keys[i], &sums[groupOf[i]], &groups[groupOf[i]]
 		memory, lasting := k.Memory, int64(arith.OneIf(k.HasExpiry))-1
@@ -130,9 +154,9 @@ func (c *FamilyCollector) sumGroups(b *scan.Batch) {
 // Merge adds the batch that a part has summed. The rows are seldom in this core's
 // cache, so each step has a short loop of its own, in which the misses overlap.
 func (c *FamilyCollector) Merge(part scan.Part) {
-	batch := part.(*FamilyCollector)
+	batch := part.(*familyPart)
 	groups, sums := batch.groups.Items, batch.sums
-	c.place(batch)
+	c.shapes.place(&batch.shapeGroups)
 	for i := range batch.places {
 		stats, sum := batch.places[i].Stats, &sums[i]
 		stats.WithoutTTL.Add(sum.withoutTTL)
@@ -160,38 +184,17 @@ func (c *FamilyCollector) Merge(part scan.Part) {
 	batch.tester.FlagDue(func(group uint32) *aggregate.FamilyStats { return batch.places[group].Stats })
 	c.deadlines.merge(&batch.deadlines, batch.places, batch.shaper)
 	batch.idle.merge(batch.places)
-	c.prefixes.merge(&batch.prefixes)
+	if c.prefixes.merge(&batch.prefixes); c.owners != nil {
+		c.owners.merge(batch.owners, batch.places)
+	}
 	batch.keys = nil
 }
 
-// place finds the row of each group of a batch, and adds its keys and memory.
-func (c *FamilyCollector) place(batch *FamilyCollector) {
-	clear(batch.places) // or those past the new end would keep moved rows alive
-	places, text, groups := batch.places[:0], batch.shaper.Text, batch.groups.Items
-	c.shapes.Reserve(len(groups))
-	c.hashes = lists.Resized(c.hashes, len(groups))
-	for i := range groups {
-		c.hashes[i] = groups[i].Hash
-	}
-	c.shapes.Prefetch(c.hashes)
-	for i := range groups {
-		group := &groups[i]
-		shape := text[group.Start:group.End]
-		if c.namer != nil { // its own keys may be too few to learn a chosen family from
-			shape = c.namer.OfShape(shape)
-			group.Hash = heavy.Hash(shape)
-		}
-		places = append(places, c.shapes.Add(shape, group.Hash, group.Count, group.Weight))
-		places[i].Stats.Add(summary.Tally{Keys: group.Count, Memory: group.Weight})
-	}
-	batch.places = places
-}
-
 // noteModules must come before the group that ends in last is counted in the Types of its row.
-func (c *FamilyCollector) noteModules(stats *aggregate.FamilyStats, last int32) {
+func (p *familyPart) noteModules(stats *aggregate.FamilyStats, last int32) {
 	first := stats.Types[parser.TypeModule] == 0
-	for i := last; i >= 0; i = c.previous[i] {
-		if k := &c.keys[i]; k.Type == parser.TypeModule {
+	for i := last; i >= 0; i = p.previous[i] {
+		if k := &p.keys[i]; k.Type == parser.TypeModule {
 			stats.NoteModule(k.TypeName(), first)
 			first = false
 		}
@@ -199,15 +202,17 @@ func (c *FamilyCollector) noteModules(stats *aggregate.FamilyStats, last int32) 
 }
 
 // statsOf returns the row of a key of the batch, while that is being merged.
-func (c *FamilyCollector) statsOf(key int) *aggregate.FamilyStats {
-	return c.places[c.groups.Of[key]].Stats
+func (p *familyPart) statsOf(key int) *aggregate.FamilyStats {
+	return p.places[p.groups.Of[key]].Stats
 }
 
 // Finish implements [Collector].
 func (c *FamilyCollector) Finish(s *aggregate.Summary) {
-	s.Oversize, s.Tested, s.Prefixes = c.oversize, c.tester.Rules(), c.prefixes.ranked()
+	s.Oversize, s.Tested, s.Prefixes = c.oversize, rules.NewTester(c.settings, c.now).Rules(), c.prefixes.ranked()
 	c.prefixes = prefixCounter{} // learning needs the room
 	s.Shapes = c.shapes.Finish()
 	settleIdle(s)
-	s.Deadlines = c.deadlines.byFamily(pattern.Learn(s.Shapes).Of)
+	if s.Deadlines = c.deadlines.byFamily(pattern.Learn(s.Shapes).Of); c.owners != nil {
+		c.owners.finish(s)
+	}
 }

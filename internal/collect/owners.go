@@ -63,9 +63,8 @@ func (s *ownerSums) addKey(k *summary.Key, now summary.Time) {
 	}
 }
 
-// ownerCollector sums keys by owner. It runs the collector of families, to tell each what it has of unowned keys.
-type ownerCollector struct {
-	families *FamilyCollector
+// ownerCounter sums keys by owner, and tells each family what it has of unowned keys.
+type ownerCounter struct {
 	assigner *owner.Assigner
 	now      summary.Time
 
@@ -76,7 +75,6 @@ type ownerCollector struct {
 }
 
 type ownerPart struct {
-	families *FamilyCollector
 	assigner *owner.Assigner
 	numbers  map[uint64]int32
 	now      summary.Time
@@ -96,27 +94,26 @@ type ownerPart struct {
 	total  ownerSums
 }
 
-// withOwners returns the collector of families, which also sums owners if the settings have any.
-func withOwners(families *FamilyCollector, settings *summary.Settings, now summary.Time) Collector {
+// newOwnerCounter returns nil if the settings have no owners.
+func newOwnerCounter(settings *summary.Settings, now summary.Time) *ownerCounter {
 	if settings.Owners == nil {
-		return families
+		return nil
 	}
-	c := &ownerCollector{families: families, assigner: owner.NewAssigner(settings.Owners), now: now, numbers: map[uint64]int32{}, fromNames: heavy.New[ownerSums](ownerTableRows)}
+	c := &ownerCounter{assigner: owner.NewAssigner(settings.Owners), now: now, numbers: map[uint64]int32{}, fromNames: heavy.New[ownerSums](ownerTableRows)}
 	for i, name := range c.assigner.Fixed() {
 		c.fixed, c.numbers[heavy.Hash([]byte(name))] = append(c.fixed, ownerSums{}), int32(i)
 	}
 	return c
 }
 
-func (c *ownerCollector) Part() scan.Part {
-	return &ownerPart{families: c.families.Part().(*FamilyCollector), assigner: c.assigner.Clone(), numbers: c.numbers, now: c.now, fixed: make([]ownerSums, len(c.fixed))}
+func (c *ownerCounter) newPart() *ownerPart {
+	return &ownerPart{assigner: c.assigner.Clone(), numbers: c.numbers, now: c.now, fixed: make([]ownerSums, len(c.fixed))}
 }
 
-func (p *ownerPart) Add(b *scan.Batch) {
-	p.families.Add(b)
-	p.assign(b)
+func (p *ownerPart) add(b *scan.Batch, families *familyPart) {
+	p.assign(b, families)
 	p.groups.Find(p.owners.Names, p.owners.Items)
-	p.used, p.sums, p.unowned = p.used[:0], lists.Resized(p.sums, len(p.groups.Items)), lists.Resized(p.unowned, len(p.families.sums))
+	p.used, p.sums, p.unowned = p.used[:0], lists.Resized(p.sums, len(p.groups.Items)), lists.Resized(p.unowned, len(families.sums))
 	clear(p.sums)
 	clear(p.unowned)
 	for i, owner := range p.ownerOf {
@@ -126,7 +123,7 @@ func (p *ownerPart) Add(b *scan.Batch) {
 			continue
 		}
 		p.sumsOf(owner).addKey(k, p.now)
-		unowned, isUnowned := &p.unowned[p.families.groups.Of[i]], int64(arith.OneIf(owner == 0))
+		unowned, isUnowned := &p.unowned[families.groups.Of[i]], int64(arith.OneIf(owner == 0))
 		unowned.Keys += isUnowned
 		unowned.Memory += isUnowned * k.Memory
 	}
@@ -146,16 +143,16 @@ func (p *ownerPart) Add(b *scan.Batch) {
 }
 
 // assign goes shape by shape, since the names of one start alike.
-func (p *ownerPart) assign(b *scan.Batch) {
+func (p *ownerPart) assign(b *scan.Batch, families *familyPart) {
 	p.owners.Reset()
 	p.order, p.ownerOf = p.order[:0], lists.Resized(p.ownerOf, len(b.Keys))
-	for shape := range p.families.sums {
-		sum := &p.families.sums[shape]
+	for shape := range families.sums {
+		sum := &families.sums[shape]
 		p.names = p.names[:0]
-		for i := sum.last; i >= 0; i = p.families.previous[i] {
+		for i := sum.last; i >= 0; i = families.previous[i] {
 			p.order, p.names = append(p.order, i), append(p.names, b.Names[b.Bounds[i]:b.Bounds[i+1]])
 		}
-		if p.families.shaper.HasJava() { // whose headers differ
+		if families.shaper.HasJava() { // whose headers differ
 			p.assigner.Assign(&p.owners, p.names, 0)
 		} else {
 			p.assigner.Assign(&p.owners, p.names, int(sum.fixed))
@@ -173,11 +170,9 @@ func (p *ownerPart) sumsOf(fixed int32) *ownerSums {
 	return &p.fixed[fixed]
 }
 
-func (c *ownerCollector) Merge(part scan.Part) {
-	p := part.(*ownerPart)
-	c.families.Merge(p.families)
+func (c *ownerCounter) merge(p *ownerPart, places []familyPlace) {
 	for i, unowned := range p.unowned {
-		p.families.places[i].Stats.Unowned.Add(unowned)
+		places[i].Stats.Unowned.Add(unowned)
 	}
 	for _, i := range p.used {
 		c.total.add(&p.fixed[i])
@@ -188,9 +183,8 @@ func (c *ownerCollector) Merge(part scan.Part) {
 	c.total.add(&p.total)
 }
 
-// Finish needs the restore of the keys, without what [disownRest] gives away.
-func (c *ownerCollector) Finish(s *aggregate.Summary) {
-	c.families.Finish(s)
+// finish needs the restore of the keys, without what [disownRest] gives away.
+func (c *ownerCounter) finish(s *aggregate.Summary) {
 	o, shares := &aggregate.Owners{Rows: []aggregate.OwnerRow{}, Bound: c.fromNames.Bound()}, restoreShares{restore: &s.Restore, total: c.total}
 	for i, name := range c.assigner.Fixed()[1:] {
 		o.Rows = append(o.Rows, aggregate.OwnerRow{Name: keyname.Bytes(name), OwnerSums: shares.next(&c.fixed[i+1])})

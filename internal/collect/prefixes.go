@@ -50,8 +50,8 @@ func newPrefixCounter(settings *summary.Settings) prefixCounter {
 	return c
 }
 
-// add sums the prefixes of the batch that a collector has grouped by shape.
-func (c *prefixCounter) add(batch *FamilyCollector, bounds []uint32) {
+// add sums the prefixes of the batch that a part has grouped by shape.
+func (c *prefixCounter) add(batch *familyPart, bounds []uint32) {
 	if len(c.levels) == 0 {
 		return
 	}
@@ -70,7 +70,7 @@ func (c *prefixCounter) add(batch *FamilyCollector, bounds []uint32) {
 }
 
 // sumShared finds the longest prefix that the keys of each group share, and hands over to the keys if they may have more.
-func (c *prefixCounter) sumShared(batch *FamilyCollector, bounds []uint32) {
+func (c *prefixCounter) sumShared(batch *familyPart, bounds []uint32) {
 	for depth := range c.own {
 		c.own[depth] = c.own[depth][:0]
 	}
@@ -136,7 +136,7 @@ func (c *prefixCounter) nextOwn(depth int, keys []summary.Key, bounds []uint32) 
 }
 
 // addWithoutSeparator gives a name with no separator, such as celery-task-meta-ID, what comes before its first id.
-func (c *prefixCounter) addWithoutSeparator(batch *FamilyCollector, bounds []uint32) {
+func (c *prefixCounter) addWithoutSeparator(batch *familyPart, bounds []uint32) {
 	itemsGroup := -1 // the keys of a group follow each other, and share one item
 	for _, prefix := range c.own[0] {
 		group, start, nameEnd := int(batch.groups.Of[prefix.key]), bounds[prefix.key], bounds[prefix.key+1]

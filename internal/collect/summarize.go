@@ -22,13 +22,15 @@ type Collector interface {
 func Summarize(src io.Reader, settings summary.Settings, options summary.Options, more ...func(*scan.Scanner) Collector) (*aggregate.Summary, error) {
 	return summarize(src, settings, options, func(scanner *scan.Scanner, kept int) []Collector {
 		now := scanner.Now()
+		families := NewFamilyCollector(&settings, now)
+		families.owners = newOwnerCounter(&settings, now)
 		collectors := []Collector{
 			&totalsCollector{now: now, databases: map[int]*summary.DatabaseRow{}},
 			newTopCollector(kept),
 			newAccessCollector(scanner, kept),
 			NewSlotCollector(),
 			&restoreCollector{scanner.Model().NewKeyspace(), now},
-			withOwners(NewFamilyCollector(&settings, now), &settings, now),
+			families,
 		}
 		if options.Compare {
 			collectors = append(collectors, newCompareCollector(scanner))

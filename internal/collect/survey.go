@@ -7,20 +7,25 @@ import (
 	"github.com/rdblens/rdblens/internal/aggregate"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/scan"
+	"github.com/rdblens/rdblens/internal/shape"
 )
 
 // A Survey is a first pass, for a command that has to know something of the whole dump
 // before it acts on a key. Each field asks for a part of the summary, and the rest is left empty.
 type Survey struct {
-	Shapes         bool // with their keys and memory alone
+	Shapes         bool // with their keys alone
 	SharedIntegers bool
+	// Memory adds that of each shape. It decides which shapes a full table folds,
+	// so a survey without it stops at the first fold, and has to be made again.
+	Memory bool
 }
 
 // Summarize is the function of that name, for these parts.
 func (want Survey) Summarize(src io.Reader, settings summary.Settings, options summary.Options) (*aggregate.Summary, error) {
 	return summarize(src, settings, options, func(scanner *scan.Scanner, kept int) (collectors []Collector) {
+		scanner.NamesOnly = !want.Memory && !want.SharedIntegers
 		if want.Shapes {
-			collectors = append(collectors, shapeCollector{NewFamilyCollector(&settings, scanner.Now())})
+			collectors = append(collectors, &shapeCollector{newShapeTable(&settings), scanner, want.Memory})
 		}
 		if want.SharedIntegers {
 			collectors = append(collectors, newAccessCollector(scanner, kept))
@@ -30,22 +35,40 @@ func (want Survey) Summarize(src io.Reader, settings summary.Settings, options s
 }
 
 // A shapeCollector does as much of the work of a FamilyCollector as decides the families.
-type shapeCollector struct{ *FamilyCollector }
-
-func (c shapeCollector) Part() scan.Part {
-	return shapeCollector{NewFamilyCollector(c.settings, c.now)}
+type shapeCollector struct {
+	shapes  shapeTable
+	scanner *scan.Scanner
+	weighs  bool // or else each key counts as one byte
 }
 
-func (c shapeCollector) Add(b *scan.Batch) {
-	c.shaper.Group(b.Names, b.Bounds, &c.groups)
-	c.sums = lists.Resized(c.sums, len(c.groups.Items))
-	for i, number := range c.groups.Of {
-		group := &c.groups.Items[number]
-		group.Count, group.Weight, c.sums[number].last = group.Count+1, group.Weight+b.Keys[i].Memory, int32(i)
+type shapePart struct {
+	shapeGroups
+	weighs bool
+	last   []int // the position of a key of each group
+}
+
+func (c *shapeCollector) Part() scan.Part {
+	return &shapePart{shapeGroups: shapeGroups{shaper: shape.New(c.scanner.Settings.Patterns)}, weighs: c.weighs}
+}
+
+func (p *shapePart) Add(b *scan.Batch) {
+	p.shaper.Group(b.Names, b.Bounds, &p.groups)
+	p.last = lists.Resized(p.last, len(p.groups.Items))
+	for i, number := range p.groups.Of {
+		group, weight := &p.groups.Items[number], int64(1)
+		if p.weighs {
+			weight = b.Keys[i].Memory
+		}
+		group.Count, group.Weight, p.last[number] = group.Count+1, group.Weight+weight, i
 	}
-	c.applyGlobs()
+	p.shaper.ApplyGlobs(&p.groups, func(group int) int { return p.last[group] })
+	p.matchRules()
 }
 
-func (c shapeCollector) Merge(part scan.Part) { c.place(part.(shapeCollector).FamilyCollector) }
+func (c *shapeCollector) Merge(part scan.Part) {
+	if c.shapes.place(&part.(*shapePart).shapeGroups); !c.weighs && c.shapes.HasFolded() {
+		c.scanner.Stop()
+	}
+}
 
-func (c shapeCollector) Finish(s *aggregate.Summary) { s.Shapes = c.shapes.Finish() }
+func (c *shapeCollector) Finish(s *aggregate.Summary) { s.Shapes = c.shapes.Finish() }

@@ -33,14 +33,14 @@ func emptySlots(slots []uint32, n int) []uint32 {
 
 func home(hash uint64, slots int) int { return int(hash * scatter >> 32 * uint64(slots) >> 32) }
 
-// Guess appends for each hash the number that it has if it was the first in its slot, or else any.
+// Guess appends for each item the number that its hash has if it was the first in its slot, or else any.
 // It has no branch, so its cache misses overlap, and it saves [Index.Find] from them.
-func (x *Index) Guess(numbers []uint32, hashes []uint64) []uint32 {
+func (x *Index) Guess(numbers []uint32, items []Item) []uint32 {
 	if len(x.hashes) == 0 {
 		return numbers
 	}
-	for _, hash := range hashes {
-		numbers = append(numbers, max(x.slots[home(hash, len(x.slots))], 1)-1)
+	for i := range items {
+		numbers = append(numbers, max(x.slots[home(items[i].Hash, len(x.slots))], 1)-1)
 	}
 	var loaded uint64
 	for _, number := range numbers {

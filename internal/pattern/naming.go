@@ -8,7 +8,6 @@ import (
 
 	"github.com/rdblens/rdblens/internal/glob"
 	"github.com/rdblens/rdblens/internal/heavy"
-	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/shape"
 )
 
@@ -63,8 +62,10 @@ func (n *Naming) Namer() *Namer { return &Namer{naming: n, shaper: shape.New(n.g
 func (n *Naming) of(text []byte) (family []byte, learned bool) {
 	known, ok := n.known[string(text)]
 	if !ok {
-		text = append(text[:0], n.name(borrow(text))...)
-		known, ok = n.known[string(text)]
+		if name := n.name(borrow(text)); name != borrow(text) {
+			text = append(text[:0], name...)
+			known, ok = n.known[string(text)]
+		}
 	}
 	for i := 0; i < len(n.rules) && !ok; i++ {
 		rule := &n.rules[i]
@@ -117,18 +118,20 @@ func (n *Namer) Each(names []byte, bounds []uint32) iter.Seq2[int, []byte] {
 	}
 }
 
-// Test returns, in place of results, whether each key passes a test that is the same for all
-// keys of one shape. It asks once for each shape, with the first name that has it.
-func (n *Namer) Test(results []bool, names []byte, bounds []uint32, test func(name, shape []byte) bool) []bool {
-	n.shaper.Group(names, bounds, &n.groups)
-	results, n.passed = lists.Resized(results, len(n.groups.Of)), n.passed[:0]
-	for i, group := range n.groups.Of {
-		if int(group) == len(n.passed) {
-			n.passed = append(n.passed, test(names[bounds[i]:bounds[i+1]], n.shaper.At(i)))
+// InFamilies yields the position of each key, and whether it is in one of some families. It names each shape only once.
+func (n *Namer) InFamilies(names []byte, bounds []uint32, families []string) iter.Seq2[int, bool] {
+	return func(yield func(int, bool) bool) {
+		n.shaper.Group(names, bounds, &n.groups)
+		n.passed = n.passed[:0]
+		for i, group := range n.groups.Of {
+			if int(group) == len(n.passed) {
+				n.passed = append(n.passed, slices.Contains(families, borrow(n.OfShape(n.shaper.At(i)))))
+			}
+			if !yield(i, n.passed[group]) {
+				return
+			}
 		}
-		results[i] = n.passed[group]
 	}
-	return results
 }
 
 // OfShape is [Naming.Of] with a result that is valid until the next call.
@@ -154,8 +157,7 @@ func (n *nameCount) Count() int64           { return n.names }
 func FromNames(names [][]byte, options Options) *Naming {
 	table, shaper := NewTable[nameCount](options), shape.New(options.Globs)
 	for _, name := range names {
-		table.Reserve(1)
-		table.Add(shaper.Of(name), heavy.Hash(shaper.At(0)), 1, 1).Stats.names++
+		table.Add(shaper.Of(name), 1, 1).Stats.names++
 	}
 	return Learn(table.Finish())
 }

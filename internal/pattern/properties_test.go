@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/shape"
 	"github.com/rdblens/rdblens/keyname"
 )
@@ -147,7 +146,7 @@ func TestAddingAndNamingDoNotAllocate(t *testing.T) {
 	names, _ := generate(1, []kind{{keys: 10_000, template: "cart:<name>:items"}, {keys: 10, template: "session:<uuid>"}})
 	table, namer := tableOf(names), tableOf(names).Families().Namer()
 	for _, name := range [][]byte{[]byte("cart:alice:items"), []byte("session:*")} {
-		assert.Zero(t, testing.AllocsPerRun(10, func() { table.Add(name, heavy.Hash(name), 1, 1) }))
+		assert.Zero(t, testing.AllocsPerRun(10, func() { table.Add(name, 1, 1) }))
 		assert.Zero(t, testing.AllocsPerRun(10, func() { namer.Family(name) }))
 	}
 }

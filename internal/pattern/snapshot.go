@@ -38,7 +38,7 @@ type Row[S any] struct {
 // that holds ids beyond doubt is already one row, which keeps it small; every
 // other is left for when all shards are in.
 func (t *Table[S, P]) Finish() Snapshot[S] {
-	t.Reserve(0)
+	t.reserve(0)
 	s := t.state
 	*t = Table[S, P]{}
 	settle[S, P](&s, learner{least: certainValues, partial: true, plainOnly: true})

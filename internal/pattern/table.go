@@ -2,7 +2,6 @@ package pattern
 
 import (
 	"bytes"
-	"runtime"
 	"slices"
 	"unsafe"
 
@@ -62,9 +61,8 @@ func NewTable[S any, P Stats[S]](options Options) *Table[S, P] {
 	return &Table[S, P]{state: Snapshot[S]{Version: version, Globs: lists.Convert[keyname.Bytes](options.Globs)}}
 }
 
-// Reserve must come before each n calls of [Table.Add]. It may move and merge
-// rows, so it ends the life of the places that those returned.
-func (t *Table[S, P]) Reserve(n int) {
+// reserve makes room for n more rows. It may move and merge rows, and so ends the life of all places.
+func (t *Table[S, P]) reserve(n int) {
 	if len(t.state.Rows) > ExactShapes {
 		t.makeRoom()
 	}
@@ -76,46 +74,43 @@ func (t *Table[S, P]) Reserve(n int) {
 	t.state.Rows = slices.Grow(t.state.Rows, n)
 }
 
-// Prefetch loads what [Table.Add] will first need for the shapes with these hashes, so that the cache misses overlap.
-func (t *Table[S, P]) Prefetch(hashes []uint64) {
-	t.guesses = t.index.Guess(t.guesses[:0], hashes)
-	for _, at := range t.guesses {
-		lists.Prefetch(t.state.Rows[at : at+1])
-	}
-	if t.taken != nil {
-		var sum int64
-		for _, hash := range hashes {
-			sum += t.taken[hash%takenCells].votes
-		}
-		runtime.KeepAlive(sum)
-	}
-}
-
 // Add returns the place to which the caller must add some keys of one shape,
-// given its hash and their number and weight.
-func (t *Table[S, P]) Add(shape []byte, hash uint64, keys, weight int64) Place[S] {
+// given their number and weight. It is valid until the table is next added to.
+func (t *Table[S, P]) Add(shape []byte, keys, weight int64) Place[S] {
+	t.reserve(1)
+	hash := heavy.Hash(shape)
 	if at := t.index.Find(hash); at >= 0 {
 		return t.place(at, hash)
 	}
+	return t.addUnknown(shape, &heavy.Item{Hash: hash, Count: keys, Weight: weight}, match{})
+}
+
+// HasFolded reports whether some shapes are in Other.
+func (t *Table[S, P]) HasFolded() bool { return t.folded != nil }
+
+// addUnknown takes a shape that has no row through the rules until it has one, or else makes it one.
+func (t *Table[S, P]) addUnknown(shape []byte, keys *heavy.Item, m match) Place[S] {
 	var taken int64
 	var learned bool
+	hash, weight, rules := keys.Hash, keys.Weight, t.state.Rules
 	pinned := slices.Contains(t.state.Globs, keyname.Bytes(borrow(shape)))
-	for i := 0; i < len(t.state.Rules) && !pinned; i++ {
-		rule := &t.state.Rules[i]
-		end, ok := rule.find(borrow(shape))
-		if !ok {
-			continue
+	for ; !pinned; m = (match{rule: m.rule + 1}) {
+		if m.end == 0 {
+			if m = nextMatch(rules, m.rule, borrow(shape)); m.end == 0 {
+				break
+			}
 		}
+		rule := &rules[m.rule]
 		if rule.Apart > 0 && !learned && bytes.IndexByte(shape, '*') >= 0 {
-			if lost, busy := t.take(hash, keys, weight); busy {
+			if lost, busy := t.take(hash, keys.Count, weight); busy {
 				taken = lost
 				break
 			}
 		}
-		if learned = true; end+len(rule.After) == len(shape) {
-			shape, hash = t.targets[i].shape, t.targets[i].hash
+		if learned = true; int(m.end)+len(rule.After) == len(shape) {
+			shape, hash = t.targets[m.rule].shape, t.targets[m.rule].hash
 		} else {
-			t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[end:]...)
+			t.rewritten = append(append(append(t.rewritten[:0], rule.Before...), '*'), shape[m.end:]...)
 			shape, hash = t.rewritten, heavy.Hash(t.rewritten)
 		}
 		if at := t.index.Find(hash); at >= 0 {

@@ -1,7 +1,6 @@
 package pattern
 
 import (
-	"github.com/rdblens/rdblens/internal/heavy"
 	"github.com/rdblens/rdblens/internal/shape"
 )
 
@@ -17,8 +16,7 @@ func weightOf(name string) int64 { return 50 + int64(len(name)) }
 
 // add counts a name, and returns the shape of its row.
 func add(table *testTable, shaper *shape.Shaper, name string) string {
-	table.Reserve(1)
-	place := table.Add(shaper.Of([]byte(name)), heavy.Hash(shaper.At(0)), 1, weightOf(name))
+	place := table.Add(shaper.Of([]byte(name)), 1, weightOf(name))
 	place.Stats.Merge(&tally{1, weightOf(name)})
 	return string(place.Shape)
 }

@@ -1,16 +1,11 @@
 package scan
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/arith"
-	"github.com/rdblens/rdblens/internal/crc16"
 	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/memory"
 	"github.com/rdblens/rdblens/internal/records"
-	"github.com/rdblens/rdblens/keyname"
 )
 
 // BatchKeys is the most keys in a [Batch].
@@ -23,41 +18,33 @@ const ManyKeys = BatchKeys / 4
 // out. Where batches end depends on the dump alone. Collectors must not change one.
 type Batch struct {
 	Keys []summary.Key
-	// Names holds all the names end to end, and has capacity for 64 bytes more.
-	// The name of key i is Names[Bounds[i]:Bounds[i+1]].
-	Names  []byte
-	Bounds []uint32
+	nameList
 	// Sizer has sized the keys, and holds what their module values share.
 	Sizer *memory.Sizer
 
 	worker      *worker
-	slots       []uint16
-	tags        []Tag
+	slotFinder  slotFinder
 	expiring    []uint16
 	hasExpiring bool // that list has been made
-	ownNames    []byte
-	ownBounds   []uint32
+	ownNames    nameList
 	whole       *Batch // that it was selected from, or nil
 	places      []int  // of its keys there
 }
 
 // Reset empties the batch.
 func (b *Batch) Reset() {
-	if cap(b.ownNames) > hugeName {
-		b.ownNames = nil
+	if cap(b.ownNames.Names) > hugeName {
 		clear(b.Keys)
 	}
-	b.ownBounds, b.hasExpiring = append(b.ownBounds[:0], 0), false
-	b.Keys, b.Names, b.Bounds, b.slots = b.Keys[:0], b.ownNames[:0], b.ownBounds, b.slots[:0]
+	b.ownNames.reset()
+	b.Keys, b.nameList, b.slotFinder.slots, b.hasExpiring = b.Keys[:0], b.ownNames, b.slotFinder.slots[:0], false
 }
 
 // Append adds a key with a copy of its name.
 func (b *Batch) Append(k *summary.Key) {
-	start := len(b.Names)
-	b.ownNames = append(slices.Grow(b.Names, len(k.Name)+records.Slack), k.Name...)
-	b.ownBounds = append(b.Bounds, uint32(len(b.ownNames)))
-	b.Keys, b.Names, b.Bounds = append(b.Keys, *k), b.ownNames, b.ownBounds
-	b.Keys[len(b.Keys)-1].Name = b.Names[start:]
+	b.Keys = append(b.Keys, *k)
+	b.Keys[len(b.Keys)-1].Name = b.ownNames.add(k.Name)
+	b.nameList = b.ownNames
 }
 
 // Select makes b the keys of another batch that are to be kept. It is valid as long as that is.
@@ -85,40 +72,10 @@ func (b *Batch) Expiring() []uint16 {
 	return b.expiring
 }
 
-// A Tag is the hash tag of a key, Names[Start:End].
-type Tag struct{ Key, Start, End uint32 }
-
 // Slots returns the cluster slot of each key, and the tags of the keys that have one.
 func (b *Batch) Slots() ([]uint16, []Tag) {
-	if len(b.slots) == len(b.Keys) {
-		return b.slots, b.tags
+	if len(b.slotFinder.slots) != len(b.Keys) {
+		b.slotFinder.find(&b.nameList)
 	}
-	b.slots = slices.Grow(b.slots, len(b.Keys))[:len(b.Keys)]
-	crc16.SumAll(b.slots, b.Names, b.Bounds)
-	b.findTags()
-	for _, tag := range b.tags {
-		b.slots[tag.Key] = crc16.Sum(b.Names[tag.Start:tag.End])
-	}
-	for i := range b.slots {
-		b.slots[i] %= keyname.Slots
-	}
-	return b.slots, b.tags
-}
-
-// findTags finds the hash tag of all the names at once.
-func (b *Batch) findTags() {
-	b.tags = b.tags[:0]
-	for next := uint32(0); ; {
-		brace := bytes.IndexByte(b.Names[b.Bounds[next]:], '{')
-		if brace < 0 {
-			return
-		}
-		start := b.Bounds[next] + uint32(brace) + 1
-		for b.Bounds[next] < start {
-			next++
-		}
-		if size := bytes.IndexByte(b.Names[start:b.Bounds[next]], '}'); size > 0 {
-			b.tags = append(b.tags, Tag{next - 1, start, start + uint32(size)})
-		}
-	}
+	return b.slotFinder.slots, b.slotFinder.tags
 }

@@ -7,8 +7,10 @@ import (
 
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/internal/aggregate"
+	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/filters"
 	"github.com/rdblens/rdblens/internal/glob"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/internal/owner"
 	"github.com/rdblens/rdblens/internal/pattern"
 	"github.com/rdblens/rdblens/internal/records"
@@ -39,12 +41,17 @@ type matcher struct {
 	regex          []*regex
 	families       []*glob.Glob // which cover Families, and turn most other names away cheaply
 	namer          *pattern.Namer
-	inFamily       []bool // for each key of the run at hand, if there is one
-	key            int    // the position there of the key at hand
 	owners         *owner.Assigner
 	slots          *[keyname.Slots]bool
 	types          [parser.TypeCount]bool
 	sharedIntegers bool
+	testsValues    bool // it asks about more than databases and names
+
+	// Of one run.
+	passes     []uint16
+	slotFinder slotFinder
+	names      nameList // that may be in the families
+	positions  []uint16 // of those
 }
 
 // newMatcher takes a valid filter, and returns nil if it passes every key.
@@ -54,6 +61,7 @@ func newMatcher(settings *summary.Settings) *matcher {
 		return nil
 	}
 	m := &matcher{Filter: f, match: compileGlobs(f.Match), exclude: compileGlobs(f.Exclude), sharedIntegers: settings.SharedIntegers}
+	m.testsValues = !filters.BeyondName(f).IsZero()
 	for _, family := range f.Families {
 		m.families, m.namer = append(m.families, glob.Compile(pattern.AsGlob(family, aggregate.PatternOptions(settings)))), settings.Naming.Namer()
 	}
@@ -96,36 +104,54 @@ func matchesAny[M interface{ Match([]byte) bool }](matchers []M, name []byte) bo
 
 // passesHead applies what can be decided before a value is read.
 func (m *matcher) passesHead(db int, name []byte, typ parser.Type, hasExpiry bool) bool {
+	return m.passesDB(db) && m.passesTypeAndTTL(typ, hasExpiry) && m.passesText(name) &&
+		(m.slots == nil || m.inSlots(name)) &&
+		(m.namer == nil || isOneOf(m.namer.Family(name), m.Families))
+}
+
+// markNames returns 1 for each key of a run that passes by its database and name, and 0 for the others.
+// It finds slots and families for many names at once, which is several times as fast as [matcher.passesHead].
+func (m *matcher) markNames(run *records.Run) []uint16 {
+	all := nameList{Names: run.Names, Bounds: run.Bounds[:len(run.Keys)+1]}
+	m.passes = lists.Resized(m.passes, len(run.Keys))
+	passes, inDB := m.passes, m.passesDB(run.DB)
+	for i := range passes {
+		passes[i] = uint16(arith.OneIf(inDB && m.passesText(all.name(i))))
+	}
+	if m.slots != nil {
+		m.slotFinder.find(&all)
+		for i, slot := range m.slotFinder.slots {
+			passes[i] &= uint16(arith.OneIf(m.slots[slot]))
+		}
+	}
+	if m.namer != nil {
+		m.positions = lists.Marked(append(m.positions[:0], passes...))
+		m.names.reset()
+		for _, i := range m.positions {
+			m.names.add(all.name(int(i)))
+		}
+		for i, inFamily := range m.namer.InFamilies(m.names.Names, m.names.Bounds, m.Families) {
+			passes[m.positions[i]] = uint16(arith.OneIf(inFamily))
+		}
+	}
+	return passes
+}
+
+func (m *matcher) passesDB(db int) bool { return len(m.DBs) == 0 || slices.Contains(m.DBs, db) }
+
+func (m *matcher) passesTypeAndTTL(typ parser.Type, hasExpiry bool) bool {
 	return (len(m.Types) == 0 || m.types[typ]) &&
-		(len(m.DBs) == 0 || slices.Contains(m.DBs, db)) &&
 		(m.TTL == "" || hasExpiry != (m.TTL == summary.TTLNone)) &&
-		(m.ExpiresWithin == 0 || hasExpiry) &&
-		(len(m.match) == 0 || matchesAny(m.match, name)) &&
+		(m.ExpiresWithin == 0 || hasExpiry)
+}
+
+func (m *matcher) passesText(name []byte) bool {
+	return (len(m.match) == 0 || matchesAny(m.match, name)) &&
 		!matchesAny(m.exclude, name) &&
 		(len(m.regex) == 0 || matchesAny(m.regex, name)) &&
-		(m.slots == nil || m.inSlots(name)) &&
-		(m.owners == nil || isOneOf(m.owners.Owner(name), m.Owners)) &&
-		(m.namer == nil || m.inFamilies(name))
+		(len(m.families) == 0 || matchesAny(m.families, name)) &&
+		(m.owners == nil || isOneOf(m.owners.Owner(name), m.Owners))
 }
-
-func (m *matcher) inFamilies(name []byte) bool {
-	if len(m.inFamily) > 0 {
-		return m.inFamily[m.key]
-	}
-	return matchesAny(m.families, name) && isOneOf(m.namer.Family(name), m.Families)
-}
-
-// startRun decides the filter by family for a whole run, which is several times as fast as key by key.
-func (m *matcher) startRun(run *records.Run) {
-	if m.namer == nil {
-		return
-	}
-	m.inFamily = m.namer.Test(m.inFamily, run.Names, run.Bounds[:len(run.Keys)+1], func(name, shape []byte) bool {
-		return matchesAny(m.families, name) && isOneOf(m.namer.OfShape(shape), m.Families)
-	})
-}
-
-func (m *matcher) endRun() { m.inFamily = m.inFamily[:0] }
 
 func (m *matcher) inSlots(name []byte) bool {
 	slot, _ := keyname.Slot(name)

@@ -26,10 +26,10 @@ func (s *Scanner) newKeyReader() keyReader {
 	return keyReader{matcher: newMatcher(s.Settings), sizer: memory.NewSizer(s.model), hits: &s.hits, now: s.Now()}
 }
 
-// read reads the value of the key that r has just opened, and reports whether
-// the key passes the filter. If so it has filled in k, which is valid until the next call.
-func (kr *keyReader) read(r *parser.Reader, e *parser.Entry, k *summary.Key) (passes bool, err error) {
-	if !kr.wants(e) {
+// read reads the value of the key that r has just opened, given whether it is wanted so far, and
+// reports whether the key passes the filter. If so it has filled in k, which is valid until the next call.
+func (kr *keyReader) read(r *parser.Reader, e *parser.Entry, wanted bool, k *summary.Key) (passes bool, err error) {
+	if !wanted {
 		return false, r.ReadValue(kr.takeVisitors()...)
 	}
 	for _, watcher := range kr.watchers {

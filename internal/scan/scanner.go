@@ -21,6 +21,8 @@ type Scanner struct {
 	// Watch, if set, may give Next a visitor to see inside a value while it is sized.
 	Watch func(*parser.Entry) parser.Visitor
 
+	// NamesOnly has Run step over values, unless the filter tests them. Of a key, only the name is then to be trusted.
+	NamesOnly bool
 	// Timed has Run keep its [Times].
 	Timed bool
 

@@ -131,9 +131,11 @@ func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	p := c.plan
 	c.entry, c.refusal, c.text = e, "", textCheck{}
 	if c.expands = expandedBy(e, c.workers) == 0; e.Type == parser.TypeStream {
-		c.beginStream()
+		c.present.Reset()
 	}
-	if err := r.ReadValue(c); err != nil {
+	err := r.ReadValue(c)
+	deleted := c.deleted.TakeRuns() // even of a damaged stream, lest they pass for the next one's
+	if err != nil {
 		return err
 	}
 	if err := c.refuseRepeat(e); err != nil {
@@ -156,8 +158,8 @@ func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 	if !c.text.valid() {
 		c.dump.binary = put(c.dump.binary, e.Offset, true)
 	}
-	if e.Type == parser.TypeStream && len(c.runs) > 0 {
-		c.dump.deleted = put(c.dump.deleted, e.Offset, c.runs)
+	if len(deleted) > 0 {
+		c.dump.deleted = put(c.dump.deleted, e.Offset, deleted)
 	}
 	c.last.name, c.last.db, c.last.end = append(c.last.name[:0], e.Key...), e.DB, e.Offset+e.Disk
 	p.Keys++

@@ -76,7 +76,7 @@ type Plan struct {
 	chosen  spill.Table // byte ranges of keys: start, end, database, and the deadline to change
 	names   spill.Repeats
 	spool   spill.File
-	deleted spill.Table
+	deleted spill.IDs
 	subset  subset
 
 	chosenBytes int64
@@ -99,9 +99,9 @@ type dump struct {
 	broken   bool
 
 	// By the offset of their key:
-	binary  map[int64]bool         // long strings that are not UTF-8
-	bodies  map[int64]int64        // the lengths of long module values, in a payload
-	deleted map[int64][]spill.Span // see streamCheck
+	binary  map[int64]bool        // long strings that are not UTF-8
+	bodies  map[int64]int64       // the lengths of long module values, in a payload
+	deleted map[int64][]spill.Run // see streamCheck
 
 	kept []byteRange // records that go into a smaller dump
 }

@@ -16,9 +16,9 @@ type streamBuilder struct {
 	key   valueBuilder
 	entry *parser.Entry
 
-	deleted *spill.Table
-	runs    []spill.Span
-	unadded idQueue
+	deleted  *spill.IDs
+	runs     []spill.Run
+	standIns *spill.IDQueue // the deleted IDs that have yet to get one
 
 	live, added   int64
 	firstLive     parser.StreamID
@@ -29,8 +29,8 @@ type streamBuilder struct {
 	pending       spill.Table // of the group: ID, time and number of deliveries
 }
 
-func (s *streamBuilder) beginStream(runs []spill.Span) {
-	s.runs, s.unadded = runs, newIDQueue(s.deleted, runs)
+func (s *streamBuilder) beginStream(runs []spill.Run) {
+	s.runs, s.standIns = runs, s.deleted.Merge(runs)
 	s.live, s.added, s.top, s.wide = 0, 0, parser.StreamID{}, false
 }
 
@@ -46,13 +46,13 @@ func (s *streamBuilder) create() {
 }
 
 func (s *streamBuilder) addStandIn() {
-	s.top = s.unadded.take()
+	s.top = s.standIns.Take()
 	s.added++
 	s.key.Run("XADD", s.top.String(), "", "")
 }
 
 func (s *streamBuilder) StreamEntry(id parser.StreamID, fields int64) {
-	for len(s.unadded) > 0 && s.unadded.first().Less(id) {
+	for !s.standIns.Empty() && s.standIns.First().Less(id) {
 		s.addStandIn()
 	}
 	if arguments := 1 + 2*int(fields); arguments <= resp.MostArguments {
@@ -71,7 +71,7 @@ func (s *streamBuilder) StreamEntry(id parser.StreamID, fields int64) {
 }
 
 func (s *streamBuilder) Stream(stream *parser.Stream) {
-	for len(s.unadded) > 0 {
+	for !s.standIns.Empty() {
 		s.addStandIn()
 	}
 	if s.added == 0 {
@@ -167,8 +167,8 @@ func (s *streamBuilder) endStream() {
 	if len(s.runs) == 0 {
 		return
 	}
-	for ids := newIDQueue(s.deleted, s.runs); len(ids) > 0; {
-		if id := ids.take(); s.live > 0 && s.firstLive.Less(id) {
+	for ids := s.deleted.Merge(s.runs); !ids.Empty(); {
+		if id := ids.Take(); s.live > 0 && s.firstLive.Less(id) {
 			s.key.Extend("XDEL", 1)
 			s.id(id)
 		}

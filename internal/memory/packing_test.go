@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/rdblens/rdblens/analyze/redisconf"
 	"github.com/rdblens/rdblens/analyze/summary"
 	"github.com/rdblens/rdblens/fixtures"
-	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -54,24 +52,4 @@ func TestSizeClasses(t *testing.T) {
 	for request, want := range map[int64][2]int64{1: {8, 8}, 8: {8, 8}, 9: {16, 16}, 17: {24, 32}, 33: {40, 48}, 56: {56, 64}, 65: {80, 80}, 129: {160, 160}} {
 		assert.Equal(t, want, [2]int64{bundledQuantum.sizeClass(request), systemQuantum.sizeClass(request)})
 	}
-}
-
-func TestPendingIDsMergeFromDisk(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	var runs idRuns
-	var want, got []parser.StreamID
-	for _, length := range []int{100_000, 0, 1, 100_000} {
-		var id parser.StreamID
-		for range length {
-			id = parser.StreamID{Ms: id.Ms + 1 + random.Uint64N(1<<20), Seq: random.Uint64() >> random.IntN(64)}
-			runs.add(id)
-			want = append(want, id)
-		}
-		runs.endRun()
-	}
-	require.Positive(t, runs.file.Size())
-	require.NoError(t, runs.drain(func(id parser.StreamID) { got = append(got, id) }))
-	slices.SortFunc(want, func(a, b parser.StreamID) int { return arith.OneIf(b.Less(a)) - arith.OneIf(a.Less(b)) })
-	assert.True(t, slices.Equal(want, got))
-	assert.Less(t, cap(runs.buffer), 2*idsInMemory)
 }

@@ -1,6 +1,9 @@
 package memory
 
-import "github.com/rdblens/rdblens/parser"
+import (
+	"github.com/rdblens/rdblens/internal/spill"
+	"github.com/rdblens/rdblens/parser"
+)
 
 // A stream sizes a stream. Servers write each of its radix trees in ascending order.
 type stream struct {
@@ -11,8 +14,9 @@ type stream struct {
 	nodes, groups, pending, consumers, owned, producers radixTree
 
 	begun, inGroup, inConsumer bool
-	messages                   int64 // of the current producer
-	allPending                 idRuns
+	messages                   int64     // of the current producer
+	allPending                 spill.IDs // of all groups
+	pendingCount               int64     // of those
 }
 
 func (s *stream) begin() {
@@ -44,7 +48,8 @@ func (s *stream) Group(group *parser.Group) {
 func (s *stream) Pending(entry *parser.Pending) {
 	s.pending.addID(entry.ID)
 	if s.model.stream.countsAll {
-		s.allPending.add(entry.ID)
+		s.allPending.Add(entry.ID)
+		s.pendingCount++
 	}
 }
 
@@ -73,7 +78,6 @@ func (s *stream) closeGroup() {
 	if s.closeConsumer(); s.inGroup {
 		s.total.add(s.model.sizeOf(s.model.stream.pendingSize).times(s.pending.keys))
 		s.total.add(s.pending.finish())
-		s.allPending.endRun()
 		s.addNames(&s.consumers, s.model.stream.countsAll)
 	}
 	s.inGroup = false
@@ -124,7 +128,7 @@ func (s *stream) finish() (total cost, rough bool) {
 	if s.producers.keys > 0 {
 		s.addNames(&s.producers, layout.countsProducers)
 	}
-	if s.allPending.count > 0 {
+	if s.pendingCount > 0 {
 		rough = s.addPendingIndex() != nil
 	}
 	return s.total, rough
@@ -133,9 +137,13 @@ func (s *stream) finish() (total cost, rough bool) {
 // addPendingIndex adds the tree in which Redis 8 lists, for each pending ID, the groups that hold it.
 func (s *stream) addPendingIndex() error {
 	const listSize, listNodeSize = 48, 24
-	s.total.add(s.model.unreported(listNodeSize).times(s.allPending.count))
-	err := s.allPending.drain(s.pending.addID)
+	s.total.add(s.model.unreported(listNodeSize).times(s.pendingCount))
+	defer s.allPending.Close()
+	for ids := s.allPending.Merge(s.allPending.TakeRuns()); !ids.Empty(); {
+		s.pending.addID(ids.Take())
+	}
 	s.total.add(hidden(listSize * s.pending.keys))
 	s.total.add(s.pending.finish())
-	return err
+	s.pendingCount = 0
+	return s.allPending.Err()
 }

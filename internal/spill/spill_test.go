@@ -1,12 +1,16 @@
 package spill
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/rdblens/rdblens/parser"
 )
 
 func TestTableAcrossMemoryAndFile(t *testing.T) {
@@ -51,6 +55,36 @@ func TestRepeatsAcrossMemoryAndFile(t *testing.T) {
 	require.Equal(t, map[uint64]bool{0: true, 1<<63 + 7: true}, repeats.Find(10))
 	require.Positive(t, repeats.Size(0))
 	require.NoError(t, repeats.Err())
+}
+
+func TestIDsMergeAcrossMemoryAndFile(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var ids IDs
+	defer ids.Close()
+	ids.Add(parser.StreamID{Ms: 7})
+	earlier := ids.TakeRuns()
+	var want, got []parser.StreamID
+	for _, length := range []int{100_000, 0, 1, 100_000} {
+		var id parser.StreamID
+		for range length {
+			id = parser.StreamID{Ms: id.Ms + 1 + random.Uint64N(1<<20), Seq: random.Uint64() >> random.IntN(64)}
+			ids.Add(id)
+			want = append(want, id)
+		}
+	}
+	ids.Add(want[0]) // which is given only once
+	require.Positive(t, ids.file.Size())
+	for queue := ids.Merge(ids.TakeRuns()); !queue.Empty(); {
+		got = append(got, queue.Take())
+	}
+	require.NoError(t, ids.Err())
+	slices.SortFunc(want, func(a, b parser.StreamID) int { return cmp.Or(cmp.Compare(a.Ms, b.Ms), cmp.Compare(a.Seq, b.Seq)) })
+	require.True(t, slices.Equal(want, got))
+	require.Less(t, cap(ids.tail), 2*idBytesInMemory)
+
+	queue := ids.Merge(earlier)
+	require.Equal(t, parser.StreamID{Ms: 7}, queue.Take())
+	require.True(t, queue.Empty())
 }
 
 func TestAMissingFolderIsNamed(t *testing.T) {

@@ -16,8 +16,8 @@ const (
 // A Row is a record of a [Table]. Its first two numbers are its key.
 type Row [4]uint64
 
-// Compare orders rows by key.
-func Compare(a, b Row) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) }
+// compare orders rows by key.
+func compare(a, b Row) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) }
 
 // A Table is a list of rows, of which only the last few megabytes are in
 // memory. The zero value is empty.
@@ -91,11 +91,11 @@ func (t *Table) from(number int, cache *page) []Row {
 // Find returns the row with the given key, in a table whose keys ascend.
 func (t *Table) Find(key Row) (Row, bool) {
 	rows := t.tail
-	if len(t.firsts) > 0 && Compare(key, rows[0]) < 0 {
-		after := sort.Search(len(t.firsts), func(i int) bool { return Compare(key, t.firsts[i]) < 0 })
+	if len(t.firsts) > 0 && compare(key, rows[0]) < 0 {
+		after := sort.Search(len(t.firsts), func(i int) bool { return compare(key, t.firsts[i]) < 0 })
 		rows = t.from(max(after-1, 0), &t.found)
 	}
-	if i, found := slices.BinarySearchFunc(rows, key, Compare); found {
+	if i, found := slices.BinarySearchFunc(rows, key, compare); found {
 		return rows[i], true
 	}
 	return Row{}, false

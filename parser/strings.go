@@ -208,10 +208,6 @@ func parseInt(text []byte) (int64, bool) {
 	if len(text) == 0 || len(text) > longestInt {
 		return 0, false
 	}
-	// One test of seven bytes turns most long text away, with no branch to mispredict.
-	if len(text) >= 8 && (binary.LittleEndian.Uint64(text)^0x3030303030303030)&0xf0f0f0f0f0f0f000 != 0 {
-		return 0, false
-	}
 	digits, limit := text, uint64(math.MaxInt64)
 	if text[0] == '-' {
 		digits, limit = text[1:], limit+1

@@ -186,9 +186,6 @@ func (z *documentSizer) text(part []byte, isName, isLast bool) {
 	if !isName {
 		z.push(nil)
 	}
-	if z.layout == redisJSON84 && z.string.length == 0 && len(part) <= 7 {
-		return
-	}
 	header, inline := int64(16), int64(0)
 	switch {
 	case z.layout == redisJSON84:

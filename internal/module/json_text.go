@@ -83,11 +83,7 @@ func (w *documentWalker) textContainer(isObject bool, end byte, depth int) {
 				return
 			}
 		}
-		if w.takeNext('"') {
-			w.textString(false)
-		} else {
-			w.textValue(depth)
-		}
+		w.textValue(depth)
 	}
 	if !w.takeNext(end) && !w.take(end) {
 		w.in.Reject()

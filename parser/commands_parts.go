@@ -16,7 +16,6 @@ import (
 // A LogPart is one file of an append-only file.
 type LogPart struct {
 	io.Reader
-	Name string
 	Base bool // a manifest lists it as the base
 }
 

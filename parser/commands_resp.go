@@ -45,17 +45,6 @@ func (r *CommandReader) refuseLength(mark byte, line, afterDigits []byte) {
 	}
 }
 
-// takeBody moves past an argument that is at hand and ends as it should.
-func (r *CommandReader) takeBody(size int64) (body []byte, ok bool) {
-	rest := r.buf[r.pos:]
-	if size+2 > int64(len(rest)) || rest[size] != '\r' || rest[size+1] != '\n' || r.unread == 0 {
-		return nil, false
-	}
-	r.pos += int(size) + 2
-	r.unread--
-	return rest[:size], true
-}
-
 var commandStart = regexp.MustCompile(`\r\n\*[1-9]\d*\r\n\$\d+\r\n[A-Za-z][\w.-]*\r\n`)
 
 // streamBody passes on an argument of any size, in pieces.
@@ -92,8 +81,11 @@ func (r *CommandReader) AppendArgument(dst []byte, keep int) []byte {
 		return dst
 	}
 	size := r.readLength('$')
-	if body, ok := r.takeBody(size); ok {
-		return append(dst, body[:min(len(body), keep)]...)
+	// Most arguments are at hand whole, and end as they should.
+	if rest := r.buf[r.pos:]; r.unread > 0 && size+2 <= int64(len(rest)) && rest[size] == '\r' && rest[size+1] == '\n' {
+		r.pos += int(size) + 2
+		r.unread--
+		return append(dst, rest[:min(int(size), keep)]...)
 	}
 	r.streamBody(size, func(piece []byte) {
 		piece = piece[:min(len(piece), keep)]
@@ -118,10 +110,7 @@ func (r *CommandReader) CopyArguments(w io.Writer) {
 // whole. Its errors are those of [CommandReader.Next].
 func (r *CommandReader) Finish() error {
 	for r.unread > 0 {
-		size := r.readLength('$')
-		if _, ok := r.takeBody(size); !ok {
-			r.streamBody(size, func([]byte) {})
-		}
+		r.AppendArgument(nil, 0)
 	}
 	return r.err
 }

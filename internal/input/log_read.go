@@ -17,7 +17,7 @@ func (f File) EachPart(opts Options, visit func(Part) error) error {
 	w.visit = func(s Stream) error {
 		head, in, _ := peek(s) // in repeats the error
 		name, listed := path.Base(filepath.ToSlash(s.Name)), w.part.manifest != ""
-		part := Part{LogPart: parser.LogPart{Reader: in, Name: s.Name, Base: w.part.base}, Lone: !listed && namedLikeLogPart(name)}
+		part := Part{LogPart: parser.LogPart{Reader: in, Base: w.part.base}, Lone: !listed && namedLikeLogPart(name)}
 		part.IsLog = listed || namedLikeAOF(name) || isCommandLog(head) || headerOf(head).AOF
 		if err := visit(part); err != nil {
 			return &Error{Name: s.Name, Err: err}

@@ -108,12 +108,12 @@ func (w *respWriter) Module(data *parser.ModuleData) {
 	version := uint16(payloadVersion)
 	if p.asText(data) {
 		id += textVersion - uint64(data.Version)
-		opening = binary.BigEndian.AppendUint64([]byte{byte(parser.ItemString), rdbwrite.Length64}, uint64(size))
+		opening = rdbwrite.AppendLength64([]byte{byte(parser.ItemString)}, uint64(size))
 		closing = []byte{byte(parser.ItemEnd)}
 	} else if isCBOR(data) {
 		version = cborPayloadVersion
 	}
-	opening = append(binary.BigEndian.AppendUint64([]byte{byte(parser.LayoutModule), rdbwrite.Length64}, id), opening...)
+	opening = append(rdbwrite.AppendLength64([]byte{byte(parser.LayoutModule)}, id), opening...)
 	closing = binary.LittleEndian.AppendUint16(closing, version)
 
 	w.key.Command("RESTORE", 2)

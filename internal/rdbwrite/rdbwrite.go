@@ -30,7 +30,7 @@ func (w *Writer) WriteChecksum() error {
 // The bytes that open a length of 32 and of 64 bits.
 const (
 	Length32 = 0x80
-	Length64 = 0x81
+	length64 = 0x81
 )
 
 // AppendLength appends a length, or any other number, in its shortest form.
@@ -43,12 +43,21 @@ func AppendLength(b []byte, n uint64) []byte {
 	case n < 1<<32:
 		return binary.BigEndian.AppendUint32(append(b, Length32), uint32(n))
 	}
-	return binary.BigEndian.AppendUint64(append(b, Length64), n)
+	return AppendLength64(b, n)
 }
 
-// AppendRecord appends an opcode and its strings, uncompressed.
+// AppendLength64 appends a number in its longest form, as servers write a module's id.
+func AppendLength64(b []byte, n uint64) []byte {
+	return binary.BigEndian.AppendUint64(append(b, length64), n)
+}
+
+// AppendRecord appends an opcode and its strings.
 func AppendRecord(b []byte, code byte, texts ...string) []byte {
-	b = append(b, code)
+	return AppendStrings(append(b, code), texts...)
+}
+
+// AppendStrings appends strings, uncompressed.
+func AppendStrings(b []byte, texts ...string) []byte {
 	for _, text := range texts {
 		b = append(AppendLength(b, uint64(len(text))), text...)
 	}

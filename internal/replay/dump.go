@@ -81,8 +81,7 @@ func (d *Dump) Copy(w io.Writer) error {
 		return err
 	}
 	if d.unverified {
-		_, err = w.Write(make([]byte, checksumSize))
-		return err
+		out.CRC = 0 // "not computed"
 	}
 	return out.WriteChecksum()
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/rdblens/rdblens/internal/rdbwrite"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -28,7 +29,7 @@ func (b *Builder) module(typeName string, version int, items []any) *Builder {
 	for _, c := range typeName {
 		id = id<<6 | uint64(strings.IndexRune(alphabet, c))
 	}
-	b.dump = binary.BigEndian.AppendUint64(append(b.dump, 0x81), id<<10|uint64(version))
+	b.dump = rdbwrite.AppendLength64(b.dump, id<<10|uint64(version))
 	b.items(items)
 	return b.record(byte(parser.ItemEnd))
 }
@@ -39,7 +40,7 @@ func (b *Builder) items(items []any) {
 		case int:
 			b.record(byte(parser.ItemUnsigned)).number(item)
 		case uint64:
-			b.dump = binary.BigEndian.AppendUint64(append(b.dump, byte(parser.ItemUnsigned), 0x81), item)
+			b.dump = rdbwrite.AppendLength64(append(b.dump, byte(parser.ItemUnsigned)), item)
 		case float64:
 			b.dump = binary.LittleEndian.AppendUint64(append(b.dump, byte(parser.ItemDouble)), math.Float64bits(item))
 		case string:

@@ -30,17 +30,11 @@ func Undated() *Builder {
 func (b *Builder) number(n int) { b.dump = rdbwrite.AppendLength(b.dump, uint64(n)) }
 
 func (b *Builder) record(code byte, texts ...string) *Builder {
-	b.dump = append(b.dump, code)
-	b.texts(texts)
+	b.dump = rdbwrite.AppendRecord(b.dump, code, texts...)
 	return b
 }
 
-func (b *Builder) texts(texts []string) {
-	for _, text := range texts {
-		b.number(len(text))
-		b.dump = append(b.dump, text...)
-	}
-}
+func (b *Builder) texts(texts ...string) { b.dump = rdbwrite.AppendStrings(b.dump, texts...) }
 
 // Aux adds an aux field.
 func (b *Builder) Aux(name, value string) *Builder { return b.record(parser.OpAux, name, value) }
@@ -94,7 +88,7 @@ func (b *Builder) Int(name string, value int32) *Builder {
 func (b *Builder) Hash(name string, fields int) *Builder {
 	b.record(byte(parser.LayoutHashTable), name).number(fields)
 	for i := range fields {
-		b.texts([]string{"f" + strconv.Itoa(i), "value"})
+		b.texts("f"+strconv.Itoa(i), "value")
 	}
 	return b
 }
@@ -102,14 +96,14 @@ func (b *Builder) Hash(name string, fields int) *Builder {
 // Fields adds a hash of fields and values, given in turn.
 func (b *Builder) Fields(name string, fieldsAndValues ...string) *Builder {
 	b.record(byte(parser.LayoutHashTable), name).number(len(fieldsAndValues) / 2)
-	b.texts(fieldsAndValues)
+	b.texts(fieldsAndValues...)
 	return b
 }
 
 // List adds a list in the oldest layout.
 func (b *Builder) List(name string, items ...string) *Builder {
 	b.record(byte(parser.LayoutListTable), name).number(len(items))
-	b.texts(items)
+	b.texts(items...)
 	return b
 }
 
@@ -117,9 +111,16 @@ func (b *Builder) List(name string, items ...string) *Builder {
 func (b *Builder) Scored(name string, first float64, members ...string) *Builder {
 	b.record(byte(parser.LayoutZSetTable), name).number(len(members))
 	for i, member := range members {
-		b.texts([]string{member})
+		b.texts(member)
 		b.dump = binary.LittleEndian.AppendUint64(b.dump, math.Float64bits(first+float64(i)))
 	}
+	return b
+}
+
+// Stream adds a stream that has been trimmed to nothing.
+func (b *Builder) Stream(name string) *Builder {
+	b.record(byte(parser.LayoutStream1), name)
+	b.dump = append(b.dump, 0, 0, 1, 0, 0) // nodes, entries, the last id and groups
 	return b
 }
 

@@ -7,6 +7,8 @@ import (
 	"net"
 	"strconv"
 	"strings"
+
+	"github.com/rdblens/rdblens/internal/resp"
 )
 
 // Error is an error reply from the server.
@@ -93,18 +95,19 @@ func (c *Client) Pipeline(commands [][]any) ([]any, error) {
 }
 
 func (c *Client) send(commands [][]any) error {
-	out := bufio.NewWriter(c.conn)
+	var out []byte
 	for _, command := range commands {
-		fmt.Fprintf(out, "*%d\r\n", len(command))
+		out = resp.AppendHead(out, len(command))
 		for _, arg := range command {
 			text, ok := arg.([]byte)
 			if !ok {
 				text = fmt.Append(nil, arg)
 			}
-			fmt.Fprintf(out, "$%d\r\n%s\r\n", len(text), text)
+			out = resp.AppendBulk(out, text)
 		}
 	}
-	return out.Flush()
+	_, err := c.conn.Write(out)
+	return err
 }
 
 // Receive reads one reply without sending anything, as after MONITOR.

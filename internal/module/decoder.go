@@ -78,7 +78,7 @@ type Decoder struct {
 
 	server Server
 	values []Value // one of each type, to reuse
-	trees  [2]Tree // without and with values
+	tree   Tree    // with values
 	text   []byte
 	series seriesSizer
 
@@ -92,7 +92,7 @@ type Decoder struct {
 
 // NewDecoder returns a Decoder that sizes values for a server.
 func NewDecoder(server Server) *Decoder {
-	return &Decoder{server: server, values: make([]Value, len(dataTypes)), trees: [2]Tree{server.Heap.NewTree(false), server.Heap.NewTree(true)}}
+	return &Decoder{server: server, values: make([]Value, len(dataTypes)), tree: server.Heap.NewTree(true)}
 }
 
 // Begin forgets the last value. The name of the key is borrowed until its value has been read.

@@ -22,7 +22,7 @@ func (s *Series) read(d *Decoder) {
 	sizer := &d.series
 	*sizer = seriesSizer{Decoder: d, series: s}
 	s.walk(d.in, sizer)
-	tree, nodes := d.trees[1].Finish()
+	tree, nodes := d.tree.Finish()
 	tree.add(d.server.dict())
 	d.size.Allocated.add(tree)
 	d.size.Elements = s.Samples
@@ -72,7 +72,7 @@ func (z *seriesSizer) chunk(firstMs uint64, size int64) bool {
 	z.series.ChunkBytes += bytes
 	z.buffers += size
 	z.text = binary.BigEndian.AppendUint64(z.text[:0], firstMs)
-	z.trees[1].Add(z.text)
+	z.tree.Add(z.text)
 	return z.Thorough && !z.series.Compressed
 }
 

@@ -17,7 +17,6 @@ type Shared struct {
 	strings sketch[struct{}]
 	terms   sketch[struct{}]
 	series  sketch[labelled]
-	levels  [3]uint // of the sketches into which these were last merged
 }
 
 // labelled is the name of a series, and its labels' names and values, each ended by NUL.
@@ -32,9 +31,9 @@ const (
 
 func (s *Shared) clear() {
 	s.counted = Cost{}
-	s.strings.clear(s.levels[0])
-	s.terms.clear(s.levels[1])
-	s.series.clear(s.levels[2])
+	s.strings.clear()
+	s.terms.clear()
+	s.series.clear()
 }
 
 // Merge moves all that other holds into s.
@@ -43,7 +42,7 @@ func (s *Shared) Merge(other *Shared) {
 	s.strings.merge(&other.strings, sketchedStrings)
 	s.terms.merge(&other.terms, sketchedTerms)
 	s.series.merge(&other.series, sketchedSeries)
-	other.counted, other.levels = Cost{}, [...]uint{s.strings.level, s.terms.level, s.series.level}
+	other.counted = Cost{}
 }
 
 // Counted returns the part of the values' Allocated that [Shared.Cost] counts again.

@@ -4,9 +4,10 @@ package module
 // and then each with a chance in proportion to its weight. What it holds depends
 // on the set of items alone, and not on their order or on how sketches were merged.
 type sketch[T any] struct {
-	level uint // an item is held with a chance of weight / 2^level
-	items map[uint64]weighted[T]
-	queue []weighted[T] // not yet in items: most sketches are merged away while small
+	level       uint // an item is held with a chance of weight / 2^level
+	mergedLevel uint // of the sketch into which it was last merged
+	items       map[uint64]weighted[T]
+	queue       []weighted[T] // not yet in items: most sketches are merged away while small
 }
 
 type weighted[T any] struct {
@@ -63,14 +64,15 @@ func (s *sketch[T]) merge(other *sketch[T], limit int) {
 	for _, w := range other.items {
 		s.insert(w, limit)
 	}
-	other.clear(s.level)
+	other.mergedLevel = s.level
+	other.clear()
 }
 
-func (s *sketch[T]) clear(level uint) {
+func (s *sketch[T]) clear() {
 	if len(s.items) > 0 {
 		clear(s.items)
 	}
-	s.queue, s.level = s.queue[:0], level
+	s.queue, s.level = s.queue[:0], s.mergedLevel
 }
 
 // sum estimates the number of distinct items, and their cost if a weight is a size class.

@@ -82,7 +82,7 @@ func (v *VectorSet) read(d *Decoder) {
 		capacity = v.readNode(d)
 	}
 	d.size.Allocated.add(d.server.dict())
-	d.size.Allocated.add(v.names.finish(d.trees[1]))
+	d.size.Allocated.add(v.names.finish(d.tree))
 	if n := v.Vectors; n > 0 {
 		const dictGuess, attributesGuess = 16, 64
 		attributes := int64(attributesGuess)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -103,6 +104,7 @@ type Hasher struct {
 
 	deliveries sequence // of a stream's pending entries
 	registers  []byte   // of a HyperLogLog
+	modules    module.Digester
 }
 
 // Begin readies the Hasher for a key's value.

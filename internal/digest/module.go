@@ -2,21 +2,16 @@ package digest
 
 import (
 	"math"
-	"sync"
 
 	"github.com/rdblens/rdblens/internal/module"
 	"github.com/rdblens/rdblens/parser"
 )
 
-var digesters = sync.Pool{New: func() any { return new(module.Digester) }}
-
 // Module implements [parser.ModuleVisitor]. Unless it knows a type's content, it hashes
 // the items as the module saved them, which two copies of one value need not do alike.
 func (h *Hasher) Module(data *parser.ModuleData) {
 	if module.CanDigest(data) {
-		digester := digesters.Get().(*module.Digester)
-		defer digesters.Put(digester)
-		if sum, whole := digester.Digest(data); whole {
+		if sum, whole := h.modules.Digest(data); whole {
 			h.digest = Digest{Value: ReadSum(sum[:]), Basis: Content}
 		}
 		return

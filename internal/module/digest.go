@@ -20,8 +20,7 @@ import (
 type Digester struct {
 	in     *parser.ModuleData
 	walker documentWalker
-	string xxh3.Hasher
-	inText bool
+	string textHasher
 	stack  []digestLevel
 	buf    []byte
 }
@@ -40,7 +39,7 @@ func CanDigest(in *parser.ModuleData) bool {
 
 // Digest reads such a value, and reports whether it was laid out as it should be.
 func (d *Digester) Digest(in *parser.ModuleData) (sum [16]byte, whole bool) {
-	d.in, d.inText, d.stack = in, false, append(d.stack[:0], digestLevel{})
+	d.in, d.string.length, d.stack = in, 0, append(d.stack[:0], digestLevel{})
 	switch in.Type {
 	case JSONType:
 		d.walker.walk(in, d)
@@ -80,11 +79,10 @@ func (d *Digester) addNumbers(tag byte, a, b uint64) { d.add(d.hash(tag, a, b)) 
 
 // rest hashes the open string.
 func (d *Digester) rest() xxh3.Uint128 {
-	d.string.Reset()
 	for piece := d.in.Piece(); len(piece) > 0; piece = d.in.Piece() {
-		_, _ = d.string.Write(piece) // it cannot fail
+		d.string.add(piece)
 	}
-	return d.string.Sum128()
+	return d.string.finish128(nil)
 }
 
 func (d *Digester) open(isObject bool, _ int64) {
@@ -103,22 +101,13 @@ func (d *Digester) packed(numberType, int64) bool { return true }
 func (d *Digester) literal(word string)           { d.addNumbers(word[0], 0, 0) }
 
 func (d *Digester) text(part []byte, isName, isLast bool) {
-	var sum xxh3.Uint128
-	if !d.inText && isLast {
-		sum = xxh3.Hash128(part)
-	} else {
-		if !d.inText {
-			d.string.Reset()
-		}
-		if _, _ = d.string.Write(part); isLast {
-			sum = d.string.Sum128()
-		}
-	}
-	switch d.inText = !isLast; {
+	switch {
 	case !isLast:
+		d.string.add(part)
 	case isName:
-		d.stack[len(d.stack)-1].name = sum
+		d.stack[len(d.stack)-1].name = d.string.finish128(part)
 	default:
+		sum := d.string.finish128(part)
 		d.addNumbers('"', sum.Hi, sum.Lo)
 	}
 }

@@ -1,7 +1,5 @@
 package module
 
-import "github.com/zeebo/xxh3"
-
 // A jsonLayout is how a module lays out documents in memory.
 type jsonLayout uint8
 
@@ -43,36 +41,6 @@ type container struct {
 	count, capacity int64
 	items           numberType
 	boxed           int64 // numbers that need a block each, unless the array stays packed
-}
-
-// A textHasher measures and hashes a string that comes in parts.
-type textHasher struct {
-	length int64
-	hasher *xxh3.Hasher
-}
-
-func (h *textHasher) add(part []byte) {
-	if h.hasher == nil {
-		h.hasher = xxh3.New()
-	}
-	if h.length == 0 {
-		h.hasher.Reset()
-	}
-	_, _ = h.hasher.Write(part)
-	h.length += int64(len(part))
-}
-
-// finish adds the last part. It hashes only a string that is longer than short.
-func (h *textHasher) finish(part []byte, short int64) (length int64, hash uint64) {
-	if h.length > 0 {
-		h.add(part)
-		length, h.length = h.length, 0
-		return length, h.hasher.Sum64()
-	}
-	if length = int64(len(part)); length > short {
-		hash = xxh3.Hash(part)
-	}
-	return length, hash
 }
 
 func (z *documentSizer) begin(d *Decoder, doc *Document) {

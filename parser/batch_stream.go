@@ -6,7 +6,8 @@ import "github.com/rdblens/rdblens/internal/records"
 const listpackRoom = 12
 
 // readStreamBatch reads as a batch the next live entries that have their node's fields and short
-// values, and reports whether there were any. They must lie whole in the window, which so stays where it is.
+// values, and reports whether there were any. It takes only entries that lie whole in the window,
+// so that the window does not slide and the batch can return to them.
 func (r *Reader) readStreamBatch(c *cursor, detail Detail, visitor batchVisitor) bool {
 	s, count := &r.scratch, 0
 	fields := len(s.fields)

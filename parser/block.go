@@ -103,7 +103,7 @@ func (r *Reader) readIntEntry(c *cursor) int64 {
 
 // readBlock reads one block and adds its elements to the entry. For a list node
 // of a single element it returns that element's length, otherwise Absent.
-func (r *Reader) readBlock(format BlockFormat) (only int64) {
+func (r *Reader) readBlock(format BlockFormat) (soleLength int64) {
 	e, block, head := &r.entry, &r.scratch.block, r.readStringHead()
 	if r.skimming {
 		r.file.skip(head.stored)
@@ -119,7 +119,7 @@ func (r *Reader) readBlock(format BlockFormat) (only int64) {
 	if r.err != nil {
 		return Absent
 	}
-	only = Absent
+	soleLength = Absent
 	detail := r.visitor.Block(block)
 	switch {
 	case detail != NoElements || entries == Absent:
@@ -128,20 +128,20 @@ func (r *Reader) readBlock(format BlockFormat) (only int64) {
 			r.corrupt("a packed block holds %d entries but says %d", c.index, entries)
 		}
 		if entries == 1 {
-			only = r.scratch.element.Name.Len
+			soleLength = r.scratch.element.Name.Len
 		}
 		entries = c.index
 	case entries == 1 && e.Type == TypeList:
 		first := r.readEntryHead(&c)
-		if only = first.size; first.isInt {
-			only = decimalLength(first.number)
-		} else if only > r.content.unread() {
+		if soleLength = first.size; first.isInt {
+			soleLength = decimalLength(first.number)
+		} else if soleLength > r.content.unread() {
 			r.corrupt("an entry runs past the end of its packed block")
 		}
 	}
 	e.Elements += r.elementsIn(entries)
 	r.closeContent()
-	return only
+	return soleLength
 }
 
 func (b *Block) describe(format BlockFormat, head stringHead) {

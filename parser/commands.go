@@ -28,15 +28,15 @@ type CommandReader struct {
 	OnRecord func(*Record)
 
 	logBuffer
-	err     error
-	isBase  bool
-	earlier int64 // bytes of the logs before this one
-	cut     *Cut
+	err         error
+	isBase      bool
+	earlierLogs int64 // their bytes
+	cut         *Cut
 
-	command Command
-	name    [64]byte
-	unread  int   // arguments of the command
-	sound   int64 // offset of the open transaction, or else of the command
+	command   Command
+	name      [64]byte
+	unread    int   // arguments of the command
+	soundUpTo int64 // offset of the open transaction, or else of the command
 }
 
 // Time returns the last timestamp that was read, in Unix seconds, or 0.
@@ -54,11 +54,11 @@ func (r *CommandReader) Next() (*Command, error) {
 	c := &r.command
 	for r.err == nil {
 		if !r.command.Queued {
-			r.sound = r.offset()
+			r.soundUpTo = r.offset()
 		}
 		switch {
 		case !r.has(1):
-			r.end()
+			r.endPart()
 		case r.buf[r.pos] == '#':
 			r.readAnnotation()
 		default:

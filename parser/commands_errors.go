@@ -28,7 +28,8 @@ func (e *LogError) Error() string {
 
 func (e *LogError) Unwrap() error { return e.Err }
 
-func (r *CommandReader) end() {
+// endPart is for input that ends between two commands.
+func (r *CommandReader) endPart() {
 	if r.command.Queued || r.srcErr != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		r.endEarly()
 	} else {
@@ -45,7 +46,7 @@ func (r *CommandReader) endEarly() {
 	case r.isBase: // which was whole before a manifest named it
 		r.fail(errCutShort)
 	default:
-		r.cut, r.err = &Cut{r.positionOf(r.sound), r.offset() - r.sound}, io.EOF
+		r.cut, r.err = &Cut{r.positionOf(r.soundUpTo), r.offset() - r.soundUpTo}, io.EOF
 	}
 	r.unread = 0
 }
@@ -56,7 +57,7 @@ func (r *CommandReader) fail(cause error) {
 	if r.unread = 0; r.err != nil {
 		return
 	}
-	failure := &LogError{Err: cause, Offset: r.offset(), Position: r.positionOf(r.sound)}
+	failure := &LogError{Err: cause, Offset: r.offset(), Position: r.positionOf(r.soundUpTo)}
 	if r.err = failure; r.isBase {
 		failure.Position = Absent
 	}

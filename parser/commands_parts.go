@@ -37,7 +37,7 @@ func (r *CommandReader) Open(part LogPart) (*Snapshot, error) {
 		return nil, r.err
 	}
 	first := r.src == nil
-	r.earlier, r.isBase, r.err, r.command.DB, r.sound = r.Position(), part.Base, nil, 0, 0
+	r.earlierLogs, r.isBase, r.err, r.command.DB, r.soundUpTo = r.Position(), part.Base, nil, 0, 0
 	r.reset(part.Reader, 0)
 	r.fill()
 	switch head := r.buf; {
@@ -64,9 +64,9 @@ func (r *CommandReader) readSnapshot() (*Snapshot, error) {
 		r.err = err
 		return nil, err
 	}
-	r.sound = dump.offset()
-	r.reset(resume(dump.file.buf[dump.file.pos:], dump.feed.src, dump.chunk.err), r.sound)
-	return &Snapshot{dump.info, r.sound}, nil
+	r.soundUpTo = dump.offset()
+	r.reset(resume(dump.file.buf[dump.file.pos:], dump.feed.src, dump.chunk.err), r.soundUpTo)
+	return &Snapshot{dump.info, r.soundUpTo}, nil
 }
 
 // Position returns how far the log has been read.
@@ -76,5 +76,5 @@ func (r *CommandReader) positionOf(offset int64) int64 {
 	if r.isBase {
 		return 0
 	}
-	return r.earlier + offset
+	return r.earlierLogs + offset
 }

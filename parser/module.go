@@ -43,7 +43,7 @@ type ModuleData struct {
 	left     int64
 }
 
-func (r *Reader) readOpaque() {
+func (r *Reader) readModuleValue() {
 	e := &r.entry
 	e.Elements = Absent
 	switch e.Layout {

@@ -29,7 +29,7 @@ func (t *tee) Module(data *ModuleData) {
 	for _, visitor := range visitors[1:] {
 		followers = append(followers, follow(visitor, data))
 	}
-	data.tap(func(stored []byte) {
+	data.readAndCopy(func(stored []byte) {
 		for _, f := range followers {
 			f.give(stored)
 		}
@@ -43,10 +43,10 @@ func (t *tee) Module(data *ModuleData) {
 }
 
 // Copy passes on all the items as the file stores them, with their tags and the one that ends them. No item must have been read.
-func (m *ModuleData) Copy(pass func(stored []byte)) { m.tap(pass, func(*ModuleData) {}) }
+func (m *ModuleData) Copy(pass func(stored []byte)) { m.readAndCopy(pass, func(*ModuleData) {}) }
 
-// tap reads the data to its end, and passes on its bytes as the file stores them.
-func (m *ModuleData) tap(pass func(stored []byte), read func(*ModuleData)) {
+// readAndCopy reads the data to its end, and passes on its bytes as the file stores them.
+func (m *ModuleData) readAndCopy(pass func(stored []byte), read func(*ModuleData)) {
 	r, file := m.r, &m.r.file
 	start, refill := file.pos, file.refill
 	flush := func() {

@@ -12,10 +12,10 @@ func (r *Reader) readQuicklist() {
 	// The largest element is known if it has a node to itself and no shared node is as large.
 	largestAlone, largestShared := int64(Absent), int64(0)
 	for nodes := r.readCount(); nodes > 0 && r.err == nil; nodes-- {
-		if only := r.readListNode(); only == Absent {
+		if soleLength := r.readListNode(); soleLength == Absent {
 			largestShared = max(largestShared, r.scratch.block.Size)
 		} else {
-			largestAlone = max(largestAlone, only)
+			largestAlone = max(largestAlone, soleLength)
 		}
 	}
 	if largestAlone >= largestShared {
@@ -23,7 +23,7 @@ func (r *Reader) readQuicklist() {
 	}
 }
 
-func (r *Reader) readListNode() (only int64) {
+func (r *Reader) readListNode() (soleLength int64) {
 	if r.entry.Layout == LayoutQuicklistZiplists {
 		return r.readBlock(Ziplist)
 	}

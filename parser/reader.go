@@ -221,7 +221,7 @@ func (r *Reader) readCollection() {
 	case LayoutStream1, LayoutStream2, LayoutStream3, LayoutStream4, LayoutStream5:
 		r.readStream()
 	case LayoutModule, LayoutDragonflyJSON, LayoutKeyDBCron:
-		r.readOpaque()
+		r.readModuleValue()
 	default:
 		r.readTable()
 	}

@@ -31,7 +31,7 @@ func (r *Reader) readTable() {
 	}
 	e.Elements = t.count
 	detail := r.visitor.Table(t.count)
-	strings, gap := plainShape(e.Layout)
+	strings, gap := stringsAndGap(e.Layout)
 	if strings > 0 && detail == NoElements {
 		r.readLengths(t.count, strings, gap)
 	} else if batches := r.batchVisitor(); batches != nil && strings > 0 {
@@ -41,8 +41,8 @@ func (r *Reader) readTable() {
 	}
 }
 
-// plainShape describes the tables whose elements are just strings and then gap bytes.
-func plainShape(layout Layout) (strings, gap int) {
+// stringsAndGap describes the tables whose elements are just strings and then gap bytes.
+func stringsAndGap(layout Layout) (strings, gap int) {
 	switch layout {
 	case LayoutSetTable, LayoutListTable:
 		return 1, 0
@@ -130,7 +130,7 @@ func (r *Reader) readTableElements(t table, detail Detail) {
 	quitter, _ := r.visitor.(records.Quitter)
 	for i := range t.count {
 		if quitter != nil && detail != NoElements && quitter.OnlyLengths() {
-			if strings, gap := plainShape(e.Layout); strings > 0 {
+			if strings, gap := stringsAndGap(e.Layout); strings > 0 {
 				r.readLengths(t.count-i, strings, gap)
 				return
 			}

@@ -32,7 +32,7 @@ type Description struct {
 	entry                     *framework
 	sampled, leftovers        int
 	compressible, holdsNative bool
-	rebuilt                   bool // it holds only sessions and cache entries
+	onlyCaches                bool // it holds only sessions and cache entries
 }
 
 // A Describer describes the families of one snapshot. Some keys, such as a list
@@ -64,7 +64,7 @@ func (d *Describer) Learn(s Sample) {
 func (d *Describer) matcher(o Observation) (found *matcher) {
 	for m := range o.matches {
 		switch {
-		case m.prefix != settled && !d.confirmed[installation{m.framework, m.prefix}]:
+		case m.prefix != confirmedPrefix && !d.confirmed[installation{m.framework, m.prefix}]:
 		case found == nil:
 			found = m.matcher
 		case m.framework != found.framework && m.framework.name != "":
@@ -79,7 +79,7 @@ func (d *Describer) Redact(s Sample) (redacted Sample) {
 	for i, o := range s.list {
 		m := d.matcher(o)
 		if o.first = nil; m != nil {
-			o.addMatch(m, settled)
+			o.addMatch(m, confirmedPrefix)
 		}
 		redacted.Add(uint32(i), o)
 	}
@@ -120,7 +120,7 @@ func (d *Describer) Describe(s Sample, types [parser.TypeCount]int64) Descriptio
 		return about
 	}
 	about.entry, about.Framework = entry, entry.name
-	about.rebuilt = !slices.ContainsFunc(roles, func(role Role) bool { return role != Cache && role != Session })
+	about.onlyCaches = !slices.ContainsFunc(roles, func(role Role) bool { return role != Cache && role != Session })
 	if role, votes := commonest(roles); nearlyAll(int64(votes), int64(len(s.list))) {
 		about.Role = role
 	}
@@ -184,9 +184,9 @@ func (d Description) Allows(step Step) (ok bool, how string) {
 		return d.compressible && d.Format != Integer, ""
 	case d.entry == nil:
 		return step == Expire && !d.holdsNative, ""
-	case step == Compress && d.rebuilt && d.compressible:
+	case step == Compress && d.onlyCaches && d.compressible:
 		how = f.compress
-	case step == Expire && d.rebuilt:
+	case step == Expire && d.onlyCaches:
 		return true, f.expiry
 	case step == Cleanup && (d.Role == Job || d.Role == Result):
 		how = f.cleanup

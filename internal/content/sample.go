@@ -48,23 +48,24 @@ func (o Observation) Finished() bool {
 
 type match struct {
 	*matcher
-	prefix uint32 // a hash, or settled
+	prefix uint32 // a hash, or confirmedPrefix
 	next   *match
 }
 
-// settled stands for the prefix of a match that needs no more confirming.
-const settled = 0
+// confirmedPrefix stands for the prefix of a match that needs no more confirming.
+const confirmedPrefix = 0
 
 // A Sample holds the observations of the keys of a family that come first in
 // an order that depends on their names alone. So the sample of two shards
 // together is the two samples merged. An empty one knows nothing.
 type Sample struct {
 	list []Observation // in order
-	shut uint32        // how many orders can no longer enter, kept here to spare each batch a look at the list
+	// How many of the highest orders can no longer enter. The list tells that too, but would be a cache miss for each batch.
+	excluded uint32
 }
 
 // Limit returns the last order that can still enter.
-func (s Sample) Limit() uint32 { return math.MaxUint32 - s.shut }
+func (s Sample) Limit() uint32 { return math.MaxUint32 - s.excluded }
 
 // Add offers the observation of a key with an order, which is a hash of its name.
 func (s *Sample) Add(order uint32, o Observation) {
@@ -77,14 +78,14 @@ func (s *Sample) Add(order uint32, o Observation) {
 		return
 	}
 	if s.list = slices.Insert(lists.Head(s.list, sampleSize-1), at, o); len(s.list) == sampleSize {
-		s.shut = math.MaxUint32 - s.list[sampleSize-1].order
+		s.excluded = math.MaxUint32 - s.list[sampleSize-1].order
 	}
 }
 
 // Merge adds other to s, and keeps no reference to it.
 func (s *Sample) Merge(other Sample) {
 	if s.list == nil {
-		s.list, s.shut = slices.Clone(other.list), other.shut
+		s.list, s.excluded = slices.Clone(other.list), other.excluded
 		return
 	}
 	for _, o := range other.list {

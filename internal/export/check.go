@@ -71,7 +71,8 @@ func (p *Plan) check() error {
 	return err
 }
 
-// checkWith has one worker do all the bookkeeping. The others only relieve it of expanding plain values.
+// checkWith has the first worker check every key. The others share the work of expanding
+// the values in which only damage can be found.
 func (p *Plan) checkWith(workers int, repeated map[uint64]bool) error {
 	c := &checker{plan: p, workers: workers, repeated: repeated, firstIn: map[fullName]origin{}}
 	c.streamCheck = streamCheck{features: &p.Features, deleted: &p.deleted, wanted: p.options.Format == RESP}
@@ -117,9 +118,9 @@ func (c *checker) checkDump(d *dump, src io.Reader) error {
 			err = rest
 		}
 	}
-	err = p.failed(d, err)
+	err = p.dumpError(d, err)
 	if err == nil && p.options.Format == RDB {
-		err = p.subset.admit(d)
+		err = p.subset.checkCompatible(d)
 	}
 	if err == nil {
 		err = d.named(recordErr)
@@ -156,7 +157,7 @@ func (c *checker) checkKey(r *parser.Reader, e *parser.Entry) error {
 		return &KeyError{Key: string(e.Key), DB: e.DB, Reason: reason}
 	}
 	if !c.text.valid() {
-		c.dump.binary = put(c.dump.binary, e.Offset, true)
+		c.dump.notText = put(c.dump.notText, e.Offset, true)
 	}
 	if len(deleted) > 0 {
 		c.dump.deleted = put(c.dump.deleted, e.Offset, deleted)
@@ -208,7 +209,7 @@ func (c *checker) checkRecord(record *parser.Record) error {
 	case memberTTL:
 		return &KeyError{Key: string(c.last.name), DB: c.last.db, Reason: "it has KeyDB member TTLs" + useOrExclude("rdb")}
 	case c.plan.options.Format == RDB:
-		return c.plan.subset.consider(c.dump, record)
+		return c.plan.subset.keepIfNeeded(c.dump, record)
 	}
 	return nil
 }
@@ -223,11 +224,11 @@ func (c *checker) String(size int64) io.Writer {
 	return nil
 }
 
-func (c *checker) Table(count int64) parser.Detail {
+func (c *checker) Table(int64) parser.Detail {
 	if !c.expands {
 		return parser.NoElements
 	}
-	return expander{}.Table(count)
+	return parser.AllBytes
 }
 
 func (c *checker) Block(block *parser.Block) parser.Detail {

@@ -32,7 +32,7 @@ func (p *Plan) choose(files []input.File, selects func(*parser.Entry) bool, choo
 		})
 		// Damage to a file's wrapping shows both in the dump that it hit, and here.
 		if failure == nil && err != nil && (len(in.dumps) == 0 || !in.dumps[len(in.dumps)-1].broken) {
-			failure = p.damage(err)
+			failure = p.salvageOrFail(err)
 		}
 		if err := cmp.Or(p.spillErr(), failure); err != nil {
 			return err
@@ -68,7 +68,7 @@ func (p *Plan) scan(in *source, stream input.Stream, selects func(*parser.Entry)
 	if err == io.EOF { //nolint:errorlint // A wrapped one is damage.
 		return p.checkLaterWrites(d, max(stream.LaterWrites, input.LaterWrites(aggregate.LaterWritesOf(&d.info))))
 	}
-	return p.failed(d, err)
+	return p.dumpError(d, err)
 }
 
 // checkLaterWrites treats the start of an append-only file as damage, unless that is all that was asked for.
@@ -78,23 +78,23 @@ func (p *Plan) checkLaterWrites(d *dump, later input.LaterWrites) error {
 	case p.options.SnapshotOnly:
 		p.AOFBases = append(p.AOFBases, d.name)
 	default:
-		return p.damage(d.named(later.Err()))
+		return p.salvageOrFail(d.named(later.Err()))
 	}
 	return nil
 }
 
-// failed names the dump in err, or returns nil if that is damage to be salvaged.
-func (p *Plan) failed(d *dump, err error) error {
+// dumpError names the dump in err, or returns nil if that is damage to be salvaged.
+func (p *Plan) dumpError(d *dump, err error) error {
 	if _, damaged := errors.AsType[*parser.Error](err); !damaged || errors.Is(err, errChanged) {
 		return d.named(err)
 	}
 	if p.options.Salvage {
 		d.broken = true
 	}
-	return p.damage(d.named(err))
+	return p.salvageOrFail(d.named(err))
 }
 
-func (p *Plan) damage(err error) error {
+func (p *Plan) salvageOrFail(err error) error {
 	if !p.options.Salvage {
 		return err
 	}
@@ -102,8 +102,8 @@ func (p *Plan) damage(err error) error {
 	return nil
 }
 
-// want is the chooser of an export.
-func (p *Plan) want(d *dump, scanner *scan.Scanner, key *analyze.Key) {
+// addUnlessExpired is the chooser of an export.
+func (p *Plan) addUnlessExpired(d *dump, scanner *scan.Scanner, key *analyze.Key) {
 	if key.ExpiredAt(scanner.Now()) && p.options.Settings.Filter.TTL != summary.TTLExpired {
 		p.Expired++
 		return

@@ -15,13 +15,14 @@ func expandedBy(e *parser.Entry, workers int) int {
 	return int(e.Offset / stretchBytes % int64(workers))
 }
 
-// allBytes is the start of a visitor that is given every element whole. Without its bytes, a compressed one is not expanded.
+// allBytes is embedded by the visitors that want every element whole.
 type allBytes struct{ parser.NopVisitor }
 
 func (allBytes) Table(int64) parser.Detail         { return parser.AllBytes }
 func (allBytes) Block(*parser.Block) parser.Detail { return parser.AllBytes }
 
-// An expander has the parser decode all of a value.
+// An expander has the parser decode all of a value, so that any damage shows. It asks for the bytes
+// of elements that stand alone, since the parser would otherwise skip those that are compressed.
 type expander struct{ allBytes }
 
 func (expander) String(int64) io.Writer { return io.Discard }

@@ -82,7 +82,7 @@ func (w *jsonlWriter) String(size int64) io.Writer {
 	case size <= longestHeldString:
 		w.held.Reset()
 		return &w.held
-	case w.dump.binary[w.entry.Offset]:
+	case w.dump.notText[w.entry.Offset]:
 		w.raw(`,"value":{"hex":"`)
 		w.ending = `"}`
 		return pieceWriter(w.hex)

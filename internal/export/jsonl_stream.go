@@ -7,9 +7,10 @@ import (
 	"github.com/rdblens/rdblens/parser"
 )
 
-// The parser says when a part of a stream starts, and never when it ends. So the writer keeps the text
-// that would end the value from where it is, and each part first writes that up to its own list.
-// This is that text from within each list. Lists that a group lacks come out empty.
+// The parser says when a part of a stream starts, and never when it ends. So jsonlWriter.ending holds
+// the text that would close the value from the present position. A new part writes the start of that
+// text, until only the ending of its own list is left. These are the endings of the lists. They
+// spell out a group's later lists, so that those come out empty if the group has none.
 const (
 	endOfItem = "]}" // an entry, consumer or producer, from within its own list
 

@@ -79,7 +79,7 @@ func (c *checker) Module(data *parser.ModuleData) {
 		case size+payloadSlack > longestPayload:
 			c.refusal = "RESTORE cannot take a value of over 512 MiB" + useOrExclude("rdb")
 		case size > longestHeldString:
-			c.dump.bodies = put(c.dump.bodies, c.entry.Offset, size)
+			c.dump.moduleSizes = put(c.dump.moduleSizes, c.entry.Offset, size)
 		}
 		const mostNamed = 16
 		if f := &p.Features; !slices.Contains(f.Modules, data.Type) && len(f.Modules) < mostNamed {
@@ -99,7 +99,7 @@ func (w *jsonlWriter) Module(data *parser.ModuleData) {
 func (w *respWriter) Module(data *parser.ModuleData) {
 	const textVersion = 3
 	p, id := w.key.plan, data.ID
-	size, isLong := w.key.dump.bodies[w.entry.Offset]
+	size, isLong := w.key.dump.moduleSizes[w.entry.Offset]
 	if w.body.Reset(); !isLong {
 		p.writeBody(&w.body, data)
 		size = int64(w.body.Len())

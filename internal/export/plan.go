@@ -99,9 +99,9 @@ type dump struct {
 	broken   bool
 
 	// By the offset of their key:
-	binary  map[int64]bool        // long strings that are not UTF-8
-	bodies  map[int64]int64       // the lengths of long module values, in a payload
-	deleted map[int64][]spill.Run // see streamCheck
+	notText     map[int64]bool        // long strings that are not UTF-8
+	moduleSizes map[int64]int64       // the lengths of long module values, in a payload
+	deleted     map[int64][]spill.Run // see streamCheck
 
 	kept []byteRange // records that go into a smaller dump
 }
@@ -113,7 +113,7 @@ func Prepare(files []input.File, options Options) (*Plan, error) {
 	if options.Select != nil {
 		selects = func(e *parser.Entry) bool { return options.Select(e.DB, e.Key) }
 	}
-	err := p.choose(files, selects, p.want)
+	err := p.choose(files, selects, p.addUnlessExpired)
 	if err == nil {
 		err = p.check()
 	}

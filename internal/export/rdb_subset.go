@@ -56,8 +56,8 @@ func (s *subset) refuseTarget(server summary.Sizing) error {
 	return nil
 }
 
-// admit is called once d has been read.
-func (s *subset) admit(d *dump) error {
+// checkCompatible fails if d, which has been read, cannot go into one file with the first dump.
+func (s *subset) checkCompatible(d *dump) error {
 	if s.first == nil {
 		s.first = d
 	}
@@ -68,9 +68,9 @@ func (s *subset) admit(d *dump) error {
 	return nil
 }
 
-// consider keeps a record if it is still true of the subset. Replication IDs,
+// keepIfNeeded keeps a record if it is still true of the subset. Replication IDs,
 // slot counts and used-mem are not.
-func (s *subset) consider(d *dump, record *parser.Record) error {
+func (s *subset) keepIfNeeded(d *dump, record *parser.Record) error {
 	keep := false
 	switch name := string(record.Name); record.Code {
 	case parser.OpAux:

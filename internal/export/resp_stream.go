@@ -22,7 +22,7 @@ type streamBuilder struct {
 
 	live, added   int64
 	firstLive     parser.StreamID
-	top           parser.StreamID
+	lastAdded     parser.StreamID
 	wide          bool // some entry went out as a resp.Key.WideEntry
 	stream        parser.Stream
 	group, member []byte      // the member is a consumer or producer
@@ -31,7 +31,7 @@ type streamBuilder struct {
 
 func (s *streamBuilder) beginStream(runs []spill.Run) {
 	s.runs, s.standIns = runs, s.deleted.Merge(runs)
-	s.live, s.added, s.top, s.wide = 0, 0, parser.StreamID{}, false
+	s.live, s.added, s.lastAdded, s.wide = 0, 0, parser.StreamID{}, false
 }
 
 func (s *streamBuilder) id(id parser.StreamID) {
@@ -46,9 +46,9 @@ func (s *streamBuilder) create() {
 }
 
 func (s *streamBuilder) addStandIn() {
-	s.top = s.standIns.Take()
+	s.lastAdded = s.standIns.Take()
 	s.added++
-	s.key.Run("XADD", s.top.String(), "", "")
+	s.key.Run("XADD", s.lastAdded.String(), "", "")
 }
 
 func (s *streamBuilder) StreamEntry(id parser.StreamID, fields int64) {
@@ -67,7 +67,7 @@ func (s *streamBuilder) StreamEntry(id parser.StreamID, fields int64) {
 	if s.live == 0 {
 		s.firstLive = id
 	}
-	s.live, s.added, s.top = s.live+1, s.added+1, id
+	s.live, s.added, s.lastAdded = s.live+1, s.added+1, id
 }
 
 func (s *streamBuilder) Stream(stream *parser.Stream) {
@@ -84,8 +84,8 @@ func (s *streamBuilder) Stream(stream *parser.Stream) {
 	s.stream = *stream
 	interim := *stream
 	interim.EntriesAdded = max(stream.EntriesAdded, uint64(s.added))
-	if interim.LastID.Less(s.top) {
-		interim.LastID = s.top
+	if interim.LastID.Less(s.lastAdded) {
+		interim.LastID = s.lastAdded
 	}
 	s.setCounters(&interim)
 }

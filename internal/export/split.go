@@ -107,14 +107,14 @@ func (s *Split) prepare(files []input.File, names []string) error {
 		}
 		return fmt.Errorf("%w: %s", ErrNoKey, name)
 	}
-	if err := s.adopt(matches[names[i]]); err != nil {
+	if err := s.setKey(matches[names[i]]); err != nil {
 		return err
 	}
 	s.Taken = taken[fullName{int(s.Key.DB), names[i]}]
 	return s.check()
 }
 
-func (s *Split) adopt(matches []match) (err error) {
+func (s *Split) setKey(matches []match) (err error) {
 	m := &matches[0]
 	s.Key, s.SavedAt = m.key, m.dump.info.SavedAt
 	name := keyname.Display(string(s.Key.Name))

@@ -55,12 +55,12 @@ func (p *Plan) writeKeys(out *bufio.Writer, newWriter func(*bufio.Writer) keyWri
 	queues, errs, stop := make([]*outputQueue, workers), make([]error, workers), make(chan struct{})
 	var running sync.WaitGroup
 	for i := range queues {
-		r := newOutputQueue(stop)
-		queues[i] = r
+		q := newOutputQueue(stop)
+		queues[i] = q
 		running.Go(func() {
-			defer close(r.filled)
-			errs[i] = p.writeShare(i, workers, newWriter(r.out), r.endStretch)
-			_ = r.out.Flush() // fails only once nothing more is wanted
+			defer close(q.filled)
+			errs[i] = p.writeShare(i, workers, newWriter(q.out), q.endStretch)
+			_ = q.out.Flush() // fails only once nothing more is wanted
 		})
 	}
 	turn := 0
@@ -108,43 +108,43 @@ type outputQueue struct {
 }
 
 func newOutputQueue(stop chan struct{}) *outputQueue {
-	r := &outputQueue{filled: make(chan []byte, queuedBlocks), free: make(chan []byte, queuedBlocks), stop: stop}
+	q := &outputQueue{filled: make(chan []byte, queuedBlocks), free: make(chan []byte, queuedBlocks), stop: stop}
 	for range queuedBlocks {
-		r.free <- nil
+		q.free <- nil
 	}
-	r.out = bufio.NewWriterSize(r, blockBytes)
-	return r
+	q.out = bufio.NewWriterSize(q, blockBytes)
+	return q
 }
 
-func (r *outputQueue) Write(p []byte) (int, error) {
+func (q *outputQueue) Write(p []byte) (int, error) {
 	for block := range slices.Chunk(p, blockBytes) {
-		if err := r.send(block); err != nil {
+		if err := q.send(block); err != nil {
 			return 0, err
 		}
 	}
 	return len(p), nil
 }
 
-func (r *outputQueue) send(p []byte) error {
+func (q *outputQueue) send(p []byte) error {
 	select {
-	case buf := <-r.free:
+	case buf := <-q.free:
 		if buf == nil {
 			buf = make([]byte, 0, blockBytes)
 		}
-		r.filled <- append(buf[:0], p...)
+		q.filled <- append(buf[:0], p...)
 		return nil
-	case <-r.stop:
+	case <-q.stop:
 		return io.ErrClosedPipe
 	}
 }
 
-func (r *outputQueue) endStretch() error { return cmp.Or(r.out.Flush(), r.send(nil)) }
+func (q *outputQueue) endStretch() error { return cmp.Or(q.out.Flush(), q.send(nil)) }
 
 // copyStretch reports whether another stretch follows.
-func (r *outputQueue) copyStretch(out io.Writer) bool {
-	for buf := range r.filled {
+func (q *outputQueue) copyStretch(out io.Writer) bool {
+	for buf := range q.filled {
 		_, err := out.Write(buf)
-		if r.free <- buf; err != nil || len(buf) == 0 {
+		if q.free <- buf; err != nil || len(buf) == 0 {
 			return err == nil
 		}
 	}

@@ -106,13 +106,13 @@ type Matcher struct {
 	size  int
 }
 
-// What stands before a row.
+// The offsets of the facts about a state, which are stored just ahead of its row.
 const (
-	matched = -1 - iota // the glob that matches whatever follows. Later states forget it, which keeps them few
-	ends                // the glob that matches if the name ends here
-	inDoubt             // if the state is settled, the one glob that may still match
-	settled             // 1 if the state leads only to itself
-	number              // of the row
+	matched   = -1 - iota // the glob that matches whatever follows. Later states forget it, which keeps them few
+	ends                  // the glob that matches if the name ends here
+	candidate             // if the state is settled, the one glob that may still match
+	settled               // 1 if the state leads only to itself
+	number                // of the row
 
 	// unbuilt is the first row, which stands for any state that is not built yet.
 	unbuilt = 1 - number
@@ -159,10 +159,10 @@ func (m *Matcher) FirstAfter(start []byte) (position int, sure bool) {
 	if len(start) == 0 || m.rows[at+settled] == 0 {
 		return 0, false
 	}
-	if doubt := m.rows[at+inDoubt]; doubt < first {
-		g := m.Globs[doubt]
+	if other := m.rows[at+candidate]; other < first {
+		g := m.Globs[other]
 		if g.runs[len(g.runs)-1].len() == 0 && g.Match(start) {
-			return int(doubt), true
+			return int(other), true
 		} else if g.MayMatchAfter(start) {
 			return 0, false
 		}
@@ -175,8 +175,8 @@ func (m *Matcher) result(name []byte, at, first int32) int {
 		return slices.IndexFunc(m.Globs, func(g *Glob) bool { return g.Match(name) })
 	}
 	first = min(first, m.rows[at+ends])
-	if doubt := m.rows[at+inDoubt]; doubt < first && m.Globs[doubt].Match(name) {
-		return int(doubt)
+	if other := m.rows[at+candidate]; other < first && m.Globs[other].Match(name) {
+		return int(other)
 	} else if first == none {
 		return -1
 	}
@@ -309,12 +309,12 @@ func (m *Matcher) stateOf(reached []int32) int32 {
 	return m.addRow(string(key), sure, ending, none, false)
 }
 
-func (m *Matcher) addRow(nodes string, sure, ending, doubt int32, isSettled bool) (state int32) {
+func (m *Matcher) addRow(nodes string, sure, ending, onlyCandidate int32, isSettled bool) (state int32) {
 	const overhead = 64
 	if (len(m.rows)+header)%2 != arith.OneIf(sure != none) {
 		m.rows = append(m.rows, 0)
 	}
-	m.rows = append(m.rows, int32(len(m.nodes)), int32(arith.OneIf(isSettled)), doubt, ending, sure)
+	m.rows = append(m.rows, int32(len(m.nodes)), int32(arith.OneIf(isSettled)), onlyCandidate, ending, sure)
 	state, next := int32(len(m.rows)), int32(unbuilt)
 	if isSettled {
 		next = state

@@ -68,7 +68,7 @@ func keepPreferred(entries []*entry, prefer Content) {
 func findLostShards(entries []*entry, folders bool) {
 	holdsData, example, extensions := map[string]bool{}, map[string]string{}, map[string]string{}
 	for _, e := range slices.Backward(chosen(entries)) {
-		holdsData[e.path], example[seriesOf(e.path)], example[cousinsOf(e.path)] = true, e.path, e.path
+		holdsData[e.path], example[seriesOf(e.path)], example[siblingFolderSeriesOf(e.path)] = true, e.path, e.path
 		extensions[path.Ext(bareName(e.path))] = e.path
 		for folder := path.Dir(e.path); folder != "."; folder = path.Dir(folder) {
 			holdsData[folder], example[folderSeriesOf(folder)] = true, folder
@@ -76,22 +76,22 @@ func findLostShards(entries []*entry, folders bool) {
 	}
 	for _, e := range entries {
 		name, unfinished := finishedName(e.path)
-		like, lack := cmp.Or(example[seriesOf(name)], example[folderSeriesOf(name)]), e.skip
+		like, problem := cmp.Or(example[seriesOf(name)], example[folderSeriesOf(name)]), e.skip
 		switch {
 		case e.chosen() || holdsData[name]:
 			continue
 		case e.isFolder && folders:
-			like, lack = example[folderSeriesOf(name)], "a folder with no dump"
+			like, problem = example[folderSeriesOf(name)], "a folder with no dump"
 		case e.noData == nil && !unfinished, e.isAOF():
 			continue
 		case like == "" && (errors.Is(e.noData, errEmpty) || namedLikeWrapper(name)) && !namedLikeOther(name):
 			like = extensions[path.Ext(bareName(name))]
 		}
 		if like == "" && path.Dir(name) != "." && !holdsData[path.Dir(name)] {
-			like = example[cousinsOf(name)]
+			like = example[siblingFolderSeriesOf(name)]
 		}
 		if like != "" {
-			e.fail(fmt.Errorf("named like %q, so it may be a lost shard: %s", path.Base(like), lack))
+			e.fail(fmt.Errorf("named like %q, so it may be a lost shard: %s", path.Base(like), problem))
 		}
 	}
 }

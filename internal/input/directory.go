@@ -70,7 +70,7 @@ func (d *directory) readFolder(folder string) {
 	children, err := os.ReadDir(d.nameOf(folder))
 	e := &entry{path: folder, isFolder: err == nil}
 	if d.entries = append(d.entries, e); err != nil {
-		e.reject(doubtful{withoutPath(err)})
+		e.reject(possibleDamage{withoutPath(err)})
 	}
 	for _, child := range children {
 		d.add(path.Join(folder, child.Name()), child)
@@ -88,7 +88,7 @@ func (d *directory) add(relative string, child fs.DirEntry) {
 	switch d.entries = append(d.entries, e); {
 	case e.skip != "":
 	case err != nil:
-		e.reject(doubtful{withoutPath(err)})
+		e.reject(possibleDamage{withoutPath(err)})
 	case info.IsDir():
 		e.skip = "a link to a directory within or around one that is read"
 	case !info.Mode().IsRegular() && namedLikeDump(relative):

@@ -58,7 +58,7 @@ func (e *entry) examine(w *walker, it item, r io.Reader, take func(Stream) error
 func (e *entry) probe(it item, open func() (io.ReadCloser, error)) {
 	r, err := open()
 	if err != nil {
-		e.reject(doubtful{withoutPath(err)})
+		e.reject(possibleDamage{withoutPath(err)})
 		return
 	}
 	defer r.Close()
@@ -82,7 +82,7 @@ func (e *entry) reject(cause error) {
 		}
 	case errors.Is(cause, errEmpty) && !namedLikeWrapper(e.path):
 		harmless = true
-	case errors.As(cause, new(doubtful)):
+	case errors.As(cause, new(possibleDamage)):
 		harmless = !promisesData(e.path) && namedLikeOther(e.path)
 	}
 	switch e.noData = cause; {

@@ -80,9 +80,3 @@ func manifestFields(line string) map[string]string {
 func isPart(name, listed string) bool {
 	return name == listed || namedLikeWrapper(name) && strings.TrimSuffix(name, path.Ext(name)) == listed
 }
-
-func namedLikeLogManifest(name string) bool { return namedLikeManifest(bareName(name)) }
-
-func namedLikeIncrement(name string) bool { return strings.HasSuffix(bareName(name), ".incr.aof") }
-
-func namedLikeLogPart(name string) bool { return namedLikeIncrement(name) || namedLikeAOFBase(name) }

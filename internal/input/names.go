@@ -57,14 +57,15 @@ func namedLikeOther(name string) bool {
 	return name != "." && strings.HasPrefix(path.Base(name), ".") || slices.Contains(otherWords, lastWord)
 }
 
-// numbers matches those of a name, and the letter that stands for one in cache-a.
+// numbers matches the numbers in a name, and a letter that is used as one, as in cache-a.
 var numbers = regexp.MustCompile(`[0-9]+|[-_][a-zA-Z]\b`)
 
-// seriesOf returns what the files of one folder share if their names differ only in numbers and wrappers.
+// seriesOf returns a map key that is the same for the files of one folder whose names differ only in numbers and wrappers.
 func seriesOf(name string) string {
 	return path.Dir(name) + "/" + numbers.ReplaceAllString(bareName(name), "0")
 }
 
+// folderSeriesOf is seriesOf for a folder.
 func folderSeriesOf(name string) string {
 	return path.Dir(name) + "/" + numbers.ReplaceAllString(path.Base(name), "0") + "/"
 }
@@ -92,6 +93,12 @@ func promisesData(name string) bool {
 
 func namedLikeManifest(name string) bool { return path.Ext(name) == ".manifest" }
 
+func namedLikeLogManifest(name string) bool { return namedLikeManifest(bareName(name)) }
+
+func namedLikeIncrement(name string) bool { return strings.HasSuffix(bareName(name), ".incr.aof") }
+
+func namedLikeLogPart(name string) bool { return namedLikeIncrement(name) || namedLikeAOFBase(name) }
+
 // temporaryDump matches what a server names a save or a sync in progress.
 var temporaryDump = regexp.MustCompile(`^temp-[\d.-]+\.rdb$`)
 
@@ -103,8 +110,10 @@ func finishedName(name string) (_ string, unfinished bool) {
 	return name, false
 }
 
-// cousinsOf returns what files of one name share if their folders lie side by side.
-func cousinsOf(name string) string { return path.Join(name, "../..") + "/*/" + bareName(name) }
+// siblingFolderSeriesOf is seriesOf for files of one name in folders side by side, such as east/dump and west/dump.
+func siblingFolderSeriesOf(name string) string {
+	return path.Join(name, "../..") + "/*/" + bareName(name)
+}
 
 // reasonToIgnore says why a file with this name is no input whatever it holds, or returns "".
 func reasonToIgnore(name string) string {

@@ -68,7 +68,7 @@ type tarCursor struct {
 	index  int
 }
 
-func newTarCursor(in io.Reader) *tarCursor { return &tarCursor{reader: tar.NewReader(unending{in})} }
+func newTarCursor(in io.Reader) *tarCursor { return &tarCursor{reader: tar.NewReader(eofIsError{in})} }
 
 func (c *tarCursor) next() (*tar.Header, error) {
 	c.index++
@@ -91,11 +91,11 @@ func (c *tarCursor) open(index int) (io.ReadCloser, error) {
 	return io.NopCloser(c.body()), nil
 }
 
-// unending turns the end of the data into an error. A whole tar is closed by two
+// eofIsError turns the end of the data into an error. A whole tar is closed by two
 // blocks of zeros, but archive/tar accepts one that just stops between members.
-type unending struct{ io.Reader }
+type eofIsError struct{ io.Reader }
 
-func (r unending) Read(p []byte) (int, error) {
+func (r eofIsError) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if !errors.Is(err, io.EOF) {
 		return n, err
@@ -107,7 +107,7 @@ func (r unending) Read(p []byte) (int, error) {
 }
 
 // Seek lets archive/tar pass over a member without reading it.
-func (r unending) Seek(offset int64, whence int) (int64, error) {
+func (r eofIsError) Seek(offset int64, whence int) (int64, error) {
 	if seeker, ok := r.Reader.(io.Seeker); ok {
 		return seeker.Seek(offset, whence)
 	}

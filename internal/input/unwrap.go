@@ -14,16 +14,16 @@ import (
 // gzipped tar of gzipped dumps has three.
 const maxLayers = 8
 
-// doubtful marks the errors of a file that may be a dump, or what is left of one.
-type doubtful struct{ error }
+// possibleDamage marks the errors of a file that may be a dump, or what is left of one.
+type possibleDamage struct{ error }
 
-func (d doubtful) Unwrap() error { return d.error }
+func (d possibleDamage) Unwrap() error { return d.error }
 
 var (
 	errTooDeep = fmt.Errorf("more than %d layers of compression and archives", maxLayers)
 	errForeign = errors.New("not a dump")
-	errEmpty   = doubtful{errors.New("it is empty")}
-	errZeros   = doubtful{errors.New("it starts with zeros, like a file that was never written")}
+	errEmpty   = possibleDamage{errors.New("it is empty")}
+	errZeros   = possibleDamage{errors.New("it starts with zeros, like a file that was never written")}
 )
 
 // An item is a file or a member of an archive, on its way through the layers.
@@ -106,7 +106,7 @@ func (w *walker) unwrap(it item, r io.Reader, emit func(Stream) error) error {
 	case isCommandLog(head) && !w.forLog:
 		return errOnlyCommands
 	case refusal(head) != nil:
-		return doubtful{refusal(head)}
+		return possibleDamage{refusal(head)}
 	case it.wanted:
 	case len(head) == 0:
 		return errEmpty

@@ -16,7 +16,8 @@ type collection struct {
 	layout parser.Layout
 	grown  bool // by commands, not by loading a dump
 
-	// Whether to look at elements that only limits above the defaults could make matter.
+	// The key is in the sample whose elements are read even where the default limits would not
+	// need them, to learn whether the server had higher ones.
 	sampled bool
 
 	kept   bool // the value is a block that stays as the file has it

@@ -8,7 +8,7 @@ import (
 
 // table returns the cost of the value as a hash table or skiplist.
 func (c *collection) table(key cost) (cost, summary.Encoding) {
-	m, g := c.model, c.load()
+	m, g := c.model, c.replayLoad()
 	head, elements, encoding := m.sizeOf(m.tableSize), c.elements, summary.EncodingHashtable
 	bare := m.bareEntries && m.hashEntry == fieldWithValue
 	switch c.typ {
@@ -36,8 +36,8 @@ func (c *collection) table(key cost) (cost, summary.Encoding) {
 	return total, encoding
 }
 
-// load replays the steps by which rdbLoadObject fills the table.
-func (c *collection) load() growth {
+// replayLoad follows the steps by which rdbLoadObject fills the table.
+func (c *collection) replayLoad() growth {
 	m, n := c.model, c.count
 	g := growth{release: &m.release}
 	// convert moves the first k elements out of a packed value.

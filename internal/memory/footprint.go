@@ -11,7 +11,7 @@ type Footprint struct {
 
 // FootprintOf returns the footprint of a known release. A nil config has the defaults.
 func FootprintOf(target string, config *redisconf.Config, cluster bool) Footprint {
-	r := named(target)
+	r := releaseNamed(target)
 	if r == nil {
 		return Footprint{}
 	}
@@ -30,14 +30,14 @@ func FootprintOf(target string, config *redisconf.Config, cluster bool) Footprin
 
 // ReportsClusterMode reports whether cluster mode changes what MEMORY USAGE says on a release.
 func ReportsClusterMode(target string) bool {
-	r := named(target)
+	r := releaseNamed(target)
 	return r != nil && r.cluster.reportedKeyLinks > 0
 }
 
 // ClusterOverhead estimates what a release would add in cluster mode to keys
 // that were sized without it.
 func ClusterOverhead(target string, keys, nameBytes, slots int64) int64 {
-	r := named(target)
+	r := releaseNamed(target)
 	switch {
 	case r == nil:
 		return 0

@@ -122,7 +122,7 @@ func (k *Keyspace) Restore() summary.Restore {
 	m, restore := k.model, summary.Restore{Databases: []summary.Database{}}
 	for limit, value := range k.repacking.limits {
 		if value > m.limits[limit] {
-			assume(&restore, redisconf.Limit(limit), value)
+			raiseAssumedLimit(&restore, redisconf.Limit(limit), value)
 		}
 	}
 	repacked, entrySize, padding := k.repacking.byDatabase(), m.sizeClass(dictEntrySize), k.padding
@@ -149,7 +149,7 @@ func (k *Keyspace) Restore() summary.Restore {
 		}
 		restore.Bytes += sumParts(&parts)
 		addParts(&restore.Parts, parts)
-		addRow(&restore, summary.Database{DB: number, Keys: db.keys, WithTTL: db.withTTL, Bytes: sumParts(&parts)})
+		addDatabase(&restore, summary.Database{DB: number, Keys: db.keys, WithTTL: db.withTTL, Bytes: sumParts(&parts)})
 	}
 	shared := k.shared.Cost(m.moduleServer())
 	restore.Bytes, restore.Parts.Shared = restore.Bytes+shared.Bytes, shared.Bytes
@@ -180,8 +180,7 @@ func (m *Model) keyTables(e entries) (parts summary.Parts) {
 		parts.MainTables -= e.keys * m.sizeClass(dictEntrySize) // counted with each key
 	}
 	if m.fieldTTLs == volatileSet {
-		index := table(e.withFieldTTLs)
-		parts.ExpiryTables += index
+		parts.ExpiryTables += table(e.withFieldTTLs)
 	}
 	if m.cluster.makesExpiryTables && e.withTTL == 0 {
 		parts.SlotTables += m.cluster.perTable

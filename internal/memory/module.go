@@ -15,10 +15,10 @@ func (r *release) moduleServer() module.Server {
 
 // ModuleRefusal says why the module of a release cannot load an encoding version of a type. It is empty for no target.
 func ModuleRefusal(target, typeName string, version int) string {
-	if named(target) == nil {
+	if releaseNamed(target) == nil {
 		return ""
 	}
-	server := named(target).moduleServer()
+	server := releaseNamed(target).moduleServer()
 	return server.Refusal(typeName, version)
 }
 

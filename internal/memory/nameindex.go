@@ -10,7 +10,7 @@ import (
 // slot share. So it builds the branches of a few slots: those of the first keys, which come in random order.
 type nameIndex struct {
 	slots [clusterSlots]*sampledSlot
-	draws []*sampledSlot // a slot is drawn once for each of those keys that it has
+	draws []*sampledSlot // the slot of each of the first keys, so one may be here more than once
 }
 
 type sampledSlot struct{ names [][]byte }

@@ -37,16 +37,16 @@ func AddRestore(r *summary.Restore, other summary.Restore) {
 	r.Repacked += other.Repacked
 	r.AssumedLimits = maps.Clone(r.AssumedLimits)
 	for limit, value := range other.AssumedLimits {
-		assume(r, limit, value)
+		raiseAssumedLimit(r, limit, value)
 	}
 	addParts(&r.Parts, other.Parts)
 	r.Databases = append(make([]summary.Database, 0, len(r.Databases)), r.Databases...) // copies of r keep theirs
 	for _, db := range other.Databases {
-		addRow(r, db)
+		addDatabase(r, db)
 	}
 }
 
-func assume(r *summary.Restore, limit redisconf.Limit, value int64) {
+func raiseAssumedLimit(r *summary.Restore, limit redisconf.Limit, value int64) {
 	if r.AssumedLimits == nil {
 		r.AssumedLimits = map[redisconf.Limit]int64{}
 	}
@@ -72,7 +72,7 @@ func (m *Model) Scripts(info *parser.Info) summary.Restore {
 	return summary.Restore{Bytes: total.real, OnSystemJemalloc: total.real + total.padding, Parts: summary.Parts{Scripts: total.real}}
 }
 
-func addRow(r *summary.Restore, db summary.Database) {
+func addDatabase(r *summary.Restore, db summary.Database) {
 	i, found := slices.BinarySearchFunc(r.Databases, db.DB, func(row summary.Database, n int) int { return cmp.Compare(row.DB, n) })
 	if !found {
 		r.Databases = slices.Insert(r.Databases, i, summary.Database{DB: db.DB})

@@ -67,17 +67,17 @@ func Title(name string) string {
 
 // IsChecked reports whether a release's model was checked against a real server.
 func IsChecked(target string) bool {
-	r := named(target)
+	r := releaseNamed(target)
 	return r != nil && r.checked
 }
 
-func named(target string) *release {
-	return latest(func(r *release) bool { return r.name == target })
+func releaseNamed(target string) *release {
+	return latestRelease(func(r *release) bool { return r.name == target })
 }
 
 // Directive returns a limit's name as the release spells it.
 func Directive(limit redisconf.Limit, target string) string {
-	if r := named(target); r != nil && !r.listpacks {
+	if r := releaseNamed(target); r != nil && !r.listpacks {
 		return strings.Replace(limit.String(), "listpack", "ziplist", 1)
 	}
 	return limit.String()
@@ -88,13 +88,13 @@ func Directive(limit redisconf.Limit, target string) string {
 func chooseRelease(info *parser.Info, target string) (r *release, note string, err error) {
 	if target != "" {
 		name, err := ParseTarget(target)
-		return named(name), "", err
+		return releaseNamed(name), "", err
 	}
 	const developmentBuild = 255
 	wrote, ok := parseSeries(info.Server + "-" + info.Version)
 	switch {
 	case info.Server == parser.ServerDragonfly:
-		r = named("redis-7.4")
+		r = releaseNamed("redis-7.4")
 		return r, "Dragonfly has no model, so sizes are those of " + Title(r.name) + ".", nil
 	case !ok || wrote.major == developmentBuild:
 		r = releaseOfFormat(info)
@@ -138,12 +138,12 @@ func releaseOfFormat(info *parser.Info) *release {
 	}
 	fits := func(r *release) bool { return strings.HasPrefix(r.name, server) && r.rdbVersion <= info.RDBVersion }
 	return cmp.Or(
-		latest(func(r *release) bool { return fits(r) && r.checked && r.rdbVersion == info.RDBVersion }),
-		latest(fits),
+		latestRelease(func(r *release) bool { return fits(r) && r.checked && r.rdbVersion == info.RDBVersion }),
+		latestRelease(fits),
 		&releases()[0])
 }
 
-func latest(wanted func(*release) bool) *release {
+func latestRelease(wanted func(*release) bool) *release {
 	all := releases()
 	for i := len(all) - 1; i >= 0; i-- {
 		if wanted(&all[i]) {

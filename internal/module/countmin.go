@@ -14,8 +14,8 @@ type CountMin struct {
 
 func (c *CountMin) read(d *Decoder) {
 	const header = 32
-	c.Width, c.Depth, d.size.Elements = total(d.in), total(d.in), total(d.in)
-	counters := d.blob()
+	c.Width, c.Depth, d.size.Elements = readTotal(d.in), readTotal(d.in), readTotal(d.in)
+	counters := d.readBlob()
 	d.allocate(header)
 	if d.size.Reported = header + counters; !d.server.since(redis86) {
 		d.size.Reported = pointerSize + 2*counters // the module measured a pointer, and counters of twice their width

@@ -141,8 +141,8 @@ func (d *Decoder) allocate(bytes int64) int64 {
 	return block.Bytes
 }
 
-// blob reads a string that is loaded into a block of its own, and returns its length.
-func (d *Decoder) blob() int64 {
+// readBlob reads a string that is loaded into a block of its own, and returns its length.
+func (d *Decoder) readBlob() int64 {
 	size, _ := d.in.OpenString()
 	d.allocate(size)
 	return size
@@ -157,8 +157,8 @@ func (d *Decoder) moduleString(length int64, compressed bool) int64 {
 	return d.allocate(objectSize) + d.allocate(d.server.Heap.StringSize(length))
 }
 
-// count reads a number that must be small enough to multiply and add without overflow.
-func count(in *parser.ModuleData) int64 {
+// readCount reads a number that must be small enough to multiply and add without overflow.
+func readCount(in *parser.ModuleData) int64 {
 	n := in.Unsigned()
 	if n > math.MaxUint32 {
 		in.Reject()
@@ -170,8 +170,8 @@ func count(in *parser.ModuleData) int64 {
 // largestTotal keeps the sum of many keys' counters from overflowing.
 const largestTotal = 1 << 48
 
-// total reads a counter.
-func total(in *parser.ModuleData) int64 { return int64(min(in.Unsigned(), largestTotal)) }
+// readTotal reads a counter, and caps it.
+func readTotal(in *parser.ModuleData) int64 { return int64(min(in.Unsigned(), largestTotal)) }
 
 // finite returns a number that JSON can hold.
 func finite(x float64) float64 {

@@ -161,7 +161,7 @@ func (d *Digester) vectorSet() {
 		in.OpenString()
 		return d.rest()
 	}
-	dimension, count, config, flags := in.Unsigned(), count(in), in.Unsigned(), in.Unsigned()
+	dimension, count, config, flags := in.Unsigned(), readCount(in), in.Unsigned(), in.Unsigned()
 	if d.addNumbers('v', dimension, config&0xff); flags&hasMatrix != 0 {
 		in.Skip(1)
 		d.add(next())
@@ -174,7 +174,7 @@ func (d *Digester) vectorSet() {
 			attributes = next()
 		}
 		vector := next()
-		in.Skip(total(in) - 1)
+		in.Skip(readTotal(in) - 1)
 		d.add(d.hash('e', attributes.Hi, attributes.Lo, vector.Hi, vector.Lo, in.Unsigned())) // that is its norm and range
 	}
 	d.close()

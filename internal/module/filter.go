@@ -39,10 +39,10 @@ func (f *Filter) read(d *Decoder) {
 //	capacity, error rate, hashes, bits for each item, bits, log2 of those, bitmap, items
 func (f *Filter) readBloom(d *Decoder) {
 	in := d.in
-	f.Items, f.Layers = total(in), count(in)
+	f.Items, f.Layers = readTotal(in), readCount(in)
 	in.Skip(int64(in.Version / 2))
 	for i := int64(0); i < f.Layers && in.OK(); i++ {
-		f.Capacity = min(f.Capacity+total(in), largestTotal)
+		f.Capacity = min(f.Capacity+readTotal(in), largestTotal)
 		if rate := finite(in.Double()); i == 0 {
 			f.ErrorRate = rate
 		}
@@ -56,9 +56,9 @@ func (f *Filter) readBloom(d *Decoder) {
 // and expansion, then each layer's buckets and table, which has a byte for each slot.
 func (f *Filter) readCuckoo(d *Decoder) {
 	in := d.in
-	f.Layers = count(in)
+	f.Layers = readCount(in)
 	in.Skip(1)
-	f.Items = total(in)
+	f.Items = readTotal(in)
 	in.Skip(4)
 	for i := int64(0); i < f.Layers && in.OK(); i++ {
 		in.Skip(1)
@@ -68,7 +68,7 @@ func (f *Filter) readCuckoo(d *Decoder) {
 }
 
 func (f *Filter) readTable(d *Decoder) {
-	size := d.blob()
+	size := d.readBlob()
 	f.Bytes, f.allocated = f.Bytes+size, f.allocated+d.server.block(size).Bytes
 }
 

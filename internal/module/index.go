@@ -59,7 +59,7 @@ func readName(in *parser.ModuleData) keyname.Bytes {
 
 // listLength reads the number of fields or prefixes.
 func listLength(in *parser.ModuleData) int64 {
-	n := count(in)
+	n := readCount(in)
 	if n > mostListed {
 		in.Reject()
 		return 0

@@ -12,7 +12,7 @@ import (
 // RediSearch saves only the definitions of its indexes, ahead of the keys, and builds them again on loading.
 
 func readRedisIndexes(in *parser.ModuleData) (indexes []summary.Index) {
-	for n := count(in); n > 0 && len(indexes) < MaxIndexes; n-- {
+	for n := readCount(in); n > 0 && len(indexes) < MaxIndexes; n-- {
 		index := readRedisIndex(in)
 		if !in.OK() {
 			break
@@ -51,16 +51,16 @@ func readRedisIndex(in *parser.ModuleData) summary.Index {
 	in.Skip(2) // default score and language
 	skipSince(in, 24, 1)
 	if flags&hasStopWords != 0 {
-		in.Skip(count(in))
+		in.Skip(readCount(in))
 	}
 	if flags&hasSynonyms != 0 {
-		for n := count(in); n > 0 && in.OK(); n-- {
+		for n := readCount(in); n > 0 && in.OK(); n-- {
 			in.Skip(1)
-			in.Skip(count(in))
+			in.Skip(readCount(in))
 		}
 	}
-	in.Skip(1)         // timeout
-	in.Skip(count(in)) // aliases
+	in.Skip(1)             // timeout
+	in.Skip(readCount(in)) // aliases
 	return x
 }
 
@@ -100,7 +100,7 @@ func readVector(f *summary.IndexField, in *parser.ModuleData) {
 		in.Skip(1)
 	}
 	typ := in.Unsigned()
-	if f.Dimension = count(in); typ >= uint64(len(widths)) || f.Dimension > largestDimension {
+	if f.Dimension = readCount(in); typ >= uint64(len(widths)) || f.Dimension > largestDimension {
 		in.Reject()
 		return
 	}
@@ -116,7 +116,7 @@ func readVector(f *summary.IndexField, in *parser.ModuleData) {
 		f.Algorithm, f.VectorSize = "flat", widths[typ]*f.Dimension+16
 	case hnsw:
 		in.Skip(initialSizes)
-		f.Algorithm, f.VectorSize = "hnsw", widths[typ]*f.Dimension+8*min(count(in), largestDimension)+52
+		f.Algorithm, f.VectorSize = "hnsw", widths[typ]*f.Dimension+8*min(readCount(in), largestDimension)+52
 		in.Skip(2)
 		skipSince(in, 25, 1)
 		skipSince(in, 27, 1)

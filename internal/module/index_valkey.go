@@ -15,7 +15,7 @@ import (
 func readValkeyIndexes(in *parser.ModuleData) (indexes []summary.Index) {
 	const longestSection, indexSection = 1 << 20, 1
 	in.Skip(1) // the module's release
-	for n := count(in); n > 0 && len(indexes) < MaxIndexes && in.OK(); n-- {
+	for n := readCount(in); n > 0 && len(indexes) < MaxIndexes && in.OK(); n-- {
 		if size, _ := in.OpenString(); size > longestSection {
 			in.Reject()
 		}

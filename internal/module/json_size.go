@@ -43,13 +43,13 @@ type container struct {
 	boxed           int64 // numbers that need a block each, unless the array stays packed
 }
 
-func (z *documentSizer) begin(d *Decoder, doc *Document) {
-	z.Decoder, z.doc, z.layout = d, doc, jsonLayoutOf(&d.server, d.in.Version)
-	z.stack, z.string.length = append(z.stack[:0], container{isObject: true}), 0
-	z.top = &z.stack[0]
+func (s *documentSizer) begin(d *Decoder, doc *Document) {
+	s.Decoder, s.doc, s.layout = d, doc, jsonLayoutOf(&d.server, d.in.Version)
+	s.stack, s.string.length = append(s.stack[:0], container{isObject: true}), 0
+	s.top = &s.stack[0]
 	doc.Values, doc.Depth, doc.Paths = 1, 0, nil
 	root := int64(pointerSize)
-	if z.layout == valkeyJSON {
+	if s.layout == valkeyJSON {
 		root = 24
 	}
 	d.allocate(root)
@@ -57,9 +57,9 @@ func (z *documentSizer) begin(d *Decoder, doc *Document) {
 }
 
 // push adds a value to the open container. It is nil unless it is a number.
-func (z *documentSizer) push(n *number) {
-	c := z.top
-	if !c.isObject && (c.count == 0 || c.items.class != anyValue) && z.layout == redisJSON84 {
+func (s *documentSizer) push(n *number) {
+	c := s.top
+	if !c.isObject && (c.count == 0 || c.items.class != anyValue) && s.layout == redisJSON84 {
 		c.fit(n)
 	}
 	if c.count++; c.count > c.capacity {
@@ -81,56 +81,56 @@ func (c *container) fit(n *number) {
 	}
 }
 
-func (z *documentSizer) open(isObject bool, count int64) {
+func (s *documentSizer) open(isObject bool, count int64) {
 	const largestHint = 1024
-	if z.push(nil); !isObject {
+	if s.push(nil); !isObject {
 		count = min(count, largestHint)
 	}
-	depth := len(z.stack)
-	z.stack = append(z.stack, container{})
-	z.top, z.doc.Depth = &z.stack[depth], max(z.doc.Depth, depth)
-	z.top.isObject, z.top.capacity, z.top.items = isObject, count, unpacked
+	depth := len(s.stack)
+	s.stack = append(s.stack, container{})
+	s.top, s.doc.Depth = &s.stack[depth], max(s.doc.Depth, depth)
+	s.top.isObject, s.top.capacity, s.top.items = isObject, count, unpacked
 }
 
-func (z *documentSizer) packed(typ numberType, count int64) bool {
-	z.open(false, 0)
-	*z.top = container{count: count, capacity: count, items: typ}
-	z.close()
+func (s *documentSizer) packed(typ numberType, count int64) bool {
+	s.open(false, 0)
+	*s.top = container{count: count, capacity: count, items: typ}
+	s.close()
 	return false
 }
 
-func (z *documentSizer) close() {
-	c := z.top
-	z.doc.Values += c.count
-	z.size.Elements = c.count // the root closes last
+func (s *documentSizer) close() {
+	c := s.top
+	s.doc.Values += c.count
+	s.size.Elements = c.count // the root closes last
 	switch {
 	case c.count == 0:
-	case z.layout == valkeyJSON:
-		z.size.Reported += z.allocate(valkeyContainerSize(c))
+	case s.layout == valkeyJSON:
+		s.size.Reported += s.allocate(valkeyContainerSize(c))
 	case c.isObject:
 		const header, memberSize = 16, 16
-		z.allocate(header + (memberSize+pointerSize)*c.capacity + pointerSize*(c.capacity/4))
-		z.size.Reported += header + (memberSize+pointerSize)*c.capacity
-		if z.layout >= redisJSON82 {
-			z.size.Reported += pointerSize * (c.capacity / 4)
+		s.allocate(header + (memberSize+pointerSize)*c.capacity + pointerSize*(c.capacity/4))
+		s.size.Reported += header + (memberSize+pointerSize)*c.capacity
+		if s.layout >= redisJSON82 {
+			s.size.Reported += pointerSize * (c.capacity / 4)
 		}
 	default:
 		size := 16 + pointerSize*c.capacity
-		if z.layout == redisJSON84 {
+		if s.layout == redisJSON84 {
 			size = align(8 + int64(c.items.width)*c.capacity)
 		}
-		z.allocate(size)
-		z.size.Reported += size
+		s.allocate(size)
+		s.size.Reported += size
 	}
-	if z.layout == redisJSON26 {
-		z.size.Reported += pointerSize * c.count
+	if s.layout == redisJSON26 {
+		s.size.Reported += pointerSize * c.count
 	}
 	if c.items == unpacked {
-		z.size.Reported += 8 * c.boxed
-		z.size.Allocated.Bytes += 8 * c.boxed
+		s.size.Reported += 8 * c.boxed
+		s.size.Allocated.Bytes += 8 * c.boxed
 	}
-	z.stack = z.stack[:len(z.stack)-1]
-	z.top = &z.stack[len(z.stack)-1]
+	s.stack = s.stack[:len(s.stack)-1]
+	s.top = &s.stack[len(s.stack)-1]
 }
 
 func align(size int64) int64 { return (size + 7) &^ 7 }
@@ -146,74 +146,74 @@ func valkeyContainerSize(c *container) int64 {
 	return slotSize * (int64(float32(c.count)/load) + 1)
 }
 
-func (z *documentSizer) text(part []byte, isName, isLast bool) {
+func (s *documentSizer) text(part []byte, isName, isLast bool) {
 	if !isLast {
-		z.string.add(part)
+		s.string.add(part)
 		return
 	}
 	if !isName {
-		z.push(nil)
+		s.push(nil)
 	}
 	header, inline := int64(16), int64(0)
 	switch {
-	case z.layout == redisJSON84:
+	case s.layout == redisJSON84:
 		header, inline = 8, 7
-	case z.layout != valkeyJSON:
+	case s.layout != valkeyJSON:
 	case isName:
 		header, inline = 14, -1
 	default:
-		length, _ := z.string.finish(part, largestTotal)
-		z.valkeyString(length)
+		length, _ := s.string.finish(part, largestTotal)
+		s.valkeyString(length)
 		return
 	}
-	length, hash := z.string.finish(part, inline)
+	length, hash := s.string.finish(part, inline)
 	if length <= inline {
 		return
 	}
 	size := align(header + length)
-	block := z.server.block(size)
-	if z.shared.addString(hash, block.Bytes); !isName { // a name is likely in every document
-		z.size.Allocated.add(block)
-		z.shared.counted.add(block)
+	block := s.server.block(size)
+	if s.shared.addString(hash, block.Bytes); !isName { // a name is likely in every document
+		s.size.Allocated.add(block)
+		s.shared.counted.add(block)
 	}
-	if z.layout < redisJSON82 {
-		z.size.Reported += length
-	} else if z.layout != valkeyJSON {
-		z.size.Reported += size
+	if s.layout < redisJSON82 {
+		s.size.Reported += length
+	} else if s.layout != valkeyJSON {
+		s.size.Reported += size
 	}
 }
 
-func (z *documentSizer) valkeyString(length int64) {
+func (s *documentSizer) valkeyString(length int64) {
 	const longestInline = 13
 	if length > longestInline {
-		z.size.Reported += z.allocate(length + 1)
+		s.size.Reported += s.allocate(length + 1)
 	}
 }
 
-func (z *documentSizer) number(n *number) {
-	z.push(n)
+func (s *documentSizer) number(n *number) {
+	s.push(n)
 	switch {
-	case z.layout == valkeyJSON:
+	case s.layout == valkeyJSON:
 		if n.isFloat || !n.within(64) {
-			z.valkeyString(int64(len(n.text)))
+			s.valkeyString(int64(len(n.text)))
 		}
-	case z.layout >= redisJSON82:
+	case s.layout >= redisJSON82:
 		if !n.isFloat && n.within(61) {
 			return
 		}
-		if z.top.isObject {
-			z.size.Reported += z.allocate(8)
+		if s.top.isObject {
+			s.size.Reported += s.allocate(8)
 		} else {
-			z.top.boxed++
+			s.top.boxed++
 		}
 	case n.isFloat || !n.within(24):
-		z.size.Reported += z.allocate(16)
+		s.size.Reported += s.allocate(16)
 	case n.magnitude > 383 || n.negative && n.magnitude > 128: // the others are in a table
-		z.allocate(4)
-		if z.size.Reported += 4; n.magnitude == 1<<23 { // the module takes the lowest for a long one
-			z.size.Reported += 12
+		s.allocate(4)
+		if s.size.Reported += 4; n.magnitude == 1<<23 { // the module takes the lowest for a long one
+			s.size.Reported += 12
 		}
 	}
 }
 
-func (z *documentSizer) literal(string) { z.push(nil) }
+func (s *documentSizer) literal(string) { s.push(nil) }

@@ -59,19 +59,19 @@ func (s *Series) walk(in *parser.ModuleData, v seriesVisitor) {
 	since := func(version int) int64 { return int64(min(in.Version/version, 1)) }
 	*s = Series{labels: s.labels[:0]}
 	v.reference(in.OpenString())
-	s.RetentionMs, s.ChunkSize, s.Compressed, s.LastMs = int64(in.Unsigned()), count(in), in.Unsigned()&uncompressed == 0, int64(in.Unsigned())
+	s.RetentionMs, s.ChunkSize, s.Compressed, s.LastMs = int64(in.Unsigned()), readCount(in), in.Unsigned()&uncompressed == 0, int64(in.Unsigned())
 	in.Skip(1)
-	s.Samples = total(in)
+	s.Samples = readTotal(in)
 	in.Skip(since(3))
 	if s.HasSource = in.Unsigned() != 0; s.HasSource {
 		v.reference(in.OpenString())
 	}
 	in.Skip(2 * since(8))
-	s.Labels = count(in)
+	s.Labels = readCount(in)
 	for i := int64(0); i < 2*s.Labels && in.OK(); i++ {
 		v.label(in.OpenString())
 	}
-	s.Rules = count(in)
+	s.Rules = readCount(in)
 	for i := int64(0); i < s.Rules && in.OK(); i++ {
 		v.reference(in.OpenString())
 		r := rule{bucketMs: in.Unsigned()}
@@ -86,7 +86,7 @@ func (s *Series) walk(in *parser.ModuleData, v seriesVisitor) {
 		r.stateSize = size
 		v.rule(r)
 	}
-	s.Chunks, s.FirstMs = count(in), -1
+	s.Chunks, s.FirstMs = readCount(in), -1
 	for i := int64(0); i < s.Chunks && in.OK(); i++ {
 		s.walkChunk(in, v)
 	}
@@ -95,21 +95,21 @@ func (s *Series) walk(in *parser.ModuleData, v seriesVisitor) {
 
 // aggregationState returns the items and the bytes of a rule's state, or zeros for an unknown aggregation.
 func aggregationState(aggregation uint64, version int) (items, size int64) {
-	unless := func(isOld bool, old, items int64) int64 {
+	ifOld := func(isOld bool, then, otherwise int64) int64 {
 		if isOld {
-			return old
+			return then
 		}
-		return items
+		return otherwise
 	}
 	switch aggregation {
 	case 1, 2, 8: // min, max, range
-		return unless(version < 6, 3, 2), 16
+		return ifOld(version < 6, 3, 2), 16
 	case 3, 5, 7, 14, 15: // sum, last and the counts
-		return unless(3 <= version && version <= 6, 2, 1), 8
+		return ifOld(3 <= version && version <= 6, 2, 1), 8
 	case 4: // average
-		return unless(version < 4, 2, 3), 24
+		return ifOld(version < 4, 2, 3), 24
 	case 6: // first
-		return unless(version < 3, 1, 2), 16
+		return ifOld(version < 3, 1, 2), 16
 	case 9, 10, 11, 12: // deviation, variance
 		return 3, 24
 	case 13: // time-weighted average

@@ -34,10 +34,10 @@ func openChunk(in *parser.ModuleData, compressed bool) chunk {
 	c := chunk{data: cursor{in: in}, compressed: compressed}
 	if compressed {
 		in.Skip(1)
-		c.left, c.used, c.valueBits, c.ms = count(in), count(in)/8, in.Unsigned(), in.Unsigned()
+		c.left, c.used, c.valueBits, c.ms = readCount(in), readCount(in)/8, in.Unsigned(), in.Unsigned()
 		in.Skip(5)
 	} else {
-		c.ms, c.left = in.Unsigned(), count(in)
+		c.ms, c.left = in.Unsigned(), readCount(in)
 		c.used = 16 * c.left
 		in.Skip(1)
 	}

@@ -30,7 +30,7 @@ func (s *Series) read(d *Decoder) {
 
 	labels := d.allocate(max(labelSize*s.Labels, 1))
 	switch {
-	case !d.isModern():
+	case !d.hasNewerSeriesLayout():
 		const seriesSize, ruleSize = 128, 64
 		d.allocate(seriesSize)
 		d.size.Reported = pointerSize + (labelSize+2)*s.Labels + sizer.lengths + ruleSize*s.Rules + s.chunkHeader()*s.Chunks + sizer.buffers
@@ -46,36 +46,36 @@ func (s *Series) read(d *Decoder) {
 	}
 }
 
-func (d *Decoder) isModern() bool { return d.server.since(redis74) || d.in.Version >= 8 }
+func (d *Decoder) hasNewerSeriesLayout() bool { return d.server.since(redis74) || d.in.Version >= 8 }
 
-func (z *seriesSizer) reference(length int64, compressed bool) { z.moduleString(length, compressed) }
+func (s *seriesSizer) reference(length int64, compressed bool) { s.moduleString(length, compressed) }
 
-func (z *seriesSizer) label(length int64, compressed bool) {
-	z.size.Reported += z.moduleString(length, compressed)
-	z.lengths += length
-	if s := z.series; len(s.labels) < longestLabels {
-		s.labels = append(appendStart(s.labels, z.in, longestLabels), 0)
+func (s *seriesSizer) label(length int64, compressed bool) {
+	s.size.Reported += s.moduleString(length, compressed)
+	s.lengths += length
+	if series := s.series; len(series.labels) < longestLabels {
+		series.labels = append(appendStart(series.labels, s.in, longestLabels), 0)
 	}
 }
 
-func (z *seriesSizer) rule(r rule) {
+func (s *seriesSizer) rule(r rule) {
 	ruleSize := int64(64)
-	if z.isModern() {
+	if s.hasNewerSeriesLayout() {
 		ruleSize = 80
 	}
-	z.size.Reported += z.allocate(ruleSize) + z.allocate(r.stateSize)
+	s.size.Reported += s.allocate(ruleSize) + s.allocate(r.stateSize)
 }
 
-func (z *seriesSizer) chunk(firstMs uint64, size int64) bool {
-	bytes := z.allocate(z.series.chunkHeader()) + z.allocate(size)
-	z.size.Reported += bytes
-	z.series.ChunkBytes += bytes
-	z.buffers += size
-	z.text = binary.BigEndian.AppendUint64(z.text[:0], firstMs)
-	z.tree.Add(z.text)
-	return z.Thorough && !z.series.Compressed
+func (s *seriesSizer) chunk(firstMs uint64, size int64) bool {
+	bytes := s.allocate(s.series.chunkHeader()) + s.allocate(size)
+	s.size.Reported += bytes
+	s.series.ChunkBytes += bytes
+	s.buffers += size
+	s.text = binary.BigEndian.AppendUint64(s.text[:0], firstMs)
+	s.tree.Add(s.text)
+	return s.Thorough && !s.series.Compressed
 }
 
-func (z *seriesSizer) sample(ms uint64, value float64) {
-	z.series.compressor.add(ms, value, z.series.ChunkSize)
+func (s *seriesSizer) sample(ms uint64, value float64) {
+	s.series.compressor.add(ms, value, s.series.ChunkSize)
 }

@@ -21,7 +21,7 @@ func (t *TDigest) read(d *Decoder) {
 	in := d.in
 	t.Compression = finite(in.Double())
 	in.Skip(2)
-	t.Capacity, t.Centroids = count(in), count(in)
+	t.Capacity, t.Centroids = readCount(in), readCount(in)
 	in.Skip(2)
 	d.size.Elements = int64(min(max(finite(in.Double()+in.Double()), 0), largestTotal))
 	in.Skip(2 * t.Centroids)

@@ -17,9 +17,9 @@ type TopK struct {
 func (t *TopK) read(d *Decoder) {
 	const header, entrySize, countAt = 2088, 24, 16
 	in := d.in
-	t.K, t.Width, t.Depth, t.Decay = count(in), count(in), count(in), finite(in.Double())
+	t.K, t.Width, t.Depth, t.Decay = readCount(in), readCount(in), readCount(in), finite(in.Double())
 	d.allocate(header)
-	d.size.Reported = header + d.blob() + d.blob()
+	d.size.Reported = header + d.readBlob() + d.readBlob()
 	heap := cursor{in: in}
 	for i := int64(0); i < t.K && in.OK(); i++ {
 		if heap.skip(countAt); heap.littleEndian(4) != 0 {

@@ -46,8 +46,8 @@ const (
 func (v *VectorSet) read(d *Decoder) {
 	const defaultM = 16
 	in := d.in
-	*v = VectorSet{Dimension: count(in), Vectors: count(in), names: v.names}
-	config, flags := count(in), count(in)
+	*v = VectorSet{Dimension: readCount(in), Vectors: readCount(in), names: v.names}
+	config, flags := readCount(in), readCount(in)
 	if config&0xff >= int64(len(quantizations)) || flags > hasMatrix|hasAttributes {
 		in.Reject()
 		return
@@ -57,8 +57,8 @@ func (v *VectorSet) read(d *Decoder) {
 	d.allocate(graphSize)
 	d.size.Reported, d.size.Elements = vectorSetSize+graphSize, v.Vectors
 	if flags&hasMatrix != 0 {
-		v.InputDimension = count(in)
-		d.size.Reported += d.blob()
+		v.InputDimension = readCount(in)
+		d.size.Reported += d.readBlob()
 	}
 
 	var vector, capacity int64
@@ -98,12 +98,12 @@ func (v *VectorSet) read(d *Decoder) {
 func (v *VectorSet) readNode(d *Decoder) (lowest int64) {
 	const newestVersion, mostLinks = 1, 4 * 4096
 	in := d.in
-	left := count(in) - 2
+	left := readCount(in) - 2
 	in.Skip(1)
-	head := count(in)
+	head := readCount(in)
 	layers, version := head&0xff+1, head>>24
 	for layer := int64(0); layer < layers && in.OK(); layer++ {
-		links, capacity := count(in), max(count(in), v.M)
+		links, capacity := readCount(in), max(readCount(in), v.M)
 		if layer == 0 {
 			capacity = max(capacity, 2*v.M)
 			lowest = capacity

@@ -18,7 +18,7 @@ type Assigner struct {
 	*compiled
 	matcher *glob.Matcher
 	starred [][]byte
-	one     Owners
+	scratch Owners // for Owner
 }
 
 type compiled struct {
@@ -66,7 +66,7 @@ type Owners struct {
 // Reset empties o, and keeps its memory.
 func (o *Owners) Reset() { o.Of, o.Items, o.Names = o.Of[:0], o.Items[:0], o.Names[:0] }
 
-// Assign appends the owners of keys whose first bytes are shared. Those are read once, and often tell all.
+// Assign appends the owners of keys whose first bytes are shared. Those are read once, and often decide the rule.
 func (a *Assigner) Assign(to *Owners, keys [][]byte, shared int) {
 	done := len(to.Of)
 	rule, sure := a.matcher.FirstAfter(keys[0][:shared])
@@ -74,38 +74,38 @@ func (a *Assigner) Assign(to *Owners, keys [][]byte, shared int) {
 		to.Of = a.matcher.FirstOfEach(to.Of, keys, shared)
 		for i, rule := range to.Of[done:] {
 			if to.Of[done+i] = a.numbers[rule+1]; to.Of[done+i] < 0 {
-				to.Of[done+i] = a.fromName(to, a.star(int(rule), keys[i]))
+				to.Of[done+i] = a.addFromName(to, a.matchStars(int(rule), keys[i]))
 			}
 		}
 		return
 	}
 	owner := a.numbers[rule+1]
 	if owner < 0 {
-		t := a.star(rule, keys[0][:shared])
-		if last := t.needs - 1; t.needs == a.globs.Globs[rule].Stars() { // the last star takes the rest of each key
+		t := a.matchStars(rule, keys[0][:shared])
+		if last := t.highestStar - 1; t.highestStar == a.globs.Globs[rule].Stars() { // the last star takes the rest of each key
 			from := shared - len(a.starred[last])
 			for _, key := range keys {
 				a.starred[last] = key[from:]
-				to.Of = append(to.Of, a.fromName(to, t))
+				to.Of = append(to.Of, a.addFromName(to, t))
 			}
 			return
 		}
-		owner = a.fromName(to, t)
+		owner = a.addFromName(to, t)
 	}
 	for range keys {
 		to.Of = append(to.Of, owner)
 	}
 }
 
-// star finds what the stars of a key's rule take.
-func (a *Assigner) star(rule int, key []byte) *template {
+// matchStars finds what the stars of a key's rule take.
+func (a *Assigner) matchStars(rule int, key []byte) *template {
 	t := &a.templates[rule]
-	a.starred = a.globs.Globs[rule].Starred(slices.Grow(a.starred[:0], t.needs)[:t.needs], key)
+	a.starred = a.globs.Globs[rule].Starred(slices.Grow(a.starred[:0], t.highestStar)[:t.highestStar], key)
 	return t
 }
 
-// fromName adds the owner that the stars give.
-func (a *Assigner) fromName(to *Owners, t *template) int32 {
+// addFromName adds the owner that the stars give.
+func (a *Assigner) addFromName(to *Owners, t *template) int32 {
 	start, names := len(to.Names), to.Names
 	for i, text := range t.texts {
 		if text != "" {
@@ -132,11 +132,11 @@ func (a *Assigner) fromName(to *Owners, t *template) int32 {
 func (a *Assigner) Owner(key []byte) []byte {
 	rule := a.matcher.First(key)
 	fixed := a.numbers[rule+1]
-	if a.one.Reset(); fixed < 0 {
-		fixed = a.fromName(&a.one, a.star(rule, key))
+	if a.scratch.Reset(); fixed < 0 {
+		fixed = a.addFromName(&a.scratch, a.matchStars(rule, key))
 	}
 	if fixed >= 0 {
-		a.one.Names = append(a.one.Names, a.fixed[fixed]...)
+		a.scratch.Names = append(a.scratch.Names, a.fixed[fixed]...)
 	}
-	return a.one.Names
+	return a.scratch.Names
 }

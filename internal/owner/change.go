@@ -18,12 +18,12 @@ func Reassigned(before, after summary.OwnerRules) func(owner string) bool {
 	a, b, known := newIndex(before), newIndex(after), map[string]bool{}
 	return func(owner string) bool {
 		if owner == summary.Unowned {
-			return !slices.Equal(a.sortedGlobs(), b.sortedGlobs()) || !slices.Equal(a.deciding(a.byOwner[owner]), b.deciding(b.byOwner[owner]))
+			return !slices.Equal(a.sortedGlobs(), b.sortedGlobs()) || !slices.Equal(a.withEarlierOverlaps(a.byOwner[owner]), b.withEarlierOverlaps(b.byOwner[owner]))
 		}
-		inA, inB := a.giving(owner), b.giving(owner)
+		inA, inB := a.rulesOf(owner), b.rulesOf(owner)
 		id := fmt.Sprint(inA, inB) // thousands of tenants come from one rule
 		if _, ok := known[id]; !ok {
-			known[id] = !slices.Equal(a.deciding(inA), b.deciding(inB))
+			known[id] = !slices.Equal(a.withEarlierOverlaps(inA), b.withEarlierOverlaps(inB))
 		}
 		return known[id]
 	}
@@ -57,8 +57,8 @@ func (x *index) sortedGlobs() (globs []string) {
 	return globs
 }
 
-// giving returns the positions of an owner's rules. One that the rules spell out is not looked for in key names too.
-func (x *index) giving(owner string) (positions []int) {
+// rulesOf returns the positions of an owner's rules. One that the rules spell out is not looked for in key names too.
+func (x *index) rulesOf(owner string) (positions []int) {
 	if positions = x.byOwner[owner]; positions != nil {
 		return positions
 	}
@@ -71,8 +71,8 @@ func (x *index) giving(owner string) (positions []int) {
 	return positions
 }
 
-// deciding returns some rules, each after the globs ahead of it that may take its keys.
-func (x *index) deciding(positions []int) (rules summary.OwnerRules) {
+// withEarlierOverlaps returns some rules, each after the globs ahead of it that may take its keys.
+func (x *index) withEarlierOverlaps(positions []int) (rules summary.OwnerRules) {
 	for _, at := range positions {
 		for i, g := range x.globs[:at] {
 			if g.MayOverlap(x.globs[at]) {

@@ -21,9 +21,9 @@ var reference = regexp.MustCompile(`\$(\d+|\{\d+\})`)
 
 // A template is an owner's name, cut at its references to stars.
 type template struct {
-	texts []string // one more than stars
-	stars []int    // from 0
-	needs int      // how many stars of the glob
+	texts       []string // one more than stars
+	stars       []int    // from 0
+	highestStar int      // from 1, so the glob must have that many
 }
 
 func templateOf(r *summary.OwnerRule) template {
@@ -33,7 +33,7 @@ func templateOf(r *summary.OwnerRule) template {
 	t := template{texts: reference.Split(r.Owner, -1)}
 	for _, text := range reference.FindAllString(r.Owner, -1) {
 		n, _ := strconv.Atoi(strings.Trim(text, "${}"))
-		t.stars, t.needs = append(t.stars, n-1), max(t.needs, n)
+		t.stars, t.highestStar = append(t.stars, n-1), max(t.highestStar, n)
 	}
 	return t
 }
@@ -46,8 +46,8 @@ func validate(r *summary.OwnerRule) error {
 		return fmt.Errorf("the owner is longer than %d bytes", longestName)
 	case slices.Contains(t.stars, -1):
 		return errors.New("$0 stands for nothing; $1 is what the first * matched")
-	case t.needs > 0 && t.needs > glob.Compile(r.Glob).Stars():
-		return fmt.Errorf("the glob has no * for $%d to stand for", t.needs)
+	case t.highestStar > 0 && t.highestStar > glob.Compile(r.Glob).Stars():
+		return fmt.Errorf("the glob has no * for $%d to stand for", t.highestStar)
 	}
 	return nil
 }

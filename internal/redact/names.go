@@ -41,7 +41,7 @@ func New(separators aggregate.Separators, families []Weighted, familyOf func([]b
 		separators: separators, words: map[string]bool{}, familyOf: familyOf, madeUp: map[string]string{}, Real: map[string]string{},
 		tags: map[keyname.Bytes]bool{},
 	}
-	r.root = r.grow(families, 0)
+	r.root = r.buildTree(families, 0)
 	return r
 }
 
@@ -61,7 +61,7 @@ func (r *Redactor) cut(text string) (segment, end, rest string) {
 	return text, "", ""
 }
 
-func (r *Redactor) grow(families []Weighted, depth int) *sharedText {
+func (r *Redactor) buildTree(families []Weighted, depth int) *sharedText {
 	const deepest = 32
 	node := &sharedText{next: map[string]*sharedText{}}
 	if depth == deepest {
@@ -98,7 +98,7 @@ func (r *Redactor) grow(families []Weighted, depth int) *sharedText {
 	}
 	for step, g := range byStep {
 		if r.words[g.segment] = true; g.keys >= aggregate.SharedBy {
-			node.next[step] = r.grow(g.rests, depth+1)
+			node.next[step] = r.buildTree(g.rests, depth+1)
 		}
 	}
 	return node

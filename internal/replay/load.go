@@ -80,15 +80,15 @@ func (l *load) run(databases int, modules []string) error {
 	case unsaved == nil: // it gets its name only once it is whole
 		return nil
 	case l.serving.Load():
-		return l.unable("it did not save")
+		return l.cannotReplay("it did not save")
 	case l.lacksMemory || err != nil && strings.HasSuffix(err.Error(), "signal: killed"):
 		return l.tooLittleMemory(free)
 	case l.lacksDisk:
 		return noRoom(fmt.Errorf("%s ran out of room", l.server))
 	case l.reason != "":
-		return l.unable(l.reason)
+		return l.cannotReplay(l.reason)
 	}
-	return l.unable(strings.TrimSuffix(fmt.Sprintf("it stopped (%v): %s", cmp.Or(err, unsaved), l.lastComplaint), ": "))
+	return l.cannotReplay(strings.TrimSuffix(fmt.Sprintf("it stopped (%v): %s", cmp.Or(err, unsaved), l.lastComplaint), ": "))
 }
 
 // wait runs the server to its end, but stops it before it takes the last of the machine's memory.
@@ -176,7 +176,7 @@ func (l *load) note(line string) {
 	l.reason = cmp.Or(l.reason, reason)
 }
 
-func (l *load) unable(why string) error {
+func (l *load) cannotReplay(why string) error {
 	return fmt.Errorf("%s %w: %s. It needs %s", l.server, ErrServer, why, l.needed())
 }
 

@@ -63,7 +63,7 @@ type Replay struct {
 	Stopped bool
 
 	now         Moment // after the last command, which may be inside a transaction
-	whole       Moment
+	lastWhole   Moment // after the last command that is not
 	beforeFlush Moment
 	justFlushed bool
 	sawCommand  bool
@@ -147,7 +147,7 @@ func (r *Replay) open(part parser.LogPart) error {
 	}
 	r.copy.endSnapshot(snapshot, code)
 	r.Snapshot, r.now.size, r.now.Time, r.now.Position = snapshot, r.copy.size, snapshot.SavedAt, r.reader.Position()
-	r.whole = r.now
+	r.lastWhole = r.now
 	return nil
 }
 
@@ -172,7 +172,7 @@ func (r *Replay) addCommand(inBase bool) error {
 		return nil
 	}
 	if o.Position != nil && command.Position <= *o.Position {
-		r.whole.Time = max(r.whole.Time, command.Time) // the data stood so until then
+		r.lastWhole.Time = max(r.lastWhole.Time, command.Time) // the data stood so until then
 	}
 	treatment := r.treat(command)
 	if err := r.reader.Finish(); err != nil {
@@ -182,8 +182,8 @@ func (r *Replay) addCommand(inBase bool) error {
 		return nil
 	}
 	if treatment == flushes && !r.justFlushed && !inBase {
-		r.beforeFlush = r.whole
-		r.beforeFlush.Time = max(r.whole.Time, command.Time)
+		r.beforeFlush = r.lastWhole
+		r.beforeFlush.Time = max(r.lastWhole.Time, command.Time)
 		r.Flushes++
 	}
 	if treatment != dropped {
@@ -192,14 +192,14 @@ func (r *Replay) addCommand(inBase bool) error {
 	}
 	r.now.size, r.now.Position, r.now.Time = r.copy.size, r.reader.Position(), max(r.now.Time, command.Time)
 	if r.now.Untimed = command.Time == 0 && !inBase; !command.Queued {
-		r.whole = r.now
+		r.lastWhole = r.now
 	}
 	return r.copy.failure
 }
 
 // moment returns where the options say to stop.
 func (r *Replay) moment() (Moment, error) {
-	o, m, last := &r.options, r.whole, r.reader.Time()
+	o, m, last := &r.options, r.lastWhole, r.reader.Time()
 	lacks := func(format string, args ...any) (Moment, error) {
 		return m, fmt.Errorf("%w: %s", ErrNoMoment, fmt.Sprintf(format, args...))
 	}
@@ -248,7 +248,7 @@ func (r *Replay) Run() (*Dump, error) {
 		return nil, fmt.Errorf("the dump that %s saved: %w", load.server, err)
 	}
 	if len(moment.libraries) > 0 && dump.Info.RDBVersion < versionWithFunctions {
-		return nil, load.unable("it has no function libraries")
+		return nil, load.cannotReplay("it has no function libraries")
 	}
 	return dump, nil
 }

@@ -64,9 +64,9 @@ func identify(path string) (server, error) {
 	if err != nil {
 		return server{}, err
 	}
-	patience, cancel := context.WithTimeout(context.Background(), time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	out, _ := exec.CommandContext(patience, path, "--version").Output() // what it printed decides
+	out, _ := exec.CommandContext(ctx, path, "--version").Output() // what it printed decides
 	match := versionLine.FindStringSubmatch(string(out))
 	if match == nil {
 		return server{}, fmt.Errorf("%s does not answer --version as redis-server or valkey-server does", path)

@@ -25,30 +25,31 @@ const (
 const HotKeyAdvice = "If it is mostly read and may be a little stale, cache it in the application or read it from replicas. " +
 	"If it is mostly written, copies do not help: batch the writes, or spread them over several keys."
 
-// ifOwn ends the flags of small integers, whose counter or idle time may prove to be shared with other keys.
-const ifOwn = "-if-own"
+// unlessShared is a suffix for the flags of small integers. Keys with the same one may share an object,
+// and so its counter or idle time, which is known only once the whole dump has been read.
+const unlessShared = "-if-own"
 
 func (t *Tester) flagAccess(k *summary.Key, stake int64) *aggregate.Flagged {
 	if aggregate.IsSmallInteger(k) {
-		return t.stats.FlagKey(t.rule+ifOwn, k, stake)
+		return t.stats.FlagKey(t.rule+unlessShared, k, stake)
 	}
 	return t.flag(k, stake)
 }
 
-// settleShared returns a family with the flags of its small integers added to the others, or dropped if they shared.
-func settleShared(family *aggregate.FamilyStats, shared bool) *aggregate.FamilyStats {
-	if !slices.ContainsFunc(family.Flags, func(f aggregate.Flagged) bool { return strings.HasSuffix(f.Flag, ifOwn) }) {
+// resolveShared returns a family with the flags of its small integers added to the others, or dropped if they shared.
+func resolveShared(family *aggregate.FamilyStats, shared bool) *aggregate.FamilyStats {
+	if !slices.ContainsFunc(family.Flags, func(f aggregate.Flagged) bool { return strings.HasSuffix(f.Flag, unlessShared) }) {
 		return family
 	}
-	settled := *family
-	settled.Flags = nil
+	resolved := *family
+	resolved.Flags = nil
 	for _, flagged := range family.Flags {
 		var small bool
-		if flagged.Flag, small = strings.CutSuffix(flagged.Flag, ifOwn); !small || !shared {
-			settled.AddFlagged(&flagged)
+		if flagged.Flag, small = strings.CutSuffix(flagged.Flag, unlessShared); !small || !shared {
+			resolved.AddFlagged(&flagged)
 		}
 	}
-	return &settled
+	return &resolved
 }
 
 func lacksCounters(s *aggregate.Summary) string {

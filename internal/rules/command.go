@@ -36,9 +36,9 @@ func (j *judge) nextStep(g group) string {
 	return j.command(k, min(1<<bits.Len64(uint64(parts+parts/8)), 1024, max(k.Elements, 1)))
 }
 
-// lastingCommand returns the command that lists exactly a family's keys without a TTL, or "" if
+// listWithoutTTLCommand returns the command that lists exactly a family's keys without a TTL, or "" if
 // there is no short one. Under a filter, the family may have a name that the whole dump does not give it.
-func (j *judge) lastingCommand(family string) string {
+func (j *judge) listWithoutTTLCommand(family string) string {
 	const mostDumps = 8
 	if j.Redacted || !j.Complete() || len(j.Sources) > mostDumps || !j.Settings.Filter.IsZero() {
 		return ""

@@ -102,7 +102,7 @@ func (j *judge) withoutTTL(name string, family *aggregate.FamilyStats, about con
 		if about.Role == content.Session {
 			f.Advice = "If their users may be logged out in the end, " + expiry + "."
 		}
-		if f.Command = j.lastingCommand(name); about.Role == content.Session && someExpire && manyDoNot {
+		if f.Command = j.listWithoutTTLCommand(name); about.Role == content.Session && someExpire && manyDoNot {
 			f.Severity, f.Message = finding.Warning, fmt.Sprintf("%s, while %s do", f.Message, units.Count(expiring))
 		}
 		return f
@@ -116,7 +116,7 @@ func (j *judge) withoutTTL(name string, family *aggregate.FamilyStats, about con
 	if hasRedis(&j.Sources[0], 6, 0) {
 		keep = "write with EX or KEEPTTL"
 	}
-	f.Severity, f.Command = finding.Warning, j.lastingCommand(name)
+	f.Severity, f.Command = finding.Warning, j.listWithoutTTLCommand(name)
 	f.Message = fmt.Sprintf("%s have no TTL, while %s have one", keys, units.Count(expiring))
 	f.Advice = "If all are meant to expire, some writer drops the TTL, as a plain SET does: " + keep + ". " +
 		"Find out before you give the rest a TTL, which deletes them: a job queue, for one, keeps its waiting jobs without."

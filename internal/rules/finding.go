@@ -24,7 +24,7 @@ type judge struct {
 func Apply(s *aggregate.Summary, families *pattern.Families[aggregate.FamilyStats]) (all []finding.Finding) {
 	j := &judge{s, families, map[string][]group{}, s.Describer()}
 	for name, family := range j.eachFamily {
-		family = settleShared(family, s.SharedIntegers)
+		family = resolveShared(family, s.SharedIntegers)
 		for i := range family.Flags {
 			r := ruleOf(family.Flags[i].Flag)
 			j.groups[r] = append(j.groups[r], group{&family.Flags[i], name, family, j.describe(name, family)})

@@ -52,7 +52,7 @@ type rule struct {
 	// aboutDumps marks a rule whose subjects are dumps, and not keys or families.
 	aboutDumps bool
 
-	// reach, if set, spares the test all other keys. Without it every key is tested, which slows a report.
+	// reach, if set, limits the test to the keys that reach a threshold. Without it every key is tested, which slows a report.
 	reach func(*Tester) thresholds
 	// test flags a key that has the fault.
 	test func(*Tester, *summary.Key)

@@ -8,13 +8,13 @@ import (
 	"github.com/rdblens/rdblens/keyname"
 )
 
-// everyFigure is the stake of a finding that puts all the others in doubt.
-func (j *judge) everyFigure() int64 { return arith.Product(j.Totals.Memory, 1<<20) }
+// highestStake ranks first a finding that puts all the others in doubt.
+func (j *judge) highestStake() int64 { return arith.Product(j.Totals.Memory, 1<<20) }
 
 var doubleCount = rule{name: DoubleCount, aboutDumps: true, find: func(j *judge) (findings []finding.Finding) {
 	for _, c := range aggregate.Copies(j.Sources) {
 		findings = append(findings, finding.Finding{
-			Severity: finding.Warning, Subject: keyname.Text(c.Name), Tally: c.Tally, Stake: j.everyFigure(), Message: c.Evidence,
+			Severity: finding.Warning, Subject: keyname.Text(c.Name), Tally: c.Tally, Stake: j.highestStake(), Message: c.Evidence,
 			Advice: "Give one dump of each shard, of one cluster. To compare two nights of one server, use " + wording.Say("package diff") + ".",
 		})
 	}
@@ -27,7 +27,7 @@ var missingSlots = rule{name: MissingSlots, aboutDumps: true, lacks: lacksSlots,
 	if evidence == "" {
 		return nil
 	} else if !expected {
-		f.Severity, f.Stake = finding.Warning, j.everyFigure()
+		f.Severity, f.Stake = finding.Warning, j.highestStake()
 		f.Advice = "Compare the dumps with CLUSTER SHARDS. After a failover or resharding, a backup job may be saving the wrong nodes."
 	}
 	return []finding.Finding{f}

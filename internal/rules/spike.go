@@ -63,12 +63,12 @@ func isSpike(s *aggregate.Summary, second int64, seconds map[int64]summary.Tally
 			}
 		}
 	}
-	stands := func(amount, earlier, all int64) bool {
+	standsOut := func(amount, earlier, all int64) bool {
 		return float64(amount)*float64(wait) >= timesAverage*float64(earlier) && (arith.AtLeast(amount, all, 0.2) || due.Keys >= veryManyKeys)
 	}
 	t := &s.Totals
-	return due.Keys >= manyKeys && stands(due.Keys, earlier.Keys, t.Keys-t.WithoutTTL) ||
-		due.Keys > 1 && due.Memory >= muchMemory && stands(due.Memory, earlier.Memory, t.Memory-t.WithoutTTLMemory)
+	return due.Keys >= manyKeys && standsOut(due.Keys, earlier.Keys, t.Keys-t.WithoutTTL) ||
+		due.Keys > 1 && due.Memory >= muchMemory && standsOut(due.Memory, earlier.Memory, t.Memory-t.WithoutTTLMemory)
 }
 
 var expirySpike = rule{name: ExpirySpike, find: findSpikes}

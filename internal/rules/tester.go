@@ -52,7 +52,7 @@ func NewTester(settings *summary.Settings, now summary.Time) *Tester {
 	t := &Tester{settings: settings, now: now, any: thresholds{}.zeroIsNone()}
 	for _, r := range withFigures() {
 		if r.test != nil {
-			reach := thresholds{} // as they stand, every key reaches them
+			reach := thresholds{} // without zeroIsNone, every key reaches them
 			if r.reach != nil {
 				reach = r.reach(t).zeroIsNone()
 			}

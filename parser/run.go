@@ -37,8 +37,9 @@ type runReader struct {
 	data    []byte
 	base    int64  // offset of data[0]
 	before  []byte // the name of the key ahead of the run
-	odd     [records.MaxKeys]uint16
-	bigName int // bytes of the names that may be longer than their records
+	bigName int    // bytes of the names that may be longer than their records
+
+	integers, odd [records.MaxKeys]uint16 // for measureTexts
 }
 
 // release lets go of the run's bytes.
@@ -131,40 +132,42 @@ func (u *runReader) expandName(out []byte, k *records.Key) int {
 
 func (u *runReader) measureStrings() {
 	data := u.data[:cap(u.data)]
-	for _, i := range measureUsualStrings(u.Keys, data, &u.odd) {
+	integers, odd := measureTexts(u.Keys, data, &u.integers, &u.odd)
+	for _, i := range integers {
 		k := &u.Keys[i]
-		k.Value = records.Unread
+		value := (*[16]byte)(data[k.ValueAt : uint(k.ValueAt)+16])
+		unused := stringForms[value[0]].unusedBits & 63
+		number := int64(binary.LittleEndian.Uint64(value[1:])<<unused) >> unused
+		k.Value, k.Length = records.Integer+records.Value(uint64(number)>>63), uint32(decimalLength(number))
+	}
+	for _, i := range odd {
+		k := &u.Keys[i]
 		if form := &stringForms[data[k.ValueAt]]; form.size != 0 {
-			k.Value = records.Text
 			if number, isInt := parseInt(data[k.End-k.Length : k.End]); isInt {
 				k.Value = records.Integer + records.Value(uint64(number)>>63)
 			}
 		} else if _, size := lzfExtent(binary.LittleEndian.Uint64(data[k.ValueAt:])); size > longestInt {
-			k.Value, k.Length = records.Text, uint32(size)
+			k.Length = uint32(size)
+		} else {
+			k.Value = records.Unread
 		}
 	}
 }
 
-// measureUsualStrings does the same work for any key, since which kind comes
-// next cannot be predicted. It lists those for which that may be wrong.
-func measureUsualStrings(keys []records.Key, data []byte, odd *[records.MaxKeys]uint16) []uint16 {
-	var count uint
+// measureTexts takes every string for a plain text, since which form comes next
+// cannot be predicted. It lists the integers, and the others for which that may be wrong.
+func measureTexts(keys []records.Key, data []byte, integers, odd *[records.MaxKeys]uint16) (_, _ []uint16) {
+	var integerCount, oddCount uint
 	for i := range keys {
 		k := &keys[i]
 		value := (*[16]byte)(data[k.ValueAt : uint(k.ValueAt)+16])
-		form, word := &stringForms[value[0]], binary.LittleEndian.Uint64(value[1:])
-		length, isInt, unused := int64(k.End-k.ValueAt)-int64(form.head), int64(form.intMask), form.unusedBits&63
-		number := int64(word<<unused) >> unused & isInt
-		isString := int64(arith.OneIf(int32(k.Code)|k.Metadata == int32(LayoutString)))
-		k.Value = records.Value((int64(records.Text) - isInt - number>>63) & -isString)
-		k.Length = uint32(length + (decimalLength(number)-length)&isInt)
-
-		// A text may spell an integer if it has a fitting length and its bytes look like digits.
-		noDigits := (word^0x3030303030303020)&form.digitsMask | uint64(isInt) | uint64((longestInt-length)|(length-1))>>63
-		odd[count%records.MaxKeys] = uint16(i)
-		count += uint(arith.OneIf(noDigits == 0)|arith.OneIf(form.size == 0)) & uint(isString)
+		form, isString := &stringForms[value[0]], uint(arith.OneIf(int32(k.Code)|k.Metadata == int32(LayoutString)))
+		k.Value, k.Length = records.Text*records.Value(isString), k.End-k.ValueAt-uint32(form.head)
+		integers[integerCount%records.MaxKeys], odd[oddCount%records.MaxKeys] = uint16(i), uint16(i)
+		integerCount += uint(form.isInteger) & isString
+		oddCount += uint(arith.OneIf(binary.LittleEndian.Uint64(value[1:])&form.oddMask == form.oddBits)) & isString
 	}
-	return odd[:count]
+	return integers[:integerCount], odd[:oddCount]
 }
 
 // seek readies the run's Reader to read key i from a position.

@@ -147,16 +147,16 @@ func (u *runReader) findUsualKeys(limit int) {
 		word, at := binary.LittleEndian.Uint64(record[:])&^expires|binary.LittleEndian.Uint64(record[9:])&expires, uint(expires&9)
 		k.Start, k.ExpiresMs, k.HasExpiry = uint32(pos), int64(binary.LittleEndian.Uint64(record[1:])&expires), expires != 0
 		k.Idle, k.Freq, k.Metadata = Absent, Absent, 0
-		name := textExtent(record[1:])&^uint(expires) | textExtent(record[10:])&uint(expires)
+		name := textExtent(record[1], record[2])&^uint(expires) | textExtent(record[10], record[11])&uint(expires)
 		if !oneString[byte(word)] {
 			at += r.skipUse(k, word)
 			if word = binary.LittleEndian.Uint64(record[at%16:]); !oneString[byte(word)] {
 				break
 			}
-			name = textExtent(record[at%16+1:])
+			name = textExtent(record[at%16+1], record[at%16+2])
 		}
 		k.Code, k.NameAt = byte(word), uint32(pos+at+1)
-		if word&0x8000 != 0 {
+		if byte(word>>8) > 0x40 {
 			if name = u.nameExtent(word >> 8); name == 0 {
 				break
 			}
@@ -166,8 +166,7 @@ func (u *runReader) findUsualKeys(limit int) {
 			break
 		}
 		start := (*[8]byte)(buf[valueAt : valueAt+8])
-		form := &stringForms[start[0]]
-		value := uint(form.size) + uint(start[1]&form.second)
+		value := stringExtent(start[0], start[1])
 		if value == 0 {
 			if value, _ = lzfExtent(binary.LittleEndian.Uint64(start[:])); value == 0 {
 				break
@@ -183,17 +182,24 @@ func (u *runReader) findUsualKeys(limit int) {
 	u.Keys, r.file.pos = u.Keys[:records.MaxKeys-len(keys)], int(pos)
 }
 
-// textExtent returns the bytes in the file of a plain string under 16 KiB, with no branch on its length.
-func textExtent(start []byte) uint {
-	short, long := 1+uint(start[0]), uint(binary.BigEndian.Uint16(start))-(1<<14-2)
-	return short + (long-short)&uint(int8(start[0]<<1)>>7)
+// textExtent is [stringExtent] for a plain string under 256 bytes. Each record waits for the one before, so it saves the table's delay.
+func textExtent(first, second byte) uint {
+	return 1 + uint(first) + (uint(second)-0x3f)&uint((0x3f-int(first))>>63)
 }
 
-// nameExtent returns the bytes in the file of the number or compressed name that word starts, or 0 to leave it to findRecord.
+// stringExtent returns the bytes in the file of one of the [stringForms], or else 0.
+func stringExtent(first, second byte) uint {
+	hasTwoBytes := uint(int8(first<<1&^first) >> 7) // a mask, of a length that starts with the bits 01
+	return uint(stringForms[first].size) + uint(second)&hasTwoBytes
+}
+
+// nameExtent returns the bytes in the file of any other name that word starts, or 0 to leave it to findRecord.
 func (u *runReader) nameExtent(word uint64) uint {
 	extent, size := lzfExtent(word)
-	if form := &stringForms[byte(word)]; form.intMask != 0 {
+	if form := &stringForms[byte(word)]; form.isInteger != 0 {
 		extent, size = uint(form.size), longestInt
+	} else if form.size != 0 {
+		return stringExtent(byte(word), byte(word>>8))
 	}
 	if u.bigName += int(size); u.bigName >= maxBigNames {
 		return 0
@@ -228,21 +234,28 @@ var oneString = [256]bool{
 // stringForms describes, by their first byte, the integers and the texts under 16 KiB.
 var stringForms = func() (forms [256]struct {
 	size       uint16 // in the file, without what the second byte adds; 0 for other strings
-	second     uint8  // masks that byte
 	head       uint8  // bytes ahead of the text
-	intMask    int8
-	unusedBits uint8  // what an integer leaves of the word after the first byte
-	digitsMask uint64 // in that word, the bits that all digits share, and at the start a minus too
+	isInteger  uint8
+	unusedBits uint8 // what an integer leaves of the word after the first byte
+	// That word has these bits under this mask if the string needs a closer look:
+	// always for other strings, and for a short text if its bytes look like digits.
+	oddMask, oddBits uint64
 }) {
 	for first := range forms {
 		switch f := &forms[first]; {
+		case 0 < first && first <= longestInt:
+			const digitsMask, digits = 0xf0f0f0f0f0f0f0e0, 0x3030303030303020 // the first may be a minus
+			f.size, f.head, f.oddMask = uint16(1+first), 1, digitsMask&(1<<(8*first)-1)
+			f.oddBits = digits & f.oddMask
 		case first < 0x40:
-			f.size, f.head, f.digitsMask = uint16(1+first), 1, 0xf0f0f0f0f0f0f0e0&(1<<(8*first)-1)
+			f.size, f.head, f.oddBits = uint16(1+first), 1, 1
+		case first == 0x40: // no server writes a short length so, but they read it
+			f.size, f.head, f.oddMask = 2, 2, 0xe0
 		case first < 0x80:
-			f.size, f.second, f.head = uint16(2+first&0x3f<<8), 0xff, 2
+			f.size, f.head, f.oddBits = uint16(2+first&0x3f<<8), 2, 1
 		case 0xc0 <= first && first <= 0xc2:
 			width := 1 << (first & 3)
-			f.size, f.head, f.unusedBits, f.intMask = uint16(1+width), 1, uint8(64-8*width), -1
+			f.size, f.head, f.unusedBits, f.isInteger, f.oddBits = uint16(1+width), 1, uint8(64-8*width), 1, 1
 		}
 	}
 	return forms

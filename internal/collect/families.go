@@ -138,8 +138,8 @@ func (p *familyPart) sumGroups(b *scan.Batch) {
 		sum.types[uint8(k.Type)%uint8(parser.TypeCount)]++
 		previous[i], sum.last = sum.last, int32(i)
 
-		at := bounds[i] + uint32(sum.fixed&skipFixed)
-		start := binary.BigEndian.Uint64(names[at:][:8]) &^ (math.MaxUint64 >> (8 * uint64(bounds[i+1]-at)))
+		at := uint(bounds[i] + uint32(sum.fixed&skipFixed))
+		start := binary.BigEndian.Uint64(names[at:at+8:at+8]) &^ (math.MaxUint64 >> (8 * (uint(bounds[i+1]) - at)))
 		_, earlier := bits.Sub64(start, sum.largestStart, 0)
 		larger := (sum.largestMemory - memory - int64(earlier)) >> 63
 		if uint64(memory^sum.largestMemory)|(start^sum.largestStart) == 0 && bytes.Compare(k.Name, keys[sum.largest].Name) < 0 {

@@ -31,7 +31,8 @@ func emptySlots(slots []uint32, n int) []uint32 {
 	return slots
 }
 
-func home(hash uint64, slots int) int { return int(hash * scatter >> 32 * uint64(slots) >> 32) }
+// home takes a number of slots that is a power of two.
+func home(hash uint64, slots int) int { return int(hash*scatter>>32) & (slots - 1) }
 
 // Guess appends for each item the number that its hash has if it was the first in its slot, or else any.
 // It has no branch, so its cache misses overlap, and it saves [Index.Find] from them.

@@ -4,10 +4,7 @@ package crc16
 
 import "golang.org/x/sys/cpu"
 
-var (
-	canFold   = cpu.X86.HasAVX && cpu.X86.HasPCLMULQDQ
-	foldsWide = cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VPCLMULQDQ
-)
+var canFold = cpu.X86.HasAVX && cpu.X86.HasPCLMULQDQ
 
 // The CRC of a text is the polynomial times the fraction that is left when the
 // text is divided by it. That fraction is a sum with a term for each word of six
@@ -52,25 +49,14 @@ var foldMasks = func() (masks [2 * foldLongest]byte) {
 	return masks
 }()
 
-// wideWords gathers a round's words, the last one first, from the end and from the start of 64 bytes.
-//
-//nolint:unused // For the assembly.
-var wideWords = func() (places [2][64]byte) {
-	for i := range byte(64) {
-		places[0][i] = 63 - i/8*foldWord - i%8
-		places[1][i] = places[0][i] - (64 - foldRound)
-	}
-	return places
-}()
-
 // fold is SumAll up to the first part that is over foldLongest bytes
 // or too near the start of text, and returns how many it did.
 func fold(sums []uint16, text []byte, bounds []uint32) int {
 	if !canFold {
 		return 0
 	}
-	return foldAVX(sums, text, bounds, foldsWide)
+	return foldAVX(sums, text, bounds)
 }
 
 //go:noescape
-func foldAVX(sums []uint16, text []byte, bounds []uint32, wide bool) int
+func foldAVX(sums []uint16, text []byte, bounds []uint32) int

@@ -20,17 +20,8 @@ GLOBL words<>(SB), RODATA|NOPTR, $32
 	VPXOR      X2, X0, X0;                   \
 	VPXOR      X1, X0, X0
 
-// WIDE_TERMS adds to Z0 the terms of a round, which is among the 64 bytes from back before DX.
-#define WIDE_TERMS(back, words, fractions) \
-	VMOVDQU64  -back(DX), Z1;                \
-	VPANDQ     -back(R10), Z1, Z1;           \
-	VPERMB.Z   Z1, words, K1, Z1;            \
-	VPCLMULQDQ $0x00, fractions, Z1, Z2;     \
-	VPCLMULQDQ $0x11, fractions, Z1, Z1;     \
-	VPTERNLOGQ $0x96, Z2, Z1, Z0
-
-// func foldAVX(sums []uint16, text []byte, bounds []uint32, wide bool) int
-TEXT ·foldAVX(SB), NOSPLIT, $0-88
+// func foldAVX(sums []uint16, text []byte, bounds []uint32) int
+TEXT ·foldAVX(SB), NOSPLIT, $0-80
 	MOVQ    sums_base+0(FP), DI
 	MOVQ    sums_len+8(FP), R9
 	MOVQ    text_base+24(FP), SI
@@ -40,17 +31,6 @@ TEXT ·foldAVX(SB), NOSPLIT, $0-88
 	VMOVDQU words<>+0(SB), X3
 	VMOVDQU words<>+16(SB), X4
 	XORL    BX, BX
-	MOVBLZX wide+72(FP), R13
-	TESTL   R13, R13
-	JZ      part
-	VMOVDQU64 ·wideWords(SB), Z16
-	VMOVDQU64 ·wideWords+64(SB), Z17
-	VMOVDQU64 ·foldFractions(SB), Z18
-	VMOVDQU64 ·foldFractions+64(SB), Z19
-	VMOVDQU64 ·foldFractions+128(SB), Z20
-	VMOVDQU64 ·foldFractions+192(SB), Z21
-	MOVQ      $0x3f3f3f3f3f3f3f3f, AX
-	KMOVQ     AX, K1
 
 part:
 	CMPQ  BX, R9
@@ -68,8 +48,6 @@ part:
 	LEAQ  (R11)(CX*1), R10
 	LEAQ  ·foldFractions(SB), AX
 	VPXOR X0, X0, X0
-	TESTL R13, R13
-	JNZ   wideRounds
 
 round:
 	TERMS(16, X3, 0)
@@ -82,7 +60,6 @@ round:
 	SUBL $const_foldRound, CX
 	JGT  round
 
-sum:
 	// Multiply the fraction by x^16 + x^12 + x^5 + 1, and keep the whole part.
 	VPEXTRW $3, X0, AX
 	MOVL    AX, CX
@@ -94,23 +71,6 @@ sum:
 	INCQ    BX
 	JMP     part
 
-	// Two rounds at a time, so that the number of steps is the same for most names.
-wideRounds:
-	WIDE_TERMS(64, Z16, Z18)
-	WIDE_TERMS(96, Z17, Z19)
-	CMPL CX, $(2*const_foldRound)
-	JLE  wideSum
-	WIDE_TERMS(160, Z16, Z20)
-	WIDE_TERMS(192, Z17, Z21)
-
-wideSum:
-	VEXTRACTI64X4 $1, Z0, Y1
-	VPXOR         Y1, Y0, Y0
-	VEXTRACTI128  $1, Y0, X1
-	VPXOR         X1, X0, X0
-	JMP           sum
-
 done:
-	VZEROUPPER
-	MOVQ BX, ret+80(FP)
+	MOVQ BX, ret+72(FP)
 	RET

@@ -26,7 +26,7 @@ type sizedString struct {
 	encoding                   summary.Encoding
 }
 
-const stringBits = 12
+const stringBits = 13
 
 func formOf(k *records.Key, nameLen int) uint64 {
 	hasUse := uint64(uint32(k.Idle&int32(k.Freq)) >> 31)

@@ -56,7 +56,8 @@ func NewSearch(names []string, options Options) *Search {
 }
 
 // Scan reads a dump to its end, and returns what stopped it short, if anything.
-func (s *Search) Scan(scanner *analyze.Scanner, source string) error {
+func (s *Search) Scan(dump *analyze.Scanner, source string) error {
+	scanner := (*scan.Handle)(dump).Scanner()
 	source = keyname.UTF8(source)
 	var (
 		inside  *collector
@@ -71,7 +72,7 @@ func (s *Search) Scan(scanner *analyze.Scanner, source string) error {
 	}
 	scanner.Watch = func(e *parser.Entry) parser.Visitor {
 		if inside = newCollector(e, scanner.Info(), s.options); e.Type == parser.TypeModule {
-			decoder = (*scan.Scanner)(scanner).Model().NewDecoder()
+			decoder = scanner.Model().NewDecoder()
 			decoder.Thorough = true
 			return decoder
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/rdblens/rdblens/internal/arith"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -46,7 +47,8 @@ func (c *Counter) newJoin() *join {
 // Join reads a dump to its end for the sizes of the captured keys, and returns
 // what stopped it short, if anything. It must follow the last call to Read.
 // A key that several dumps hold counts as it is in the first.
-func (c *Counter) Join(scanner *analyze.Scanner) error {
+func (c *Counter) Join(dump *analyze.Scanner) error {
+	scanner := (*scan.Handle)(dump).Scanner()
 	if c.join == nil {
 		c.join = c.newJoin()
 	}

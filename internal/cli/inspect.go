@@ -53,7 +53,7 @@ func (c *call) inspect(values bool) error {
 	filter := filters.Describe(&c.settings.Filter)
 	search := inspect.NewSearch(keyname.Candidates(c.args[1]), inspect.Options{DBs: c.settings.Filter.DBs, Top: c.top, Values: values})
 	c.settings.Filter.DBs = nil // the search looks in the others too, to say if the key is there
-	sources, err := c.eachDump(files, func(d dump) error { return search.Scan((*analyze.Scanner)(d.Scanner), d.name) })
+	sources, err := c.eachDump(files, func(d dump) error { return search.Scan((*analyze.Scanner)(d.Handle()), d.name) })
 	if err != nil {
 		return err
 	}

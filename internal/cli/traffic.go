@@ -102,7 +102,7 @@ func (c *call) traffic(options traffic.Options) error {
 			return nil // the error says all there is to say
 		}
 	}
-	sources, err := c.eachDump(dumps, func(d dump) error { return counter.Join((*analyze.Scanner)(d.Scanner)) })
+	sources, err := c.eachDump(dumps, func(d dump) error { return counter.Join((*analyze.Scanner)(d.Handle())) })
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,15 @@ type Scanner struct {
 	times    Times
 }
 
+// A Handle is a Scanner with its fields hidden, for the public type that is defined on it.
+type Handle struct{ scanner *Scanner }
+
+// Handle returns one for s.
+func (s *Scanner) Handle() *Handle { return &Handle{s} }
+
+// Scanner returns what the handle hides.
+func (h *Handle) Scanner() *Scanner { return h.scanner }
+
 // NewScanner returns a Scanner of the dump in src. Close it if options.ReadAhead is set.
 func NewScanner(src io.Reader, settings summary.Settings, options parser.Options) (*Scanner, error) {
 	if err := aggregate.CheckSettings(&settings); err != nil {

@@ -13,13 +13,17 @@ import (
 // idBytesInMemory bounds the end of the list that is not yet in the file, and also the buffers of a merge.
 const idBytesInMemory = 1 << 20
 
+// manyRuns is the fewest that are worth joining.
+const manyRuns = 1024
+
 // IDs is a list of stream IDs in ascending runs, which it can merge. Each ID is
 // stored as its difference from the one before. The zero value is empty.
 type IDs struct {
-	file File
-	tail []byte
-	last parser.StreamID
-	runs []Run // that have not been taken
+	file   File
+	tail   []byte
+	last   parser.StreamID
+	runs   []Run // that have not been taken
+	joined int   // how many of those, from the first, were each made of many
 }
 
 // A Run is the bytes of some ascending IDs.
@@ -30,8 +34,26 @@ func (s *IDs) size() int64 { return s.file.Size() + int64(len(s.tail)) }
 // Add appends an ID. One that is lower than the last starts a run.
 func (s *IDs) Add(id parser.StreamID) {
 	if len(s.runs) == 0 || id.Less(s.last) {
-		s.runs, s.last = append(s.runs, Run{start: s.size()}), parser.StreamID{}
+		if len(s.runs) >= 2*s.joined+manyRuns {
+			s.joinNewRuns()
+		}
+		s.startRun()
 	}
+	s.extendRun(id)
+}
+
+// joinNewRuns keeps the runs few, since each takes memory, even if the IDs come in no order.
+func (s *IDs) joinNewRuns() {
+	ids := s.Merge(s.runs[s.joined:])
+	s.runs, s.joined = s.runs[:s.joined], s.joined+1
+	for s.startRun(); !ids.Empty(); {
+		s.extendRun(ids.Take())
+	}
+}
+
+func (s *IDs) startRun() { s.runs, s.last = append(s.runs, Run{s.size(), s.size()}), parser.StreamID{} }
+
+func (s *IDs) extendRun(id parser.StreamID) {
 	s.tail = binary.AppendVarint(binary.AppendUvarint(s.tail, id.Ms-s.last.Ms), int64(id.Seq-s.last.Seq))
 	s.last, s.runs[len(s.runs)-1].end = id, s.size()
 	if len(s.tail) >= idBytesInMemory {
@@ -43,7 +65,7 @@ func (s *IDs) Add(id parser.StreamID) {
 // TakeRuns returns the runs that were added since its last call.
 func (s *IDs) TakeRuns() []Run {
 	runs := s.runs
-	s.runs = nil
+	s.runs, s.joined = nil, 0
 	return runs
 }
 

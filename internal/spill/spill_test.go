@@ -87,6 +87,22 @@ func TestIDsMergeAcrossMemoryAndFile(t *testing.T) {
 	require.True(t, queue.Empty())
 }
 
+func TestIDsInNoOrderMakeFewRuns(t *testing.T) {
+	const count = 500_000
+	var ids IDs
+	defer ids.Close()
+	for ms := uint64(count); ms > 0; ms-- {
+		ids.Add(parser.StreamID{Ms: ms})
+	}
+	runs, taken := ids.TakeRuns(), uint64(0)
+	require.Less(t, len(runs), 2*manyRuns)
+	for queue := ids.Merge(runs); !queue.Empty(); taken++ {
+		require.Equal(t, taken+1, queue.Take().Ms)
+	}
+	require.EqualValues(t, count, taken)
+	require.NoError(t, ids.Err())
+}
+
 func TestAMissingFolderIsNamed(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
 	t.Setenv("TMPDIR", missing)

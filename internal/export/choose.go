@@ -85,11 +85,12 @@ func (p *Plan) checkLaterWrites(d *dump, later input.LaterWrites) error {
 
 // dumpError names the dump in err, or returns nil if that is damage to be salvaged.
 func (p *Plan) dumpError(d *dump, err error) error {
-	if _, damaged := errors.AsType[*parser.Error](err); !damaged || errors.Is(err, errChanged) {
+	damage, damaged := errors.AsType[*parser.Error](err)
+	if !damaged || errors.Is(err, errChanged) {
 		return d.named(err)
 	}
 	if p.options.Salvage {
-		d.broken = true
+		d.broken, d.brokenAt = true, damage.Offset
 	}
 	return p.salvageOrFail(d.named(err))
 }

@@ -148,6 +148,16 @@ func TestDamageStopsAllButSalvage(t *testing.T) {
 	assert.ErrorIs(t, err, parser.ErrNotDump)
 }
 
+func TestSalvageIsTheSameHoweverFarItReadAhead(t *testing.T) {
+	var outputs [][]byte
+	for _, after := range []string{"a", "b"} {
+		far := stringKey("far", strings.Repeat("x", blockBytes)+after)
+		dump := madeUp(redis72, stringKey("a", "1"), "\x60", far)
+		outputs = append(outputs, export(t, Options{Format: RESP, Salvage: true}, saved(t, dump)))
+	}
+	assert.Equal(t, outputs[0], outputs[1])
+}
+
 func TestNoChangedByteIsWritten(t *testing.T) {
 	for _, format := range formats {
 		path := saved(t, madeUp(redis72, stringKey("key", "before")))

@@ -97,6 +97,7 @@ type dump struct {
 	chosen   spill.Span
 	cut      int64 // offset of a damaged key, from which none is exported
 	broken   bool
+	brokenAt int64
 
 	// By the offset of their key:
 	notText     map[int64]bool        // long strings that are not UTF-8

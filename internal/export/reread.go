@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rdblens/rdblens/internal/input"
+	"github.com/rdblens/rdblens/internal/lists"
 	"github.com/rdblens/rdblens/parser"
 )
 
@@ -106,11 +107,15 @@ func (d *dump) named(err error) error {
 	return &input.Error{Name: d.name, Err: err}
 }
 
-// fingerprint stands for the whole content of the dumps.
+// fingerprint stands for the content of the dumps, as far as it can be read.
 func (p *Plan) fingerprint() uint64 {
 	var all []byte
 	for d := range p.dumps {
-		for _, hash := range d.hashes {
+		hashes := d.hashes
+		if d.broken { // how much was read ahead of the damage is a matter of timing
+			hashes = lists.Head(hashes, int((d.brokenAt+blockBytes-1)/blockBytes))
+		}
+		for _, hash := range hashes {
 			all = binary.LittleEndian.AppendUint64(all, hash)
 		}
 	}

@@ -40,7 +40,7 @@ func (c *call) learnFamilies(snapshots ...[]string) error {
 	if len(filter.Families) == 0 && !byUse || c.firstPass.done {
 		return nil
 	}
-	families, whole, err := c.readFamilies(summary.Filter{}, snapshots, collect.Survey{Shapes: len(filter.Families) > 0, SharedIntegers: byUse})
+	families, whole, err := c.readFamilies(summary.Filter{}, snapshots, collect.Survey{Shapes: len(filter.Families) > 0, SharedIntegers: byUse, NamesOnly: !byUse})
 	if byUse && c.settings.SharedIntegers {
 		c.remark("keys that hold an integer under 10,000 are left out: this server lets them share one idle time or LFU counter, so their own is unknown")
 	}
@@ -74,7 +74,7 @@ func (c *call) learnNaming(args []string) error {
 	if err := c.learnFamilies(args); err != nil || len(c.settings.Filter.Families) > 0 {
 		return err
 	}
-	families, _, err := c.readFamilies(c.settings.Filter, [][]string{args}, collect.Survey{Shapes: true})
+	families, _, err := c.readFamilies(c.settings.Filter, [][]string{args}, collect.Survey{Shapes: true, NamesOnly: true})
 	if err == nil {
 		c.settings.Naming = families[0].Naming
 	}
@@ -106,6 +106,7 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string, survey 
 	// Whether a saved report can answer is for the second pass to say.
 	c.flags.Visit(func(flag *pflag.Flag) { how.answerable = append(how.answerable, flag.Name) })
 	var shapes []pattern.Snapshot[aggregate.FamilyStats]
+	folded := false
 	for _, args := range snapshots {
 		files, err := c.findInputs(input.Dump, args)
 		if err == nil {
@@ -130,12 +131,15 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string, survey 
 			c.firstPass.warnings = all.ShardWarnings()
 		}
 		shapes = append(shapes, table.Finish())
-		if shapes[len(shapes)-1].Bound > 0 && how.dump != nil && !survey.Memory {
-			survey.Memory = true
-			return c.readFamilies(filter, snapshots, survey)
-		}
+		folded = folded || shapes[len(shapes)-1].Bound > 0
 	}
-	return pattern.Align(shapes...), whole, nil
+	families := pattern.Align(shapes...)
+	// Names alone give the report's families only if all went well.
+	if _, missing := findFamilies(c.settings.Filter.Families, families); survey.NamesOnly && how.dump != nil && (folded || !whole || missing != nil) {
+		survey.NamesOnly = false
+		return c.readFamilies(filter, snapshots, survey)
+	}
+	return families, whole, nil
 }
 
 func (c *call) spoolPipes(files []input.File) (err error) {

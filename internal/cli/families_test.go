@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rdblens/rdblens/internal/testdump"
+	"github.com/rdblens/rdblens/parser"
 )
 
 // namesDump has families that are learned, adopted or renamed, with the number of keys in each.
@@ -140,6 +142,35 @@ func TestFamiliesThatSurviveFoldingCanBeChosen(t *testing.T) {
 		assert.Equal(t, keys, families[family])
 		assert.Len(t, keyRows(t, path, "--family", family), keys)
 	}
+}
+
+func TestFamiliesOfADamagedDumpAreThoseOfItsReport(t *testing.T) {
+	b := testdump.New().Text("user:alice", "x").Text("hash", "\x0d\x00\x00\x00\x02\x00\xfaa\x02\x81b\x02\xff") // no element starts with 0xfa
+	for i := range 3000 {
+		b.Text(fmt.Sprintf("user:%cx%cx%c", 'g'+i/400, 'g'+i/20%20, 'g'+i%20), "x")
+	}
+	dump := b.Bytes()
+	dump[bytes.Index(dump, []byte("hash"))-2] = byte(parser.LayoutHashListpack)
+	assert.Contains(t, rdblensWith(dump, "-", "-f", "csv").stdout, "user:alice")
+	assert.Contains(t, rdblensWith(dump, "keys", "-", "--family", "user:alice").stdout, "user:alice")
+}
+
+func TestAFullTableOfFamiliesLeavesCountersToBeJudgedWhole(t *testing.T) {
+	b, random := testdump.New(), rand.New(rand.NewPCG(1, 2))
+	for i := range 20 {
+		b.Freq(50).Int(fmt.Sprint("count:", i), 1) // which look shared, so far
+	}
+	for range 100_000 {
+		name := make([]byte, 12)
+		for at := range name {
+			name[at] = "ghijklmnop:/.|"[random.IntN(14)]
+		}
+		b.Freq(5).String(string(name), 1)
+	}
+	for i := 20; i < 400; i++ {
+		b.Freq(i%200).Int(fmt.Sprint("count:", i), 1)
+	}
+	assert.Len(t, keyRows(t, tempFile(t, "dump.rdb", b.Bytes()), "--family", "count:*", "--sort", "freq", "--top", "2"), 2)
 }
 
 func TestSeveralSeparators(t *testing.T) {

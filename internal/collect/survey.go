@@ -13,19 +13,19 @@ import (
 // A Survey is a first pass, for a command that has to know something of the whole dump
 // before it acts on a key. Each field asks for a part of the summary, and the rest is left empty.
 type Survey struct {
-	Shapes         bool // with their keys alone
+	Shapes         bool // with their keys and memory alone
 	SharedIntegers bool
-	// Memory adds that of each shape. It decides which shapes a full table folds,
-	// so a survey without it stops at the first fold, and has to be made again.
-	Memory bool
+	// NamesOnly is quicker, since it sizes no key, and counts each as one byte. It cannot tell SharedIntegers, or
+	// see damage inside a value. Sizes decide which shapes a full table folds, so it stops at the first fold.
+	NamesOnly bool
 }
 
 // Summarize is the function of that name, for these parts.
 func (want Survey) Summarize(src io.Reader, settings summary.Settings, options summary.Options) (*aggregate.Summary, error) {
 	return summarize(src, settings, options, func(scanner *scan.Scanner, kept int) (collectors []Collector) {
-		scanner.NamesOnly = !want.Memory && !want.SharedIntegers
+		scanner.NamesOnly = want.NamesOnly
 		if want.Shapes {
-			collectors = append(collectors, &shapeCollector{newShapeTable(&settings), scanner, want.Memory})
+			collectors = append(collectors, &shapeCollector{newShapeTable(&settings), scanner})
 		}
 		if want.SharedIntegers {
 			collectors = append(collectors, newAccessCollector(scanner, kept))
@@ -38,7 +38,6 @@ func (want Survey) Summarize(src io.Reader, settings summary.Settings, options s
 type shapeCollector struct {
 	shapes  shapeTable
 	scanner *scan.Scanner
-	weighs  bool // or else each key counts as one byte
 }
 
 type shapePart struct {
@@ -48,7 +47,7 @@ type shapePart struct {
 }
 
 func (c *shapeCollector) Part() scan.Part {
-	return &shapePart{shapeGroups: shapeGroups{shaper: shape.New(c.scanner.Settings.Patterns)}, weighs: c.weighs}
+	return &shapePart{shapeGroups: shapeGroups{shaper: shape.New(c.scanner.Settings.Patterns)}, weighs: !c.scanner.NamesOnly}
 }
 
 func (p *shapePart) Add(b *scan.Batch) {
@@ -66,7 +65,7 @@ func (p *shapePart) Add(b *scan.Batch) {
 }
 
 func (c *shapeCollector) Merge(part scan.Part) {
-	if c.shapes.place(&part.(*shapePart).shapeGroups); !c.weighs && c.shapes.HasFolded() {
+	if c.shapes.place(&part.(*shapePart).shapeGroups); c.scanner.NamesOnly && c.shapes.HasFolded() {
 		c.scanner.Stop()
 	}
 }

@@ -129,7 +129,7 @@ func breachIf(breached bool, breach Breach) []Breach {
 // Judge holds the sum of all that the Checker read or admitted against the
 // limits. The baseline may be nil. An error means that no exact answer can be given.
 func (c *Checker) Judge(sum, baseline *analyze.Summary, now time.Time) (*Check, error) {
-	s, err := c.withoutAllowedKeys(sum)
+	s, err := c.unexempt.withoutAllowedKeys(sum)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +154,7 @@ func (c *Checker) Judge(sum, baseline *analyze.Summary, now time.Time) (*Check, 
 	if err := c.judgeOwners(check, s); err != nil {
 		return nil, err
 	}
-	changes, err := c.changeBreaches(check, sum, baseline)
+	changes, err := c.changeBreaches(check, sum, s, baseline)
 	if err != nil {
 		return nil, err
 	}

@@ -25,11 +25,17 @@ func (l *Limits) NeedsBaseline() string {
 }
 
 // changeBreaches returns the findings on the change since the baseline that are breaches.
-func (c *Checker) changeBreaches(check *Check, s, baseline *analyze.Summary) (breaches []Breach, _ error) {
+func (c *Checker) changeBreaches(check *Check, s, unexempt, baseline *analyze.Summary) (breaches []Breach, err error) {
 	if rule := c.limits.NeedsBaseline(); rule == "" || !check.Complete {
 		return nil, nil
 	} else if baseline == nil {
 		return nil, errors.New("the rule " + rule + " needs a baseline")
+	}
+	if c.saved == "" && c.unexemptBefore.hasAllOf(baseline) { // both sides must lack the allowed keys, or neither
+		if baseline, err = c.unexemptBefore.withoutAllowedKeys(baseline); err != nil {
+			return nil, err
+		}
+		s = unexempt
 	}
 	c.adoptSettings(baseline)
 	tonight := *s // a copy, since a comparison edits redacted summaries

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -40,10 +41,11 @@ type Checker struct {
 
 	offenders []offenders // of each keyLimit, in the summary that is judged
 
-	mutex    sync.Mutex                    // guards what follows
-	found    map[sourceID][]offenders      // by source, since not all may be added up; a summary's are all under its first
-	unexempt map[sourceID]*analyze.Summary // the families and slots of each dump's keys that are not allowed, if keepsAllowedKeys
-	saved    string                        // names a source of which only a summary was seen
+	unexempt, unexemptBefore unexemptStore // if keepsAllowedKeys; the second is of the baseline
+
+	mutex sync.Mutex               // guards what follows
+	found map[sourceID][]offenders // by source, since not all may be added up; a summary's are all under its first
+	saved string                   // names a source of which only a summary was seen
 }
 
 type sourceID struct{ name, crc string }
@@ -80,7 +82,7 @@ func NewChecker(settings summary.Settings, limits Limits, top int) (*Checker, er
 			return nil, fmt.Errorf("%s: %q is not a rule; the rules are %s", wording.Say("Limits.FailOn"), rule, strings.Join(Rules, ", "))
 		}
 	}
-	c := &Checker{settings: settings, limits: limits, top: max(top, 1), found: map[sourceID][]offenders{}, unexempt: map[sourceID]*analyze.Summary{}}
+	c := &Checker{settings: settings, limits: limits, top: max(top, 1), found: map[sourceID][]offenders{}}
 	for _, pattern := range limits.Allow {
 		c.allow = append(c.allow, glob.Compile(pattern))
 	}
@@ -107,7 +109,7 @@ func (c *Checker) Summarize(src io.Reader, options summary.Options, more ...anal
 		options.Keep = 0
 	}
 	var unexempt collect.Collector
-	if len(c.allow) > 0 && len(c.limits.FailOn) > 0 {
+	if c.exemptsFindings() {
 		more = append(more, func(scanner *scan.Scanner) collect.Collector {
 			unexempt = c.newUnexemptCollector(scanner)
 			if c.keepsAllowedKeys() {
@@ -127,7 +129,7 @@ func (c *Checker) Summarize(src io.Reader, options summary.Options, more ...anal
 	}
 	c.keepOffenders(s, found)
 	if c.keepsAllowedKeys() && unexempt != nil {
-		c.keepUnexempt(s, unexempt)
+		err = cmp.Or(err, c.unexempt.keep(s, unexempt))
 	}
 	return s, err
 }

@@ -31,6 +31,11 @@ func (c *Checker) Admit(s *analyze.Summary) error {
 	if !c.ForReport {
 		c.adoptSettings(s)
 	}
+	if c.exemptsFindings() && c.keepsAllowedKeys() {
+		if err := c.unexempt.keep(s, nil); err != nil {
+			return err
+		}
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.saved = max(c.saved, name)

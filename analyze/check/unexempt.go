@@ -1,8 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"encoding/json"
+	"io"
 	"slices"
+	"sync"
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/analyze/summary"
@@ -56,35 +59,80 @@ func (u *unexemptCollector) Finish(s *analyze.Summary) {
 	s.Slots, s.Tags = s.Slots.Plus(own.Slots), own.Tags
 }
 
-// keepsAllowedKeys reports whether summaries need them. A baseline has them, so without them they would read as lost.
+// keepsAllowedKeys reports whether summaries need them besides an unexempt copy. A saved baseline has them, so without them they would read as lost.
 func (c *Checker) keepsAllowedKeys() bool { return c.ForReport || c.limits.NeedsBaseline() != "" }
+
+func (c *Checker) exemptsFindings() bool { return len(c.allow) > 0 && len(c.limits.FailOn) > 0 }
 
 // A finishLater collector adds nothing to the summary of its pass.
 type finishLater struct{ collect.Collector }
 
 func (finishLater) Finish(*analyze.Summary) {}
 
-// keepUnexempt finishes an unexemptCollector apart from the dump's summary, which so keeps the allowed keys.
-func (c *Checker) keepUnexempt(s *analyze.Summary, collector collect.Collector) {
-	unexempt := &analyze.Summary{Settings: s.Settings, Sources: slices.Clone(s.Sources), Totals: s.Totals, Slots: slices.Clone(s.Slots)}
-	collector.Finish(unexempt)
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.unexempt[idOf(&s.Sources[0])] = unexempt
+// SummarizeBaseline is [analyze.Summarize] for a dump of the baseline. It lets Judge leave the allowed keys out of both sides.
+func (c *Checker) SummarizeBaseline(src io.Reader, options summary.Options) (*analyze.Summary, error) {
+	if len(c.allow) == 0 || c.limits.NeedsBaseline() == "" {
+		return collect.Summarize(src, c.settings, options)
+	}
+	var unexempt collect.Collector
+	s, err := collect.Summarize(src, c.settings, options, func(scanner *scan.Scanner) collect.Collector {
+		unexempt = c.newUnexemptCollector(scanner)
+		return finishLater{unexempt}
+	})
+	if s != nil && unexempt != nil {
+		err = cmp.Or(err, c.unexemptBefore.keep(s, unexempt))
+	}
+	return s, err
 }
 
-// withoutAllowedKeys returns a copy of a summary with the families and slots that keepUnexempt has kept.
-// It returns the summary itself if any dump has none.
-func (c *Checker) withoutAllowedKeys(s *analyze.Summary) (*analyze.Summary, error) {
-	merger, found := aggregate.Merger{AllowDuplicates: true}, 0
-	for i := range s.Sources {
-		id := idOf(&s.Sources[i])
-		if unexempt := c.unexempt[id]; unexempt != nil && merger.Add(unexempt) == nil {
-			found++
-		}
-		delete(c.unexempt, id)
+// An unexemptStore holds, by source, the families and slots of the keys that are not allowed.
+type unexemptStore struct {
+	mutex sync.Mutex
+	saved map[sourceID][]byte // as JSON, since a merge takes a summary over, and a dump may come twice
+}
+
+// keep finishes a collector apart from the dump's summary, which so keeps the allowed keys.
+// A saved summary has no collector, and cannot be rid of them.
+func (u *unexemptStore) keep(s *analyze.Summary, collector collect.Collector) error {
+	unexempt := &analyze.Summary{
+		Settings: s.Settings, Sources: s.Sources, Totals: s.Totals, Prefixes: s.Prefixes,
+		Shapes: s.Shapes, Deadlines: s.Deadlines, Slots: slices.Clone(s.Slots), Tags: s.Tags,
 	}
-	if found == 0 || found < len(s.Sources) {
+	if collector != nil {
+		collector.Finish(unexempt)
+	}
+	saved, err := json.Marshal(unexempt)
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if u.saved == nil {
+		u.saved = map[sourceID][]byte{}
+	}
+	if id := idOf(&s.Sources[0]); collector != nil || u.saved[id] == nil {
+		u.saved[id] = saved
+	}
+	return err
+}
+
+func (u *unexemptStore) hasAllOf(s *analyze.Summary) bool {
+	return !slices.ContainsFunc(s.Sources, func(source aggregate.SourceSummary) bool { return u.saved[idOf(&source)] == nil })
+}
+
+// withoutAllowedKeys returns a copy of a summary with the families and slots that were kept, or the summary itself if none were.
+func (u *unexemptStore) withoutAllowedKeys(s *analyze.Summary) (*analyze.Summary, error) {
+	merger := aggregate.Merger{AllowDuplicates: true}
+	for i := range s.Sources {
+		if saved := u.saved[idOf(&s.Sources[i])]; saved != nil {
+			unexempt := new(analyze.Summary)
+			if err := json.Unmarshal(saved, unexempt); err != nil {
+				return nil, err
+			}
+			if err := merger.Add(unexempt); err != nil {
+				return nil, err
+			}
+		}
+	}
+	unexempt := merger.Summary()
+	if unexempt == nil {
 		return s, nil
 	}
 	// Redaction edits the lists of keys, so the copy must share none with the original.
@@ -92,7 +140,7 @@ func (c *Checker) withoutAllowedKeys(s *analyze.Summary) (*analyze.Summary, erro
 	if err != nil {
 		return nil, err
 	}
-	judged, unexempt := new(analyze.Summary), merger.Summary()
+	judged := new(analyze.Summary)
 	err = json.Unmarshal(saved, judged)
 	judged.Shapes, judged.Deadlines, judged.Slots, judged.Tags = unexempt.Shapes, unexempt.Deadlines, unexempt.Slots, unexempt.Tags
 	return judged, err

@@ -8,9 +8,9 @@ import (
 
 	"github.com/rdblens/rdblens/analyze"
 	"github.com/rdblens/rdblens/internal/arith"
+	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/internal/shortlist"
 	"github.com/rdblens/rdblens/keyname"
-	"github.com/rdblens/rdblens/internal/scan"
 	"github.com/rdblens/rdblens/parser"
 )
 

@@ -35,8 +35,9 @@ func (t TimeLeft) Outlasting(seconds int64) (keys int64) {
 // KnowsTimeLeft reports whether every key that has yet to expire is in its family's [TimeLeft].
 // That is not so for a report of an earlier release, or a dump with no time of saving.
 func (s *Summary) KnowsTimeLeft() bool {
-	uncounted := s.Totals.Keys - s.Totals.WithoutTTL - s.Totals.Expired
+	uncounted := -s.Totals.Expired
 	s.EachFamily(func(f *FamilyStats) {
+		uncounted += f.Keys - f.WithoutTTL.Keys
 		for _, keys := range f.TimeLeft {
 			uncounted -= keys
 		}

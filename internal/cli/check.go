@@ -148,7 +148,10 @@ func (c *call) check(limits check.Limits) error {
 	}
 	var baseline *analyze.Summary
 	if len(baselineArgs) > 0 {
-		if baseline, err = c.summarize(baselineArgs, reading{answerable: shapingFlags, realNames: true}); err != nil {
+		dump := func(stream input.Stream, options analyze.Options) (*analyze.Summary, error) {
+			return checker.SummarizeBaseline(stream, options)
+		}
+		if baseline, err = c.summarize(baselineArgs, reading{dump: dump, answerable: shapingFlags, realNames: true}); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rdblens/rdblens/fixtures"
 	"github.com/rdblens/rdblens/internal/testdump"
 )
 
@@ -249,4 +250,36 @@ func TestAllowedKeysThatAreStillThereAreNotLost(t *testing.T) {
 	flags := "--fail-on lost-keys --allow *:cart:* --baseline " + night("shop:cart:", "user:")
 	assert.Empty(t, checkOf(t, flags, night("shop:cart:", "user:")).lines())
 	assert.Equal(t, []string{"fail-on user:* 100"}, checkOf(t, flags, night("shop:cart:")).lines())
+}
+
+func TestAllowingPartOfAFamilyLeavesItOutOfBothSides(t *testing.T) {
+	night := func(allowed, lasting int) string {
+		dump := testdump.New()
+		for i := range allowed {
+			dump.Text(fmt.Sprint("s:9999", i), "a")
+		}
+		for i := range 1000 {
+			if i >= lasting {
+				dump.TTL(1000)
+			}
+			dump.Text(fmt.Sprint("s:", i), "a")
+		}
+		return tempFile(t, "dump.rdb", dump.Bytes())
+	}
+	const flags = "--fail-on losing-ttl --fail-on lost-keys --allow s:9999* --baseline "
+	assert.Empty(t, checkOf(t, flags+night(0, 0), night(200, 0)).lines(), "only allowed keys lack a TTL")
+	assert.Empty(t, checkOf(t, flags+night(5000, 0), night(0, 0)).lines(), "only allowed keys are gone")
+	assert.Equal(t, []string{"fail-on s:* 0"}, checkOf(t, flags+night(200, 0), night(0, 100)).lines(), "allowed keys hide nothing")
+}
+
+func TestAllowHoldsBesideABaselineWhateverTheOtherInputs(t *testing.T) {
+	demo := fixtures.Path("demo.rdb")
+	flags := "--max-age 0 --max-spread 0 --max-elements 0 --max-key-memory 0 --fail-on lost-keys --fail-on no-ttl:warning --allow-duplicates --baseline " + demo
+	report := savedReport(t, tempFile(t, "other.rdb", numbered(testdump.New(), "other", 10, 1).Bytes()), "--max-elements", "0", "--max-key-memory", "0")
+	for other, status := range map[string]int{demo: 0, report: 0, "absent.rdb": 3} {
+		assert.NotEmpty(t, checkOf(t, flags, demo, other).lines(), other)
+		result := checkOf(t, flags+" --allow login:?*", demo, other)
+		assert.Empty(t, result.lines(), other)
+		assert.Equal(t, status, result.status, other)
+	}
 }

@@ -36,7 +36,7 @@ func (r *Reader) readStreamNode() {
 	}
 	c, _ := r.openBlock(head, Listpack)
 	r.readNodeFields(&c, detail)
-	for batches := r.batchVisitor(); !r.atEnd(&c); {
+	for batches, _ := r.visitor.(batchVisitor); !r.atEnd(&c); {
 		if batches == nil || !r.readStreamBatch(&c, detail, batches) {
 			r.readStreamEntry(&c, detail, r.visitor)
 		}

@@ -34,7 +34,7 @@ func (r *Reader) readTable() {
 	strings, gap := stringsAndGap(e.Layout)
 	if strings > 0 && detail == NoElements {
 		r.readLengths(t.count, strings, gap)
-	} else if batches := r.batchVisitor(); batches != nil && strings > 0 {
+	} else if batches, ok := r.visitor.(batchVisitor); ok && strings > 0 {
 		r.readBatches(t, detail, batches, strings, gap)
 	} else {
 		r.readTableElements(t, detail)

@@ -3,7 +3,6 @@ package parser
 import (
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/rdblens/rdblens/internal/records"
 )
@@ -160,14 +159,4 @@ func (t *tee) Batch(batch elements) {
 	if t.inTable {
 		t.OnlyLengths()
 	}
-}
-
-// batchVisitor returns the visitor if batches are of use to it, or else nil.
-func (r *Reader) batchVisitor() batchVisitor {
-	batches, _ := r.visitor.(batchVisitor)
-	takesBatches := func(b branch) bool { _, ok := b.Visitor.(batchVisitor); return ok }
-	if t, ok := batches.(*tee); ok && !slices.ContainsFunc(t.branches, takesBatches) {
-		return nil
-	}
-	return batches
 }

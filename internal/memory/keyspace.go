@@ -106,13 +106,8 @@ func (k *Keyspace) selectDB(number int) {
 }
 
 func (k *Keyspace) openSlotTables() (parts summary.Parts) {
-	known := map[entries]summary.Parts{} // slots hold much the same numbers of keys
 	for _, slot := range k.usedSlots {
-		e := k.slots[slot]
-		if _, ok := known[e]; !ok {
-			known[e] = k.model.keyTables(e)
-		}
-		addParts(&parts, known[e])
+		addParts(&parts, k.model.keyTables(k.slots[slot]))
 	}
 	return parts
 }

@@ -1,8 +1,6 @@
 package module
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -101,17 +99,9 @@ func (w *documentWalker) textLiteral(word string) {
 	w.visitor.literal(word)
 }
 
-// plainLength returns the number of bytes ahead of the first quote or backslash. It tests eight at once.
+// plainLength returns the number of bytes ahead of the first quote or backslash.
 func plainLength(text []byte) int {
-	const ones = 0x0101010101010101
 	i := 0
-	for ; i+8 <= len(text); i += 8 {
-		word := binary.LittleEndian.Uint64(text[i:])
-		quotes, slashes := word^ones*'"', word^ones*'\\'
-		if found := ((quotes-ones)&^quotes | (slashes-ones)&^slashes) & (ones << 7); found != 0 {
-			return i + bits.TrailingZeros64(found)/8
-		}
-	}
 	for i < len(text) && text[i] != '"' && text[i] != '\\' {
 		i++
 	}

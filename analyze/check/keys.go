@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -108,18 +107,8 @@ func (c *Checker) Summarize(src io.Reader, options summary.Options, more ...anal
 	if !c.ForReport {
 		options.Keep = 0
 	}
-	var unexempt collect.Collector
-	if c.exemptsFindings() {
-		more = append(more, func(scanner *scan.Scanner) collect.Collector {
-			unexempt = c.newUnexemptCollector(scanner)
-			if c.keepsAllowedKeys() {
-				return finishLater{unexempt}
-			}
-			return unexempt
-		})
-	}
 	counter := newOffenderCounter(c)
-	s, err := collect.Summarize(src, c.settings, options, append(more, func(*scan.Scanner) collect.Collector { return counter })...)
+	s, err := c.summarize(src, options, &c.unexempt, append(more, func(*scan.Scanner) collect.Collector { return counter })...)
 	if s == nil {
 		return nil, err
 	}
@@ -128,9 +117,6 @@ func (c *Checker) Summarize(src io.Reader, options summary.Options, more ...anal
 		found = append(found, offenders{counter.counts[i], counter.worst[i].Sorted()})
 	}
 	c.keepOffenders(s, found)
-	if c.keepsAllowedKeys() && unexempt != nil {
-		err = cmp.Or(err, c.unexempt.keep(s, unexempt))
-	}
 	return s, err
 }
 

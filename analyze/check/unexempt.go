@@ -71,16 +71,27 @@ func (finishLater) Finish(*analyze.Summary) {}
 
 // SummarizeBaseline is [analyze.Summarize] for a dump of the baseline. It lets Judge leave the allowed keys out of both sides.
 func (c *Checker) SummarizeBaseline(src io.Reader, options summary.Options) (*analyze.Summary, error) {
-	if len(c.allow) == 0 || c.limits.NeedsBaseline() == "" {
+	if c.limits.NeedsBaseline() == "" {
 		return collect.Summarize(src, c.settings, options)
 	}
+	return c.summarize(src, options, &c.unexemptBefore)
+}
+
+// summarize gathers the unexempt keys too, if findings need them: in the store if keepsAllowedKeys, or else in the summary itself.
+func (c *Checker) summarize(src io.Reader, options summary.Options, store *unexemptStore, more ...analyze.Collector) (*analyze.Summary, error) {
 	var unexempt collect.Collector
-	s, err := collect.Summarize(src, c.settings, options, func(scanner *scan.Scanner) collect.Collector {
-		unexempt = c.newUnexemptCollector(scanner)
-		return finishLater{unexempt}
-	})
-	if s != nil && unexempt != nil {
-		err = cmp.Or(err, c.unexemptBefore.keep(s, unexempt))
+	if c.exemptsFindings() {
+		more = append(more, func(scanner *scan.Scanner) collect.Collector {
+			unexempt = c.newUnexemptCollector(scanner)
+			if c.keepsAllowedKeys() {
+				return finishLater{unexempt}
+			}
+			return unexempt
+		})
+	}
+	s, err := collect.Summarize(src, c.settings, options, more...)
+	if s != nil && unexempt != nil && c.keepsAllowedKeys() {
+		err = cmp.Or(err, store.keep(s, unexempt))
 	}
 	return s, err
 }

@@ -106,7 +106,10 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string, survey 
 	// Whether a saved report can answer is for the second pass to say.
 	c.flags.Visit(func(flag *pflag.Flag) { how.answerable = append(how.answerable, flag.Name) })
 	var shapes []pattern.Snapshot[aggregate.FamilyStats]
-	folded := false
+	// Names alone give the report's families only if all goes well.
+	byNames := survey.NamesOnly && how.dump != nil
+	withSizes := survey
+	withSizes.NamesOnly = false
 	for _, args := range snapshots {
 		files, err := c.findInputs(input.Dump, args)
 		if err == nil {
@@ -131,13 +134,13 @@ func (c *call) readFamilies(filter summary.Filter, snapshots [][]string, survey 
 			c.firstPass.warnings = all.ShardWarnings()
 		}
 		shapes = append(shapes, table.Finish())
-		folded = folded || shapes[len(shapes)-1].Bound > 0
+		if byNames && (!whole || shapes[len(shapes)-1].Bound > 0) {
+			return c.readFamilies(filter, snapshots, withSizes)
+		}
 	}
 	families := pattern.Align(shapes...)
-	// Names alone give the report's families only if all went well.
-	if _, missing := findFamilies(c.settings.Filter.Families, families); survey.NamesOnly && how.dump != nil && (folded || !whole || missing != nil) {
-		survey.NamesOnly = false
-		return c.readFamilies(filter, snapshots, survey)
+	if _, missing := findFamilies(c.settings.Filter.Families, families); byNames && missing != nil {
+		return c.readFamilies(filter, snapshots, withSizes)
 	}
 	return families, whole, nil
 }

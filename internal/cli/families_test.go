@@ -121,14 +121,18 @@ func TestFamilyFilter(t *testing.T) {
 	assert.Equal(t, 3, cut.status, "damage, and not a wrong name")
 }
 
+func nameOfItsOwnShape(random *rand.Rand) string {
+	name := make([]byte, 12)
+	for at := range name {
+		name[at] = "ghijklmnop:/.|"[random.IntN(14)]
+	}
+	return string(name)
+}
+
 func TestFamiliesThatSurviveFoldingCanBeChosen(t *testing.T) {
 	b, random := testdump.New(), rand.New(rand.NewPCG(1, 2))
 	for i := range 40_000 {
-		name := make([]byte, 12)
-		for at := range name {
-			name[at] = "ghijklmnop:/.|"[random.IntN(14)]
-		}
-		if b.String(string(name), 1); i == 7000 {
+		if b.String(nameOfItsOwnShape(random), 1); i == 7000 {
 			b.String("heavy:alone", 100_000)
 		}
 	}
@@ -161,11 +165,7 @@ func TestAFullTableOfFamiliesLeavesCountersToBeJudgedWhole(t *testing.T) {
 		b.Freq(50).Int(fmt.Sprint("count:", i), 1) // which look shared, so far
 	}
 	for range 100_000 {
-		name := make([]byte, 12)
-		for at := range name {
-			name[at] = "ghijklmnop:/.|"[random.IntN(14)]
-		}
-		b.Freq(5).String(string(name), 1)
+		b.Freq(5).String(nameOfItsOwnShape(random), 1)
 	}
 	for i := 20; i < 400; i++ {
 		b.Freq(i%200).Int(fmt.Sprint("count:", i), 1)
